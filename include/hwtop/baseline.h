@@ -1,0 +1,30 @@
+/* Figures to compare with: their level over a window of frames, and how much they wandered. */
+#pragma once
+
+#include "hwtop/value.h"
+
+enum trend {
+    TREND_UNKNOWN, /* the baseline or the row lacks this figure; the rest means nothing */
+    TREND_UNSURE,  /* too few frames to know the noise */
+    TREND_STEADY,  /* within the noise */
+    TREND_CHANGED, /* beyond it, for a metric with no good direction */
+    TREND_BETTER,
+    TREND_WORSE,
+};
+
+struct change {
+    enum trend trend;
+    double before, delta, noise; /* in the column's unit, for a frame of this length */
+};
+
+struct baseline;
+
+struct baseline *baseline_new(void);
+void baseline_free(struct baseline *baseline);
+
+/* Widens the window by one frame, of which it keeps no reference. */
+void baseline_add(struct baseline *baseline, struct frame *frame);
+
+/* Rows are matched by kind and id and columns by name, so the plans may differ. */
+struct change baseline_compare(const struct baseline *baseline, const struct frame *frame,
+                               const struct row *row, const struct column *column);

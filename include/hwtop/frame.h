@@ -1,0 +1,128 @@
+/* A frame is one interval's counts. Every source yields frames; every screen and writer reads them.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "hwtop/map.h"
+#include "hwtop/plan.h"
+
+#define NS_PER_US UINT64_C(1000)
+#define NS_PER_MS UINT64_C(1000000)
+#define NS_PER_SECOND UINT64_C(1000000000)
+
+#define UNATTRIBUTED "unattributed" /* the id of the row for counts with no sure owner */
+
+enum row_kind {
+    ROW_CPU,
+    ROW_CORE,
+    ROW_L3,
+    ROW_NODE,
+    ROW_SOCKET,
+    ROW_PMU,
+    ROW_PROCESS,
+    ROW_THREAD,
+    ROW_CGROUP,
+    ROW_TOTAL,
+    ROW_PACKAGE, /* a socket's package PMUs and sensors; part of its socket and of the total */
+    ROW_HOST,    /* what is known only of the whole machine; part of the total */
+    ROW_KIND_COUNT,
+};
+
+/*
+ * One counter over one interval. Each reading is scaled for multiplexing as it comes in, so counts
+ * add up across CPUs, threads and time. The times, in seconds, only tell how far to trust it.
+ */
+struct count {
+    double value;  /* stands for enabled - blind */
+    float enabled; /* there was something to count */
+    float running; /* it was really counted */
+    float blind;   /* the part of enabled in readings that never ran */
+    enum missing missing;
+};
+
+/* Strings are never NULL, are safe to print, and belong to the frame. */
+struct row {
+    enum row_kind kind;
+    const char *id;      /* "3", "S0-C3", "4121", "/system.slice", "cpu_atom" */
+    const char *name;    /* "CPU 3", a task's comm, a cgroup's short name */
+    const char *command; /* a task's command line, where it was looked up */
+    const char *user;    /* a task's owner, likewise */
+    const char *cgroup;  /* a task's cgroup id, likewise */
+    int number;          /* the id, where it is a number; else -1 */
+    pid_t pid;           /* a task's process; else 0 */
+    uint64_t birth;      /* tells apart tasks that had the same id */
+    int core_type;       /* when all its CPUs share one; else ANY_CORE_TYPE */
+    int cpus;            /* the CPUs summed in it; 0 for tasks and cgroups */
+    bool kernel_thread, exited;
+    bool estimated;        /* its counts were inferred in part, whatever their coverage */
+    struct count counts[]; /* one for each of the plan's counters */
+};
+
+typedef ARRAY(struct row *) row_list;
+
+struct frame {
+    struct plan *plan;
+    uint64_t timestamp;        /* of its end, in nanoseconds since 1970; 0 if unknown */
+    uint64_t time;             /* of its end, in nanoseconds since the start */
+    uint64_t interval;         /* as measured; 0 if unknown */
+    double own_cpu;            /* the CPUs that hwtop itself kept busy; negative if unknown */
+    const char *target;        /* "PID 4121 (postgres)", "make -j8"; "" for the whole machine */
+    enum row_kind whole;       /* the kind whose rows add up to the total */
+    ARRAY(const char *) notes; /* one line each, the weightiest first */
+    row_list rows[ROW_KIND_COUNT];
+    unsigned derived; /* 1 << kind, for rows that frame_rows summed and no source gave */
+    struct map index;
+    int references;
+    struct arena arena;
+};
+
+/* "cpu", "core", ... "total": the word of --by and of exports. */
+const char *row_kind_name(enum row_kind kind);
+
+/* Whether rows of this kind are sets of CPUs. */
+bool row_kind_is_topology(enum row_kind kind);
+
+/* Reading a frame */
+
+struct frame *frame_ref(struct frame *frame);
+void frame_unref(struct frame *frame);
+
+/* The rows of one kind. Coarser kinds are summed from finer ones on first use, and kept. */
+const row_list *frame_rows(struct frame *frame, enum row_kind kind);
+const struct row *frame_total(struct frame *frame);
+
+/* The same CPU, task or cgroup as a row of another frame, or NULL. */
+const struct row *frame_find(struct frame *frame, enum row_kind kind, const char *id,
+                             uint64_t birth);
+
+size_t frame_bytes(const struct frame *frame);
+
+/* Adds a later frame to a running sum, which starts as NULL and keeps its first frame's plan. */
+void frame_accumulate(struct frame **sum, const struct frame *frame);
+
+/* Making one */
+
+struct frame *frame_new(struct plan *plan, enum row_kind whole);
+
+/* Finds or adds a row. A new one is named after its id, and every count is unsupported. */
+struct row *frame_row(struct frame *frame, enum row_kind kind, const char *id, uint64_t birth);
+
+/* The same for a numeric id. CPU rows get their name and core type from the machine. */
+struct row *frame_numbered_row(struct frame *frame, enum row_kind kind, int number, uint64_t birth);
+
+/* A copy for one of the frame's strings, made safe to print. */
+const char *frame_text(struct frame *frame, const char *text);
+
+/* Adds a note, unless it is there already. */
+void frame_note(struct frame *frame, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* One reading, scaled from its running time to its enabled time (both in nanoseconds). */
+struct count count_scaled(double raw, uint64_t enabled, uint64_t running);
+
+/* Whatever was measured outweighs whatever is missing. */
+void count_add(struct count *sum, const struct count *part);
+
+void row_add(struct row *sum, const struct row *part, const struct plan *plan);

@@ -1,0 +1,139 @@
+/* A plan says which counters a preset needs on one machine, and how columns follow from them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "hwtop/catalog.h"
+#include "hwtop/machine.h"
+
+#define PLAN_MAX_COUNTERS 512
+#define PLAN_MAX_COLUMNS 1024
+#define GROUP_MAX_COUNTERS 32
+#define ANY_CORE_TYPE (-1)
+
+/* What the kernel keeps count of without perf. Times are in nanoseconds. */
+enum figure {
+    FIGURE_NONE,
+    FIGURE_BUSY_TIME,
+    FIGURE_SYSTEM_TIME,
+    FIGURE_STEAL_TIME,
+    FIGURE_IOWAIT_TIME,
+    FIGURE_WAIT_TIME, /* runnable, but on a run queue */
+    FIGURE_THROTTLED_TIME,
+    FIGURE_SWITCHES,
+    FIGURE_MIGRATIONS,
+    FIGURE_FAULTS,
+    FIGURE_MINOR_FAULTS,
+    FIGURE_MAJOR_FAULTS,
+    FIGURE_CPU_PRESSURE_TIME,
+    FIGURE_MEMORY_PRESSURE_TIME,
+    FIGURE_IO_PRESSURE_TIME,
+    FIGURE_CELSIUS_TIME, /* degrees times the time they held, so that temperatures can be summed */
+    FIGURE_SENSOR_TIME,  /* that time */
+    FIGURE_COUNT,
+};
+
+/* The parts of perf_event_attr that name an event. */
+struct encoding {
+    uint32_t type;
+    uint64_t config, config1, config2;
+    bool exclude_user, exclude_kernel, exclude_hv, exclude_guest, exclude_host;
+};
+
+struct counter {
+    const char *name; /* as the user or the preset wrote it; may recur in other groups */
+    int core_type;    /* or ANY_CORE_TYPE */
+    struct encoding encoding;
+    double scale;       /* from raw counts to the unit that sysfs gives; else 1 */
+    enum figure figure; /* what stands in for it in rows that perf does not count */
+};
+
+/* Counters that are opened, scheduled and read as one. The first leads. */
+struct group {
+    const char *pmu_name;  /* a package PMU's family; "proc" for figures */
+    const struct pmu *pmu; /* NULL for figures, and in a replay */
+    int core_type;         /* or ANY_CORE_TYPE */
+    bool led_by_slots;     /* it accepts no sampling leader */
+    size_t first, count;   /* in plan.counters */
+};
+
+/* Where a formula finds one of its events. */
+struct operand {
+    int counter;
+    int cycles; /* in a formula split between groups, the cycles of this piece; else -1 */
+};
+
+/* A column's formula on one core type. */
+struct binding {
+    enum missing missing;
+    const char *text; /* fully expanded, in terms of events */
+    const struct formula *formula;
+    const struct operand *operands; /* one for each name in the formula */
+    size_t operand_count;
+    double threshold; /* the vendor flags values above it; 0 for none */
+};
+
+enum column_role {
+    COLUMN_METRIC,  /* the preset or -M lists it */
+    COLUMN_EVENT,   /* the preset or -e lists it */
+    COLUMN_CONTEXT, /* a metric that screens and the verdict want beside any preset */
+    COLUMN_INPUT,   /* an event that only formulas asked for */
+};
+
+/* A figure that every row can be asked for. An event is a column whose formula is its name. */
+struct column {
+    enum column_role role;
+    struct metric metric;
+    enum missing missing; /* set when no core type can give it */
+    const char *why;      /* then the cause, as a phrase; else "" */
+    unsigned row_kinds;   /* 1 << enum row_kind, for the rows where it has a meaning */
+    struct binding bindings[MAX_CORE_TYPES];
+};
+
+/* Shared, and unchanged once built. */
+struct plan {
+    struct machine *machine;
+    const char *preset;
+    bool user_only;                           /* kernel mode is not counted */
+    struct capacity capacity[MAX_CORE_TYPES]; /* what the groups were fitted to */
+    ARRAY(struct counter) counters;
+    ARRAY(struct group) groups;   /* of one core type, no two fit the PMU at once */
+    ARRAY(struct column) columns; /* by priority; names are unique */
+    int references;
+    struct arena arena;
+};
+
+/* How the counters will be used. */
+struct plan_use {
+    bool whole_cpus;  /* on CPUs rather than tasks or cgroups, so package PMUs count too */
+    bool whole_cores; /* no row is smaller than a physical core */
+    bool sampled;     /* groups are also read at context switches */
+    bool context;     /* add the context columns even to bare -e and -M lists */
+};
+
+/*
+ * Fits a preset to the machine's usable counters. What cannot be had becomes a missing column.
+ * Fails with -EINVAL for a name that is no metric or event anywhere, or past the limits above.
+ */
+int plan_build(struct machine *machine, const struct catalog *catalog, const struct preset *preset,
+               struct plan_use use, struct plan **plan, struct error *error);
+
+struct plan *plan_ref(struct plan *plan);
+void plan_unref(struct plan *plan);
+
+const struct column *plan_column(const struct plan *plan, const char *name); /* or NULL */
+
+bool column_is_event(const struct column *column);
+
+/* Whether the user asked for it, rather than hwtop. */
+bool column_is_listed(const struct column *column);
+
+/* Whether it is a level 1 top-down share: one segment of the stacked bar. */
+bool column_is_stacked(const struct column *column);
+
+/* The hardware groups of a core type; more than one means multiplexing. */
+size_t plan_group_count(const struct plan *plan, int core_type);
+
+/* "5 of 6 counters, no multiplexing", "3 groups, 33% each" or "no hardware counters". */
+void plan_describe_cost(const struct plan *plan, char *line, size_t size);

@@ -1,0 +1,29 @@
+/* Text from users and from the kernel. hwtop sets LC_CTYPE alone, so numbers ignore the locale. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "hwtop/memory.h"
+
+/* Replaces control characters and bytes that are not UTF-8 by '?', in place. Returns text. */
+char *text_clean(char *text);
+
+/* Drops white space at both ends, in place. */
+char *text_trim(char *text);
+
+/* Whether the whole text is one number: decimal in [min, max], or finite. */
+bool text_to_long(const char *text, long min, long max, long *number);
+bool text_to_double(const char *text, double *number);
+
+/* Three significant digits with an SI suffix: 0.25, 999, 12.3k, 4.00G. Returns buffer. */
+char *text_from_quantity(char *buffer, size_t size, double quantity);
+
+/* Finds the valid name closest to a mistyped one. Set typed, then offer every candidate. */
+struct nearest {
+    const char *typed;
+    size_t distance;
+    char hint[160]; /* "; did you mean 'NAME'?", or "" when none comes close */
+};
+
+void nearest_offer(struct nearest *nearest, const char *candidate);

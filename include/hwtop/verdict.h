@@ -1,0 +1,18 @@
+/* What holds a row, or the machine, back: judged by the vendors' thresholds. */
+#pragma once
+
+#include "hwtop/frame.h"
+
+/* The column of the row's worst bottleneck, whose metric.bound names it; NULL if none is sure. */
+const struct column *verdict_bound_by(const struct frame *frame, const struct row *row);
+
+/* Zeroed, it has no opinion. */
+struct verdict {
+    char line[256];  /* the bottleneck, who causes it and the evidence; "" for nothing to say */
+    char preset[64]; /* the preset that looks deeper, or "" */
+    char metric[64], challenger[64];
+    int challenges;
+};
+
+/* Judges the next frame. A verdict changes only when several frames in a row disagree with it. */
+void verdict_update(struct verdict *verdict, struct frame *frame);

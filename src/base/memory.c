@@ -1,0 +1,135 @@
+#include "hwtop/memory.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define CHUNK_MIN 2048
+#define CHUNK_MAX 32768
+
+struct arena_chunk {
+    struct arena_chunk *next;
+    size_t used, size;
+    alignas(max_align_t) char bytes[];
+};
+
+static void *or_abort(void *block)
+{
+    if (!block)
+        abort();
+    return block;
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+    return or_abort(calloc(count ? count : 1, size));
+}
+
+void *xreallocarray(void *block, size_t count, size_t size)
+{
+    return or_abort(reallocarray(block, count ? count : 1, size));
+}
+
+char *xstrdup(const char *text)
+{
+    return or_abort(strdup(text));
+}
+
+PRINTF_LIKE(1, 0) static char *xvasprintf(const char *format, va_list arguments)
+{
+    char *text;
+
+    return or_abort(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *xasprintf(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    char *text = xvasprintf(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+/* Chunks grow with the arena, so that a small one wastes little and a large one seldom asks. */
+static struct arena_chunk *add_chunk(struct arena *arena, size_t needed)
+{
+    size_t size = arena->bytes < CHUNK_MIN   ? CHUNK_MIN
+                  : arena->bytes > CHUNK_MAX ? CHUNK_MAX
+                                             : arena->bytes;
+
+    if (size < needed)
+        size = needed;
+    struct arena_chunk *chunk = xcalloc(1, sizeof *chunk + size);
+    chunk->next = arena->chunks;
+    chunk->size = size;
+    arena->chunks = chunk;
+    arena->bytes += size;
+    return chunk;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    struct arena_chunk *chunk = arena->chunks;
+    size_t needed;
+
+    if (__builtin_mul_overflow(count, size, &needed))
+        abort();
+    needed += -needed % alignof(max_align_t);
+    if (!chunk || chunk->size - chunk->used < needed)
+        chunk = add_chunk(arena, needed);
+    chunk->used += needed;
+    return chunk->bytes + chunk->used - needed;
+}
+
+void *arena_copy(struct arena *arena, const void *items, size_t count, size_t size)
+{
+    void *copy = arena_alloc(arena, count, size);
+
+    return count ? memcpy(copy, items, count * size) : copy;
+}
+
+char *arena_strndup(struct arena *arena, const char *text, size_t length)
+{
+    return memcpy(arena_alloc(arena, length + 1, 1), text, length);
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+    return arena_strndup(arena, text, strlen(text));
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    char *text = xvasprintf(format, arguments);
+    va_end(arguments);
+    char *copy = arena_strdup(arena, text);
+    free(text);
+    return copy;
+}
+
+void arena_free(struct arena *arena)
+{
+    while (arena->chunks) {
+        struct arena_chunk *chunk = arena->chunks;
+
+        arena->chunks = chunk->next;
+        free(chunk);
+    }
+    arena->bytes = 0;
+}
+
+void *array_extend(void *items, size_t count, size_t *room, size_t size)
+{
+    if (count == *room) {
+        *room = count ? 2 * count : 8;
+        items = xreallocarray(items, *room, size);
+    }
+    memset((char *)items + count * size, 0, size);
+    return items;
+}

@@ -1,0 +1,13 @@
+/* The names that formulas use for figures, and the rows that have them. */
+#pragma once
+
+#include "hwtop/plan.h"
+
+/* "busy-time", "wait-time" and so on; FIGURE_NONE for any other name. */
+enum figure figure_named(const char *name);
+
+/* NULL for those that only stand in for a software event, and go by its name. */
+const char *figure_name(enum figure figure);
+
+/* 1 << enum row_kind, for each kind of row that can have it. */
+unsigned figure_row_kinds(enum figure figure);

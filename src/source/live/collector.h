@@ -1,0 +1,83 @@
+/* A live source is a clock and a few collectors, each of which adds its own rows to every frame. */
+#pragma once
+
+#include "hwtop/source.h"
+
+/* A group that has waited for counters for too long. */
+struct starvation {
+    bool found;
+    int core_type;
+    int cpu; /* or -1 */
+};
+
+/* What the collectors of one source share. */
+struct run {
+    struct machine *machine;
+    const struct target *target;
+    struct plan *plan;  /* fixed from start to stop */
+    unsigned row_kinds; /* likewise */
+    bool interactive;
+    intset online;            /* the target's CPUs that are online; refreshed before each collect */
+    intset focus;             /* see run_in_focus */
+    pid_t opened;             /* as in struct focus */
+    size_t spare_descriptors; /* under the limit; perf_group_open and perf_group_close keep it */
+    struct starvation starvation;
+};
+
+bool run_wants(const struct run *run, enum row_kind kind);
+
+/* Whether a task deserves the costly look-ups: any task in batch mode, else those on the screen. */
+bool run_in_focus(const struct run *run, pid_t id);
+
+typedef ARRAY(struct pollfd) poll_list;
+
+struct collector;
+
+struct collector_ops {
+    /* Opens the run's plan and starts counting. On failure nothing stays open. */
+    int (*start)(struct collector *collector, struct error *error);
+
+    /* Closes the counters. A start with another plan may follow. Harmless when stopped. */
+    void (*stop)(struct collector *collector);
+
+    /* Adds what happened since the last call, or since start. The frame's times are set. */
+    void (*collect)(struct collector *collector, struct frame *frame);
+
+    void (*destroy)(struct collector *collector);
+
+    /* Optional: adds the descriptors to wait on; returns when to serve anyway, or OS_FOREVER. */
+    uint64_t (*watch)(struct collector *collector, poll_list *fds);
+
+    /* With watch: work between frames. fds are those that it added, with their revents. */
+    void (*serve)(struct collector *collector, const struct pollfd *fds, size_t count);
+
+    /* Optional: as source_finish_command. */
+    int (*finish_command)(struct collector *collector, int signal);
+};
+
+/* Each collector's struct starts with this. */
+struct collector {
+    const struct collector_ops *ops;
+    struct run *run;
+    bool ended; /* its target is gone: the next frame is the last, and is due now */
+};
+
+/*
+ * The constructors check their part of the target and open no counter. Those that fail return
+ * -EINVAL for a target that does not exist.
+ */
+
+/* CPU rows and the host row. With access to CPUs, also every task and cgroup that is wanted. */
+struct collector *cpus_collector_new(struct run *run);
+
+/* Package rows: package PMUs and sensors. */
+struct collector *packages_collector_new(struct run *run);
+
+/* Without access to CPUs: the user's own busiest tasks from counters, and the rest from /proc. */
+struct collector *own_tasks_collector_new(struct run *run);
+
+/* -G: the cgroup's row, which is the whole, and the other rows that are wanted of it. */
+int cgroup_collector_new(struct run *run, struct collector **collector, struct error *error);
+
+/* -p, -t or a command: process rows, which are the whole, and thread or CPU rows when wanted. */
+int attach_collector_new(struct run *run, struct collector **collector, struct error *error);

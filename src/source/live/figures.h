@@ -1,0 +1,21 @@
+/* Figures on their way from /proc into a row. */
+#pragma once
+
+#include "hwtop/frame.h"
+
+/* Zeroed, nothing is known. */
+struct figures {
+    unsigned known; /* 1 << figure */
+    uint64_t values[FIGURE_COUNT];
+};
+
+void figures_set(struct figures *figures, enum figure figure, uint64_t value);
+
+/* What both know, and did not run backwards. */
+struct figures figures_since(const struct figures *now, const struct figures *before);
+
+/* 1 << figure, for each figure that a plan can use. Read no file for the others. */
+unsigned figures_wanted(const struct plan *plan);
+
+/* Gives the row's counters that still lack a count the figures that stand in for them. */
+void row_fill_figures(struct row *row, const struct frame *frame, const struct figures *delta);

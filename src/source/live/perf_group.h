@@ -1,0 +1,63 @@
+/* One group of a plan, open in one place. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "source/live/collector.h"
+
+struct place {
+    pid_t pid; /* a TID; -1 for a whole CPU; with cgroup set, that folder's descriptor */
+    int cpu;   /* or -1 for any */
+    bool cgroup, inherit;
+    bool on_exec;                         /* start at the task's next exec */
+    bool disabled;                        /* start when the caller enables fds[0] */
+    const struct pmu *pmu;                /* a package family's member; NULL for the group's own */
+    const struct perf_event_attr *leader; /* an extra event to lead the group, or NULL */
+};
+
+/* Counts and times: since the group opened, or between two readings. */
+struct reading {
+    uint64_t enabled, running;
+    uint64_t values[GROUP_MAX_COUNTERS];
+};
+
+/* Zeroed, it is closed. */
+struct perf_group {
+    struct run *run;
+    const struct group *group;
+    int cpu;
+    size_t fd_count;
+    int *fds;       /* the extra leader, if there is one, and then the group's counters */
+    uint64_t *last; /* enabled, running and a value for each counter, as last read */
+    uint64_t unscheduled_for;
+};
+
+/* Whether perf counts this group on a CPU (-1: in a task on any CPU). Package groups never do. */
+bool group_counts_on(const struct run *run, const struct group *group, int cpu);
+
+/* Opens and enables the group. On failure it stays closed. */
+int perf_group_open(struct perf_group *open, struct run *run, const struct group *group,
+                    const struct place *place);
+void perf_group_close(struct perf_group *open);
+
+/*
+ * What changed since the last reading. Members that the caller added behind the group's counters
+ * are ignored. Fails, keeping the last reading, with:
+ *   -ENODEV  its CPU went offline, and it must be opened again
+ *   -ECHILD  an inherited copy stayed out of shape through several tries
+ *   -ERANGE  a count ran backwards; the next reading starts from this one
+ */
+int perf_group_read(struct perf_group *open, struct reading *delta);
+
+/*
+ * Notes a delta whose enabled time is time when the group could have run, and tells the run when
+ * it has gone unscheduled for too long. Call it once for each reading.
+ */
+void perf_group_watch(struct perf_group *open, const struct reading *delta);
+
+/* Scales a delta and adds it to a row. */
+void row_add_reading(struct row *row, const struct plan *plan, const struct group *group,
+                     const struct reading *delta);
+
+/* Says why a row lacks a group, unless it has measured counts of it. */
+void row_lack_group(struct row *row, const struct group *group, enum missing missing);
