@@ -1,0 +1,68 @@
+/*
+ * One run of hwtop, as the dashboard and the batch loop both see it. A front end takes its frames
+ * from session_next and its presets from session_select, and may call the source for all else.
+ */
+#pragma once
+
+#include "hwtop/baseline.h"
+#include "hwtop/source.h"
+#include "options.h"
+
+#define SESSION_MAX_WATCHED 7
+
+enum session_event {
+    SESSION_FRAME,
+    SESSION_WOKEN, /* one of the caller's descriptors is ready */
+    SESSION_ENDED, /* the target is gone or the file is over */
+    SESSION_QUIT,  /* by a signal, -n or session_quit; the last frame was given */
+};
+
+struct session {
+    const struct options *options;
+    struct catalog *catalog;
+    struct machine *machine; /* NULL in a replay */
+    struct source *source;
+    struct baseline *baseline;  /* --baseline, or NULL */
+    struct selection selection; /* the one in force; all NULL for the default */
+
+    /* The rest is the session's own. */
+    struct target target;
+    struct arena arena; /* owns the selection */
+    struct recorder *recorder;
+    struct frame *summary; /* the whole run, when one is wanted */
+    FILE *held[2];         /* a command's stdout and stderr while the screen is up */
+    long frames;
+    uint64_t latest; /* the time of the newest frame so far */
+    bool ended, quitting, done;
+};
+
+/*
+ * Attaches, or opens the replay; a command starts here. From now on SIGINT, SIGTERM and SIGHUP
+ * only make session_next quit. The options outlive the session, which needs session_close either
+ * way.
+ */
+int session_open(struct session *session, const struct options *options, struct error *error);
+
+/*
+ * Like source_next, and returns an enum session_event or -errno. Each frame is also recorded and
+ * summed. ENDED is said once: later calls wait for a descriptor or a quit, or go on after a seek.
+ */
+int session_next(struct session *session, struct pollfd *watched, size_t watched_count,
+                 struct frame **frame, struct error *error);
+
+/* Seeks in a replay; use it in place of source_seek. */
+int session_seek(struct session *session, uint64_t time, struct error *error);
+
+/* Switches to a selection, which it copies. On failure the old one stays. */
+int session_select(struct session *session, const struct selection *selection, struct error *error);
+
+/* Ends the current interval. Keep calling session_next until it says QUIT, which is soon. */
+void session_quit(struct session *session);
+
+/*
+ * Once the front end is done and the screen is closed: ends the command, prints what it wrote
+ * meanwhile and completes the recording. *command_status is 0 when there is no command.
+ */
+int session_finish(struct session *session, int *command_status, struct error *error);
+
+void session_close(struct session *session);
