@@ -1,0 +1,128 @@
+/*
+ * The gate is a socket pair. One byte releases the child, which answers with the errno of its exec,
+ * or with nothing when the exec closes its end. Capabilities that hwtop has from its file need no
+ * dropping: an exec works them out afresh from the new file.
+ */
+#include "os/os.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "os/self.h"
+
+#define CHILD_GATE 3 /* the first descriptor after the standard ones */
+#define STATUS_NOT_RUN 127
+#define STATUS_SIGNALLED 128
+
+static sigset_t first_blocked, first_ignored;
+
+/* Before main, which blocks and handles signals long before it starts a command. */
+__attribute__((constructor)) static void remember_signals(void)
+{
+    struct sigaction action;
+
+    sigprocmask(SIG_SETMASK, NULL, &first_blocked);
+    for (int number = 1; number < NSIG; number++)
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+            sigaddset(&first_ignored, number);
+}
+
+static void restore_signals(void)
+{
+    for (int number = 1; number < NSIG; number++)
+        signal(number, sigismember(&first_ignored, number) == 1 ? SIG_IGN : SIG_DFL);
+    sigprocmask(SIG_SETMASK, &first_blocked, NULL);
+}
+
+/* By way of copies, since one of fds may stand where another must go. */
+static void arrange_descriptors(const int fds[3], int gate)
+{
+    int copies[] = {fds[0], fds[1], fds[2], gate};
+
+    for (int fd = 0; fd <= CHILD_GATE; fd++)
+        copies[fd] = fcntl(copies[fd], F_DUPFD, CHILD_GATE + 1);
+    for (int fd = 0; fd <= CHILD_GATE; fd++)
+        if (dup3(copies[fd], fd, fd == CHILD_GATE ? O_CLOEXEC : 0) < 0)
+            close(fd);
+    closefrom(CHILD_GATE + 1);
+}
+
+static _Noreturn void become_command(char *const *argv, const int fds[3], int gate)
+{
+    char go;
+
+    restore_signals();
+    arrange_descriptors(fds, gate);
+    os_restore_descriptor_limit();
+    if (TEMP_FAILURE_RETRY(read(CHILD_GATE, &go, 1)) == 1) {
+        execvp(argv[0], argv);
+        send(CHILD_GATE, &errno, sizeof errno, MSG_NOSIGNAL);
+    }
+    _exit(STATUS_NOT_RUN);
+}
+
+int os_child_start(struct os_child *child, char *const *argv, const int fds[3])
+{
+    int ends[2];
+
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return -errno;
+    if (sigismember(&first_ignored, SIGCHLD))
+        signal(SIGCHLD, SIG_DFL); /* or the kernel would throw the status away */
+
+    pid_t pid = fork();
+    int status = pid < 0 ? -errno : 0;
+
+    if (pid == 0)
+        become_command(argv, fds, ends[1]);
+    close(ends[1]);
+    if (status == 0)
+        *child = (struct os_child){.pid = pid, .gate = ends[0]};
+    else
+        close(ends[0]);
+    return status;
+}
+
+static void close_gate(struct os_child *child)
+{
+    os_close(child->gate);
+    child->gate = -1;
+}
+
+int os_child_release(struct os_child *child)
+{
+    int refusal = 0;
+
+    if (send(child->gate, "", 1, MSG_NOSIGNAL) < 0 ||
+        TEMP_FAILURE_RETRY(read(child->gate, &refusal, sizeof refusal)) < 0)
+        refusal = errno;
+    close_gate(child);
+    return -refusal;
+}
+
+void os_child_signal(const struct os_child *child, int signal)
+{
+    if (child->pid > 0)
+        kill(child->pid, signal);
+}
+
+int os_child_reap(struct os_child *child, bool block)
+{
+    int status;
+
+    if (child->pid <= 0)
+        return -ECHILD;
+    if (block)
+        close_gate(child); /* one that was never released leaves */
+
+    long reaped = TEMP_FAILURE_RETRY(waitpid(child->pid, &status, block ? 0 : WNOHANG));
+    if (reaped <= 0)
+        return reaped == 0 ? -EAGAIN : -errno;
+    close_gate(child);
+    child->pid = 0;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNALLED + WTERMSIG(status);
+}

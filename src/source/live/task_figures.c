@@ -1,0 +1,143 @@
+#include "source/live/task_figures.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/kernel_file.h"
+#include "os/os.h"
+
+#define FLAG_KERNEL_THREAD 0x00200000 /* PF_KTHREAD */
+
+/* The fields of a stat file, numbered as in proc(5). */
+enum {
+    STAT_STATE = 3,
+    STAT_FLAGS = 9,
+    STAT_MINOR_FAULTS = 10,
+    STAT_MAJOR_FAULTS = 12,
+    STAT_SYSTEM_TICKS = 15,
+    STAT_THREADS = 20,
+    STAT_BIRTH = 22,
+    STAT_FIELDS,
+};
+
+static bool split_stat(const char *text, uint64_t fields[STAT_FIELDS])
+{
+    char *at = strrchr(text, ')'), *end; /* the name before it may hold anything */
+
+    if (!at || strlen(at) < sizeof ") S")
+        return false;
+    fields[STAT_STATE] = (unsigned char)at[2];
+    at += 3;
+    for (int field = STAT_STATE + 1; field < STAT_FIELDS; field++, at = end) {
+        fields[field] = strtoull(at, &end, 10);
+        if (end == at)
+            return false;
+    }
+    return true;
+}
+
+static uint64_t ticks_to_time(uint64_t ticks)
+{
+    static struct os_self self;
+
+    if (!self.ticks_per_second)
+        os_describe_self(&self);
+    return ticks * (NS_PER_SECOND / (uint64_t)self.ticks_per_second);
+}
+
+static void parse_stat(struct figures *figures, const char *text)
+{
+    uint64_t fields[STAT_FIELDS];
+
+    if (!split_stat(text, fields))
+        return;
+    figures_set(figures, FIGURE_MINOR_FAULTS, fields[STAT_MINOR_FAULTS]);
+    figures_set(figures, FIGURE_MAJOR_FAULTS, fields[STAT_MAJOR_FAULTS]);
+    figures_set(figures, FIGURE_FAULTS, fields[STAT_MINOR_FAULTS] + fields[STAT_MAJOR_FAULTS]);
+    figures_set(figures, FIGURE_SYSTEM_TIME, ticks_to_time(fields[STAT_SYSTEM_TICKS]));
+}
+
+static void parse_schedstat(struct figures *figures, const char *text)
+{
+    char *rest;
+    uint64_t busy = strtoull(text, &rest, 10), wait = strtoull(rest, &rest, 10);
+
+    if (strtoull(rest, NULL, 10) == 0) /* no slices: the kernel keeps no such statistics */
+        return;
+    figures_set(figures, FIGURE_BUSY_TIME, busy);
+    figures_set(figures, FIGURE_WAIT_TIME, wait);
+}
+
+static void parse_sched(struct figures *figures, const char *text)
+{
+    uint64_t number;
+
+    if (kernel_field_number(text, "se.nr_migrations", &number))
+        figures_set(figures, FIGURE_MIGRATIONS, number);
+    if (kernel_field_number(text, "nr_switches", &number))
+        figures_set(figures, FIGURE_SWITCHES, number);
+}
+
+static void parse_status(struct figures *figures, const char *text)
+{
+    uint64_t voluntary, forced;
+
+    if (kernel_field_number(text, "voluntary_ctxt_switches", &voluntary) &&
+        kernel_field_number(text, "nonvoluntary_ctxt_switches", &forced))
+        figures_set(figures, FIGURE_SWITCHES, voluntary + forced);
+}
+
+#define STAT_FIGURES (PROCESS_FIGURES & ~(1U << FIGURE_BUSY_TIME))
+
+/* Cheapest first. Kernels may be built without schedstat and sched. */
+static const struct {
+    const char *name;
+    unsigned gives;
+    void (*parse)(struct figures *figures, const char *text);
+} thread_files[] = {
+    {"schedstat", 1U << FIGURE_BUSY_TIME | 1U << FIGURE_WAIT_TIME, parse_schedstat},
+    {"stat", STAT_FIGURES, parse_stat},
+    {"sched", 1U << FIGURE_MIGRATIONS | 1U << FIGURE_SWITCHES, parse_sched},
+    {"status", 1U << FIGURE_SWITCHES, parse_status},
+};
+
+int task_stat_read(struct task_stat *stat, pid_t pid, pid_t tid)
+{
+    char text[1024];
+    uint64_t fields[STAT_FIELDS];
+    int status = kernel_read(text, sizeof text, "/proc/%d/task/%d/stat", pid, tid);
+
+    if (!split_stat(text, fields))
+        return status >= 0 || status == -ENOENT ? -ESRCH : status;
+    *stat = (struct task_stat){.birth = fields[STAT_BIRTH],
+                               .threads = (int)fields[STAT_THREADS],
+                               .exited = fields[STAT_STATE] == 'Z' || fields[STAT_STATE] == 'X',
+                               .kernel_thread = fields[STAT_FLAGS] & FLAG_KERNEL_THREAD};
+    return 0;
+}
+
+int thread_figures_read(struct figures *figures, pid_t pid, pid_t tid, unsigned wanted)
+{
+    char text[8192];
+
+    *figures = (struct figures){0};
+    for (size_t i = 0; i < LENGTH(thread_files); i++)
+        if (thread_files[i].gives & wanted & ~figures->known &&
+            kernel_read(text, sizeof text, "/proc/%d/task/%d/%s", pid, tid, thread_files[i].name) >
+                0)
+            thread_files[i].parse(figures, text);
+    return figures->known ? 0 : task_stat_read(&(struct task_stat){0}, pid, tid);
+}
+
+int process_figures_read(struct figures *figures, pid_t pid, unsigned wanted)
+{
+    char text[1024];
+    uint64_t busy;
+
+    *figures = (struct figures){0};
+    if (wanted & STAT_FIGURES && kernel_read(text, sizeof text, "/proc/%d/stat", pid) > 0)
+        parse_stat(figures, text);
+    if (wanted & 1U << FIGURE_BUSY_TIME && os_process_cpu_time(pid, &busy) == 0)
+        figures_set(figures, FIGURE_BUSY_TIME, busy);
+    return figures->known || !(wanted & PROCESS_FIGURES) ? 0 : -ESRCH;
+}

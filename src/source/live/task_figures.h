@@ -1,0 +1,30 @@
+/* What /proc knows of one task, whoever owns it. Figures count from the task's birth. */
+#pragma once
+
+#include "source/live/figures.h"
+
+/* The figures that the kernel sums for a whole process, its dead threads included. */
+#define PROCESS_FIGURES                                                                            \
+    (1U << FIGURE_BUSY_TIME | 1U << FIGURE_SYSTEM_TIME | 1U << FIGURE_FAULTS |                     \
+     1U << FIGURE_MINOR_FAULTS | 1U << FIGURE_MAJOR_FAULTS)
+
+/* Those that it keeps for each thread alone, and drops when the thread is gone. */
+#define THREAD_ONLY_FIGURES                                                                        \
+    (1U << FIGURE_WAIT_TIME | 1U << FIGURE_SWITCHES | 1U << FIGURE_MIGRATIONS)
+
+struct task_stat {
+    uint64_t birth; /* in clock ticks since boot */
+    int threads;    /* in its process, an exited main thread included */
+    bool exited;    /* a zombie */
+    bool kernel_thread;
+};
+
+/* These fail with -ESRCH for a task that is gone. */
+
+int task_stat_read(struct task_stat *stat, pid_t pid, pid_t tid);
+
+/* wanted is 1 << figure; only the files that it needs are read. Other figures may come along. */
+int thread_figures_read(struct figures *figures, pid_t pid, pid_t tid, unsigned wanted);
+
+/* The same for PROCESS_FIGURES. */
+int process_figures_read(struct figures *figures, pid_t pid, unsigned wanted);
