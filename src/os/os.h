@@ -40,6 +40,7 @@ int os_perf_enable(int fd);
 int os_perf_disable(int fd);
 int os_perf_set_period(int fd, uint64_t period);
 int os_perf_set_output(int fd, int ring_fd);
+int os_perf_id(int fd, uint64_t *id); /* what its samples carry as PERF_SAMPLE_ID */
 
 /* Maps the control page and, after it, a ring of data_pages (0 or a power of two). */
 int os_perf_map(int fd, size_t data_pages, struct perf_event_mmap_page **page);

@@ -42,6 +42,11 @@ int os_perf_set_output(int fd, int ring_fd)
     return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring_fd) < 0 ? -errno : 0;
 }
 
+int os_perf_id(int fd, uint64_t *id)
+{
+    return ioctl(fd, PERF_EVENT_IOC_ID, id) < 0 ? -errno : 0;
+}
+
 static size_t mapped_size(size_t data_pages)
 {
     return (1 + data_pages) * (size_t)getpagesize();
