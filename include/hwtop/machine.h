@@ -1,6 +1,7 @@
 /* A machine as hwtop found it, or as a recording describes it. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -8,6 +9,7 @@
 #include "hwtop/missing.h"
 
 #define MAX_CORE_TYPES 4
+#define PARANOID_UNKNOWN INT_MIN
 
 enum pmu_kind {
     PMU_CORE,     /* the hardware counters of one core type */
@@ -21,7 +23,8 @@ struct pmu {
     const char *family; /* "uncore_imc": the members of a family are summed */
     enum pmu_kind kind;
     uint32_t type;
-    intset cpus; /* a core PMU's CPUs; a package PMU's cpumask */
+    intset cpus;        /* a core PMU's CPUs; a package PMU's cpumask */
+    intset architected; /* on Arm, the codes of the events that sysfs lists */
 };
 
 enum fixed_counter {
@@ -61,11 +64,11 @@ struct cpu {
 
 /* What this user may count, found by trying. */
 struct access {
-    bool tasks;  /* their own tasks, at least in user mode */
-    bool kernel; /* kernel mode too */
-    bool cpus;   /* whole CPUs and cgroups */
-    int refusal; /* the errno that stood in the way, or 0 */
-    int paranoid;
+    bool tasks;   /* their own tasks, at least in user mode */
+    bool kernel;  /* kernel mode too */
+    bool cpus;    /* whole CPUs and cgroups */
+    int refusal;  /* the errno that stood in the way, or 0 */
+    int paranoid; /* or PARANOID_UNKNOWN */
 };
 
 struct machine {

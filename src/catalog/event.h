@@ -7,6 +7,7 @@
 
 struct event {
     const struct pmu *pmu; /* of a package family, the first; NULL for a bare figure */
+    bool one_member;       /* the name picks that PMU alone, not its family */
     struct encoding encoding;
     uint64_t code; /* a core event's vendor code; NO_CODE for a generic one and on other PMUs */
     double scale;

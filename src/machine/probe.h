@@ -18,6 +18,12 @@ enum missing probe_classify(int negative_errno);
 int probe_event(const struct machine *machine, const struct event *event);
 
 /*
+ * Counts the event alone while this thread spins. Fails like probe_event, or with -EAGAIN if it got
+ * no counter. Not for package PMUs.
+ */
+int probe_count(const struct machine *machine, const struct event *event, uint64_t *count);
+
+/*
  * Whether these counters of a core type open as one group and then really run: on a whole CPU, or
  * in this thread. cpu is where to try, or -1 for any. hwtop's own groups must be closed.
  */
@@ -26,3 +32,6 @@ bool probe_group_runs(const struct machine *machine, int core_type, int cpu, boo
 
 /* Measures a core type's usable capacity again, on the same terms. */
 void probe_capacity(struct machine *machine, int core_type, int cpu, bool whole_cpu);
+
+/* Finds this user's access, and then the state and capacity of each core type's counters. */
+void probe_machine(struct machine *machine);

@@ -1,0 +1,217 @@
+#include "catalog/event.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/kernel_file.h"
+#include "catalog/event_forms.h"
+#include "catalog/figure.h"
+#include "hwtop/text.h"
+#include "machine/identity.h"
+#include "machine/pmu.h"
+
+#define X86_ENABLE_BITS UINT64_C(0x530000) /* user, kernel, interrupt and enable */
+#define INTEL_HIGH_UMASK UINT64_C(0xff0000000000)
+#define ARM_IMPLEMENTER_APPLE 0x61
+
+/* perf's p asks for precise samples, which makes no difference to a count. */
+#define MODIFIERS "ukhHGp"
+
+bool event_raw_code(const char *name, bool x86, uint64_t *code)
+{
+    if (*name != 'r' && *name != 'R')
+        return false;
+    const char *digits = name + (strncasecmp(name + 1, "0x", 2) == 0 ? 3 : 1);
+    size_t length = strspn(digits, "0123456789abcdefABCDEF");
+
+    if (length == 0 || length > 16 || digits[length])
+        return false;
+    *code = strtoull(digits, NULL, 16) & ~(x86 ? X86_ENABLE_BITS : 0);
+    return true;
+}
+
+int event_bind(const struct event_query *query, const struct pmu *pmu)
+{
+    if (!pmu)
+        return failure(query->error, EOPNOTSUPP, "this machine exposes no PMU");
+    query->event->pmu = pmu;
+    query->event->encoding.type = pmu->type;
+    return 0;
+}
+
+static int encode_figure(const struct event_query *query, const char *name)
+{
+    query->event->figure = figure_named(name);
+    return query->event->figure ? 0 : -ENOENT;
+}
+
+int event_encode_name(const struct event_query *query, const char *name)
+{
+    const struct generic_event *generic = generic_event_named(name);
+
+    if (generic)
+        return generic_event_encode(query, generic);
+    if (event_raw_code(name, false, &query->event->encoding.config))
+        return event_bind(query, query->core_type->pmu);
+    int status = sysfs_encode_name(query, name);
+    return status == -ENOENT ? libpfm_encode(query, name) : status;
+}
+
+/* Moves the trailing ":u" or ":u:H" of a name to modifiers. */
+static void split_modifiers(char *name, char *modifiers)
+{
+    for (char *colon; (colon = strrchr(name, ':'));) {
+        if (!colon[1] || colon[1 + strspn(colon + 1, MODIFIERS)])
+            break;
+        modifiers = stpcpy(modifiers, colon + 1);
+        *colon = '\0';
+    }
+}
+
+static int fail_for_modifier(const struct event_query *query, const char *modifier)
+{
+    return failure(query->error, EINVAL,
+                   "event '%s' has an unknown modifier '%s'; use u, k, h, H or G", query->text,
+                   modifier);
+}
+
+static int encode_plain(const struct event_query *query, char *name, char *modifiers)
+{
+    split_modifiers(name, modifiers);
+    int status = encode_figure(query, name);
+    if (status == -ENOENT)
+        status = event_encode_name(query, name);
+    if (status != -ENOENT)
+        return status;
+
+    char *colon = strchr(name, ':');
+    if (colon) {
+        *colon = '\0';
+        if (event_encode_name(query, name) != -ENOENT)
+            return fail_for_modifier(query, colon + 1);
+        *colon = ':';
+    }
+    status = sysfs_encode_tracepoint(query, name);
+    return status == -ENOENT ? failure(query->error, ENOENT, "unknown event '%s'", query->text)
+                             : status;
+}
+
+static int encode_with_pmu(const struct event_query *query, char *text, char *modifiers)
+{
+    const char *pmu = strsep(&text, "/");
+    char *terms = strsep(&text, "/");
+
+    if (!text)
+        return failure(query->error, EINVAL, "event '%s' lacks its closing '/'", query->text);
+    text += *text == ':';
+    if (text[strspn(text, MODIFIERS)])
+        return fail_for_modifier(query, text);
+    stpcpy(modifiers, text);
+    return sysfs_encode_terms(query, pmu, terms);
+}
+
+/* As in perf, naming any mode excludes those that are not named. */
+static int apply_modifiers(const struct event_query *query, const char *modifiers)
+{
+    struct event *event = query->event;
+    struct encoding *encoding = &event->encoding;
+
+    if (*modifiers && (!event->pmu || event->pmu->kind > PMU_SOFTWARE))
+        return failure(query->error, EINVAL, "event '%s' takes no modifiers", query->text);
+    if (strpbrk(modifiers, "ukh")) {
+        encoding->exclude_user = !strchr(modifiers, 'u');
+        encoding->exclude_kernel = !strchr(modifiers, 'k');
+        encoding->exclude_hv = !strchr(modifiers, 'h');
+    }
+    if (strpbrk(modifiers, "HG")) {
+        encoding->exclude_host = !strchr(modifiers, 'H');
+        encoding->exclude_guest = !strchr(modifiers, 'G');
+    }
+    if (encoding->exclude_user || encoding->exclude_kernel || encoding->exclude_host)
+        event->figure = FIGURE_NONE; /* /proc does not tell modes apart */
+    return 0;
+}
+
+/* A kernel that does not know these bits drops them, and counts some other event. */
+static bool loses_high_umask(const struct event_query *query)
+{
+    struct encoding unused = {0};
+    char format[128];
+
+    if (!identity_is(&query->core_type->identity, "intel") ||
+        !(query->event->code & INTEL_HIGH_UMASK))
+        return false;
+    kernel_read(format, sizeof format, PMU_FOLDER "/%s/format/umask", query->event->pmu->name);
+    return sysfs_apply_format(&unused, format, UINT16_MAX) != 0;
+}
+
+/* Any code opens, so those that the PMU would not count must be caught here. */
+static int finish_core_event(const struct event_query *query)
+{
+    const struct cpu_identity *identity = &query->core_type->identity;
+    struct event *event = query->event;
+
+    if (identity_is(identity, "arm") && identity->family == ARM_IMPLEMENTER_APPLE)
+        event->encoding.exclude_guest = true; /* its driver takes no other */
+    if (event->encoding.type != event->pmu->type)
+        return 0;
+    if (identity_is_x86(identity))
+        event->encoding.config &= ~X86_ENABLE_BITS;
+    event->code = event->encoding.config;
+    if (pmu_disowns_code(event->pmu, event->code))
+        return failure(query->error, EOPNOTSUPP, "this CPU does not implement %s", query->text);
+    if (loses_high_umask(query))
+        return failure(query->error, EOPNOTSUPP, "this kernel cannot encode %s", query->text);
+    return 0;
+}
+
+int event_parse(const char *text, const struct machine *machine, int core_type,
+                const char *pfm_table, struct event *event, struct error *error)
+{
+    const struct event_query query = {text,      machine, &machine->core_types[core_type],
+                                      pfm_table, event,   error};
+    char copy[EVENT_MAX_LENGTH + 1], modifiers[sizeof copy] = "";
+
+    *event = (struct event){.code = NO_CODE, .scale = 1};
+    if (snprintf(copy, sizeof copy, "%s", text) > EVENT_MAX_LENGTH)
+        return failure(error, EINVAL, "event '%.40s...' is longer than %d characters", text,
+                       EVENT_MAX_LENGTH);
+    char *name = text_trim(copy);
+    int status = strchr(name, '/') ? encode_with_pmu(&query, name, modifiers)
+                                   : encode_plain(&query, name, modifiers);
+    if (status == 0)
+        status = apply_modifiers(&query, modifiers);
+    if (status == 0 && event->pmu && event->pmu->kind == PMU_CORE)
+        status = finish_core_event(&query);
+    return status;
+}
+
+static void offer_name(void *nearest, const char *name)
+{
+    nearest_offer(nearest, name);
+}
+
+static void offer_entry(void *nearest, const struct libpfm_entry *entry)
+{
+    nearest_offer(nearest, entry->name);
+}
+
+void event_offer_names(const struct machine *machine, const char *pfm_table,
+                       struct nearest *nearest)
+{
+    const struct generic_event *generic;
+
+    for (size_t i = 0; (generic = generic_event_at(i)); i++) {
+        nearest_offer(nearest, generic->name);
+        if (*generic->alias)
+            nearest_offer(nearest, generic->alias);
+    }
+    for (enum figure figure = 0; figure < FIGURE_COUNT; figure++)
+        if (figure_name(figure))
+            nearest_offer(nearest, figure_name(figure));
+    array_each (pmu, &machine->pmus)
+        if (pmu_leads_family(machine, pmu))
+            pmu_each_event(pmu, offer_name, nearest);
+    libpfm_each(machine, 0, pfm_table, false, offer_entry, nearest);
+}

@@ -1,0 +1,52 @@
+#include "catalog/figure.h"
+
+#include <strings.h>
+
+#include "hwtop/frame.h"
+
+#define CPU_ROWS                                                                                   \
+    (1U << ROW_CPU | 1U << ROW_CORE | 1U << ROW_L3 | 1U << ROW_NODE | 1U << ROW_SOCKET |           \
+     1U << ROW_PMU | 1U << ROW_TOTAL)
+#define WORK_ROWS (CPU_ROWS | 1U << ROW_PROCESS | 1U << ROW_THREAD | 1U << ROW_CGROUP)
+#define PRESSURE_ROWS (1U << ROW_CGROUP | 1U << ROW_HOST | 1U << ROW_TOTAL)
+#define SENSOR_ROWS (1U << ROW_PACKAGE | 1U << ROW_SOCKET | 1U << ROW_TOTAL)
+
+static const struct {
+    const char *name;
+    unsigned row_kinds;
+} figures[FIGURE_COUNT] = {
+    [FIGURE_BUSY_TIME] = {"busy-time", WORK_ROWS},
+    [FIGURE_SYSTEM_TIME] = {"system-time", WORK_ROWS},
+    [FIGURE_STEAL_TIME] = {"steal-time", CPU_ROWS},
+    [FIGURE_IOWAIT_TIME] = {"iowait-time", CPU_ROWS},
+    [FIGURE_WAIT_TIME] = {"wait-time", WORK_ROWS},
+    [FIGURE_THROTTLED_TIME] = {"throttled-time", 1U << ROW_CGROUP | 1U << ROW_TOTAL},
+    [FIGURE_SWITCHES] = {NULL, WORK_ROWS},
+    [FIGURE_MIGRATIONS] = {NULL, WORK_ROWS},
+    [FIGURE_FAULTS] = {NULL, WORK_ROWS},
+    [FIGURE_MINOR_FAULTS] = {NULL, WORK_ROWS},
+    [FIGURE_MAJOR_FAULTS] = {NULL, WORK_ROWS},
+    [FIGURE_CPU_PRESSURE_TIME] = {"cpu-pressure-time", PRESSURE_ROWS},
+    [FIGURE_MEMORY_PRESSURE_TIME] = {"memory-pressure-time", PRESSURE_ROWS},
+    [FIGURE_IO_PRESSURE_TIME] = {"io-pressure-time", PRESSURE_ROWS},
+    [FIGURE_CELSIUS_TIME] = {"celsius-time", SENSOR_ROWS},
+    [FIGURE_SENSOR_TIME] = {"sensor-time", SENSOR_ROWS},
+};
+
+enum figure figure_named(const char *name)
+{
+    for (enum figure figure = 0; figure < FIGURE_COUNT; figure++)
+        if (figures[figure].name && strcasecmp(figures[figure].name, name) == 0)
+            return figure;
+    return FIGURE_NONE;
+}
+
+const char *figure_name(enum figure figure)
+{
+    return figures[figure].name;
+}
+
+unsigned figure_row_kinds(enum figure figure)
+{
+    return figures[figure].row_kinds;
+}

@@ -1,0 +1,111 @@
+#include "hwtop/machine.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/kernel_file.h"
+#include "hwtop/text.h"
+#include "machine/identity.h"
+#include "machine/pmu.h"
+#include "machine/probe.h"
+#include "machine/topology.h"
+#include "os/os.h"
+
+struct machine *machine_new(void)
+{
+    struct machine *machine = xcalloc(1, sizeof *machine);
+
+    machine->host = machine->kernel = machine->model = "";
+    machine->access = (struct access){.tasks = true, .kernel = true, .cpus = true};
+    machine->core_types[0] = (struct core_type){.name = "cpu", .label = "", .identity.vendor = ""};
+    machine->core_type_count = 1;
+    machine->references = 1;
+    return machine;
+}
+
+struct machine *machine_ref(struct machine *machine)
+{
+    machine->references++;
+    return machine;
+}
+
+void machine_unref(struct machine *machine)
+{
+    if (!machine || --machine->references > 0)
+        return;
+    array_each (pmu, &machine->pmus) {
+        array_free(&pmu->cpus);
+        array_free(&pmu->architected);
+    }
+    array_free(&machine->pmus);
+    array_free(&machine->cpus);
+    arena_free(&machine->arena);
+    free(machine);
+}
+
+static int compare_id_to_cpu(const void *id, const void *cpu)
+{
+    int a = *(const int *)id, b = ((const struct cpu *)cpu)->id;
+
+    return (a > b) - (a < b);
+}
+
+const struct cpu *machine_cpu(const struct machine *machine, int id)
+{
+    if (machine->cpus.count == 0)
+        return NULL;
+    return bsearch(&id, machine->cpus.at, machine->cpus.count, sizeof(struct cpu),
+                   compare_id_to_cpu);
+}
+
+int capacity_total(struct capacity capacity)
+{
+    return capacity.general + __builtin_popcount(capacity.fixed);
+}
+
+static void describe_system(struct machine *machine)
+{
+    struct os_self self;
+
+    os_describe_self(&self);
+    machine->host = text_clean(arena_strdup(&machine->arena, self.host));
+    machine->kernel = text_clean(arena_strdup(&machine->arena, self.kernel));
+    machine->simulated = self.simulated;
+    machine->watchdog = kernel_read_number(0, "/proc/sys/kernel/nmi_watchdog") == 1;
+}
+
+/* One core type for each core PMU. With none, the one that machine_new made stays. */
+static void assign_core_types(struct machine *machine)
+{
+    int count = 0;
+
+    array_each (pmu, &machine->pmus) {
+        if (pmu->kind != PMU_CORE || count == MAX_CORE_TYPES)
+            continue;
+        machine->core_types[count++] =
+            (struct core_type){.name = pmu->name, .label = "", .pmu = pmu, .identity.vendor = ""};
+        machine->core_type_count = count;
+    }
+}
+
+int machine_discover(struct machine **discovered, struct error *error)
+{
+    struct machine *machine = machine_new();
+    intset online = {0};
+
+    describe_system(machine);
+    pmus_discover(machine);
+    assign_core_types(machine);
+    int status = topology_refresh(machine, &online);
+    array_free(&online);
+    if (status < 0) {
+        machine_unref(machine);
+        *discovered = NULL;
+        return failure(error, -status, "cannot list the CPUs in " CPU_FOLDER "/online: %s",
+                       strerror(-status));
+    }
+    identity_discover(machine);
+    probe_machine(machine);
+    *discovered = machine;
+    return 0;
+}

@@ -1,0 +1,22 @@
+/* What keeps this user from counting everything, and what to do about it. */
+#pragma once
+
+#include "hwtop/machine.h"
+
+/* Cause and fix together fit one line of a header. */
+struct obstacle {
+    char cause[96];
+    char fix[96];
+    const char *advice; /* more, for a reader with room; may be "" */
+};
+
+/* Each is false when there is no such obstacle. */
+
+/* The PMU is absent, counts nothing, or has no counter left. */
+bool obstacle_in_hardware(const struct machine *machine, struct obstacle *obstacle);
+
+/* The kernel refuses this user something that the target needs. */
+bool obstacle_in_access(const struct machine *machine, bool whole_cpus, struct obstacle *obstacle);
+
+/* Fewer counters run than the PMU has. */
+bool obstacle_in_capacity(const struct machine *machine, struct obstacle *obstacle);

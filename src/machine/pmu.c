@@ -1,0 +1,140 @@
+#include "machine/pmu.h"
+
+#include <ctype.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/kernel_file.h"
+#include "hwtop/text.h"
+#include "os/os.h"
+
+/* Arm's common events, whose presence the PMU reports: 0x0000 to 0x003f and 0x4000 to 0x403f. */
+#define ARM_COMMON_EVENTS 0x403f
+
+struct event_walk {
+    void (*visit)(void *context, const char *name);
+    void *context;
+};
+
+/* NAME.scale and NAME.unit describe an event, and are none. */
+static void visit_if_event(void *context, const char *name, bool is_folder)
+{
+    const struct event_walk *walk = context;
+
+    if (!is_folder && !strchr(name, '.'))
+        walk->visit(walk->context, name);
+}
+
+void pmu_each_event(const struct pmu *pmu, void (*visit)(void *context, const char *name),
+                    void *context)
+{
+    char folder[PATH_MAX];
+
+    snprintf(folder, sizeof folder, PMU_FOLDER "/%s/events", pmu->name);
+    os_list(folder, visit_if_event, &(struct event_walk){visit, context});
+}
+
+static void add_architected(void *context, const char *name)
+{
+    struct pmu *pmu = context;
+    char text[32];
+
+    kernel_read(text, sizeof text, PMU_FOLDER "/%s/events/%s", pmu->name, name);
+    if (strncmp(text, "event=", strlen("event=")) == 0)
+        intset_add(&pmu->architected, (uint16_t)strtoul(text + strlen("event="), NULL, 0));
+}
+
+bool pmu_disowns_code(const struct pmu *pmu, uint64_t code)
+{
+    return pmu->architected.count > 0 && (code & ~(uint64_t)ARM_COMMON_EVENTS) == 0 &&
+           !intset_has(&pmu->architected, (int)code);
+}
+
+static const char *family_of(struct arena *arena, const char *name)
+{
+    const char *suffix = strrchr(name, '_');
+    long number;
+
+    if (!suffix || !text_to_long(suffix + 1, 0, LONG_MAX, &number))
+        return name;
+    return arena_strndup(arena, name, (size_t)(suffix - name));
+}
+
+/* False for a PMU that counts nothing, such as breakpoint, or whose CPUs are all offline. */
+static bool classify(struct pmu *pmu)
+{
+    static const struct {
+        const char *name;
+        enum pmu_kind kind;
+    } by_name[] = {{"cpu", PMU_CORE},
+                   {"software", PMU_SOFTWARE},
+                   {"tracepoint", PMU_SOFTWARE},
+                   {"msr", PMU_PER_CPU}};
+
+    for (size_t i = 0; i < LENGTH(by_name); i++) {
+        pmu->kind = by_name[i].kind;
+        if (strcmp(pmu->name, by_name[i].name) == 0)
+            return true;
+    }
+    bool has_mask = kernel_read_set(&pmu->cpus, PMU_FOLDER "/%s/cpumask", pmu->name) == 0;
+    pmu->kind = has_mask ? PMU_PACKAGE : PMU_CORE;
+    return (has_mask || kernel_read_set(&pmu->cpus, PMU_FOLDER "/%s/cpus", pmu->name) == 0) &&
+           pmu->cpus.count > 0;
+}
+
+static void add_pmu(void *context, const char *name, bool is_folder)
+{
+    struct machine *machine = context;
+    long type = kernel_read_number(-1, PMU_FOLDER "/%s/type", name);
+    struct pmu pmu = {.name = name, .type = (uint32_t)type};
+
+    (void)is_folder;
+    if (type < 0 || !classify(&pmu)) {
+        array_free(&pmu.cpus);
+        return;
+    }
+    pmu.name = arena_strdup(&machine->arena, name);
+    pmu.family = pmu.kind == PMU_PACKAGE ? family_of(&machine->arena, pmu.name) : pmu.name;
+    if (pmu.kind == PMU_CORE && strncmp(name, "armv", strlen("armv")) == 0)
+        pmu_each_event(&pmu, add_architected, &pmu);
+    *array_push(&machine->pmus) = pmu;
+}
+
+static int compare_pmus(const void *first, const void *second)
+{
+    const struct pmu *a = first, *b = second;
+
+    if (a->kind != b->kind)
+        return (int)a->kind - (int)b->kind;
+    if (a->kind == PMU_CORE && a->cpus.count > 0 && b->cpus.count > 0)
+        return a->cpus.at[0] - b->cpus.at[0];
+    return strverscmp(a->name, b->name);
+}
+
+void pmus_discover(struct machine *machine)
+{
+    os_list(PMU_FOLDER, add_pmu, machine);
+    if (machine->pmus.count == 0) /* sysfs is hidden, so only trying will tell */
+        *array_push(&machine->pmus) =
+            (struct pmu){.name = "cpu", .family = "cpu", .kind = PMU_CORE, .type = PERF_TYPE_RAW};
+    if (!pmu_named(machine, "software"))
+        *array_push(&machine->pmus) = (struct pmu){.name = "software",
+                                                   .family = "software",
+                                                   .kind = PMU_SOFTWARE,
+                                                   .type = PERF_TYPE_SOFTWARE};
+    qsort(machine->pmus.at, machine->pmus.count, sizeof(struct pmu), compare_pmus);
+}
+
+const struct pmu *pmu_named(const struct machine *machine, const char *name)
+{
+    array_each (pmu, &machine->pmus)
+        if (strcasecmp(pmu->name, name) == 0 || strcasecmp(pmu->family, name) == 0)
+            return pmu;
+    return NULL;
+}
+
+bool pmu_leads_family(const struct machine *machine, const struct pmu *pmu)
+{
+    return pmu == machine->pmus.at || strcmp(pmu[-1].family, pmu->family) != 0;
+}
