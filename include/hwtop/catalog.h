@@ -6,6 +6,8 @@
 
 #include "hwtop/error.h"
 
+#define TOP_DOWN_ROOT "slots" /* the parent of the level 1 shares */
+
 enum better { BETTER_NEITHER, BETTER_LOWER, BETTER_HIGHER };
 
 /* Strings are never NULL; "" stands for none. */

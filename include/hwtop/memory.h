@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
@@ -12,6 +13,7 @@ ALLOCATES void *xcalloc(size_t count, size_t size);
 ALLOCATES void *xreallocarray(void *block, size_t count, size_t size);
 ALLOCATES char *xstrdup(const char *text);
 ALLOCATES char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
+ALLOCATES FILE *xopen_memstream(char **text, size_t *size);
 
 /* Zeroed blocks that live and die together. A zeroed arena is empty. */
 struct arena {

@@ -73,10 +73,8 @@ static bool continues(char *line)
 static void take_continuation(struct reader *reader)
 {
     size_t size;
-    FILE *joined = open_memstream(&reader->continuation, &size);
+    FILE *joined = xopen_memstream(&reader->continuation, &size);
 
-    if (!joined)
-        abort();
     for (bool more = true; more && *reader->rest;) {
         int indent;
         char *line = take_line(reader, &indent);

@@ -53,6 +53,11 @@ char *xasprintf(const char *format, ...)
     return text;
 }
 
+FILE *xopen_memstream(char **text, size_t *size)
+{
+    return or_abort(open_memstream(text, size));
+}
+
 /* Chunks grow with the arena, so that a small one wastes little and a large one seldom asks. */
 static struct arena_chunk *add_chunk(struct arena *arena, size_t needed)
 {

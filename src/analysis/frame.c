@@ -1,0 +1,196 @@
+/* Frames and their rows. frame_sums.c adds them up. */
+#include "hwtop/frame.h"
+
+#include <limits.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "hwtop/text.h"
+
+#define MAX_NOTES 16
+
+const char *row_kind_name(enum row_kind kind)
+{
+    static const char *const names[ROW_KIND_COUNT] = {
+        [ROW_CPU] = "cpu",         [ROW_CORE] = "core",       [ROW_L3] = "l3",
+        [ROW_NODE] = "node",       [ROW_SOCKET] = "socket",   [ROW_PMU] = "pmu",
+        [ROW_PROCESS] = "process", [ROW_THREAD] = "thread",   [ROW_CGROUP] = "cgroup",
+        [ROW_TOTAL] = "total",     [ROW_PACKAGE] = "package", [ROW_HOST] = "host",
+    };
+
+    return names[kind];
+}
+
+bool row_kind_is_topology(enum row_kind kind)
+{
+    return kind <= ROW_PMU;
+}
+
+struct frame *frame_new(struct plan *plan, enum row_kind whole)
+{
+    struct frame *frame = xcalloc(1, sizeof *frame);
+
+    frame->plan = plan_ref(plan);
+    frame->whole = whole;
+    frame->target = "";
+    frame->own_cpu = -1;
+    frame->references = 1;
+    return frame;
+}
+
+struct frame *frame_ref(struct frame *frame)
+{
+    frame->references++;
+    return frame;
+}
+
+void frame_unref(struct frame *frame)
+{
+    if (!frame || --frame->references)
+        return;
+    for (size_t kind = 0; kind < ROW_KIND_COUNT; kind++)
+        array_free(&frame->rows[kind]);
+    array_free(&frame->notes);
+    map_free(&frame->index);
+    arena_free(&frame->arena);
+    plan_unref(frame->plan);
+    free(frame);
+}
+
+size_t frame_bytes(const struct frame *frame)
+{
+    size_t index_and_lists = frame->index.room * 3 * sizeof(void *);
+
+    return sizeof *frame + frame->arena.bytes + index_and_lists;
+}
+
+const char *frame_text(struct frame *frame, const char *text)
+{
+    return *text ? text_clean(arena_strdup(&frame->arena, text)) : "";
+}
+
+void frame_note(struct frame *frame, const char *format, ...)
+{
+    char line[512];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    text_clean(line);
+    array_each (note, &frame->notes)
+        if (strcmp(*note, line) == 0)
+            return;
+    if (frame->notes.count < MAX_NOTES)
+        *array_push(&frame->notes) = frame_text(frame, line);
+}
+
+/* The row, or NULL with *key set to where it would go. Rows whose hashes collide take turns. */
+static struct row *look_up(const struct frame *frame, enum row_kind kind, const char *id,
+                           uint64_t birth, uint64_t *key)
+{
+    struct row *row;
+
+    *key = hash_text(id) + (birth * ROW_KIND_COUNT + kind) * UINT64_C(0x2545f4914f6cdd1d);
+    while ((row = map_get(&frame->index, *key)) &&
+           (row->kind != kind || row->birth != birth || strcmp(row->id, id) != 0))
+        ++*key;
+    return row;
+}
+
+const struct row *frame_find(struct frame *frame, enum row_kind kind, const char *id,
+                             uint64_t birth)
+{
+    frame_rows(frame, kind);
+    return look_up(frame, kind, id, birth, &(uint64_t){0});
+}
+
+static struct row *row_new(struct frame *frame, enum row_kind kind, const char *id, uint64_t birth)
+{
+    size_t counters = frame->plan->counters.count;
+    struct row *row = arena_alloc(&frame->arena, 1, sizeof *row + counters * sizeof *row->counts);
+    long number;
+
+    row->kind = kind;
+    row->name = row->id = frame_text(frame, id);
+    row->command = row->user = row->cgroup = "";
+    row->number = text_to_long(id, 0, INT_MAX, &number) ? (int)number : -1;
+    row->birth = birth;
+    row->core_type = ANY_CORE_TYPE;
+    for (size_t i = 0; i < counters; i++)
+        row->counts[i].missing = MISSING_UNSUPPORTED;
+    return row;
+}
+
+static void place_on_machine(struct frame *frame, struct row *row)
+{
+    static const char *const nouns[ROW_KIND_COUNT] = {
+        [ROW_CPU] = "CPU", [ROW_L3] = "L3", [ROW_NODE] = "Node", [ROW_SOCKET] = "Socket"};
+    const struct cpu *cpu = machine_cpu(frame->plan->machine, row->number);
+
+    if (nouns[row->kind] && row->number >= 0)
+        row->name = arena_printf(&frame->arena, "%s %d", nouns[row->kind], row->number);
+    if (row->kind == ROW_CPU) {
+        row->cpus = 1;
+        row->core_type = cpu ? cpu->core_type : ANY_CORE_TYPE;
+    }
+}
+
+struct row *frame_row(struct frame *frame, enum row_kind kind, const char *id, uint64_t birth)
+{
+    char clean[PATH_MAX];
+    uint64_t key;
+
+    *(char *)mempcpy(clean, id, strnlen(id, sizeof clean - 1)) = '\0';
+    struct row *row = look_up(frame, kind, text_clean(clean), birth, &key);
+    if (!row) {
+        row = row_new(frame, kind, clean, birth);
+        if (row_kind_is_topology(kind))
+            place_on_machine(frame, row);
+        map_put(&frame->index, key, row);
+        *array_push(&frame->rows[kind]) = row;
+    }
+    return row;
+}
+
+struct row *frame_numbered_row(struct frame *frame, enum row_kind kind, int number, uint64_t birth)
+{
+    char id[16];
+
+    snprintf(id, sizeof id, "%d", number);
+    return frame_row(frame, kind, id, birth);
+}
+
+struct count count_scaled(double raw, uint64_t enabled, uint64_t running)
+{
+    struct count count = {.value = raw, .enabled = (float)((double)enabled / NS_PER_SECOND)};
+
+    if (running >= enabled) {
+        count.running = count.enabled;
+    } else if (running == 0) {
+        count.value = 0;
+        count.blind = count.enabled;
+        count.missing = MISSING_UNSCHEDULED;
+    } else {
+        count.value *= (double)enabled / (double)running;
+        count.running = (float)((double)running / NS_PER_SECOND);
+    }
+    return count;
+}
+
+void count_add(struct count *sum, const struct count *part)
+{
+    sum->value += part->value;
+    sum->enabled += part->enabled;
+    sum->running += part->running;
+    sum->blind += part->blind;
+    if (!part->missing || (sum->missing && part->missing > sum->missing))
+        sum->missing = part->missing;
+}
+
+void row_add(struct row *sum, const struct row *part, const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->counters.count; i++)
+        count_add(&sum->counts[i], &part->counts[i]);
+    sum->estimated |= part->estimated;
+}

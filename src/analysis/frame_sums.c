@@ -1,0 +1,232 @@
+/* Rows summed over space (cores, sockets, the total) and over time (a summary). */
+#include "hwtop/frame.h"
+
+#include <string.h>
+
+/* Over space */
+
+static void add_member(struct frame *frame, struct row *sum, const struct row *member)
+{
+    if (member->cpus)
+        sum->core_type =
+            !sum->cpus || sum->core_type == member->core_type ? member->core_type : ANY_CORE_TYPE;
+    sum->cpus += member->cpus;
+    row_add(sum, member, frame->plan);
+}
+
+static void add_members(struct frame *frame, struct row *sum, enum row_kind kind)
+{
+    array_each (member, &frame->rows[kind])
+        add_member(frame, sum, *member);
+}
+
+static struct row *core_type_row(struct frame *frame, int core_type)
+{
+    return frame_row(frame, ROW_PMU, frame->plan->machine->core_types[core_type].name, 0);
+}
+
+/* The row of this kind that a CPU belongs to, or NULL where the topology is unknown. */
+static struct row *row_around(struct frame *frame, enum row_kind kind, const struct cpu *cpu)
+{
+    int number = kind == ROW_CORE   ? cpu->core
+                 : kind == ROW_L3   ? cpu->l3
+                 : kind == ROW_NODE ? cpu->node
+                                    : cpu->socket;
+    char id[32];
+
+    if (kind == ROW_PMU)
+        return core_type_row(frame, cpu->core_type);
+    if (number < 0)
+        return NULL;
+    if (kind != ROW_CORE)
+        return frame_numbered_row(frame, kind, number, 0);
+    snprintf(id, sizeof id, "S%d-C%d", cpu->socket < 0 ? 0 : cpu->socket, number);
+    return frame_row(frame, kind, id, 0);
+}
+
+static void sum_cpus(struct frame *frame, enum row_kind kind)
+{
+    array_each (member, &frame->rows[ROW_CPU]) {
+        const struct cpu *cpu = machine_cpu(frame->plan->machine, (*member)->number);
+        struct row *sum = cpu ? row_around(frame, kind, cpu) : NULL;
+
+        if (sum)
+            add_member(frame, sum, *member);
+    }
+    if (kind == ROW_SOCKET)
+        array_each (package, &frame->rows[ROW_PACKAGE])
+            add_member(frame, frame_row(frame, kind, (*package)->id, 0), *package);
+}
+
+/* With no CPU rows, a core type's part of the whole is its own counters. */
+static void split_by_core_type(struct frame *frame)
+{
+    const struct plan *plan = frame->plan;
+
+    for (int type = 0; type < plan->machine->core_type_count; type++) {
+        struct row *sum = core_type_row(frame, type);
+
+        add_members(frame, sum, frame->whole);
+        sum->core_type = type;
+        for (size_t i = 0; plan->machine->core_type_count > 1 && i < plan->counters.count; i++)
+            if (plan->counters.at[i].core_type != type)
+                sum->counts[i] = (struct count){.missing = MISSING_UNSUPPORTED};
+    }
+}
+
+static void sum_threads(struct frame *frame)
+{
+    array_each (each, &frame->rows[ROW_THREAD]) {
+        const struct row *thread = *each;
+
+        if (thread->pid <= 0)
+            continue;
+        struct row *sum = frame_numbered_row(frame, ROW_PROCESS, thread->pid, 0);
+        if (!sum->pid || thread->number == thread->pid) {
+            sum->pid = thread->pid;
+            sum->name = thread->name;
+            sum->command = thread->command;
+            sum->user = thread->user;
+        }
+        add_member(frame, sum, thread);
+    }
+}
+
+static void sum_total(struct frame *frame)
+{
+    struct row *total = frame_row(frame, ROW_TOTAL, "total", 0);
+
+    if (frame->whole != ROW_TOTAL)
+        add_members(frame, total, frame->whole);
+    add_members(frame, total, ROW_PACKAGE);
+    add_members(frame, total, ROW_HOST);
+}
+
+static void derive(struct frame *frame, enum row_kind kind)
+{
+    if (kind == ROW_TOTAL)
+        sum_total(frame);
+    else if (kind == ROW_PROCESS && frame->whole == ROW_THREAD)
+        sum_threads(frame);
+    else if (kind == ROW_PMU && !frame->rows[ROW_CPU].count && frame->whole != ROW_PMU)
+        split_by_core_type(frame);
+    else if (kind != ROW_CPU && row_kind_is_topology(kind))
+        sum_cpus(frame, kind);
+    if (frame->rows[kind].count)
+        frame->derived |= 1U << kind;
+}
+
+const row_list *frame_rows(struct frame *frame, enum row_kind kind)
+{
+    if (!frame->rows[kind].count)
+        derive(frame, kind);
+    return &frame->rows[kind];
+}
+
+const struct row *frame_total(struct frame *frame)
+{
+    return frame_rows(frame, ROW_TOTAL)->at[0];
+}
+
+/* Over time */
+
+static void derive_again(struct frame *frame, enum row_kind kind)
+{
+    array_each (row, &frame->rows[kind]) {
+        (*row)->cpus = 0;
+        for (size_t i = 0; i < frame->plan->counters.count; i++)
+            (*row)->counts[i] = (struct count){.missing = MISSING_UNSUPPORTED};
+    }
+    derive(frame, kind);
+}
+
+static void update_text(struct frame *frame, const char **text, const char *latest)
+{
+    if (*latest && strcmp(*text, latest) != 0)
+        *text = frame_text(frame, latest);
+}
+
+static void update_identity(struct frame *frame, struct row *sum, const struct row *latest)
+{
+    update_text(frame, &sum->name, latest->name);
+    update_text(frame, &sum->command, latest->command);
+    update_text(frame, &sum->user, latest->user);
+    update_text(frame, &sum->cgroup, latest->cgroup);
+    sum->pid = latest->pid;
+    sum->core_type = latest->core_type;
+    sum->cpus = latest->cpus;
+    sum->kernel_thread = latest->kernel_thread;
+    sum->exited = latest->exited;
+}
+
+/* What a row of another plan knows of a counter: the best-covered count of that event. */
+static struct count count_like(const struct counter *wanted, const struct row *row,
+                               const struct plan *plan)
+{
+    const struct count *best = NULL;
+    float active = 0;
+
+    for (size_t i = 0; i < plan->counters.count; i++) {
+        const struct counter *counter = &plan->counters.at[i];
+        const struct count *count = &row->counts[i];
+
+        if (counter->core_type != wanted->core_type)
+            continue;
+        active = count->enabled > active ? count->enabled : active;
+        if (strcmp(counter->name, wanted->name) == 0 && (!best || count->running > best->running))
+            best = count;
+    }
+    if (best)
+        return *best;
+    return (struct count){.enabled = active,
+                          .blind = active,
+                          .missing = active > 0 ? MISSING_UNSCHEDULED : MISSING_UNSUPPORTED};
+}
+
+static void add_later_row(struct frame *sum, const struct frame *frame, const struct row *row)
+{
+    struct row *into = frame_row(sum, row->kind, row->id, row->birth);
+
+    update_identity(sum, into, row);
+    if (frame->plan == sum->plan) {
+        row_add(into, row, sum->plan);
+        return;
+    }
+    for (size_t i = 0; i < sum->plan->counters.count; i++) {
+        struct count count = count_like(&sum->plan->counters.at[i], row, frame->plan);
+
+        count_add(&into->counts[i], &count);
+    }
+    into->estimated |= row->estimated;
+}
+
+static void add_times(struct frame *sum, const struct frame *frame)
+{
+    uint64_t interval = sum->interval + frame->interval;
+
+    if (!sum->interval || frame->own_cpu < 0)
+        sum->own_cpu = frame->own_cpu;
+    else
+        sum->own_cpu +=
+            (frame->own_cpu - sum->own_cpu) * (double)frame->interval / (double)interval;
+    sum->interval = interval;
+    sum->time = frame->time;
+    sum->timestamp = frame->timestamp;
+}
+
+void frame_accumulate(struct frame **sum, const struct frame *frame)
+{
+    struct frame *into = *sum ? *sum : (*sum = frame_new(frame->plan, frame->whole));
+
+    add_times(into, frame);
+    update_text(into, &into->target, frame->target);
+    array_each (note, &frame->notes)
+        frame_note(into, "%s", *note);
+    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++)
+        if (!((frame->derived | into->derived) & 1U << kind))
+            array_each (row, &frame->rows[kind])
+                add_later_row(into, frame, *row);
+    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++)
+        if (into->derived & 1U << kind)
+            derive_again(into, kind);
+}

@@ -1,0 +1,197 @@
+#include "hwtop/value.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "catalog/formula.h"
+#include "hwtop/text.h"
+
+#define FULL_COVERAGE 0.9995 /* the kernel reads a group's two clocks a moment apart */
+#define SHARE_SLACK 5.0      /* points that a top-down share may stray beyond 0 to 100 */
+#define SUM_SLACK 10.0       /* and a whole level from 100 */
+#define NEARLY_IDLE_PCT 2.0
+
+/* 1 << type, for each core type on which the row spent time. Never empty. */
+static unsigned active_types(const struct plan *plan, const struct row *row,
+                             const struct column *column)
+{
+    unsigned types = 0;
+    int usable = 0;
+
+    if (plan->machine->core_type_count == 1)
+        return 1;
+    if (row->core_type != ANY_CORE_TYPE)
+        return 1U << row->core_type;
+    for (size_t i = 0; i < plan->counters.count; i++)
+        if (plan->counters.at[i].core_type != ANY_CORE_TYPE &&
+            (row->counts[i].enabled > 0 || row->counts[i].value > 0))
+            types |= 1U << plan->counters.at[i].core_type;
+    while (usable + 1 < plan->machine->core_type_count && column->bindings[usable].missing)
+        usable++;
+    return types ? types : 1U << usable;
+}
+
+const struct binding *value_binding(const struct frame *frame, const struct row *row,
+                                    const struct column *column)
+{
+    return &column->bindings[__builtin_ctz(active_types(frame->plan, row, column))];
+}
+
+/* A formula's events, summed over the core types so far. */
+struct gathering {
+    const struct binding *first;
+    double names[FORMULA_MAX_NAMES];
+    double enabled[FORMULA_MAX_NAMES], running[FORMULA_MAX_NAMES];
+};
+
+static enum missing why_missing(const struct count *count)
+{
+    return count->missing                                       ? count->missing
+           : count->blind > 0 && count->blind >= count->enabled ? MISSING_UNSCHEDULED
+                                                                : MISSING_NONE;
+}
+
+/* Time that was never counted is taken to be like the rest. */
+static double whole_count(const struct count *count)
+{
+    return count->blind > 0 ? count->value * count->enabled / (count->enabled - count->blind)
+                            : count->value;
+}
+
+/* The pieces of a split formula saw different moments: bring each to the first one's cycles. */
+static double piece_factor(const struct row *row, const struct binding *binding, size_t operand)
+{
+    int own = binding->operands[operand].cycles, common = own;
+
+    for (size_t i = operand; i-- > 0;)
+        if (binding->operands[i].cycles >= 0)
+            common = binding->operands[i].cycles;
+    if (own < 0 || why_missing(&row->counts[common]) || row->counts[own].value <= 0)
+        return 1;
+    return whole_count(&row->counts[common]) / whole_count(&row->counts[own]);
+}
+
+static enum missing gather(struct gathering *sum, const struct row *row,
+                           const struct binding *binding)
+{
+    enum missing missing = binding->missing;
+
+    for (size_t i = 0; !missing && i < binding->operand_count; i++)
+        missing = why_missing(&row->counts[binding->operands[i].counter]);
+    if (missing)
+        return missing;
+    if (sum->first && !formula_same_shape(sum->first->formula, binding->formula))
+        return MISSING_UNSUPPORTED;
+    for (size_t i = 0; i < binding->operand_count; i++) {
+        const struct count *count = &row->counts[binding->operands[i].counter];
+
+        if (!sum->first)
+            sum->names[i] = sum->enabled[i] = sum->running[i] = 0;
+        else if (binding->operands[i].counter == sum->first->operands[i].counter)
+            continue; /* a software event, which every core type shares */
+        sum->names[i] += whole_count(count) * piece_factor(row, binding, i);
+        sum->enabled[i] += count->enabled;
+        sum->running[i] += count->running;
+    }
+    sum->first = sum->first ? sum->first : binding;
+    return MISSING_NONE;
+}
+
+static struct value evaluate(const struct frame *frame, const struct row *row,
+                             const struct gathering *sum)
+{
+    const struct formula *formula = sum->first->formula;
+    const struct formula_inputs inputs = {sum->names, (double)frame->interval / NS_PER_SECOND,
+                                          row->cpus ? row->cpus : 1};
+    struct value value = {.number = formula_evaluate(formula, &inputs), .coverage = 1};
+
+    if (!frame->interval && formula_uses(formula, OP_SECONDS))
+        return (struct value){.missing = MISSING_UNSUPPORTED};
+    if (!isfinite(value.number))
+        return (struct value){.missing = MISSING_IDLE};
+    for (size_t i = 0; i < sum->first->operand_count; i++) {
+        if (sum->running[i] < FULL_COVERAGE * sum->enabled[i])
+            value.coverage = fmin(value.coverage, sum->running[i] / sum->enabled[i]);
+        value.estimated |= sum->first->operands[i].cycles >= 0;
+    }
+    value.estimated |= row->estimated || value.coverage < 1 || formula_uses(formula, OP_ESTIMATE);
+    return value;
+}
+
+/* The value before the checks that top-down shares get. */
+static struct value compute(const struct frame *frame, const struct row *row,
+                            const struct column *column)
+{
+    unsigned types = active_types(frame->plan, row, column);
+    enum missing missing = MISSING_UNSUPPORTED;
+    struct gathering sum;
+
+    /* Slots of different core types are different things. */
+    if (*column->metric.parent && (types & (types - 1)))
+        return (struct value){.missing = MISSING_UNSUPPORTED};
+    sum.first = NULL;
+    for (; types; types &= types - 1) {
+        const struct binding *binding = &column->bindings[__builtin_ctz(types)];
+        bool is_absent = column_is_event(column) && binding->missing == MISSING_UNSUPPORTED;
+
+        /* An event of one core type alone has still happened that often in the whole. */
+        if (!is_absent && (missing = gather(&sum, row, binding)))
+            break;
+    }
+    return missing ? (struct value){.missing = missing} : evaluate(frame, row, &sum);
+}
+
+/* Whether the shares under one parent could all be true. */
+static bool breakdown_is_plausible(const struct frame *frame, const struct row *row,
+                                   const char *parent)
+{
+    double sum = 0;
+
+    array_each (sibling, &frame->plan->columns) {
+        if (strcmp(sibling->metric.parent, parent) != 0)
+            continue;
+        struct value share = compute(frame, row, sibling);
+        if (share.missing)
+            continue;
+        if (share.number < -SHARE_SLACK || share.number > 100 + SHARE_SLACK)
+            return false;
+        sum += share.number;
+    }
+    return sum <= 100 + SUM_SLACK;
+}
+
+struct value value_of(const struct frame *frame, const struct row *row, const struct column *column)
+{
+    struct value value = compute(frame, row, column);
+
+    if (value.missing || !*column->metric.parent)
+        return value;
+    if (!breakdown_is_plausible(frame, row, column->metric.parent) ||
+        (!column_is_stacked(column) && !breakdown_is_plausible(frame, row, TOP_DOWN_ROOT)))
+        return (struct value){.missing = MISSING_IMPLAUSIBLE};
+    value.number = fmin(fmax(value.number, 0), 100);
+    return value;
+}
+
+struct value value_named(const struct frame *frame, const struct row *row, const char *name)
+{
+    const struct column *column = plan_column(frame->plan, name);
+
+    return column ? value_of(frame, row, column) : (struct value){.missing = MISSING_UNSUPPORTED};
+}
+
+/* A set of CPUs is judged by its summed time, so one busy CPU of 384 is not idle. */
+bool row_is_nearly_idle(const struct frame *frame, const struct row *row)
+{
+    struct value busy = value_named(frame, row, "busy_pct");
+
+    return !busy.missing && busy.number * (row->cpus ? row->cpus : 1) < NEARLY_IDLE_PCT;
+}
+
+char *value_format(char *buffer, size_t size, const struct metric *metric, double number)
+{
+    if (metric->decimals < 0 || fabs(number) >= 1e5)
+        return text_from_quantity(buffer, size, number);
+    snprintf(buffer, size, "%.*f", metric->decimals, number);
+    return buffer;
+}

@@ -1,0 +1,257 @@
+/* Loads the catalog, and turns what a user asks for into a preset. */
+#include "catalog/scope.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <string.h>
+
+#include "hwtop/config.h"
+#include "hwtop/text.h"
+
+#define GENERIC_CPU "generic"
+
+extern const struct builtin_file builtin_metrics[], builtin_cpus[], builtin_presets[];
+
+/* The tests load every built-in file, so a mistake in one never ships. */
+static struct layer *load_builtin(const struct builtin_file *file)
+{
+    struct layer *layer = layer_new(file->name, NULL);
+    struct error error;
+    int status = ini_read_text(file->name, file->text, layer_take_entry, layer, &error);
+
+    assert(status == 0);
+    (void)status;
+    return layer;
+}
+
+/* The catalog takes the layer, which holds the preset. */
+static struct preset *preset_new(struct catalog *catalog, struct layer *layer)
+{
+    struct preset *preset = arena_alloc(&layer->arena, 1, sizeof *preset);
+
+    *array_push(&catalog->others) = layer;
+    *preset = (struct preset){layer->name, layer->summary, layer->help, layer->path, NULL, layer};
+    return preset;
+}
+
+static struct preset *load_user_preset(struct catalog *catalog, const char *name, const char *path)
+{
+    struct layer *layer = layer_new(name, path);
+    struct error error;
+    int status = ini_read_file(path, layer_take_entry, layer, &error);
+
+    if (!status && !layer->wishes.count)
+        status = failure(&error, EINVAL, "%s:1:1: no 'metrics' or 'events' under [preset]", path);
+    struct preset *preset = preset_new(catalog, layer);
+    preset->problem = status ? arena_strdup(&layer->arena, error.message) : NULL;
+    return preset;
+}
+
+static struct preset **find_preset(const struct catalog *catalog, const char *name, bool working)
+{
+    array_each (preset, &catalog->presets)
+        if (strcasecmp((*preset)->name, name) == 0 && !(working && (*preset)->problem))
+            return preset;
+    return NULL;
+}
+
+static int by_order(const void *left, const void *right)
+{
+    const struct preset *const *a = left, *const *b = right;
+    long difference = (*a)->layer->order - (*b)->layer->order;
+
+    return difference ? (int)difference : strcasecmp((*a)->name, (*b)->name);
+}
+
+/* A user's file takes the place of its namesake, unless it is broken. */
+static void list_preset(struct catalog *catalog, struct preset *preset)
+{
+    struct preset **namesake = preset->problem ? NULL : find_preset(catalog, preset->name, false);
+
+    if (namesake)
+        *namesake = preset;
+    else
+        *array_push(&catalog->presets) = preset;
+    qsort(catalog->presets.at, catalog->presets.count, sizeof *catalog->presets.at, by_order);
+}
+
+void catalog_add_file(void *catalog, const char *name, const char *path)
+{
+    list_preset(catalog, load_user_preset(catalog, name, path));
+}
+
+struct catalog *catalog_open(void)
+{
+    struct catalog *catalog = xcalloc(1, sizeof *catalog);
+
+    for (const struct builtin_file *file = builtin_metrics; file->name; file++)
+        *array_push(&catalog->metrics) = load_builtin(file);
+    for (const struct builtin_file *file = builtin_cpus; file->name; file++)
+        *array_push(&catalog->cpus) = load_builtin(file);
+    array_each (each, &catalog->cpus) {
+        struct layer *cpu = *each;
+
+        if (strcmp(cpu->name, GENERIC_CPU) != 0)
+            cpu->parent = catalog_cpu_named(catalog, *cpu->inherit ? cpu->inherit : GENERIC_CPU);
+    }
+    for (const struct builtin_file *file = builtin_presets; file->name; file++)
+        list_preset(catalog, preset_new(catalog, load_builtin(file)));
+    config_each_file("presets", catalog_add_file, catalog);
+    return catalog;
+}
+
+static void free_layers(layer_list *layers)
+{
+    array_each (layer, layers)
+        layer_free(*layer);
+    array_free(layers);
+}
+
+void catalog_close(struct catalog *catalog)
+{
+    if (!catalog)
+        return;
+    free_layers(&catalog->metrics);
+    free_layers(&catalog->cpus);
+    free_layers(&catalog->others);
+    array_free(&catalog->presets);
+    free(catalog);
+}
+
+const struct preset *catalog_preset_at(const struct catalog *catalog, size_t index)
+{
+    return index < catalog->presets.count ? catalog->presets.at[index] : NULL;
+}
+
+const struct layer *catalog_cpu_named(const struct catalog *catalog, const char *name)
+{
+    array_each (cpu, &catalog->cpus)
+        if (strcasecmp((*cpu)->name, name) == 0)
+            return *cpu;
+    return NULL;
+}
+
+const struct layer *catalog_cpu_of(const struct catalog *catalog, const struct core_type *type)
+{
+    const struct layer *best = type->cpu_file ? catalog_cpu_named(catalog, type->cpu_file) : NULL;
+    int most_parts = 0;
+
+    if (best)
+        return best;
+    array_each (cpu, &catalog->cpus) {
+        int parts = layer_match(*cpu, type);
+
+        if (parts > most_parts) {
+            best = *cpu;
+            most_parts = parts;
+        }
+    }
+    return best ? best : catalog_cpu_named(catalog, GENERIC_CPU);
+}
+
+const char *catalog_cpu_name(const struct catalog *catalog, const struct machine *machine,
+                             int core_type)
+{
+    return catalog_cpu_of(catalog, &machine->core_types[core_type])->name;
+}
+
+bool catalog_knows(const struct catalog *catalog, const char *name)
+{
+    array_each (cpu, &catalog->cpus) {
+        const struct scope own = {.layers = {*cpu}, .count = 1};
+
+        if (scope_has_formula(&own, name) || scope_event(&own, name, &(size_t){0}))
+            return true;
+    }
+    return false;
+}
+
+bool catalog_metric_at(const struct catalog *catalog, const struct machine *machine, size_t index,
+                       struct metric *metric)
+{
+    array_each (layer, &catalog->metrics) {
+        array_each (property, &(*layer)->properties) {
+            if (property->key == PROPERTY_LABEL && index-- == 0) {
+                struct scope scope =
+                    scope_of(catalog, catalog_cpu_of(catalog, &machine->core_types[0]), NULL);
+
+                *metric = scope_describe(&scope, property->metric);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static const char *default_preset(const struct machine *machine)
+{
+    for (int type = 0; type < machine->core_type_count; type++)
+        if (!machine->core_types[type].hardware)
+            return "overview";
+    return "software";
+}
+
+static int preset_by_name(struct catalog *catalog, const char *name, const struct preset **preset,
+                          struct error *error)
+{
+    const char *base = strrchr(name, '/'), *extension = strrchr(name, '.');
+    bool has_extension = extension && strcasecmp(extension, ".ini") == 0;
+    struct preset **listed = find_preset(catalog, name, true);
+    struct nearest nearest = {.typed = name};
+
+    if (listed || (listed = find_preset(catalog, name, false))) {
+        *preset = *listed;
+    } else if (base || has_extension) {
+        char *stem = xstrdup(base ? base + 1 : name);
+
+        stem[strlen(stem) - (has_extension ? strlen(".ini") : 0)] = '\0';
+        *preset = load_user_preset(catalog, stem, name);
+        free(stem);
+    } else {
+        array_each (each, &catalog->presets)
+            nearest_offer(&nearest, (*each)->name);
+        return failure(error, EINVAL, "unknown preset '%s'%s", name,
+                       *nearest.hint ? nearest.hint : "; see hwtop --list-presets");
+    }
+    return (*preset)->problem ? failure(error, EINVAL, "%s", (*preset)->problem) : 0;
+}
+
+/* -e and -M become a layer of their own, on top of the preset's. */
+static int add_to_preset(struct catalog *catalog, const struct selection *selection,
+                         const struct preset **preset, struct error *error)
+{
+    const struct preset *base = *preset;
+    struct layer *layer = layer_new(base ? base->name : "custom", "");
+    const struct origin command_line = {.path = ""};
+    int status = 0;
+
+    layer->parent = base ? base->layer : NULL;
+    layer->summary = base ? base->summary : "The events and metrics that you named";
+    layer->help = base ? base->help : "";
+    for (size_t i = 0; !status && i < selection->metric_count; i++)
+        status = layer_add_metrics(layer, selection->metrics[i], command_line, error);
+    for (size_t i = 0; !status && i < selection->event_count; i++)
+        status = layer_add_events(layer, selection->events[i], command_line, error);
+    if (!status && !layer->wishes.count)
+        status = failure(error, EINVAL, "-e and -M need at least one name");
+    struct preset *result = preset_new(catalog, layer);
+    result->path = base ? base->path : NULL;
+    *preset = result;
+    return status;
+}
+
+int catalog_select(struct catalog *catalog, const struct machine *machine,
+                   const struct selection *selection, const struct preset **preset,
+                   struct error *error)
+{
+    bool adds = selection->event_count || selection->metric_count;
+    const char *name = selection->preset || adds ? selection->preset : default_preset(machine);
+    const struct preset *chosen = NULL;
+    int status = name ? preset_by_name(catalog, name, &chosen, error) : 0;
+
+    if (!status && adds)
+        status = add_to_preset(catalog, selection, &chosen, error);
+    if (!status)
+        *preset = chosen;
+    return status;
+}

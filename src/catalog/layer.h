@@ -1,0 +1,127 @@
+/* One INI file of the catalog, or one command line: metrics, a CPU file or a preset. */
+#pragma once
+
+#include "catalog/formula.h"
+#include "hwtop/catalog.h"
+#include "hwtop/ini.h"
+#include "hwtop/machine.h"
+
+/* Where a user wrote something. path is NULL in built-in data, and "" on the command line. */
+struct origin {
+    const char *path;
+    int line, column;
+};
+
+struct named_formula {
+    const char *name;
+    const struct formula *formula; /* NULL for "none" */
+    const char *text;
+    struct origin origin;
+};
+
+/* An alias is an entry of its own, with the same text. */
+struct named_event {
+    const char *name;
+    const char *text; /* NULL for "none" */
+    bool is_alias;
+    struct origin origin;
+};
+
+enum property_key {
+    PROPERTY_LABEL,
+    PROPERTY_UNIT,
+    PROPERTY_HELP,
+    PROPERTY_PARENT,
+    PROPERTY_BOUND,
+    PROPERTY_EVIDENCE,
+    PROPERTY_DEEPER,
+    PROPERTY_BETTER,
+    PROPERTY_MAX,
+    PROPERTY_DECIMALS,
+    PROPERTY_THRESHOLD,
+    PROPERTY_COUNT,
+};
+
+/* One key of a metric's description. */
+struct property {
+    const char *metric;
+    enum property_key key;
+    const char *text;
+    double number; /* for the last four keys */
+};
+
+const char *property_name(enum property_key key);
+
+/* One entry of a preset's lists. */
+struct wish {
+    const char *name;
+    bool is_event;
+    bool optional;  /* left out where it cannot be had */
+    bool stands_in; /* only wanted when the wish before it cannot be had */
+    struct origin origin;
+};
+
+typedef ARRAY(struct wish) wish_list;
+
+/* What an event needs of its PMU. Zeroed: any general counter. */
+struct demand {
+    uint32_t counters; /* the general counters that can count it; 0 for all */
+    unsigned fixed;    /* the enum fixed_counter that can too, or 0 */
+    bool pair;
+    bool rides_slots; /* no counter, but slots must lead its group */
+};
+
+struct counter_rule {
+    uint64_t bits, first, last; /* for codes whose chosen bits are in this range */
+    struct demand demand;
+};
+
+struct range {
+    int first, last;
+};
+
+/* One range of models. */
+struct match_rule {
+    const char *vendor;
+    struct range family, model, stepping;
+    const char *pmu; /* or NULL */
+    int parts;
+};
+
+/* Strings are "" where the file has none. */
+struct layer {
+    const char *name;
+    const char *path; /* as in struct origin */
+    const char *title, *inherit, *pfm, *checked, *summary, *help;
+    long order;
+    const struct layer *parent; /* the CPU file it inherits from; the preset a selection adds to */
+    ARRAY(struct named_formula) formulas;
+    ARRAY(struct named_event) events;
+    ARRAY(struct property) properties;
+    wish_list wishes, context;
+    ARRAY(struct counter_rule) counter_rules;
+    ARRAY(struct match_rule) match_rules;
+    struct arena arena;
+};
+
+struct layer *layer_new(const char *name, const char *path);
+void layer_free(struct layer *layer);
+
+/* An ini_visitor whose context is the layer. */
+int layer_take_entry(void *context, const struct ini_entry *entry, struct error *error);
+
+/* Add a list as -e or -M takes it, with its labels. */
+int layer_add_events(struct layer *layer, const char *list, struct origin origin,
+                     struct error *error);
+int layer_add_metrics(struct layer *layer, const char *list, struct origin origin,
+                      struct error *error);
+
+/* Puts the file, line and column in front of the error's message. Returns -EINVAL. */
+int origin_blame(struct origin origin, struct error *error);
+
+/* The keys that only CPU files have: cpu_rules.c. */
+int layer_take_match(struct layer *layer, const struct ini_entry *entry, struct error *error);
+int layer_take_counters(struct layer *layer, const struct ini_entry *entry, struct error *error);
+
+/* The parts of the best rule that matches this core type, or 0. */
+int layer_match(const struct layer *layer, const struct core_type *type);

@@ -1,0 +1,155 @@
+#include "catalog/scope.h"
+
+#include <string.h>
+
+#include "catalog/event.h"
+#include "hwtop/text.h"
+
+static void add_with_parents(struct scope *scope, const struct layer *layer)
+{
+    for (; layer && scope->count < SCOPE_MAX_LAYERS; layer = layer->parent)
+        scope->layers[scope->count++] = layer;
+}
+
+struct scope scope_of(const struct catalog *catalog, const struct layer *cpu,
+                      const struct preset *preset)
+{
+    struct scope scope = {.cpu = cpu};
+
+    add_with_parents(&scope, preset ? preset->layer : NULL);
+    add_with_parents(&scope, cpu);
+    array_each (layer, &catalog->metrics)
+        add_with_parents(&scope, *layer);
+    return scope;
+}
+
+/* An alias like "cycles" also answers to perf's other names for it, like "cpu-cycles". */
+static bool answers_to(const struct named_event *event, const char *name, const char *generic)
+{
+    const char *own = generic && event->is_alias ? event_generic_name(event->name) : NULL;
+
+    return own ? strcmp(own, generic) == 0 : strcasecmp(event->name, name) == 0;
+}
+
+const struct named_event *scope_event(const struct scope *scope, const char *name, size_t *depth)
+{
+    const char *generic = event_generic_name(name);
+
+    for (; *depth < scope->count; ++*depth)
+        array_each (event, &scope->layers[*depth]->events)
+            if (answers_to(event, name, generic))
+                return event;
+    return NULL;
+}
+
+bool scope_has_formula(const struct scope *scope, const char *name)
+{
+    for (size_t i = 0; i < scope->count; i++) {
+        array_each (named, &scope->layers[i]->formulas)
+            if (strcasecmp(named->name, name) == 0)
+                return true;
+        array_each (event, &scope->layers[i]->events)
+            if (strcasecmp(event->name, name) == 0)
+                return false;
+        array_each (property, &scope->layers[i]->properties)
+            if (strcasecmp(property->metric, name) == 0 && !scope->layers[i]->path)
+                return true;
+    }
+    return false;
+}
+
+/* The nearest of each key, and the name as its first describer spelled it. */
+static const char *gather(const struct scope *scope, const char *name,
+                          struct property found[PROPERTY_COUNT])
+{
+    for (size_t i = scope->count; i-- > 0;) {
+        array_each (property, &scope->layers[i]->properties) {
+            if (strcasecmp(property->metric, name) == 0) {
+                found[property->key] = *property;
+                name = property->key == PROPERTY_LABEL ? property->metric : name;
+            }
+        }
+    }
+    return name;
+}
+
+struct metric scope_describe(const struct scope *scope, const char *name)
+{
+    struct property found[PROPERTY_COUNT];
+
+    for (size_t key = 0; key < PROPERTY_COUNT; key++)
+        found[key] = (struct property){.text = "", .number = key == PROPERTY_DECIMALS ? -1 : 0};
+    name = gather(scope, name, found);
+    return (struct metric){
+        .name = name,
+        .label = *found[PROPERTY_LABEL].text ? found[PROPERTY_LABEL].text : name,
+        .unit = found[PROPERTY_UNIT].text,
+        .help = found[PROPERTY_HELP].text,
+        .parent = found[PROPERTY_PARENT].text,
+        .bound = found[PROPERTY_BOUND].text,
+        .evidence = found[PROPERTY_EVIDENCE].text,
+        .deeper = found[PROPERTY_DEEPER].text,
+        .full_scale = found[PROPERTY_MAX].number,
+        .decimals = (int)found[PROPERTY_DECIMALS].number,
+        .better = (enum better)found[PROPERTY_BETTER].number,
+    };
+}
+
+double scope_threshold(const struct scope *scope, const char *name)
+{
+    struct property found[PROPERTY_COUNT] = {0};
+
+    gather(scope, name, found);
+    return found[PROPERTY_THRESHOLD].number;
+}
+
+/* A fixed counter is an offer and a mask a limit, so an event may have one of each. */
+struct demand scope_demand(const struct scope *scope, uint64_t code)
+{
+    struct demand demand = {0};
+
+    for (size_t i = 0; code != NO_CODE && i < scope->count; i++) {
+        array_each (rule, &scope->layers[i]->counter_rules) {
+            if ((code & rule->bits) < rule->first || (code & rule->bits) > rule->last)
+                continue;
+            demand.counters = demand.counters ? demand.counters : rule->demand.counters;
+            demand.fixed = demand.fixed ? demand.fixed : rule->demand.fixed;
+            demand.pair |= rule->demand.pair;
+            demand.rides_slots |= rule->demand.rides_slots;
+        }
+    }
+    return demand;
+}
+
+const char *scope_pfm_table(const struct scope *scope)
+{
+    for (const struct layer *layer = scope->cpu; layer; layer = layer->parent)
+        if (*layer->pfm)
+            return strcasecmp(layer->pfm, "none") == 0 ? "" : layer->pfm;
+    return "";
+}
+
+const char *scope_vendor(const struct scope *scope)
+{
+    for (const struct layer *layer = scope->cpu; layer; layer = layer->parent)
+        if (layer->match_rules.count)
+            return layer->match_rules.at[0].vendor;
+    return "";
+}
+
+void scope_offer_metrics(const struct scope *scope, struct nearest *nearest)
+{
+    for (size_t i = 0; i < scope->count; i++) {
+        array_each (property, &scope->layers[i]->properties)
+            nearest_offer(nearest, property->metric);
+        array_each (named, &scope->layers[i]->formulas)
+            nearest_offer(nearest, named->name);
+    }
+}
+
+void scope_offer_events(const struct scope *scope, struct nearest *nearest)
+{
+    for (size_t i = 0; i < scope->count; i++)
+        array_each (event, &scope->layers[i]->events)
+            nearest_offer(nearest, event->name);
+}

@@ -1,0 +1,57 @@
+/* The layers in which one core type looks up names, nearest first. */
+#pragma once
+
+#include "catalog/layer.h"
+
+#define SCOPE_MAX_LAYERS 32
+
+typedef ARRAY(struct layer *) layer_list;
+
+struct catalog {
+    layer_list metrics;             /* the bottom of every scope */
+    layer_list cpus;                /* by name */
+    layer_list others;              /* those of presets and selections */
+    ARRAY(struct preset *) presets; /* in the picker's order */
+};
+
+struct scope {
+    const struct layer *layers[SCOPE_MAX_LAYERS];
+    size_t count;
+    const struct layer *cpu;
+};
+
+const struct layer *catalog_cpu_named(const struct catalog *catalog,
+                                      const char *name); /* or NULL */
+const struct layer *catalog_cpu_of(const struct catalog *catalog, const struct core_type *type);
+
+/* Whether any CPU file at all has a formula or an event of this name. */
+bool catalog_knows(const struct catalog *catalog, const char *name);
+
+/* preset may be NULL. */
+struct scope scope_of(const struct catalog *catalog, const struct layer *cpu,
+                      const struct preset *preset);
+
+/* The nearest event of this name from the layer at *depth on, which it then sets; or NULL. */
+const struct named_event *scope_event(const struct scope *scope, const char *name, size_t *depth);
+
+/* Whether the name is a metric or a formula, rather than an event or nothing. */
+bool scope_has_formula(const struct scope *scope, const char *name);
+
+/* A metric's description; for any other name, a plain one. The strings are the catalog's. */
+struct metric scope_describe(const struct scope *scope, const char *name);
+double scope_threshold(const struct scope *scope, const char *name);
+
+struct demand scope_demand(const struct scope *scope, uint64_t code);
+
+/* The libpfm4 table of the CPU, or "". */
+const char *scope_pfm_table(const struct scope *scope);
+
+/* "intel", "amd", "arm", or "" for the generic CPU. */
+const char *scope_vendor(const struct scope *scope);
+
+struct nearest;
+void scope_offer_metrics(const struct scope *scope, struct nearest *nearest);
+void scope_offer_events(const struct scope *scope, struct nearest *nearest);
+
+/* Lists a user's preset file; a visitor for config_each_file. */
+void catalog_add_file(void *catalog, const char *name, const char *path);
