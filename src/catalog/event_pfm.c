@@ -144,7 +144,8 @@ int libpfm_encode(const struct event_query *query, const char *name)
         return encode(query, name, &table);
     if (!strstr(name, "::"))
         return -ENOENT;
-    return failure(query->error, EOPNOTSUPP, "%s is the table of another CPU", table.name);
+    return failure(query->error, EOPNOTSUPP, "libpfm4's %s table is for other hardware",
+                   table.name);
 }
 
 static bool describe_attribute(int event, int index, pfm_event_attr_info_t *attribute)
@@ -192,6 +193,12 @@ static void visit_event(const pfm_pmu_info_t *table, const pfm_event_info_t *eve
     }
 }
 
+/* The tables of a PMU's second and later units, such as skx_unc_imc1, repeat the first's. */
+static bool is_repeat(const pfm_pmu_info_t *table)
+{
+    return fnmatch("*[1-9]?(0)", table->name, FNM_EXTMATCH) == 0;
+}
+
 void libpfm_each(const struct machine *machine, int core_type, const char *pfm_table,
                  bool other_pmus, void (*visit)(void *context, const struct libpfm_entry *entry),
                  void *context)
@@ -200,7 +207,8 @@ void libpfm_each(const struct machine *machine, int core_type, const char *pfm_t
 
     initialize();
     for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++) {
-        if (!describe_table(id, &table) || (table.type != PFM_PMU_TYPE_CORE && !other_pmus) ||
+        if (!describe_table(id, &table) ||
+            (table.type != PFM_PMU_TYPE_CORE && (!other_pmus || is_repeat(&table))) ||
             !table_applies(&table, machine, &machine->core_types[core_type], pfm_table))
             continue;
         for (int index = table.first_event; index >= 0; index = pfm_get_event_next(index)) {

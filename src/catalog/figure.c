@@ -12,25 +12,32 @@
 #define SENSOR_ROWS (1U << ROW_PACKAGE | 1U << ROW_SOCKET | 1U << ROW_TOTAL)
 
 static const struct {
-    const char *name;
+    const char *name, *description;
     unsigned row_kinds;
 } figures[FIGURE_COUNT] = {
-    [FIGURE_BUSY_TIME] = {"busy-time", WORK_ROWS},
-    [FIGURE_SYSTEM_TIME] = {"system-time", WORK_ROWS},
-    [FIGURE_STEAL_TIME] = {"steal-time", CPU_ROWS},
-    [FIGURE_IOWAIT_TIME] = {"iowait-time", CPU_ROWS},
-    [FIGURE_WAIT_TIME] = {"wait-time", WORK_ROWS},
-    [FIGURE_THROTTLED_TIME] = {"throttled-time", 1U << ROW_CGROUP | 1U << ROW_TOTAL},
-    [FIGURE_SWITCHES] = {NULL, WORK_ROWS},
-    [FIGURE_MIGRATIONS] = {NULL, WORK_ROWS},
-    [FIGURE_FAULTS] = {NULL, WORK_ROWS},
-    [FIGURE_MINOR_FAULTS] = {NULL, WORK_ROWS},
-    [FIGURE_MAJOR_FAULTS] = {NULL, WORK_ROWS},
-    [FIGURE_CPU_PRESSURE_TIME] = {"cpu-pressure-time", PRESSURE_ROWS},
-    [FIGURE_MEMORY_PRESSURE_TIME] = {"memory-pressure-time", PRESSURE_ROWS},
-    [FIGURE_IO_PRESSURE_TIME] = {"io-pressure-time", PRESSURE_ROWS},
-    [FIGURE_CELSIUS_TIME] = {"celsius-time", SENSOR_ROWS},
-    [FIGURE_SENSOR_TIME] = {"sensor-time", SENSOR_ROWS},
+    [FIGURE_BUSY_TIME] = {"busy-time", "Nanoseconds spent running", WORK_ROWS},
+    [FIGURE_SYSTEM_TIME] = {"system-time", "Nanoseconds spent running in the kernel", WORK_ROWS},
+    [FIGURE_STEAL_TIME] = {"steal-time", "Nanoseconds that the hypervisor gave to others",
+                           CPU_ROWS},
+    [FIGURE_IOWAIT_TIME] = {"iowait-time", "Nanoseconds idle while a task waited for I/O",
+                            CPU_ROWS},
+    [FIGURE_WAIT_TIME] = {"wait-time", "Nanoseconds on a run queue", WORK_ROWS},
+    [FIGURE_THROTTLED_TIME] = {"throttled-time", "Nanoseconds held back by a CPU quota",
+                               1U << ROW_CGROUP | 1U << ROW_TOTAL},
+    [FIGURE_SWITCHES] = {NULL, NULL, WORK_ROWS},
+    [FIGURE_MIGRATIONS] = {NULL, NULL, WORK_ROWS},
+    [FIGURE_FAULTS] = {NULL, NULL, WORK_ROWS},
+    [FIGURE_MINOR_FAULTS] = {NULL, NULL, WORK_ROWS},
+    [FIGURE_MAJOR_FAULTS] = {NULL, NULL, WORK_ROWS},
+    [FIGURE_CPU_PRESSURE_TIME] = {"cpu-pressure-time",
+                                  "Nanoseconds in which some task lacked a CPU", PRESSURE_ROWS},
+    [FIGURE_MEMORY_PRESSURE_TIME] = {"memory-pressure-time",
+                                     "Nanoseconds in which some task lacked memory", PRESSURE_ROWS},
+    [FIGURE_IO_PRESSURE_TIME] = {"io-pressure-time",
+                                 "Nanoseconds in which some task waited for I/O", PRESSURE_ROWS},
+    [FIGURE_CELSIUS_TIME] = {"celsius-time",
+                             "Package temperature times the nanoseconds that it held", SENSOR_ROWS},
+    [FIGURE_SENSOR_TIME] = {"sensor-time", "The nanoseconds behind celsius-time", SENSOR_ROWS},
 };
 
 enum figure figure_named(const char *name)
@@ -44,6 +51,11 @@ enum figure figure_named(const char *name)
 const char *figure_name(enum figure figure)
 {
     return figures[figure].name;
+}
+
+const char *figure_description(enum figure figure)
+{
+    return figures[figure].description;
 }
 
 unsigned figure_row_kinds(enum figure figure)

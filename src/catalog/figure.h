@@ -8,6 +8,7 @@ enum figure figure_named(const char *name);
 
 /* NULL for those that only stand in for a software event, and go by its name. */
 const char *figure_name(enum figure figure);
+const char *figure_description(enum figure figure);
 
 /* 1 << enum row_kind, for each kind of row that can have it. */
 unsigned figure_row_kinds(enum figure figure);

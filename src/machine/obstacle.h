@@ -3,11 +3,16 @@
 
 #include "hwtop/machine.h"
 
-/* Cause and fix together fit one line of a header. */
+struct remedy {
+    const char *fix;
+    const char *command; /* what to type, or NULL */
+    const char *advice;  /* more, for a reader with room, or NULL */
+};
+
+/* "CAUSE; FIX: COMMAND" fits one line of a header. */
 struct obstacle {
     char cause[96];
-    char fix[96];
-    const char *advice; /* more, for a reader with room; may be "" */
+    const struct remedy *remedy;
 };
 
 /* Each is false when there is no such obstacle. */

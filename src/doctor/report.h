@@ -1,0 +1,16 @@
+/* The doctor's findings, gathered once as JSON, which every format then lays out. */
+#pragma once
+
+#include <jansson.h>
+
+#include "hwtop/catalog.h"
+#include "hwtop/machine.h"
+
+/*
+ * An object of sections. Each is an object of facts or an array of rows with the same keys; a
+ * value is a string, an integer, a boolean, null or an array of strings. The caller releases it.
+ */
+json_t *report_gather(struct machine *machine, const struct catalog *catalog);
+
+/* Its section on the generic events, each tried alone: report_events.c. */
+json_t *report_events(const struct machine *machine);

@@ -1,0 +1,91 @@
+#include "doctor/report.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "catalog/event_forms.h"
+#include "machine/pmu.h"
+#include "machine/probe.h"
+
+struct finding {
+    const char *status;
+    int refusal; /* the kernel's errno, or 0 */
+    const char *note;
+};
+
+static const char *kind_of(const struct generic_event *generic)
+{
+    return generic->type == PERF_TYPE_HARDWARE   ? "hardware"
+           : generic->type == PERF_TYPE_HW_CACHE ? "cache"
+                                                 : "software";
+}
+
+/* Any other event may truly be 0 in a short loop. */
+static bool ticks_in_any_loop(const struct generic_event *generic)
+{
+    static const char *const names[] = {"cycles",   "instructions", "ref-cycles",
+                                        "branches", "task-clock",   "cpu-clock"};
+
+    for (size_t i = 0; i < LENGTH(names); i++)
+        if (strcmp(generic->name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool happens_only_in_kernel(const struct generic_event *generic)
+{
+    return strstr(generic->name, "-switches") || generic->figure == FIGURE_MIGRATIONS;
+}
+
+static struct finding examine(const struct machine *machine, int core_type,
+                              const struct generic_event *generic)
+{
+    bool is_software = generic->type == PERF_TYPE_SOFTWARE;
+    enum missing hardware = is_software ? MISSING_NONE : machine->core_types[core_type].hardware;
+    struct event event;
+    struct error ignored;
+    uint64_t count;
+
+    /* With no PMU the kernel is asked all the same, for its errno. */
+    if (event_parse(generic->name, machine, core_type, "", &event, &ignored) != 0)
+        event = (struct event){.pmu = pmu_named(machine, "software"),
+                               .encoding = {.type = generic->type, .config = generic->config}};
+    event.encoding.exclude_kernel = !machine->access.kernel;
+    int status = probe_count(machine, &event, &count);
+
+    if (status == -EAGAIN)
+        return (struct finding){"unreliable", 0, "opens but gets no counter"};
+    if (status < 0 && hardware != MISSING_UNSUPPORTED &&
+        probe_classify(status) == MISSING_FORBIDDEN)
+        return (struct finding){"permission denied", -status, NULL};
+    if (status < 0)
+        return (struct finding){"unsupported", -status, NULL};
+    if (count == 0 && (hardware == MISSING_IMPLAUSIBLE || ticks_in_any_loop(generic)))
+        return (struct finding){"unreliable", 0, "reads 0 in a busy loop"};
+    if (!machine->access.kernel && happens_only_in_kernel(generic))
+        return (struct finding){"unreliable", 0, "reads 0 in user mode"};
+    return (struct finding){"supported", 0, NULL};
+}
+
+json_t *report_events(const struct machine *machine)
+{
+    const struct generic_event *generic;
+    json_t *rows = json_array();
+
+    for (size_t i = 0; (generic = generic_event_at(i)); i++) {
+        bool is_software = generic->type == PERF_TYPE_SOFTWARE;
+
+        for (int type = 0; type < (is_software ? 1 : machine->core_type_count); type++) {
+            struct finding finding = examine(machine, type, generic);
+
+            json_array_append_new(
+                rows,
+                json_pack("{ss ss ss ss ss? ss?}", "name", generic->name, "kind", kind_of(generic),
+                          "pmu", is_software ? "software" : machine->core_types[type].name,
+                          "status", finding.status, "errno",
+                          finding.refusal ? strerrorname_np(finding.refusal) : NULL, "note",
+                          finding.note));
+        }
+    }
+    return rows;
+}
