@@ -73,6 +73,6 @@ $(BUILD)/builtin/%.c: src/embed.sh
 clean:
 	rm -rf $(BUILD)
 
-include tests/tests.mk
+include tests/tests.mk man/man.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
