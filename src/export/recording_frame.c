@@ -1,0 +1,132 @@
+/*
+ * A frame of a recording. Numbers are printed here rather than by jansson, which has one precision
+ * for a whole line and would allocate for each of some ten thousand counts.
+ */
+#include "export/recording.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <math.h>
+#include <string.h>
+
+static void print_string(FILE *out, const char *text)
+{
+    json_t *string = json_string(text);
+
+    json_dumpf(string, out, JSON_ENCODE_ANY);
+    json_decref(string);
+}
+
+static void print_text(FILE *out, const char *key, const char *text, const char *usual)
+{
+    if (strcmp(text, usual) != 0) {
+        fprintf(out, ",\"%s\":", key);
+        print_string(out, text);
+    }
+}
+
+static void print_integer(FILE *out, const char *key, int64_t number, int64_t usual)
+{
+    if (number != usual)
+        fprintf(out, ",\"%s\":%" PRId64, key, number);
+}
+
+static void print_flag(FILE *out, const char *key, bool flag)
+{
+    if (flag)
+        fprintf(out, ",\"%s\":true", key);
+}
+
+static void print_count(FILE *out, const struct count *count)
+{
+    if (count->missing || !isfinite(count->value))
+        fprintf(out, "\"%s\"", missing_name(count->missing ? count->missing : MISSING_IMPLAUSIBLE));
+    else if (fabs(count->value) < 0x1p53 && count->value == trunc(count->value))
+        fprintf(out, "%" PRId64, (int64_t)count->value);
+    else
+        fprintf(out, "%.17g", count->value);
+}
+
+static bool same_times(const struct count *a, const struct count *b)
+{
+    return a->enabled == b->enabled && a->running == b->running && a->blind == b->blind;
+}
+
+/* The counters of a group share their times, so these are written once for each run of them. */
+static void print_times(FILE *out, const struct count *counts, size_t total)
+{
+    for (size_t first = 0, end; first < total; first = end) {
+        const struct count *count = &counts[first];
+
+        for (end = first + 1; end < total && same_times(count, &counts[end]);)
+            end++;
+        fprintf(out, "%s[%zu,%.9g", first ? "," : "", end - first, count->enabled);
+        if (count->running != count->enabled || count->blind != 0)
+            fprintf(out, ",%.9g", count->running);
+        if (count->blind != 0)
+            fprintf(out, ",%.9g", count->blind);
+        fputc(']', out);
+    }
+}
+
+static void print_row(FILE *out, const struct row *row, size_t counters)
+{
+    fputs("{\"id\":", out);
+    print_string(out, row->id);
+    print_text(out, "name", row->name, row->id);
+    print_text(out, "command", row->command, "");
+    print_text(out, "user", row->user, "");
+    print_text(out, "cgroup", row->cgroup, "");
+    print_integer(out, "pid", row->pid, 0);
+    print_integer(out, "birth", (int64_t)row->birth, 0);
+    print_integer(out, "core_type", row->core_type, ANY_CORE_TYPE);
+    print_integer(out, "cpus", row->cpus, 0);
+    print_flag(out, "kernel_thread", row->kernel_thread);
+    print_flag(out, "exited", row->exited);
+    print_flag(out, "estimated", row->estimated);
+    fputs(",\"counts\":[", out);
+    for (size_t i = 0; i < counters; i++) {
+        fputs(i ? "," : "", out);
+        print_count(out, &row->counts[i]);
+    }
+    fputs("],\"times\":[", out);
+    print_times(out, row->counts, counters);
+    fputs("]}", out);
+}
+
+static void print_rows(FILE *out, const struct frame *frame)
+{
+    const char *separator = "";
+
+    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++) {
+        const row_list *rows = &frame->rows[kind];
+
+        if (rows->count == 0 || frame->derived & 1U << kind)
+            continue;
+        fprintf(out, "%s\"%s\":[", separator, row_kind_name(kind));
+        for (size_t i = 0; i < rows->count; i++) {
+            fputs(i ? "," : "", out);
+            print_row(out, rows->at[i], frame->plan->counters.count);
+        }
+        fputc(']', out);
+        separator = ",";
+    }
+}
+
+void recording_print_frame(FILE *out, const struct frame *frame)
+{
+    fprintf(out, RECORDING_FRAME_START "%" PRIu64, frame->time);
+    print_integer(out, "interval", (int64_t)frame->interval, 0);
+    print_integer(out, "timestamp", (int64_t)frame->timestamp, 0);
+    if (frame->own_cpu >= 0 && isfinite(frame->own_cpu))
+        fprintf(out, ",\"own_cpu\":%.17g", frame->own_cpu);
+    print_text(out, "target", frame->target, "");
+    fprintf(out, ",\"whole\":\"%s\",\"notes\":[", row_kind_name(frame->whole));
+    for (size_t i = 0; i < frame->notes.count; i++) {
+        fputs(i ? "," : "", out);
+        print_string(out, frame->notes.at[i]);
+    }
+    fputs("],\"rows\":{", out);
+    print_rows(out, frame);
+    fputc('}', out);
+}

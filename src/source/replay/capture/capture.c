@@ -1,0 +1,153 @@
+/*
+ * Reads perf stat's output. A file is read twice, first to learn all its events and how it writes
+ * numbers. A stream is judged by what it has shown so far.
+ */
+#include "source/replay/reader.h"
+
+#include <errno.h>
+
+#include "source/replay/capture/rows.h"
+
+struct capture {
+    struct reader reader;
+    struct block block;
+    struct inventory inventory;
+    struct plan *plan;
+    ARRAY(struct run) runs; /* one for each bookmark */
+    uint64_t longest;       /* interval, of those that begin with a timestamp */
+};
+
+static int refuse(const struct input *input, struct error *error)
+{
+    error_set(error, "this is neither a recording nor perf stat output with counts in it");
+    return input_blame(input, 1, error);
+}
+
+static void observe_digits(struct block *block)
+{
+    array_each (reading, &block->readings)
+        if (!reading->missing)
+            digits_observe(&block->line.digits, reading->value, reading->notation);
+}
+
+static int check_number(const struct block *block, const struct reading *reading,
+                        struct error *error)
+{
+    return reading->missing ? 0
+                            : digits_parse(&block->line.digits, reading->value, reading->notation,
+                                           &(double){0}, error);
+}
+
+/* Keeps the first number that cannot be read yet: the rest of the file may settle it. */
+static void keep_unread(struct capture *capture, struct reading *unread)
+{
+    struct error ignored;
+
+    array_each (reading, &capture->block.readings) {
+        if (unread->line && check_number(&capture->block, unread, &ignored) < 0)
+            return;
+        unread->line = 0;
+        if (check_number(&capture->block, reading, &ignored) < 0) {
+            *unread = *reading;
+            unread->value = arena_strdup(&capture->inventory.arena, reading->value);
+        }
+    }
+}
+
+static int survey(struct reader *reader, struct error *error)
+{
+    struct capture *capture = (struct capture *)reader;
+    struct block *block = &capture->block;
+    struct mark mark = reader->input->mark;
+    struct run run = {0};
+    struct reading unread = {0};
+    int status;
+
+    while ((status = block_read(block, reader->input, error)) > 0) {
+        if (inventory_take(&capture->inventory, block, reader->input, error) < 0)
+            return -EBADMSG;
+        observe_digits(block);
+        keep_unread(capture, &unread);
+        if (block->run.timed && block->interval > capture->longest)
+            capture->longest = block->interval;
+        if (reader_index(reader, block->time, &mark))
+            *array_push(&capture->runs) = run;
+        run = block->next_run;
+        mark = input_next_mark(reader->input);
+    }
+    if (unread.line && check_number(block, &unread, error) < 0)
+        return input_blame(reader->input, unread.line, error);
+    if (reader->timeline.frames > 0)
+        return 0; /* any damage is met again, and told, when the replay gets there */
+    return status < 0 ? status : refuse(reader->input, error);
+}
+
+/* An excerpt's first timestamp is much more than one interval, and tells nothing of its length. */
+static void doubt_first_interval(const struct capture *capture, struct block *block)
+{
+    bool has_pace = capture->reader.timeline.frames > 2 && capture->longest > 0;
+
+    if (has_pace && block->readings.at[0].timed && !block->run.timed &&
+        block->interval / 3 > capture->longest / 2)
+        block->interval = 0;
+}
+
+static int update_plan(struct capture *capture, struct error *error)
+{
+    const struct reader *reader = &capture->reader;
+
+    if (!capture->inventory.changed)
+        return 0;
+    plan_unref(capture->plan);
+    capture->plan = NULL;
+    return inventory_plan(&capture->inventory, reader->catalog, reader->request->cpu_model,
+                          &capture->plan, error);
+}
+
+static int read_frame(struct reader *reader, struct frame **frame, struct error *error)
+{
+    struct capture *capture = (struct capture *)reader;
+    struct block *block = &capture->block;
+    int status = block_read(block, reader->input, error);
+
+    if (status == 0 && !capture->plan)
+        return refuse(reader->input, error);
+    if (status <= 0)
+        return status;
+    observe_digits(block);
+    doubt_first_interval(capture, block);
+    status = inventory_take(&capture->inventory, block, reader->input, error);
+    if (status == 0)
+        status = update_plan(capture, error);
+    if (status == 0)
+        status =
+            rows_make_frame(block, &capture->inventory, capture->plan, reader->input, frame, error);
+    return status < 0 ? status : 1;
+}
+
+static void resume(struct reader *reader, size_t bookmark)
+{
+    struct capture *capture = (struct capture *)reader;
+
+    block_resume(&capture->block, &capture->runs.at[bookmark]);
+}
+
+static void close_capture(struct reader *reader)
+{
+    struct capture *capture = (struct capture *)reader;
+
+    block_free(&capture->block);
+    inventory_free(&capture->inventory);
+    plan_unref(capture->plan);
+    array_free(&capture->runs);
+    free(capture);
+}
+
+struct reader *capture_new(void)
+{
+    static const struct reader_ops ops = {survey, read_frame, resume, close_capture};
+    struct capture *capture = xcalloc(1, sizeof *capture);
+
+    capture->reader.ops = &ops;
+    return &capture->reader;
+}

@@ -1,0 +1,209 @@
+/*
+ * perf's -x layout, with any separator:
+ *
+ *   [TIME] [LABEL [CPUS]] VALUE UNIT EVENT [CGROUP] [VARIANCE%] RUNTIME SHARE [METRIC UNIT]
+ *
+ * perf quotes nothing, so a decimal comma or an event's terms may be cut into several fields.
+ */
+#include "source/replay/capture/line.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "hwtop/text.h"
+
+#define DIGITS "0123456789"
+#define MAX_FIELDS 32
+#define SEPARATOR_REACH 48 /* the first separator is this near the start of the line */
+
+struct fields {
+    const char *separator;
+    char *at[MAX_FIELDS];
+    size_t count, next;
+};
+
+/* Where the field ends. A spreadsheet adds quotes, and "<not counted>" holds a space. */
+static char *field_end(char *field, const char *separator)
+{
+    char *closer = *field == '"'   ? strchr(field + 1, '"')
+                   : *field == '<' ? strchr(field, '>')
+                                   : NULL;
+
+    return strstr(closer ? closer : field, separator);
+}
+
+static void split(struct fields *fields, char *text)
+{
+    while (text && fields->count < MAX_FIELDS) {
+        char *end = field_end(text, fields->separator);
+
+        fields->at[fields->count++] = text;
+        if (end)
+            *end = '\0';
+        text = end ? end + strlen(fields->separator) : NULL;
+    }
+}
+
+static const char *peek(const struct fields *fields, size_t ahead)
+{
+    const char *field =
+        fields->next + ahead < fields->count ? fields->at[fields->next + ahead] : "";
+
+    return field + strspn(field, " \"");
+}
+
+/* Makes the next two fields one again. */
+static void join(struct fields *fields)
+{
+    char *first = fields->at[fields->next];
+
+    first[strlen(first)] = *fields->separator;
+    fields->at[++fields->next] = first;
+}
+
+static char *take(struct fields *fields)
+{
+    static char none[] = "";
+    char *field = fields->next < fields->count ? text_trim(fields->at[fields->next++]) : none;
+    size_t length = strlen(field);
+
+    if (length < 2 || field[0] != '"' || field[length - 1] != '"')
+        return field;
+    field[length - 1] = '\0';
+    return text_trim(field + 1);
+}
+
+static bool is_integer(const char *field)
+{
+    size_t digits = strspn(field, DIGITS);
+
+    return digits > 0 && !field[digits + strspn(field + digits, " \"")];
+}
+
+static bool starts_value(const char *field)
+{
+    return isdigit((unsigned char)field[*field == '-']) || *field == '<';
+}
+
+static char *take_number(struct fields *fields)
+{
+    if (strcmp(fields->separator, ",") == 0 && is_integer(peek(fields, 0)) &&
+        is_integer(peek(fields, 1)) && !strchr(fields->at[fields->next], '"'))
+        join(fields);
+    return take(fields);
+}
+
+static bool take_label(struct fields *fields, struct reading *reading)
+{
+    long cpus;
+
+    while (fields->next + 1 < fields->count && !starts_value(peek(fields, 1)))
+        join(fields); /* a thread's name that holds the separator */
+    reading->label = take(fields);
+    reading->kind = capture_label_kind(reading->label);
+    if (reading->kind != ROW_CPU && row_kind_is_topology(reading->kind) &&
+        starts_value(peek(fields, 1)) && text_to_long(take(fields), 0, INTSET_MAX, &cpus))
+        reading->cpus = (int)cpus;
+    return reading->kind != ROW_TOTAL;
+}
+
+static bool event_goes_on(const struct fields *fields)
+{
+    const char *event = peek(fields, 0), *next = peek(fields, 1), *slash = strchr(event, '/');
+
+    if (strcmp(fields->separator, ":") == 0 && isalpha((unsigned char)*next))
+        return true; /* modifiers, or a tracepoint */
+    return *next && (*next == '[' || (slash && slash == strrchr(event, '/')));
+}
+
+static bool take_event(struct fields *fields, struct reading *reading)
+{
+    while (event_goes_on(fields))
+        join(fields);
+    return capture_take_event(reading, take(fields));
+}
+
+/* Whether the line goes on to the run time and the share, as it has since Linux 4.1. */
+static bool take_share(struct fields *fields, struct reading *reading)
+{
+    for (bool first = true; fields->next < fields->count; first = false) {
+        bool at_runtime = is_integer(peek(fields, 0)) && starts_value(peek(fields, 1)) &&
+                          !strchr(peek(fields, 1), '%');
+        const char *field = take(fields);
+
+        if (at_runtime) {
+            const char *share = take_number(fields);
+
+            return capture_scan_share(share, &reading->share) == strlen(share);
+        }
+        if (first && !is_integer(field) && !strchr(field, '%'))
+            reading->cgroup = field;
+    }
+    return false;
+}
+
+static bool parse_rest(struct fields *fields, struct reading *reading)
+{
+    if (!starts_value(peek(fields, 0)))
+        return false;
+    reading->value = take_number(fields);
+    reading->missing = capture_value_missing(reading->value);
+    if (starts_value(peek(fields, 0)))
+        return false;
+    if (!capture_is_generic_event(peek(fields, 0))) /* the oldest layout has no unit */
+        reading->unit = take(fields);
+    if (!take_event(fields, reading))
+        return false;
+
+    bool is_numeric = reading->missing || !reading->value[strspn(reading->value, DIGITS ".,")];
+    bool has_share = take_share(fields, reading),
+         is_generic = capture_is_generic_event(reading->event);
+    return (is_numeric + has_share + is_generic) >= 2;
+}
+
+static bool parse_with(struct capture_line *line, const char *separator)
+{
+    static const struct {
+        bool timed, labelled;
+    } shapes[] = {{false, false}, {true, false}, {true, true}, {false, true}};
+
+    for (size_t i = 0; i < LENGTH(shapes); i++) {
+        struct fields fields = {.separator = separator};
+        struct reading *reading = &line->reading;
+
+        split(&fields, capture_line_restart(line));
+        reading->timed = shapes[i].timed;
+        if (reading->timed && !capture_parse_seconds(take(&fields), &reading->time))
+            continue;
+        if ((!shapes[i].labelled || take_label(&fields, reading)) && parse_rest(&fields, reading))
+            return true;
+    }
+    return false;
+}
+
+/* Tries each short run of punctuation near the start of the line as its separator. */
+static bool find_separator(struct capture_line *line)
+{
+    char separator[sizeof line->separator];
+
+    for (const char *at = line->clean; *at && at < line->clean + SEPARATOR_REACH; at++) {
+        for (int length = 1; length <= SEPARATOR_MAX_LENGTH && at[length - 1] &&
+                             !isalnum((unsigned char)at[length - 1]);
+             length++) {
+            snprintf(separator, sizeof separator, "%.*s", length, at);
+            if (strstr(line->clean, separator) == at && parse_with(line, separator)) {
+                memcpy(line->separator, separator, sizeof separator);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+enum line_type capture_parse_fields(struct capture_line *line)
+{
+    bool parsed = (*line->separator && parse_with(line, line->separator)) || find_separator(line);
+
+    return parsed ? LINE_READING : LINE_OTHER;
+}

@@ -1,0 +1,119 @@
+/* The machine and the plan that a capture's counters imply. */
+#include "source/replay/capture/inventory.h"
+
+#include <string.h>
+
+#include "hwtop/text.h"
+#include "source/replay/rebind.h"
+
+static const char *core_type_label(const char *pmu)
+{
+    static const char *const labels[][2] = {
+        {"cpu_core", "P"}, {"cpu_atom", "E"}, {"cpu_lowpower", "LP"}};
+
+    for (size_t i = 0; i < LENGTH(labels); i++)
+        if (strcmp(pmu, labels[i][0]) == 0)
+            return labels[i][1];
+    return strchr(pmu, '_') + 1; /* "armv8_cortex_a53" */
+}
+
+static struct machine *describe_machine(const struct inventory *inventory)
+{
+    struct machine *machine = machine_new();
+
+    if (inventory_is_all_zero(inventory))
+        machine->core_types[0].hardware = MISSING_IMPLAUSIBLE;
+    for (int i = 0; i < inventory->core_type_count; i++) {
+        struct core_type *type = &machine->core_types[i];
+
+        *type = machine->core_types[0];
+        type->name = text_clean(arena_strdup(&machine->arena, inventory->core_types[i]));
+        type->label = inventory->core_type_count > 1 ? core_type_label(type->name) : "";
+        machine->core_type_count = i + 1;
+    }
+    array_each (id, &inventory->cpus) {
+        int type = machine->core_type_count - 1;
+
+        while (type > 0 && !intset_has(&inventory->cpus_of_type[type], *id))
+            type--;
+        *array_push(&machine->cpus) = (struct cpu){*id, -1, -1, -1, -1, type};
+    }
+    return machine;
+}
+
+/* perf prints no groups, but a group's members are neighbours and ran for the same share. */
+static bool joins_group(const struct stock *stocks, size_t first, size_t index)
+{
+    const struct stock *leader = &stocks[first], *stock = &stocks[index];
+    bool joins = stock->share == leader->share && stock->core_type == leader->core_type &&
+                 stock->is_hardware == leader->is_hardware;
+
+    for (size_t i = first; joins && i < index; i++)
+        joins = strcmp(stocks[i].name, stock->name) != 0;
+    return joins;
+}
+
+static struct given_counter *list_counters(const struct inventory *inventory, struct arena *arena)
+{
+    struct given_counter *given = arena_alloc(arena, inventory->stocks.count, sizeof *given);
+
+    for (size_t i = 0, first = 0; i < inventory->stocks.count; i++) {
+        const struct stock *stock = &inventory->stocks.at[i];
+        bool of_only_type = stock->is_hardware && inventory->core_type_count <= 1;
+
+        if (!joins_group(inventory->stocks.at, first, i))
+            first = i;
+        given[i] = (struct given_counter){.name = text_clean(arena_strdup(arena, stock->name)),
+                                          .core_type = of_only_type ? 0 : stock->core_type,
+                                          .group = (int)first};
+    }
+    return given;
+}
+
+static int identify_cpu(struct inventory *inventory, const struct catalog *catalog,
+                        const char *cpu_model, const struct given_counter *given,
+                        struct machine *machine, struct error *error)
+{
+    inventory->doubt = NULL;
+    for (int i = 0; i < machine->core_type_count; i++) {
+        struct core_type *type = &machine->core_types[i];
+        const char *cpu_file = NULL;
+        bool sure = true;
+        int status =
+            cpu_model ? plan_find_cpu(catalog, cpu_model, type->name, &cpu_file, error) : 0;
+
+        if (status < 0)
+            return status;
+        if (!cpu_model)
+            cpu_file =
+                plan_guess_cpu(catalog, given, inventory->stocks.count, i, type->name, &sure);
+        type->cpu_file = cpu_file ? arena_strdup(&machine->arena, cpu_file) : NULL;
+        if (cpu_file && !sure)
+            inventory->doubt = arena_printf(
+                &inventory->arena,
+                "the events fit several CPUs whose formulas differ; %s is assumed, and "
+                "--cpu-model NAME settles it",
+                cpu_file);
+    }
+    return 0;
+}
+
+int inventory_plan(struct inventory *inventory, const struct catalog *catalog,
+                   const char *cpu_model, struct plan **plan, struct error *error)
+{
+    struct arena arena = {0};
+    struct machine *machine = describe_machine(inventory);
+    struct given_counter *given = list_counters(inventory, &arena);
+    size_t count = inventory->stocks.count;
+    bool user_only = rebind_name_events(given, count, &arena) == PRIVILEGE_USER;
+    int status = identify_cpu(inventory, catalog, cpu_model, given, machine, error);
+
+    if (status == 0)
+        status = plan_adopt(machine, catalog, NULL, given, count, plan, error);
+    if (status == 0)
+        (*plan)->user_only = user_only;
+    inventory->changed = status != 0;
+    machine_unref(machine);
+    arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,85 @@
+/* One line of perf stat's output, in any of its three layouts. */
+#pragma once
+
+#include "hwtop/frame.h"
+#include "source/replay/capture/digits.h"
+
+#define LINE_MAX_LENGTH 4096 /* a longer line is taken for another program's */
+#define SEPARATOR_MAX_LENGTH 4
+
+/* One count. Strings are never NULL. */
+struct reading {
+    long line;
+    bool timed; /* by -I */
+    uint64_t time;
+    enum row_kind kind; /* of the label; ROW_TOTAL for none */
+    const char *label;  /* "CPU3", "S0-D0-C1", "N0", "bash-4121" */
+    int cpus;           /* summed under the label; 0 if it does not say */
+    const char *cgroup;
+    const char *event, *unit;
+    const char *pmu;      /* where it is printed apart from the event */
+    enum missing missing; /* or else: */
+    const char *value;
+    enum notation notation;
+    double share;   /* of the time that it was counted */
+    size_t counter; /* in the plan; the inventory sets it */
+};
+
+enum line_type {
+    LINE_OTHER,
+    LINE_READING,
+    LINE_LOOSE,   /* like a reading, but so may any program's output be */
+    LINE_WEAK,    /* the same, and only believable under a header */
+    LINE_REMARK,  /* perf's comment on the last reading runs on, and may end with its share */
+    LINE_STARTED, /* "# started on", at the top of an output file */
+    LINE_HEADER,  /* "Performance counter stats for" */
+    LINE_ELAPSED, /* "seconds time elapsed" */
+};
+
+struct capture_line {
+    enum line_type type;
+    struct reading reading; /* its strings point into scratch */
+    const char *subject;    /* a header's: "'make' (5 runs):" */
+    uint64_t time;          /* when it started, since 1970, or what elapsed */
+    char clean[LINE_MAX_LENGTH], scratch[LINE_MAX_LENGTH];
+
+    /* What the lines so far have shown. */
+    struct digits digits;
+    char separator[SEPARATOR_MAX_LENGTH + 1];
+};
+
+/* Start with a zeroed line, and use the same one for a whole file. */
+void capture_line_parse(struct capture_line *line, const char *text);
+
+/* The layouts. Each reads line->clean, and fills in the reading unless it yields LINE_OTHER. */
+
+enum line_type capture_parse_text(struct capture_line *line);
+enum line_type capture_parse_fields(struct capture_line *line);
+enum line_type capture_parse_json(struct capture_line *line);
+
+/* What they share */
+
+/* Empties the reading, and returns a fresh copy of the line to cut up. */
+char *capture_line_restart(struct capture_line *line);
+
+/* The kind of row that a label stands for; ROW_TOTAL if it is no label. */
+enum row_kind capture_label_kind(const char *label);
+
+/* The number of a CPU, socket, node or thread; -1 if the label is more than a number. */
+int capture_label_number(const struct reading *reading);
+
+/* Whether the whole text is seconds, with a point or a comma or without. */
+bool capture_parse_seconds(const char *text, uint64_t *time);
+
+/* The length of the percentage that the text starts with, without its sign; 0 for none. */
+size_t capture_scan_share(const char *text, double *share);
+
+/* Why a value such as "<not counted>" is missing; MISSING_NONE for any other text. */
+enum missing capture_value_missing(const char *value);
+
+/* Whether the text could name an event, and whether it surely does. */
+bool capture_is_event(const char *text);
+bool capture_is_generic_event(const char *text);
+
+/* Sets the event from a field such as "cycles" or "cycles [cpu_atom]". False if it is none. */
+bool capture_take_event(struct reading *reading, char *field);

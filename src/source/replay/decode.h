@@ -1,0 +1,38 @@
+/* From a recording's JSON to plans and frames. Nothing in the file is trusted. */
+#pragma once
+
+#include <jansson.h>
+
+#include "hwtop/frame.h"
+
+/* Both fail with -EBADMSG. */
+int decode_header(json_t *header, struct plan **plan, struct error *error);
+int decode_frame(json_t *line, struct plan *plan, struct frame **frame, struct error *error);
+
+/*
+ * Reads the values of one line. A key that is absent or null gives the fallback. The first wrong
+ * value is remembered, and gives a harmless one, so that the caller need check only at the end.
+ */
+struct decoder {
+    struct arena *arena; /* for text */
+    struct error *error;
+    bool failed;
+};
+
+void decoder_require(struct decoder *decoder, bool holds, const char *key);
+
+const char *decode_text(struct decoder *decoder, json_t *object, const char *key);
+bool decode_flag(struct decoder *decoder, json_t *object, const char *key);
+double decode_real(struct decoder *decoder, json_t *object, const char *key, double fallback);
+uint64_t decode_unsigned(struct decoder *decoder, json_t *object, const char *key);
+
+/* A number in [min, max]. The fallback is min. */
+int decode_int(struct decoder *decoder, json_t *object, const char *key, int min, int max);
+
+/* An array of at most max items; NULL, which jansson takes for an empty one, if there is none. */
+json_t *decode_array(struct decoder *decoder, json_t *object, const char *key, size_t max);
+
+/* The position of a word in a NULL-ended list. Words from later releases give the fallback. */
+unsigned decode_word(json_t *word, const char *const *words, unsigned fallback);
+enum row_kind decode_row_kind(const char *word); /* or ROW_KIND_COUNT */
+enum missing decode_missing(json_t *word);
