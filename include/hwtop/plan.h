@@ -55,6 +55,7 @@ struct group {
     const struct pmu *pmu; /* NULL for figures, and in a replay */
     int core_type;         /* or ANY_CORE_TYPE */
     bool led_by_slots;     /* it accepts no sampling leader */
+    int counters_taken;    /* of a core PMU: a pair is two, and a top-down event none */
     size_t first, count;   /* in plan.counters */
 };
 
@@ -69,7 +70,7 @@ struct binding {
     enum missing missing;
     const char *text; /* fully expanded, in terms of events */
     const struct formula *formula;
-    const struct operand *operands; /* one for each name in the formula */
+    struct operand *operands; /* one for each name in the formula */
     size_t operand_count;
     double threshold; /* the vendor flags values above it; 0 for none */
 };

@@ -10,8 +10,9 @@ const struct column *verdict_bound_by(const struct frame *frame, const struct ro
 struct verdict {
     char line[256];  /* the bottleneck, who causes it and the evidence; "" for nothing to say */
     char preset[64]; /* the preset that looks deeper, or "" */
-    char metric[64], challenger[64];
-    int challenges;
+    char metric[64];
+    unsigned frames;     /* judged so far */
+    unsigned challenges; /* the latest of them, in a row, that found something else */
 };
 
 /* Judges the next frame. A verdict changes only when several frames in a row disagree with it. */

@@ -58,6 +58,20 @@ bool scope_has_formula(const struct scope *scope, const char *name)
     return false;
 }
 
+bool scope_next_formula(const struct scope *scope, const char *name, struct formula_cursor *cursor)
+{
+    for (; cursor->depth < scope->count; cursor->depth++, cursor->next = 0) {
+        const struct layer *layer = scope->layers[cursor->depth];
+
+        while (cursor->next < layer->formulas.count) {
+            cursor->found = &layer->formulas.at[cursor->next++];
+            if (strcasecmp(cursor->found->name, name) == 0)
+                return cursor->found->formula;
+        }
+    }
+    return false;
+}
+
 /* The nearest of each key, and the name as its first describer spelled it. */
 static const char *gather(const struct scope *scope, const char *name,
                           struct property found[PROPERTY_COUNT])

@@ -37,6 +37,14 @@ const struct named_event *scope_event(const struct scope *scope, const char *nam
 /* Whether the name is a metric or a formula, rather than an event or nothing. */
 bool scope_has_formula(const struct scope *scope, const char *name);
 
+/* Walks a name's formulas in order of preference, up to a "none". Start it zeroed. */
+struct formula_cursor {
+    size_t depth, next;
+    const struct named_formula *found;
+};
+
+bool scope_next_formula(const struct scope *scope, const char *name, struct formula_cursor *cursor);
+
 /* A metric's description; for any other name, a plain one. The strings are the catalog's. */
 struct metric scope_describe(const struct scope *scope, const char *name);
 double scope_threshold(const struct scope *scope, const char *name);

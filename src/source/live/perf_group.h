@@ -26,6 +26,8 @@ struct perf_group {
     struct run *run;
     const struct group *group;
     int cpu;
+    bool on_whole_cpu;
+    bool has_ids; /* its extra leader reads each value with an id */
     size_t fd_count;
     int *fds;       /* the extra leader, if there is one, and then the group's counters */
     uint64_t *last; /* enabled, running and a value for each counter, as last read */

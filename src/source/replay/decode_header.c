@@ -157,8 +157,8 @@ static struct group decode_group(struct decoder *decoder, json_t *group, const s
     };
 }
 
-static const struct operand *decode_operands(struct decoder *decoder, json_t *list,
-                                             const struct plan *plan)
+static struct operand *decode_operands(struct decoder *decoder, json_t *list,
+                                       const struct plan *plan)
 {
     struct operand *operands = arena_alloc(decoder->arena, json_array_size(list), sizeof *operands);
     int last = (int)plan->counters.count - 1;

@@ -1,0 +1,260 @@
+#include "hwtop/verdict.h"
+
+#include <string.h>
+
+#include "hwtop/value.h"
+
+#define MIN_COVERAGE 0.05
+#define MIN_BUSY_SECONDS 0.005 /* of CPU time: less than this says nothing of a workload */
+#define MIN_MACHINE_CPUS 0.2   /* a machine with less at work has no bottleneck worth naming */
+#define FRAMES_TO_CHANGE 3
+
+/* The value, if it is sound and above its threshold; else 0. */
+static double flagged_value(const struct frame *frame, const struct row *row,
+                            const struct column *column)
+{
+    double threshold = value_binding(frame, row, column)->threshold;
+
+    if (threshold <= 0 || !*column->metric.bound)
+        return 0;
+    struct value value = value_of(frame, row, column);
+    return !value.missing && value.coverage >= MIN_COVERAGE && value.number > threshold
+               ? value.number
+               : 0;
+}
+
+/* The largest flagged share under a parent. Doing useful work is no bottleneck. */
+static const struct column *worst_share(const struct frame *frame, const struct row *row,
+                                        const char *parent)
+{
+    const struct column *worst = NULL;
+    double largest = 0;
+
+    array_each (column, &frame->plan->columns) {
+        if (strcmp(column->metric.parent, parent) != 0 || column->metric.better == BETTER_HIGHER)
+            continue;
+        double share = flagged_value(frame, row, column);
+        if (share > largest) {
+            worst = column;
+            largest = share;
+        }
+    }
+    return worst;
+}
+
+/* Of the figures outside top-down, the one furthest above its threshold. */
+static const struct column *worst_figure(const struct frame *frame, const struct row *row,
+                                         bool from_hardware)
+{
+    const struct column *worst = NULL;
+    double furthest = 0;
+
+    array_each (column, &frame->plan->columns) {
+        const struct binding *binding = value_binding(frame, row, column);
+
+        if (*column->metric.parent || binding->threshold <= 0 || !binding->operand_count ||
+            from_hardware !=
+                (frame->plan->counters.at[binding->operands[0].counter].core_type != ANY_CORE_TYPE))
+            continue;
+        double excess = flagged_value(frame, row, column) / binding->threshold;
+        if (excess > furthest) {
+            worst = column;
+            furthest = excess;
+        }
+    }
+    return worst;
+}
+
+/* How many CPUs the row kept busy; negative if that is not known. */
+static double cpus_at_work(const struct frame *frame, const struct row *row)
+{
+    struct value busy = value_named(frame, row, "busy_pct");
+
+    return busy.missing ? -1 : busy.number / 100 * (row->cpus ? row->cpus : 1);
+}
+
+static bool is_too_thin(const struct frame *frame, const struct row *row)
+{
+    double cpus = cpus_at_work(frame, row);
+
+    return row_is_nearly_idle(frame, row) ||
+           (cpus >= 0 && frame->interval &&
+            cpus * (double)frame->interval < MIN_BUSY_SECONDS * NS_PER_SECOND);
+}
+
+static bool has_breakdown(const struct frame *frame, const struct row *row)
+{
+    array_each (column, &frame->plan->columns)
+        if (column_is_stacked(column) && !value_of(frame, row, column).missing)
+            return true;
+    return false;
+}
+
+/* Time off the CPU comes first: no tuning of the code wins it back. */
+const struct column *verdict_bound_by(const struct frame *frame, const struct row *row)
+{
+    if (is_too_thin(frame, row))
+        return NULL;
+    const struct column *found = worst_figure(frame, row, false);
+    if (found)
+        return found;
+    if (!has_breakdown(frame, row))
+        return worst_figure(frame, row, true);
+    const struct column *share = worst_share(frame, row, TOP_DOWN_ROOT);
+    found = share ? worst_share(frame, row, share->metric.name) : NULL;
+    return found ? found : share;
+}
+
+/* The machine's verdict */
+
+struct finding {
+    const struct row *row;
+    const struct column *column;
+};
+
+/* A hybrid's total has no top-down, so its busiest core type speaks for it. */
+static const struct row *row_to_judge(struct frame *frame)
+{
+    const struct row *busiest = frame_total(frame);
+    double most = -1;
+
+    if (frame->plan->machine->core_type_count == 1 || has_breakdown(frame, busiest) ||
+        worst_figure(frame, busiest, false))
+        return busiest;
+    array_each (row, frame_rows(frame, ROW_PMU)) {
+        struct value cycles = value_named(frame, *row, "cycles");
+
+        if (!cycles.missing && cycles.number > most) {
+            busiest = *row;
+            most = cycles.number;
+        }
+    }
+    return busiest;
+}
+
+/* Of one kind, the row that accounts for most of a figure: a ratio counts for its time on CPUs. */
+static const struct row *main_cause(struct frame *frame, enum row_kind kind,
+                                    const struct column *column)
+{
+    const struct row *cause = NULL;
+    double most = 0;
+
+    array_each (row, frame_rows(frame, kind)) {
+        double weight = flagged_value(frame, *row, column) * cpus_at_work(frame, *row);
+
+        if (weight > most && strcmp((*row)->id, UNATTRIBUTED) != 0 && !is_too_thin(frame, *row)) {
+            cause = *row;
+            most = weight;
+        }
+    }
+    return cause;
+}
+
+/* Waiting and throttling are known of tasks and cgroups only, so the total cannot show them. */
+static struct finding find_among(struct frame *frame, enum row_kind kind, const struct row *total)
+{
+    struct finding finding = {0};
+    double most = MIN_MACHINE_CPUS;
+
+    array_each (row, frame_rows(frame, kind)) {
+        double cpus = cpus_at_work(frame, *row);
+        const struct column *column = cpus > most ? worst_figure(frame, *row, false) : NULL;
+
+        if (column && value_of(frame, total, column).missing) {
+            finding = (struct finding){*row, column};
+            most = cpus;
+        }
+    }
+    return finding;
+}
+
+static struct finding find(struct frame *frame)
+{
+    const struct row *row = row_to_judge(frame);
+    double cpus = cpus_at_work(frame, frame_total(frame));
+
+    if (row->cpus && cpus >= 0 && cpus < MIN_MACHINE_CPUS)
+        return (struct finding){0};
+    struct finding finding = {row, verdict_bound_by(frame, row)};
+    if (!finding.column)
+        finding = find_among(frame, ROW_CGROUP, row);
+    return finding.column ? finding : find_among(frame, ROW_PROCESS, row);
+}
+
+static void print_figure(FILE *out, const struct metric *metric, double number)
+{
+    char text[32];
+
+    fprintf(out, "%s %s%s", metric->label, value_format(text, sizeof text, metric, number),
+            metric->unit);
+}
+
+static void print_evidence(FILE *out, const struct frame *frame, const struct row *row,
+                           const struct metric *bottleneck)
+{
+    char *names = xstrdup(bottleneck->evidence), *rest = names;
+    int printed = 0;
+
+    for (const char *name; printed < 2 && (name = strtok_r(rest, " ,", &rest));) {
+        const struct column *column = plan_column(frame->plan, name);
+        struct value value = value_named(frame, row, name);
+
+        if (!value.missing) {
+            fputs(printed++ ? ", " : ": ", out);
+            print_figure(out, &column->metric, value.number);
+        }
+    }
+    free(names);
+}
+
+/* False if the figure is gone from this frame. */
+static bool describe(struct verdict *verdict, struct frame *frame, struct finding finding)
+{
+    const struct metric *metric = &finding.column->metric;
+    struct value value = value_of(frame, finding.row, finding.column);
+    bool is_part = !row_kind_is_topology(finding.row->kind) && finding.row->kind != ROW_TOTAL;
+    bool is_one_process = frame->whole == ROW_PROCESS && frame->rows[ROW_PROCESS].count == 1;
+    const struct row *cause =
+        is_part ? finding.row
+                : main_cause(frame, is_one_process ? ROW_THREAD : ROW_PROCESS, finding.column);
+    char *line;
+    size_t size;
+
+    if (value.missing)
+        return false;
+    FILE *out = xopen_memstream(&line, &size);
+    print_figure(out, metric, value.number);
+    if (finding.row->kind == ROW_PMU)
+        fprintf(out, " on %s", finding.row->name);
+    if (cause)
+        fprintf(out, is_part ? " in %s" : ", mostly %s", cause->name);
+    print_evidence(out, frame, cause ? cause : finding.row, metric);
+    fclose(out);
+    snprintf(verdict->line, sizeof verdict->line, "Bound by %s: %s", metric->bound, line);
+    snprintf(verdict->metric, sizeof verdict->metric, "%s", metric->name);
+    snprintf(verdict->preset, sizeof verdict->preset, "%s",
+             strcmp(metric->deeper, frame->plan->preset) != 0 ? metric->deeper : "");
+    free(line);
+    return true;
+}
+
+void verdict_update(struct verdict *verdict, struct frame *frame)
+{
+    struct finding finding = find(frame);
+    const char *name = finding.column ? finding.column->metric.name : "";
+    const struct column *held = plan_column(frame->plan, verdict->metric);
+    bool is_first = !verdict->frames++;
+
+    verdict->challenges = strcmp(name, verdict->metric) == 0 ? 0 : verdict->challenges + 1;
+    if (verdict->challenges && verdict->challenges < FRAMES_TO_CHANGE && !is_first) {
+        /* The old verdict stands, with this frame's figures, for as long as there are any. */
+        const struct row *row = row_to_judge(frame);
+
+        if (!*verdict->metric || (held && !is_too_thin(frame, row) &&
+                                  describe(verdict, frame, (struct finding){row, held})))
+            return;
+    }
+    *verdict = (struct verdict){.frames = verdict->frames};
+    if (finding.column)
+        describe(verdict, frame, finding);
+}

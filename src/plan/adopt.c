@@ -1,0 +1,227 @@
+/* Binds formulas to counters that somebody else chose. */
+#include "plan/adopt.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "catalog/event.h"
+#include "catalog/figure.h"
+#include "plan/columns.h"
+#include "plan/identity.h"
+
+enum mode { MODE_ALL, MODE_USER, MODE_KERNEL };
+
+/* The given counters as one core type's CPU file sees them. */
+struct offer {
+    const struct given_counter *given;
+    struct identity *identities;
+    size_t count;
+};
+
+static enum mode mode_of(const char *name)
+{
+    const char *colon = strrchr(name, ':'), *slash = strrchr(name, '/');
+    const char *letters = colon && (!slash || colon > slash) ? colon : slash;
+
+    if (!letters || letters[1 + strspn(letters + 1, "ukhIGHpPSDWeb")])
+        return MODE_ALL;
+    bool user = strchr(letters, 'u'), kernel = strchr(letters, 'k');
+    return user == kernel ? MODE_ALL : user ? MODE_USER : MODE_KERNEL;
+}
+
+static bool answers(const struct binder *binder, size_t index, const char *name,
+                    const struct identity *wanted)
+{
+    const struct offer *offer = binder->context;
+    const struct given_counter *given = &offer->given[index];
+
+    return (given->core_type == binder->core_type || given->core_type == ANY_CORE_TYPE) &&
+           (strcasecmp(given->name, name) == 0 ||
+            identity_equal(&offer->identities[index], wanted));
+}
+
+static int find_given(const struct binder *binder, const char *name, struct lack *lack,
+                      struct error *error)
+{
+    const struct offer *offer = binder->context;
+    struct identity wanted = identity_of(&binder->scope, name);
+
+    for (size_t i = 0; i < offer->count; i++)
+        if (answers(binder, i, name, &wanted))
+            return 0;
+    *lack =
+        (struct lack){MISSING_UNSUPPORTED, arena_printf(binder->arena, "%s was not counted", name)};
+    bool is_known = wanted.code != NO_CODE || event_generic_name(wanted.name) ||
+                    figure_named(wanted.name) || strchr(name, '/') || mode_of(name) != MODE_ALL;
+    return is_known ? 0 : failure(error, ENOENT, "unknown event '%s'", name);
+}
+
+/*
+ * Picks each operand to go with the anchor: in its mode, unless the formula names another, and if
+ * possible in its group. Returns how many are in its group, or -1 if one cannot be had.
+ */
+static int pick_operands(const struct binder *binder, const struct formula *formula,
+                         const struct identity *wanted, size_t anchor, struct operand *operands)
+{
+    const struct offer *offer = binder->context;
+    const struct given_counter *given = offer->given;
+    int together = 0;
+
+    for (size_t name = 0; name < formula->name_count; name++) {
+        int best_rank = 0;
+
+        for (size_t i = 0; i < offer->count; i++) {
+            if (!answers(binder, i, formula->names[name], &wanted[name]))
+                continue;
+            bool mode_suits = given[i].core_type == ANY_CORE_TYPE ||
+                              given[anchor].core_type == ANY_CORE_TYPE ||
+                              mode_of(formula->names[name]) != MODE_ALL ||
+                              mode_of(given[i].name) == mode_of(given[anchor].name);
+            int rank = mode_suits ? 1 + (given[i].group == given[anchor].group) + (i == anchor) : 0;
+
+            if (rank > best_rank) {
+                best_rank = rank;
+                operands[name] = (struct operand){(int)i, -1};
+            }
+        }
+        if (!best_rank)
+            return -1;
+        together += best_rank > 1;
+    }
+    return together;
+}
+
+static bool is_operand(const struct binder *binder, const struct formula *formula,
+                       const struct identity *wanted, size_t index)
+{
+    for (size_t name = 0; name < formula->name_count; name++)
+        if (answers(binder, index, formula->names[name], &wanted[name]))
+            return true;
+    return false;
+}
+
+static void point_at_counters(const struct binder *binder, struct column *column)
+{
+    const struct offer *offer = binder->context;
+    struct binding *binding = &column->bindings[binder->core_type];
+    const struct formula *formula = binding->formula;
+    struct operand trial[FORMULA_MAX_NAMES];
+    struct identity wanted[FORMULA_MAX_NAMES];
+    int best = formula->name_count ? -1 : 0;
+
+    binding_new_operands(binding, binder->arena);
+    for (size_t name = 0; name < formula->name_count; name++)
+        wanted[name] = identity_of(&binder->scope, formula->names[name]);
+    for (size_t anchor = 0; anchor < offer->count; anchor++) {
+        if (!is_operand(binder, formula, wanted, anchor))
+            continue;
+        int together = pick_operands(binder, formula, wanted, anchor, trial);
+        /* All modes say more than user mode, and that more than the kernel's. */
+        int score = together < 0 ? -1
+                                 : (MODE_KERNEL - (int)mode_of(offer->given[anchor].name)) *
+                                           (FORMULA_MAX_NAMES + 1) +
+                                       together;
+
+        if (score > best) {
+            best = score;
+            memcpy(binding->operands, trial, formula->name_count * sizeof *trial);
+        }
+    }
+    if (best < 0) {
+        *binding = (struct binding){.missing = MISSING_UNSUPPORTED, .text = ""};
+        column->why = "its events were counted in different modes";
+    }
+}
+
+static void take_counters(struct plan *plan, const struct given_counter *given, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        int type = given[i].core_type;
+
+        if (!i || given[i].group != given[i - 1].group || type != given[i - 1].core_type ||
+            plan->groups.at[plan->groups.count - 1].count == GROUP_MAX_COUNTERS)
+            *array_push(&plan->groups) = (struct group){
+                .pmu_name =
+                    type == ANY_CORE_TYPE ? "software" : plan->machine->core_types[type].name,
+                .core_type = type,
+                .first = i};
+        plan->groups.at[plan->groups.count - 1].count++;
+        *array_push(&plan->counters) =
+            (struct counter){.name = arena_strdup(&plan->arena, given[i].name),
+                             .core_type = type,
+                             .scale = 1,
+                             .figure = figure_named(given[i].event)};
+    }
+}
+
+/* PAPI's names only restate counts that are there already, so they come only when asked for. */
+static int add_every_metric(struct plan *plan, struct binder *binders, struct error *error)
+{
+    wish_list wishes = {0};
+    struct metric metric;
+
+    for (size_t i = 0; catalog_metric_at(binders->catalog, plan->machine, i, &metric); i++)
+        if (strncmp(metric.name, "PAPI_", strlen("PAPI_")) != 0)
+            *array_push(&wishes) = (struct wish){.name = metric.name, .optional = true};
+    int status = columns_add(plan, binders, &wishes, COLUMN_METRIC, error);
+    array_free(&wishes);
+    return status;
+}
+
+static bool feeds_a_metric(const struct plan *plan, const char *name)
+{
+    array_each (column, &plan->columns)
+        for (int type = 0; !column_is_event(column) && type < MAX_CORE_TYPES; type++)
+            for (size_t i = 0; i < column->bindings[type].operand_count; i++)
+                if (strcmp(plan->counters.at[column->bindings[type].operands[i].counter].name,
+                           name) == 0)
+                    return true;
+    return false;
+}
+
+int plan_adopt(struct machine *machine, const struct catalog *catalog, const struct preset *preset,
+               const struct given_counter *given, size_t count, struct plan **adopted,
+               struct error *error)
+{
+    if (count > PLAN_MAX_COUNTERS)
+        return failure(error, EINVAL, "%zu events; the limit is %d", count, PLAN_MAX_COUNTERS);
+    struct plan *plan = plan_new(machine, preset ? preset->name : "all");
+    struct binder binders[MAX_CORE_TYPES] = {0};
+    struct offer offers[MAX_CORE_TYPES];
+    int types = machine->core_type_count;
+
+    take_counters(plan, given, count);
+    for (int type = 0; type < types; type++) {
+        binders[type] = (struct binder){
+            .catalog = catalog,
+            .machine = machine,
+            .core_type = type,
+            .scope = scope_of(catalog, catalog_cpu_of(catalog, &machine->core_types[type]), preset),
+            .ignore_conditions = true,
+            .find = find_given,
+            .context = &offers[type],
+            .arena = &plan->arena};
+        offers[type] = (struct offer){given, xcalloc(count, sizeof(struct identity)), count};
+        for (size_t i = 0; i < count; i++)
+            offers[type].identities[i] = identity_of(&binders[type].scope, given[i].event);
+    }
+    int status = preset ? columns_add_preset(plan, binders, preset, true, error)
+                        : add_every_metric(plan, binders, error);
+    for (int type = 0; type < types; type++) {
+        array_each (column, &plan->columns)
+            if (!column->bindings[type].missing)
+                point_at_counters(&binders[type], column);
+        binder_release(&binders[type]);
+        free(offers[type].identities);
+    }
+    if (status) {
+        plan_unref(plan);
+        return status;
+    }
+    columns_finish(plan);
+    array_each (column, &plan->columns)
+        if (!preset && column->role == COLUMN_INPUT && !feeds_a_metric(plan, column->metric.name))
+            column->role = COLUMN_EVENT;
+    *adopted = plan;
+    return 0;
+}

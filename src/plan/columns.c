@@ -1,0 +1,197 @@
+#include "plan/columns.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "catalog/figure.h"
+#include "hwtop/frame.h"
+
+#define ALL_ROWS ((1U << ROW_KIND_COUNT) - 1)
+
+static struct metric copy_metric(struct metric metric, struct arena *arena)
+{
+    const char **texts[] = {&metric.name,   &metric.label, &metric.unit,     &metric.help,
+                            &metric.parent, &metric.bound, &metric.evidence, &metric.deeper};
+
+    for (size_t i = 0; i < LENGTH(texts); i++)
+        *texts[i] = arena_strdup(arena, *texts[i]);
+    return metric;
+}
+
+static struct column event_column(const char *name, enum column_role role, struct arena *arena)
+{
+    struct column column = {.role = role, .why = ""};
+
+    column.metric = copy_metric(scope_describe(&(struct scope){0}, name), arena);
+    for (int type = 0; type < MAX_CORE_TYPES; type++)
+        column.bindings[type] = (struct binding){.missing = MISSING_UNSUPPORTED, .text = ""};
+    return column;
+}
+
+static void set_formula(struct binding *binding, const struct formula *formula, struct arena *arena)
+{
+    binding->missing = MISSING_NONE;
+    binding->formula = formula;
+    binding->text = formula_format(formula, arena);
+    binding->operand_count = formula->name_count;
+}
+
+/* A name that one core type's tables lack is no mistake if another has it. */
+static int bind_column(struct plan *plan, struct binder *binders, const struct wish *wish,
+                       struct column *column, struct error *error)
+{
+    const struct scope *describer = NULL;
+    struct lack lack = {0};
+    int status = 0;
+
+    for (int type = 0; type < plan->machine->core_type_count; type++) {
+        struct binding *binding = &column->bindings[type];
+        struct bound bound;
+        int failed = binder_bind(&binders[type], wish, &bound, error);
+
+        if (failed) {
+            status = failed;
+        } else if (bound.formula) {
+            set_formula(binding, bound.formula, &plan->arena);
+            binding->threshold = scope_threshold(&binders[type].scope, wish->name);
+            describer = describer ? describer : &binders[type].scope;
+        } else {
+            binding->missing = bound.lack.missing;
+            lack = bound.lack.missing > lack.missing ? bound.lack : lack;
+        }
+    }
+    if (!describer && lack.missing) {
+        column->missing = lack.missing;
+        column->why = lack.why;
+    }
+    if (column->role != COLUMN_EVENT)
+        column->metric = copy_metric(
+            scope_describe(describer ? describer : &binders->scope, wish->name), &plan->arena);
+    return describer || lack.missing ? 0 : status;
+}
+
+static bool is_metric(const struct plan *plan, const struct binder *binders, const char *name)
+{
+    for (int type = 0; type < plan->machine->core_type_count; type++)
+        if (scope_has_formula(&binders[type].scope, name))
+            return true;
+    return false;
+}
+
+int columns_add(struct plan *plan, struct binder *binders, const wish_list *wishes,
+                enum column_role role, struct error *error)
+{
+    bool previous_is_missing = false;
+
+    array_each (wish, wishes) {
+        if (plan_column(plan, wish->name) || (wish->stands_in && !previous_is_missing)) {
+            previous_is_missing = false;
+            continue;
+        }
+        if (plan->columns.count == PLAN_MAX_COLUMNS - PLAN_MAX_COUNTERS)
+            return failure(error, EINVAL, "more than %d events and metrics",
+                           PLAN_MAX_COLUMNS - PLAN_MAX_COUNTERS);
+        bool as_event = wish->is_event || !is_metric(plan, binders, wish->name);
+        struct column column =
+            event_column(wish->name, as_event ? COLUMN_EVENT : role, &plan->arena);
+        int status = bind_column(plan, binders, wish, &column, error);
+
+        if (status)
+            return status;
+        previous_is_missing = column.missing;
+        if (!column.missing || !(wish->optional || role == COLUMN_CONTEXT))
+            *array_push(&plan->columns) = column;
+    }
+    return 0;
+}
+
+int columns_add_preset(struct plan *plan, struct binder *binders, const struct preset *preset,
+                       bool with_context, struct error *error)
+{
+    const struct layer *top = preset->layer;
+    int status = 0;
+
+    if (top->parent)
+        status = columns_add(plan, binders, &top->parent->wishes, COLUMN_METRIC, error);
+    if (!status)
+        status = columns_add(plan, binders, &top->wishes, COLUMN_METRIC, error);
+    for (size_t i = 0; !status && with_context && i < binders->scope.count; i++)
+        status =
+            columns_add(plan, binders, &binders->scope.layers[i]->context, COLUMN_CONTEXT, error);
+    return status;
+}
+
+struct operand *binding_new_operands(struct binding *binding, struct arena *arena)
+{
+    struct operand *operands = arena_alloc(arena, binding->operand_count, sizeof *operands);
+
+    for (size_t i = 0; i < binding->operand_count; i++)
+        operands[i].cycles = -1;
+    binding->operands = operands;
+    return operands;
+}
+
+static void add_input(struct plan *plan, const struct counter *counter)
+{
+    const struct column *namesake = plan_column(plan, counter->name);
+
+    if (namesake && namesake->role != COLUMN_INPUT)
+        return;
+    size_t index = namesake ? (size_t)(namesake - plan->columns.at) : plan->columns.count;
+    if (!namesake)
+        *array_push(&plan->columns) = event_column(counter->name, COLUMN_INPUT, &plan->arena);
+    for (int type = 0; type < plan->machine->core_type_count; type++) {
+        struct binding *binding = &plan->columns.at[index].bindings[type];
+
+        if (binding->missing &&
+            (counter->core_type == type || counter->core_type == ANY_CORE_TYPE)) {
+            set_formula(binding, formula_of_name(counter->name, &plan->arena), &plan->arena);
+            binding_new_operands(binding, &plan->arena)->counter =
+                (int)(counter - plan->counters.at);
+        }
+    }
+}
+
+static unsigned counter_row_kinds(const struct plan *plan, size_t index)
+{
+    const struct group *group = plan->groups.at;
+    enum figure figure = plan->counters.at[index].figure;
+
+    while (index >= group->first + group->count)
+        group++;
+    if (!group->pmu)
+        return figure ? figure_row_kinds(figure) : ALL_ROWS;
+    return group->pmu->kind == PMU_PACKAGE ? 1U << ROW_SOCKET | 1U << ROW_TOTAL : ALL_ROWS;
+}
+
+static void find_row_kinds(const struct plan *plan, struct column *column)
+{
+    column->row_kinds = column->missing ? ALL_ROWS : 0;
+    for (int type = 0; type < plan->machine->core_type_count; type++) {
+        const struct binding *binding = &column->bindings[type];
+        unsigned kinds = binding->missing ? 0 : ALL_ROWS;
+
+        for (size_t i = 0; kinds && i < binding->operand_count; i++)
+            kinds &= counter_row_kinds(plan, (size_t)binding->operands[i].counter);
+        column->row_kinds |= kinds;
+    }
+}
+
+void columns_finish(struct plan *plan)
+{
+    array_each (counter, &plan->counters)
+        add_input(plan, counter);
+    array_each (column, &plan->columns) {
+        enum missing worst = MISSING_NONE;
+        bool can_be_had = false;
+
+        for (int type = 0; type < plan->machine->core_type_count; type++) {
+            can_be_had |= !column->bindings[type].missing;
+            worst = column->bindings[type].missing > worst ? column->bindings[type].missing : worst;
+        }
+        column->missing = can_be_had ? MISSING_NONE : worst;
+        if (can_be_had)
+            column->why = "";
+        find_row_kinds(plan, column);
+    }
+}

@@ -1,0 +1,159 @@
+/* Which CPU file a capture belongs to. */
+#include "plan/adopt.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+#include "catalog/event.h"
+#include "catalog/scope.h"
+#include "hwtop/text.h"
+
+/* Files for a hybrid's small cores name their PMU; those for its big cores need not. */
+static bool suits_pmu(const struct layer *cpu, const char *pmu_name)
+{
+    bool is_small =
+        pmu_name && strncmp(pmu_name, "cpu_", 4) == 0 && strcmp(pmu_name, "cpu_core") != 0;
+    bool is_big = pmu_name && strcmp(pmu_name, "cpu_core") == 0, names_another = false;
+
+    array_each (rule, &cpu->match_rules) {
+        if (rule->pmu && pmu_name && strcmp(rule->pmu, pmu_name) == 0)
+            return true;
+        names_another |= rule->pmu != NULL;
+    }
+    return cpu->match_rules.count && !is_small && !(is_big && names_another);
+}
+
+/* Generic and sysfs names say nothing of the CPU, whatever file lists them. */
+static size_t names_known(const struct scope *scope, const struct given_counter *given,
+                          size_t count, int core_type)
+{
+    size_t known = 0;
+
+    for (const struct given_counter *each = given; each < given + count; each++) {
+        char name[128];
+
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(each->event, ","), each->event);
+        known += each->core_type == core_type && !event_generic_name(name) && strpbrk(name, "._") &&
+                 scope_event(scope, name, &(size_t){0});
+    }
+    return known;
+}
+
+static struct plan *plan_as(const struct catalog *catalog, const struct layer *cpu,
+                            const struct given_counter *given, size_t count, int core_type)
+{
+    struct machine *machine = machine_new();
+    struct plan *plan = NULL;
+    struct error ignored;
+
+    machine->core_type_count = MAX_CORE_TYPES;
+    for (int type = 1; type < MAX_CORE_TYPES; type++)
+        machine->core_types[type] = machine->core_types[0];
+    machine->core_types[core_type].cpu_file = cpu->name;
+    plan_adopt(machine, catalog, NULL, given, count, &plan, &ignored);
+    machine_unref(machine);
+    return plan;
+}
+
+static bool bindings_agree(const struct binding *a, const struct binding *b)
+{
+    return a->missing || b->missing ||
+           (formula_same_shape(a->formula, b->formula) &&
+            memcmp(a->operands, b->operands, a->operand_count * sizeof *a->operands) == 0);
+}
+
+static bool files_agree(const struct catalog *catalog, const struct layer *one,
+                        const struct layer *other, const struct given_counter *given, size_t count,
+                        int core_type)
+{
+    struct plan *a = plan_as(catalog, one, given, count, core_type);
+    struct plan *b = plan_as(catalog, other, given, count, core_type);
+    bool agree = a && b;
+
+    for (size_t i = 0; agree && i < a->columns.count; i++) {
+        const struct column *column = &a->columns.at[i],
+                            *twin = plan_column(b, column->metric.name);
+
+        agree = !twin || bindings_agree(&column->bindings[core_type], &twin->bindings[core_type]);
+    }
+    plan_unref(a);
+    plan_unref(b);
+    return agree;
+}
+
+const char *plan_guess_cpu(const struct catalog *catalog, const struct given_counter *given,
+                           size_t count, int core_type, const char *pmu_name, bool *sure)
+{
+    layer_list best = {0};
+    size_t most = 1;
+
+    array_each (cpu, &catalog->cpus) {
+        struct scope scope = scope_of(catalog, *cpu, NULL);
+        size_t known = suits_pmu(*cpu, pmu_name) ? names_known(&scope, given, count, core_type) : 0;
+
+        if (known > most)
+            best.count = 0;
+        if (known >= most) {
+            most = known;
+            *array_push(&best) = *cpu;
+        }
+    }
+    *sure = true;
+    for (size_t i = 1; *sure && i < best.count; i++)
+        *sure = files_agree(catalog, best.at[0], best.at[i], given, count, core_type);
+    const char *name = best.count ? best.at[0]->name : NULL;
+    array_free(&best);
+    return name;
+}
+
+/* Lower-case letters and digits alone, so that "Ice Lake" is "icelake". */
+static char *squeeze(char *squeezed, size_t size, const char *text)
+{
+    size_t length = 0;
+
+    for (; *text && length + 1 < size; text++)
+        if (isalnum((unsigned char)*text))
+            squeezed[length++] = (char)tolower((unsigned char)*text);
+    squeezed[length] = '\0';
+    return squeezed;
+}
+
+/* "adl", "adl_p" and "Alder Lake" each stand for both of that CPU's files. */
+static bool is_called(const struct layer *cpu, const char *name)
+{
+    size_t stem = strcspn(cpu->name, "_");
+    char title[128], wanted[128];
+
+    return (strcspn(name, "_") == stem && strncasecmp(cpu->name, name, stem) == 0) ||
+           (strlen(squeeze(wanted, sizeof wanted, name)) > 3 &&
+            strstr(squeeze(title, sizeof title, cpu->title), wanted));
+}
+
+int plan_find_cpu(const struct catalog *catalog, const char *name, const char *pmu_name,
+                  const char **cpu_file, struct error *error)
+{
+    struct nearest nearest = {.typed = name};
+    const struct layer *best = NULL;
+    int best_rank = 0;
+
+    array_each (cpu, &catalog->cpus) {
+        bool is_exact = strcasecmp((*cpu)->name, name) == 0;
+        bool is_hybrid = pmu_name && strncmp(pmu_name, "cpu_", 4) == 0;
+        int rank =
+            !is_exact && !is_called(*cpu, name)
+                ? 0
+                : 1 + (is_exact ? 2 : 0) + (suits_pmu(*cpu, pmu_name) ? (is_hybrid ? 4 : 1) : 0);
+
+        nearest_offer(&nearest, (*cpu)->name);
+        if (rank > best_rank) {
+            best = *cpu;
+            best_rank = rank;
+        }
+    }
+    if (!best)
+        return failure(error, EINVAL, "unknown CPU model '%s'%s", name,
+                       *nearest.hint ? nearest.hint : "; hwtop-metrics(7) lists them");
+    *cpu_file = best->name;
+    return 0;
+}

@@ -1,0 +1,93 @@
+/* Questions to a finished plan. */
+#include "hwtop/plan.h"
+
+#include <string.h>
+
+#include "plan/adopt.h"
+
+struct plan *plan_new(struct machine *machine, const char *preset)
+{
+    struct plan *plan = xcalloc(1, sizeof *plan);
+
+    plan->machine = machine_ref(machine);
+    plan->preset = arena_strdup(&plan->arena, preset);
+    plan->references = 1;
+    return plan;
+}
+
+struct plan *plan_ref(struct plan *plan)
+{
+    plan->references++;
+    return plan;
+}
+
+void plan_unref(struct plan *plan)
+{
+    if (!plan || --plan->references)
+        return;
+    array_free(&plan->counters);
+    array_free(&plan->groups);
+    array_free(&plan->columns);
+    arena_free(&plan->arena);
+    machine_unref(plan->machine);
+    free(plan);
+}
+
+const struct column *plan_column(const struct plan *plan, const char *name)
+{
+    array_each (column, &plan->columns)
+        if (strcasecmp(column->metric.name, name) == 0)
+            return column;
+    return NULL;
+}
+
+bool column_is_event(const struct column *column)
+{
+    return column->role == COLUMN_EVENT || column->role == COLUMN_INPUT;
+}
+
+bool column_is_listed(const struct column *column)
+{
+    return column->role == COLUMN_METRIC || column->role == COLUMN_EVENT;
+}
+
+bool column_is_stacked(const struct column *column)
+{
+    return strcmp(column->metric.parent, TOP_DOWN_ROOT) == 0;
+}
+
+size_t plan_group_count(const struct plan *plan, int core_type)
+{
+    size_t count = 0;
+
+    array_each (group, &plan->groups)
+        count += group->core_type == core_type;
+    return count;
+}
+
+/* Of a hybrid's core types, the one that is worst off speaks for all. */
+void plan_describe_cost(const struct plan *plan, char *line, size_t size)
+{
+    const struct group *fullest = NULL;
+    size_t most = 0;
+
+    array_each (group, &plan->groups) {
+        size_t count =
+            group->core_type == ANY_CORE_TYPE ? 0 : plan_group_count(plan, group->core_type);
+
+        if (count > most) {
+            fullest = group;
+            most = count;
+        }
+    }
+    int free_counters = fullest ? capacity_total(plan->capacity[fullest->core_type]) : 0;
+    if (!fullest)
+        snprintf(line, size, "no hardware counters");
+    else if (most > 1)
+        snprintf(line, size, "%zu groups, %zu%% each", most, 100 / most);
+    else if (free_counters)
+        snprintf(line, size, "%d of %d counters, no multiplexing", fullest->counters_taken,
+                 free_counters);
+    else
+        snprintf(line, size, "%zu hardware events", fullest->count);
+}

@@ -1,0 +1,181 @@
+#include "plan/stock.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "machine/probe.h"
+
+#define MAX_EVENT_TEXT 512
+
+/* The name's last ":ukhHG", or its end. */
+static const char *modifiers_of(const char *name)
+{
+    const char *colon = strrchr(name, ':');
+
+    return colon && colon[1] && !colon[1 + strspn(colon + 1, "ukhHG")] ? colon : strchr(name, '\0');
+}
+
+static int parse(const struct binder *binder, const char *text, struct event *event,
+                 struct error *error)
+{
+    return event_parse(text, binder->machine, binder->core_type, scope_pfm_table(&binder->scope),
+                       event, error);
+}
+
+/* Follows a name through the layers from depth on, down to something that the kernel knows. */
+static int resolve(const struct binder *binder, const char *name, size_t depth, struct event *event,
+                   struct error *error)
+{
+    const char *modifiers = modifiers_of(name);
+    char text[MAX_EVENT_TEXT];
+
+    snprintf(text, sizeof text, "%.*s", (int)(modifiers - name), name);
+    const struct named_event *named = scope_event(&binder->scope, text, &depth);
+    if (!named)
+        return parse(binder, name, event, error);
+    if (!named->text)
+        return -EOPNOTSUPP;
+    bool is_generic = named->is_alias && event_generic_name(text);
+    bool ends_in_slash = named->text[strlen(named->text) - 1] == '/';
+    snprintf(text, sizeof text, "%s%s", named->text, modifiers + (*modifiers && ends_in_slash));
+    int status = resolve(binder, text, depth + 1, event, error);
+
+    /* The kernel's own mapping comes first; the code still tells the planner what it needs. */
+    struct event generic;
+    if (is_generic && parse(binder, name, &generic, error) == 0) {
+        struct event tried = generic;
+
+        tried.encoding.exclude_kernel |= !binder->machine->access.kernel;
+        if (status || probe_event(binder->machine, &tried) == 0) {
+            generic.code = status ? generic.code : event->code;
+            *event = generic;
+            return 0;
+        }
+    }
+    return status;
+}
+
+/* Without a CPU file's word for it, the generic events still have their fixed counters. */
+static struct demand demand_of(const struct binder *binder, const struct event *event)
+{
+    static const unsigned fixed[] = {[PERF_COUNT_HW_CPU_CYCLES] = FIXED_CYCLES,
+                                     [PERF_COUNT_HW_INSTRUCTIONS] = FIXED_INSTRUCTIONS,
+                                     [PERF_COUNT_HW_REF_CPU_CYCLES] = FIXED_REF_CYCLES};
+    struct demand demand = scope_demand(&binder->scope, event->code);
+    uint32_t generic = (uint32_t)event->encoding.config;
+
+    if (event->encoding.type == PERF_TYPE_HARDWARE && generic < LENGTH(fixed) && fixed[generic])
+        demand.fixed = fixed[generic];
+    /* Where slots have no counter of their own, as on E-cores, these codes are ordinary events. */
+    if (!(binder->machine->core_types[binder->core_type].nominal.fixed & FIXED_SLOTS))
+        demand.rides_slots = false;
+    return demand;
+}
+
+static struct lack lack_of_hardware(enum missing hardware)
+{
+    return (struct lack){hardware, hardware == MISSING_FORBIDDEN ? "this user may not count events"
+                                   : hardware == MISSING_IMPLAUSIBLE
+                                       ? "the counters always read 0"
+                                       : "this machine exposes no hardware counters"};
+}
+
+static struct lack lack_of(const struct binder *binder, enum missing missing, const char *name)
+{
+    return (struct lack){missing,
+                         arena_printf(binder->arena,
+                                      missing == MISSING_FORBIDDEN     ? "%s needs more privilege"
+                                      : missing == MISSING_UNSCHEDULED ? "no descriptor for %s"
+                                                                       : "no event %s here",
+                                      name)};
+}
+
+/*
+ * Settles how this user can count the event, if at all. Switches and migrations happen in the
+ * kernel: counted in user mode they would read a false 0, so they come from /proc instead.
+ */
+static struct lack try_event(const struct binder *binder, const char *name, struct event *event)
+{
+    const struct machine *machine = binder->machine;
+    const struct stock *stock = binder->context;
+    struct encoding *encoding = &event->encoding;
+    enum missing hardware = machine->core_types[binder->core_type].hardware;
+    bool in_kernel = event->figure == FIGURE_SWITCHES || event->figure == FIGURE_MIGRATIONS;
+
+    if (!event->pmu)
+        return (struct lack){0};
+    if (event->pmu->kind == PMU_CORE && hardware)
+        return lack_of_hardware(hardware);
+    if (event->pmu->kind == PMU_PACKAGE && !stock->use.whole_cpus)
+        return (struct lack){MISSING_UNSUPPORTED, "it is counted for whole sockets, not for tasks"};
+    if (!in_kernel && (encoding->exclude_user || encoding->exclude_kernel))
+        event->figure = FIGURE_NONE; /* /proc knows no modes */
+    if (!machine->access.kernel && (encoding->exclude_user || event->pmu->kind >= PMU_PER_CPU))
+        return lack_of(binder, MISSING_FORBIDDEN, name);
+    encoding->exclude_kernel |= !machine->access.kernel;
+    int status = in_kernel && encoding->exclude_kernel ? -EACCES : probe_event(machine, event);
+    if (status && event->figure)
+        event->pmu = NULL;
+    return status && event->pmu ? lack_of(binder, probe_classify(status), name) : (struct lack){0};
+}
+
+static const struct stocked_event *stocked(const struct stock *stock, const char *name)
+{
+    array_each (event, &stock->events)
+        if (strcasecmp(event->name, name) == 0)
+            return event;
+    return NULL;
+}
+
+int stock_find(const struct binder *binder, const char *name, struct lack *lack,
+               struct error *error)
+{
+    struct stock *stock = binder->context;
+    const struct stocked_event *known = stocked(stock, name);
+    enum missing hardware = binder->machine->core_types[binder->core_type].hardware;
+    struct stocked_event fresh = {0};
+
+    if (known) {
+        *lack = known->lack;
+        return 0;
+    }
+    int status = resolve(binder, name, 0, &fresh.event, error);
+    if (status && status != -EOPNOTSUPP)
+        return status;
+    fresh.name = arena_strdup(binder->arena, name);
+    if (!status)
+        fresh.lack = try_event(binder, name, &fresh.event);
+    else if (hardware == MISSING_UNSUPPORTED && !strchr(name, '/'))
+        fresh.lack = lack_of_hardware(hardware);
+    else
+        fresh.lack = lack_of(binder, MISSING_UNSUPPORTED, name);
+    *array_push(&stock->events) = fresh;
+    *array_push(&stock->demands) = status ? (struct demand){0} : demand_of(binder, &fresh.event);
+    *lack = fresh.lack;
+    return 0;
+}
+
+int stock_find_sampled(const struct binder *binder, const char *name, struct lack *lack,
+                       struct error *error)
+{
+    const struct stock *stock = binder->context;
+    int status = stock_find(binder, name, lack, error);
+    int index = status ? -1 : stock_index(stock, name);
+
+    if (index >= 0 && stock->demands.at[index].rides_slots)
+        *lack = (struct lack){MISSING_UNSUPPORTED, "it cannot be sampled"};
+    return status;
+}
+
+int stock_index(const struct stock *stock, const char *name)
+{
+    const struct stocked_event *event = stocked(stock, name);
+
+    return event && !event->lack.missing ? (int)(event - stock->events.at) : -1;
+}
+
+void stock_release(struct stock *stock)
+{
+    array_free(&stock->events);
+    array_free(&stock->demands);
+}

@@ -1,0 +1,25 @@
+/* The events that formulas asked of one core type on this machine, each resolved and tried once. */
+#pragma once
+
+#include "catalog/event.h"
+#include "plan/bind.h"
+
+struct stocked_event {
+    const char *name;
+    struct event event; /* its pmu is NULL when only its figure can be had */
+    struct lack lack;
+};
+
+struct stock {
+    struct plan_use use;
+    ARRAY(struct stocked_event) events;
+    ARRAY(struct demand) demands; /* of the same events */
+};
+
+/* Event finders for a binder whose context is a stock. The second refuses what slots must lead. */
+event_finder stock_find, stock_find_sampled;
+
+/* The index of an event that was found and can be had, or -1. */
+int stock_index(const struct stock *stock, const char *name);
+
+void stock_release(struct stock *stock);

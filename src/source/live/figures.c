@@ -1,0 +1,38 @@
+#include "source/live/figures.h"
+
+void figures_set(struct figures *figures, enum figure figure, uint64_t value)
+{
+    figures->known |= 1U << figure;
+    figures->values[figure] = value;
+}
+
+struct figures figures_since(const struct figures *now, const struct figures *before)
+{
+    struct figures delta = {0};
+
+    for (enum figure figure = 0; figure < FIGURE_COUNT; figure++)
+        if ((now->known & before->known & 1U << figure) &&
+            now->values[figure] >= before->values[figure])
+            figures_set(&delta, figure, now->values[figure] - before->values[figure]);
+    return delta;
+}
+
+unsigned figures_wanted(const struct plan *plan)
+{
+    unsigned wanted = 0;
+
+    array_each (counter, &plan->counters)
+        wanted |= 1U << counter->figure;
+    return wanted & ~(1U << FIGURE_NONE);
+}
+
+void row_fill_figures(struct row *row, const struct frame *frame, const struct figures *delta)
+{
+    for (size_t i = 0; i < frame->plan->counters.count; i++) {
+        enum figure figure = frame->plan->counters.at[i].figure;
+
+        if (row->counts[i].missing && figure && (delta->known & 1U << figure))
+            row->counts[i] =
+                count_scaled((double)delta->values[figure], frame->interval, frame->interval);
+    }
+}

@@ -1,0 +1,419 @@
+/* The live source: keeps the time, and has its collectors fill each frame. */
+#include "source/source_ops.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "machine/topology.h"
+#include "os/os.h"
+#include "source/live/collector.h"
+#include "source/live/fitting.h"
+
+#define MAX_COLLECTORS 3
+#define RESERVED_DESCRIPTORS 48 /* for files, the terminal and the probe */
+#define SUMMED_FROM_CPUS (1U << ROW_CORE | 1U << ROW_L3 | 1U << ROW_NODE | 1U << ROW_SOCKET)
+
+struct live {
+    struct source source;
+    struct run run;
+    struct fitting fitting;
+    const struct preset *preset;
+    unsigned row_kinds; /* as asked for */
+    enum row_kind whole;
+    struct collector *collectors[MAX_COLLECTORS];
+    size_t collector_count;
+    char diagnosis[256];
+    uint64_t interval, started, opened, due; /* the current interval began at opened */
+    uint64_t own_time;
+    struct frame *held; /* the frame that a switch cut short */
+    poll_list fds;
+    bool frame_went_last, ended;
+    int failure; /* of a restart that left nothing running */
+    struct error error;
+};
+
+bool run_wants(const struct run *run, enum row_kind kind)
+{
+    return run->row_kinds & 1U << kind;
+}
+
+bool run_in_focus(const struct run *run, pid_t id)
+{
+    return !run->interactive || intset_has(&run->focus, id);
+}
+
+/* Keeps the last list if the kernel's cannot be read. */
+static void refresh_online(struct run *run)
+{
+    intset online = {0};
+
+    if (topology_refresh(run->machine, &online) == 0) {
+        run->online.count = 0;
+        array_each (cpu, &online)
+            if (!run->target->cpus.count || intset_has(&run->target->cpus, *cpu))
+                *array_push(&run->online) = *cpu;
+    }
+    array_free(&online);
+}
+
+static int check_cpus(const struct run *run, struct error *error)
+{
+    intset all = {0};
+    int status = 0;
+
+    array_each (cpu, &run->machine->cpus)
+        intset_add(&all, cpu->id);
+    array_each (cpu, &run->target->cpus) {
+        if (!status && !intset_has(&all, *cpu)) {
+            char *list = intset_format(&all);
+
+            status = failure(error, EINVAL, "there is no CPU %d online; this machine has %s", *cpu,
+                             list);
+            free(list);
+        }
+    }
+    array_free(&all);
+    return status;
+}
+
+/* Starting and stopping */
+
+static unsigned measured_kinds(unsigned row_kinds)
+{
+    return row_kinds & SUMMED_FROM_CPUS ? (row_kinds & ~SUMMED_FROM_CPUS) | 1U << ROW_CPU
+                                        : row_kinds;
+}
+
+static void stop(struct live *live)
+{
+    for (size_t i = 0; i < live->collector_count; i++)
+        live->collectors[i]->ops->stop(live->collectors[i]);
+}
+
+static int start(struct live *live, const struct preset *preset, unsigned row_kinds,
+                 struct error *error)
+{
+    struct run *run = &live->run;
+    struct plan *plan;
+    int status =
+        fitting_plan(&live->fitting, run, preset, fitting_use(run, row_kinds), &plan, error);
+
+    if (status)
+        return status;
+    plan_unref(run->plan);
+    run->plan = plan;
+    run->row_kinds = measured_kinds(row_kinds);
+    run->starvation = (struct starvation){0};
+    refresh_online(run);
+    for (size_t i = 0; !status && i < live->collector_count; i++)
+        status = live->collectors[i]->ops->start(live->collectors[i], error);
+    if (status) {
+        stop(live);
+        return status;
+    }
+    live->preset = preset;
+    live->row_kinds = row_kinds;
+    os_process_cpu_time(0, &live->own_time);
+    live->opened = os_now();
+    live->due = live->opened + live->interval;
+    return 0;
+}
+
+/* Frames */
+
+static bool target_is_gone(const struct live *live)
+{
+    for (size_t i = 0; i < live->collector_count; i++)
+        if (live->collectors[i]->ended)
+            return true;
+    return false;
+}
+
+static struct frame *collect(struct live *live)
+{
+    struct frame *frame = frame_new(live->run.plan, live->whole);
+    uint64_t own_time;
+
+    refresh_online(&live->run);
+    uint64_t now = os_now();
+    frame->timestamp = os_wall_clock();
+    frame->time = now - live->started;
+    frame->interval = now > live->opened ? now - live->opened : 1;
+    live->opened = now;
+    /* Keep to the beat, unless a stall has made the next interval too short to mean much. */
+    live->due += live->interval;
+    if (live->due < now + live->interval / 2 || live->due > now + live->interval)
+        live->due = now + live->interval;
+    if (os_process_cpu_time(0, &own_time) == 0 && own_time >= live->own_time) {
+        frame->own_cpu = (double)(own_time - live->own_time) / (double)frame->interval;
+        live->own_time = own_time;
+    }
+    if (*live->diagnosis)
+        frame_note(frame, "%s", live->diagnosis);
+    live->run.starvation = (struct starvation){0};
+    for (size_t i = 0; i < live->collector_count; i++)
+        live->collectors[i]->ops->collect(live->collectors[i], frame);
+    fitting_note(&live->run, frame);
+    live->ended = target_is_gone(live);
+    return frame;
+}
+
+/* The frame that was just taken is good even if the counters cannot be opened again. */
+static int end_interval(struct live *live, struct frame **frame)
+{
+    *frame = collect(live);
+    if (!live->ended && fitting_is_due(&live->fitting, &live->run)) {
+        stop(live);
+        fitting_probe(&live->fitting, &live->run);
+        live->failure = start(live, live->preset, live->row_kinds, &live->error);
+    }
+    return SOURCE_FRAME;
+}
+
+/* Waits once, and lets the collectors do what has come up. Returns whether the caller was woken. */
+static int wait_and_serve(struct live *live, struct pollfd *watched, size_t watched_count)
+{
+    size_t firsts[MAX_COLLECTORS + 1] = {0};
+    uint64_t deadlines[MAX_COLLECTORS], deadline = target_is_gone(live) ? 0 : live->due;
+    bool woken = false;
+
+    live->fds.count = 0;
+    for (size_t i = 0; i < live->collector_count; i++) {
+        struct collector *collector = live->collectors[i];
+
+        deadlines[i] =
+            collector->ops->watch ? collector->ops->watch(collector, &live->fds) : OS_FOREVER;
+        deadline = deadlines[i] < deadline ? deadlines[i] : deadline;
+        firsts[i + 1] = live->fds.count;
+    }
+    for (size_t i = 0; i < watched_count; i++)
+        *array_push(&live->fds) = (struct pollfd){watched[i].fd, watched[i].events, 0};
+    int ready = os_wait(live->fds.at, live->fds.count, deadline);
+    for (size_t i = 0; i < watched_count; i++)
+        woken |=
+            (watched[i].revents = live->fds.at[live->fds.count - watched_count + i].revents) != 0;
+    if (ready < 0)
+        return ready == -EINTR ? true : ready;
+    for (size_t i = 0; i < live->collector_count; i++) {
+        bool has_work = deadlines[i] != OS_FOREVER && deadlines[i] <= os_now();
+
+        for (size_t at = firsts[i]; at < firsts[i + 1]; at++)
+            has_work |= live->fds.at[at].revents != 0;
+        if (has_work)
+            live->collectors[i]->ops->serve(live->collectors[i], live->fds.at + firsts[i],
+                                            firsts[i + 1] - firsts[i]);
+    }
+    return woken;
+}
+
+static int next(struct source *source, struct pollfd *watched, size_t watched_count,
+                struct frame **frame, struct error *error)
+{
+    struct live *live = (struct live *)source;
+
+    for (size_t i = 0; i < watched_count; i++)
+        watched[i].revents = 0;
+    if (live->held) {
+        *frame = live->held;
+        live->held = NULL;
+        return SOURCE_FRAME;
+    }
+    if (live->failure && !target_is_gone(live)) {
+        *error = live->error;
+        return live->failure;
+    }
+    while (!live->ended && !live->failure) {
+        int woken = wait_and_serve(live, watched, watched_count);
+        bool is_due = os_now() >= live->due || target_is_gone(live);
+
+        if (woken < 0)
+            return failure(error, -woken, "cannot wait: %s", strerror(-woken));
+        /* When both are always ready, the frames and the caller take turns. */
+        if (is_due && !(woken && live->frame_went_last)) {
+            live->frame_went_last = true;
+            return end_interval(live, frame);
+        }
+        if (woken) {
+            live->frame_went_last = false;
+            return SOURCE_WOKEN;
+        }
+    }
+    return SOURCE_ENDED;
+}
+
+/* Changes */
+
+static int restart(struct live *live, const struct preset *preset, unsigned row_kinds,
+                   struct error *error)
+{
+    /* A command's summary must miss nothing. Elsewhere a sliver of an interval is only noise. */
+    if (live->run.target->command && !live->ended && !live->failure) {
+        struct frame *frame = collect(live);
+
+        frame_accumulate(&live->held, frame);
+        frame_unref(frame);
+    }
+    if (live->ended || target_is_gone(live))
+        return failure(error, ESRCH, "the target has ended");
+    stop(live);
+    int status = start(live, preset, row_kinds, error);
+    live->failure = status ? start(live, live->preset, live->row_kinds, &live->error) : 0;
+    return status;
+}
+
+static int preview(struct source *source, const struct preset *preset, struct plan **plan,
+                   struct error *error)
+{
+    struct live *live = (struct live *)source;
+
+    return plan_build(live->run.machine, live->fitting.catalog, preset,
+                      fitting_use(&live->run, live->row_kinds), plan, error);
+}
+
+static int switch_preset(struct source *source, const struct preset *preset, struct error *error)
+{
+    struct live *live = (struct live *)source;
+
+    return restart(live, preset, live->row_kinds, error);
+}
+
+static int set_row_kinds(struct source *source, unsigned row_kinds, struct error *error)
+{
+    struct live *live = (struct live *)source;
+    bool was_by_core = fitting_use(&live->run, live->row_kinds).whole_cores;
+
+    if (!live->ended && (measured_kinds(row_kinds) != live->run.row_kinds ||
+                         fitting_use(&live->run, row_kinds).whole_cores != was_by_core))
+        return restart(live, live->preset, row_kinds, error);
+    live->row_kinds = row_kinds;
+    return 0;
+}
+
+static struct plan *current_plan(struct source *source)
+{
+    return ((struct live *)source)->run.plan;
+}
+
+static void set_interval(struct source *source, uint64_t interval)
+{
+    struct live *live = (struct live *)source;
+
+    live->interval = interval;
+    live->due = live->opened + interval;
+}
+
+static void hurry(struct source *source, uint64_t within)
+{
+    struct live *live = (struct live *)source;
+    uint64_t due = os_now() + within;
+
+    live->due = due < live->due ? due : live->due;
+}
+
+static void set_focus(struct source *source, const struct focus *focus)
+{
+    struct run *run = &((struct live *)source)->run;
+
+    run->opened = focus->opened;
+    run->focus.count = 0;
+    for (size_t i = 0; i < focus->count; i++)
+        intset_add(&run->focus, focus->ids[i]);
+}
+
+static int finish_command(struct source *source, int signal)
+{
+    struct collector *collector = ((struct live *)source)->collectors[0];
+
+    return collector->ops->finish_command ? collector->ops->finish_command(collector, signal) : 0;
+}
+
+/* Opening and closing */
+
+static void close_live(struct source *source)
+{
+    struct live *live = (struct live *)source;
+
+    stop(live);
+    for (size_t i = 0; i < live->collector_count; i++)
+        live->collectors[i]->ops->destroy(live->collectors[i]);
+    frame_unref(live->held);
+    plan_unref(live->run.plan);
+    machine_unref(live->run.machine);
+    array_free(&live->run.online);
+    array_free(&live->run.focus);
+    array_free(&live->fds);
+    free(live);
+}
+
+static int add_collectors(struct live *live, struct error *error)
+{
+    struct run *run = &live->run;
+
+    if (target_is_tasks(run->target) || run->target->cgroup) {
+        int status = (run->target->cgroup ? cgroup_collector_new
+                                          : attach_collector_new)(run, &live->collectors[0], error);
+
+        live->whole = run->target->cgroup ? ROW_CGROUP : ROW_PROCESS;
+        live->collector_count = status ? 0 : 1;
+        return status;
+    }
+    live->whole = ROW_CPU;
+    live->collectors[live->collector_count++] = cpus_collector_new(run);
+    live->collectors[live->collector_count++] = packages_collector_new(run);
+    if (!run->machine->access.cpus)
+        live->collectors[live->collector_count++] = own_tasks_collector_new(run);
+    return 0;
+}
+
+static struct run run_of(struct machine *machine, const struct live_request *request)
+{
+    return (struct run){
+        .machine = machine, .target = request->target, .interactive = request->interactive};
+}
+
+int source_preview_live(struct machine *machine, const struct catalog *catalog,
+                        const struct live_request *request, struct plan **plan, struct error *error)
+{
+    struct run run = run_of(machine, request);
+    int status = check_cpus(&run, error);
+
+    return status ? status
+                  : fitting_plan(&(struct fitting){.catalog = catalog}, &run, request->preset,
+                                 fitting_use(&run, request->row_kinds), plan, error);
+}
+
+int source_open_live(struct machine *machine, const struct catalog *catalog,
+                     const struct live_request *request, struct source **source,
+                     struct error *error)
+{
+    static const struct source_ops ops = {.next = next,
+                                          .plan = current_plan,
+                                          .preview = preview,
+                                          .switch_preset = switch_preset,
+                                          .close = close_live,
+                                          .set_interval = set_interval,
+                                          .hurry = hurry,
+                                          .set_row_kinds = set_row_kinds,
+                                          .set_focus = set_focus,
+                                          .finish_command = finish_command};
+    struct live *live = xcalloc(1, sizeof *live);
+    size_t limit = os_raise_descriptor_limit();
+    int status;
+
+    *live = (struct live){.source.ops = &ops,
+                          .run = run_of(machine_ref(machine), request),
+                          .fitting.catalog = catalog,
+                          .interval = request->interval};
+    live->run.spare_descriptors = limit > RESERVED_DESCRIPTORS ? limit - RESERVED_DESCRIPTORS : 0;
+    if (!machine_diagnose(machine, !target_is_tasks(request->target), live->diagnosis,
+                          sizeof live->diagnosis))
+        *live->diagnosis = '\0';
+    if ((status = check_cpus(&live->run, error)) || (status = add_collectors(live, error)) ||
+        (status = start(live, request->preset, request->row_kinds, error))) {
+        close_live(&live->source);
+        return status;
+    }
+    live->started = live->opened;
+    *source = &live->source;
+    return 0;
+}

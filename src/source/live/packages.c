@@ -1,0 +1,172 @@
+/* What belongs to a socket rather than to a CPU: package PMUs and temperature sensors. */
+#include "source/live/collector.h"
+
+#include <string.h>
+
+#include "base/kernel_file.h"
+#include "machine/probe.h"
+#include "os/os.h"
+#include "source/live/figures.h"
+#include "source/live/perf_group.h"
+
+#define HWMON "/sys/class/hwmon"
+#define INTEL_PACKAGE_LABEL "Package id "
+
+struct box {
+    struct perf_group open;
+    const struct group *group;
+    enum missing missing; /* why it is not open */
+    int socket;
+};
+
+struct sensor {
+    int hwmon, socket;
+};
+
+struct packages {
+    struct collector collector;
+    ARRAY(struct box) boxes;
+    ARRAY(struct sensor) sensors;
+};
+
+static int socket_of(const struct run *run, int cpu)
+{
+    const struct cpu *known = machine_cpu(run->machine, cpu);
+
+    return known && known->socket > 0 ? known->socket : 0;
+}
+
+static bool in_target(const struct run *run, int socket)
+{
+    array_each (cpu, &run->online)
+        if (socket_of(run, *cpu) == socket)
+            return true;
+    return false;
+}
+
+static void open_boxes(struct packages *packages, const struct group *group, const struct pmu *pmu)
+{
+    struct run *run = packages->collector.run;
+
+    array_each (cpu, &pmu->cpus) {
+        if (!in_target(run, socket_of(run, *cpu)))
+            continue;
+        struct box *box = array_push(&packages->boxes);
+        int status = perf_group_open(&box->open, run, group,
+                                     &(struct place){.pid = -1, .cpu = *cpu, .pmu = pmu});
+
+        box->group = group;
+        box->missing = status ? probe_classify(status) : MISSING_NONE;
+        box->socket = socket_of(run, *cpu);
+    }
+}
+
+static void add_hwmon(void *numbers, const char *name, bool is_folder)
+{
+    (void)is_folder;
+    if (strncmp(name, "hwmon", strlen("hwmon")) == 0)
+        intset_add(numbers, (int)strtol(name + strlen("hwmon"), NULL, 10));
+}
+
+/* Intel's driver names the package. AMD's has a device for each node, in order. */
+static void find_sensors(struct packages *packages)
+{
+    const struct run *run = packages->collector.run;
+    size_t sockets = 1, unnamed = 0;
+    intset hwmons = {0};
+    char text[64];
+
+    os_list(HWMON, add_hwmon, &hwmons);
+    array_each (hwmon, &hwmons) {
+        kernel_read(text, sizeof text, HWMON "/hwmon%d/name", *hwmon);
+        if (strcmp(text, "k10temp") == 0 || strcmp(text, "cpu_thermal") == 0) {
+            *array_push(&packages->sensors) = (struct sensor){*hwmon, -1};
+            unnamed++;
+        } else if (strcmp(text, "coretemp") == 0 &&
+                   kernel_read(text, sizeof text, HWMON "/hwmon%d/temp1_label", *hwmon) > 0 &&
+                   strstr(text, INTEL_PACKAGE_LABEL) == text) {
+            *array_push(&packages->sensors) =
+                (struct sensor){*hwmon, (int)strtol(text + strlen(INTEL_PACKAGE_LABEL), NULL, 10)};
+        }
+    }
+    array_each (cpu, &run->machine->cpus)
+        sockets = cpu->socket >= (int)sockets ? (size_t)cpu->socket + 1 : sockets;
+    for (size_t i = 0, seen = 0; unnamed && i < packages->sensors.count; i++)
+        if (packages->sensors.at[i].socket < 0)
+            packages->sensors.at[i].socket = (int)(seen++ * sockets / unnamed);
+    array_free(&hwmons);
+}
+
+static int start(struct collector *collector, struct error *error)
+{
+    struct packages *packages = (struct packages *)collector;
+    const struct run *run = collector->run;
+
+    (void)error;
+    array_each (group, &run->plan->groups)
+        array_each (pmu, &run->machine->pmus)
+            if (pmu->kind == PMU_PACKAGE && (strcmp(group->pmu_name, pmu->family) == 0 ||
+                                             strcmp(group->pmu_name, pmu->name) == 0))
+                open_boxes(packages, group, pmu);
+    if (figures_wanted(run->plan) & 1U << FIGURE_CELSIUS_TIME)
+        find_sensors(packages);
+    return 0;
+}
+
+static void stop(struct collector *collector)
+{
+    struct packages *packages = (struct packages *)collector;
+
+    array_each (box, &packages->boxes)
+        perf_group_close(&box->open);
+    array_free(&packages->boxes);
+    array_free(&packages->sensors);
+}
+
+/* A box that cannot be read is blind time, so that its socket's sum is known to be an estimate. */
+static void collect_box(struct box *box, struct frame *frame)
+{
+    struct row *row = frame_numbered_row(frame, ROW_PACKAGE, box->socket, 0);
+    struct reading delta;
+
+    if (box->missing || perf_group_read(&box->open, &delta))
+        delta = (struct reading){.enabled = frame->interval};
+    row_add_reading(row, frame->plan, box->group, &delta);
+    if (box->missing)
+        row_lack_group(row, box->group, box->missing);
+}
+
+static void collect(struct collector *collector, struct frame *frame)
+{
+    struct packages *packages = (struct packages *)collector;
+
+    array_each (box, &packages->boxes)
+        collect_box(box, frame);
+    array_each (sensor, &packages->sensors) {
+        long millidegrees = kernel_read_number(-1, HWMON "/hwmon%d/temp1_input", sensor->hwmon);
+        struct figures figures = {0};
+
+        if (millidegrees < 0 || !in_target(collector->run, sensor->socket))
+            continue;
+        figures_set(&figures, FIGURE_CELSIUS_TIME, frame->interval / 1000 * (uint64_t)millidegrees);
+        figures_set(&figures, FIGURE_SENSOR_TIME, frame->interval);
+        row_fill_figures(frame_numbered_row(frame, ROW_PACKAGE, sensor->socket, 0), frame,
+                         &figures);
+    }
+}
+
+static void destroy(struct collector *collector)
+{
+    stop(collector);
+    free(collector);
+}
+
+struct collector *packages_collector_new(struct run *run)
+{
+    static const struct collector_ops ops = {
+        .start = start, .stop = stop, .collect = collect, .destroy = destroy};
+    struct packages *packages = xcalloc(1, sizeof *packages);
+
+    packages->collector = (struct collector){.ops = &ops, .run = run};
+    return &packages->collector;
+}

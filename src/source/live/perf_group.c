@@ -1,0 +1,157 @@
+#include "source/live/perf_group.h"
+
+#include <errno.h>
+
+#include "machine/probe.h"
+#include "os/os.h"
+
+#define READ_TRIES 6
+#define RETRY_PAUSE (100 * NS_PER_US)
+#define SPARE_MEMBERS 4 /* for an extra leader, and what a caller adds behind */
+
+/* The kernel rotates groups at each tick, of 10 ms at most. Allow each group five turns. */
+#define PATIENCE_PER_GROUP (50 * NS_PER_MS)
+
+/* A group's read starts with these words; each member's follow. */
+enum { WORD_MEMBERS, WORD_ENABLED, WORD_RUNNING, WORD_FIRST_VALUE };
+
+bool group_counts_on(const struct run *run, const struct group *group, int cpu)
+{
+    const struct cpu *known = machine_cpu(run->machine, cpu);
+
+    return group->pmu && group->pmu->kind != PMU_PACKAGE &&
+           (cpu < 0 || group->core_type == ANY_CORE_TYPE ||
+            (known && known->core_type == group->core_type));
+}
+
+/* Members are opened enabled, behind a leader that is not, so that all start together. */
+static int open_member(struct perf_group *open, struct perf_event_attr attr,
+                       const struct place *place)
+{
+    bool leads = open->fd_count == 0;
+
+    attr.inherit = place->inherit;
+    attr.disabled = leads;
+    attr.enable_on_exec = leads && place->on_exec;
+    if (place->leader) {
+        attr.use_clockid = place->leader->use_clockid;
+        attr.clockid = place->leader->clockid;
+    }
+    int fd = os_perf_open(&attr, place->pid, place->cpu, leads ? -1 : open->fds[0],
+                          place->cgroup ? PERF_FLAG_PID_CGROUP : 0);
+    if (fd < 0)
+        return fd;
+    open->fds[open->fd_count++] = fd;
+    open->run->spare_descriptors--;
+    return 0;
+}
+
+int perf_group_open(struct perf_group *open, struct run *run, const struct group *group,
+                    const struct place *place)
+{
+    size_t members = group->count + (place->leader != NULL);
+
+    *open = (struct perf_group){0};
+    if (members > run->spare_descriptors)
+        return -EMFILE;
+    *open = (struct perf_group){.run = run,
+                                .group = group,
+                                .cpu = place->cpu,
+                                .on_whole_cpu = place->pid < 0,
+                                .has_ids =
+                                    place->leader && (place->leader->read_format & PERF_FORMAT_ID),
+                                .fds = xcalloc(members, sizeof *open->fds),
+                                .last = xcalloc(2 + group->count, sizeof *open->last)};
+    int status = place->leader ? open_member(open, *place->leader, place) : 0;
+    for (size_t i = 0; !status && i < group->count; i++) {
+        struct perf_event_attr attr =
+            probe_attr(&run->plan->counters.at[group->first + i].encoding);
+
+        attr.type = place->pmu ? place->pmu->type : attr.type;
+        status = open_member(open, attr, place);
+    }
+    if (!status && !place->disabled && !place->on_exec)
+        status = os_perf_enable(open->fds[0]);
+    if (status)
+        perf_group_close(open);
+    return status;
+}
+
+/* Members first: closing the leader would turn each of them into a running group of its own. */
+void perf_group_close(struct perf_group *open)
+{
+    while (open->fd_count) {
+        os_close(open->fds[--open->fd_count]);
+        open->run->spare_descriptors++;
+    }
+    free(open->fds);
+    free(open->last);
+    *open = (struct perf_group){0};
+}
+
+/* An inherited group cannot be read for the moment that a thread takes to exit. */
+static ssize_t read_words(int fd, uint64_t *words, size_t size)
+{
+    ssize_t length;
+
+    for (int tries = 1; (length = os_perf_read(fd, words, size)) == -ECHILD && tries < READ_TRIES;
+         tries++)
+        os_wait(NULL, 0, os_now() + RETRY_PAUSE);
+    return length;
+}
+
+static bool advance(uint64_t *last, uint64_t now, uint64_t *delta)
+{
+    bool forwards = now >= *last;
+
+    *delta = now - *last;
+    *last = now;
+    return forwards;
+}
+
+int perf_group_read(struct perf_group *open, struct reading *delta)
+{
+    uint64_t words[WORD_FIRST_VALUE + 2 * (GROUP_MAX_COUNTERS + SPARE_MEMBERS)];
+    size_t stride = open->has_ids ? 2 : 1, skipped = open->fd_count - open->group->count;
+    ssize_t length = read_words(open->fds[0], words, sizeof words);
+
+    if (length < 0)
+        return (int)length;
+    /* Going offline breaks a group up and stops its clock for good. */
+    if ((size_t)length < (WORD_FIRST_VALUE + stride * open->fd_count) * sizeof *words ||
+        (open->on_whole_cpu && words[WORD_ENABLED] == open->last[0]))
+        return -ENODEV;
+    bool forwards = advance(&open->last[0], words[WORD_ENABLED], &delta->enabled);
+    forwards &= advance(&open->last[1], words[WORD_RUNNING], &delta->running);
+    for (size_t i = 0; i < open->group->count; i++)
+        forwards &= advance(&open->last[2 + i], words[WORD_FIRST_VALUE + stride * (skipped + i)],
+                            &delta->values[i]);
+    return forwards ? 0 : -ERANGE;
+}
+
+void perf_group_watch(struct perf_group *open, const struct reading *delta)
+{
+    int core_type = open->group->core_type;
+
+    open->unscheduled_for = delta->running ? 0 : open->unscheduled_for + delta->enabled;
+    if (core_type != ANY_CORE_TYPE && open->unscheduled_for &&
+        open->unscheduled_for > PATIENCE_PER_GROUP * plan_group_count(open->run->plan, core_type))
+        open->run->starvation = (struct starvation){true, core_type, open->cpu};
+}
+
+void row_add_reading(struct row *row, const struct plan *plan, const struct group *group,
+                     const struct reading *delta)
+{
+    for (size_t i = 0, at = group->first; i < group->count; i++, at++) {
+        struct count count = count_scaled((double)delta->values[i] * plan->counters.at[at].scale,
+                                          delta->enabled, delta->running);
+
+        count_add(&row->counts[at], &count);
+    }
+}
+
+void row_lack_group(struct row *row, const struct group *group, enum missing missing)
+{
+    for (size_t i = 0; i < group->count; i++)
+        count_add(&row->counts[group->first + i], &(struct count){.missing = missing});
+}
