@@ -4,14 +4,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "hwtop/memory.h"
+#include "catalog/event.h"
 
 static void copy(char *part, const char *text, size_t length)
 {
     snprintf(part, EVENT_LABEL_MAX, "%.*s", (int)length, text);
 }
 
-bool event_label_are_modifiers(const char *text)
+static bool are_modifiers(const char *text)
 {
     return *text && !text[strspn(text, "ukhIGHpPSDWebRX")];
 }
@@ -32,7 +32,7 @@ void event_label_parse(const char *text, struct event_label *label)
     }
 
     char *colon = strrchr(label->event, ':');
-    if (colon && event_label_are_modifiers(colon + 1)) {
+    if (colon && are_modifiers(colon + 1)) {
         size_t used = strlen(label->modifiers);
 
         snprintf(label->modifiers + used, EVENT_LABEL_MAX - used, "%s", colon + 1);
@@ -51,12 +51,21 @@ bool event_label_has_core_pmu(const struct event_label *label)
     return false;
 }
 
-enum privilege event_label_privilege(const struct event_label *label)
+bool event_label_is_user_only(const struct event_label *label)
 {
-    bool user = strchr(label->modifiers, 'u'), kernel = strchr(label->modifiers, 'k');
-    bool guest = strchr(label->modifiers, 'G'), host = strchr(label->modifiers, 'H');
+    return strchr(label->modifiers, 'u') && !strchr(label->modifiers, 'k');
+}
 
-    if ((guest && !host) || (!user && !kernel && strchr(label->modifiers, 'h')))
-        return PRIVILEGE_OTHER;
-    return user == kernel ? PRIVILEGE_ALL : user ? PRIVILEGE_USER : PRIVILEGE_KERNEL;
+const char *event_label_meaning(const char *name, struct arena *arena)
+{
+    struct event_label label;
+
+    event_label_parse(name, &label);
+    const char *generic = event_generic_name(label.event);
+    bool in_kernel = generic && (strstr(generic, "-switches") || strstr(generic, "-migrations"));
+    if (in_kernel && event_label_is_user_only(&label))
+        return name; /* it counts a false 0 */
+    if (*label.pmu && !event_label_has_core_pmu(&label))
+        return arena_printf(arena, "%s/%s/", label.pmu, label.event);
+    return arena_strdup(arena, label.event);
 }

@@ -3,9 +3,9 @@
 
 #include <stdbool.h>
 
-#define EVENT_LABEL_MAX 256
+#include "hwtop/memory.h"
 
-enum privilege { PRIVILEGE_ALL, PRIVILEGE_USER, PRIVILEGE_KERNEL, PRIVILEGE_OTHER };
+#define EVENT_LABEL_MAX 256
 
 /* "cpu_core/cycles/u" has the PMU "cpu_core", the event "cycles" and the modifiers "u". */
 struct event_label {
@@ -14,10 +14,10 @@ struct event_label {
 
 void event_label_parse(const char *text, struct event_label *label);
 
-/* Whether the text could be what follows an event's colon, as in "cycles:upp". */
-bool event_label_are_modifiers(const char *text);
-
 /* Whether it names the PMU of a core type, or "cpu". */
 bool event_label_has_core_pmu(const struct event_label *label);
 
-enum privilege event_label_privilege(const struct event_label *label);
+bool event_label_is_user_only(const struct event_label *label);
+
+/* What formulas may take a counter of this name for: its event, less modifiers and a core PMU. */
+const char *event_label_meaning(const char *name, struct arena *arena);

@@ -254,6 +254,15 @@ int block_read(struct block *block, struct input *input, struct error *error)
     return complete(block);
 }
 
+enum run_scope block_scope(const struct block *block)
+{
+    const struct reading *first = block->readings.at;
+
+    if (first->kind == ROW_THREAD)
+        return RUN_TASKS;
+    return first->kind != ROW_TOTAL || *first->cgroup ? RUN_CPUS : block->run.scope;
+}
+
 void block_resume(struct block *block, const struct run *run)
 {
     clear(block);

@@ -40,6 +40,9 @@ struct block {
 /* Gives 1 once the block holds the next frame's readings, or else what input_read gave. */
 int block_read(struct block *block, struct input *input, struct error *error);
 
+/* What its readings count, as far as the header or the labels tell. */
+enum run_scope block_scope(const struct block *block);
+
 /* Goes on from a block's next_run, with the input at the line after that block. */
 void block_resume(struct block *block, const struct run *run);
 

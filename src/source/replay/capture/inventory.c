@@ -102,6 +102,7 @@ static struct stock stock_of(struct inventory *inventory, const struct reading *
                           .core_type = core_type_of(inventory, &label),
                           .is_hardware = is_hardware(&label, reading->unit),
                           .is_clock = is_clock(&label),
+                          .is_user_only = event_label_is_user_only(&label),
                           .share = reading->share};
     stock.name = name_of(&label, pmu_is_apart, &inventory->arena);
     return stock;
@@ -197,6 +198,7 @@ int inventory_take(struct inventory *inventory, struct block *block, const struc
     struct map seen = {0};
     int status = 0;
 
+    inventory->maybe_cpus |= block_scope(block) != RUN_TASKS;
     for (size_t i = 0; status == 0 && i < block->readings.count; i++) {
         struct reading *reading = &block->readings.at[i];
 

@@ -9,7 +9,7 @@ struct stock {
     const char *name;
     size_t occurrence;
     int core_type; /* ANY_CORE_TYPE unless a PMU was printed */
-    bool is_hardware, is_clock;
+    bool is_hardware, is_clock, is_user_only;
     double share; /* when it was first seen */
 };
 
@@ -20,6 +20,7 @@ struct inventory {
     int core_type_count;
     intset cpus, cpus_of_type[MAX_CORE_TYPES];
     bool hardware_ran, hardware_counted; /* some count was given; some was not 0 */
+    bool maybe_cpus;                     /* some block may count whole CPUs rather than tasks */
     bool changed;                        /* since the last plan */
     const char *doubt;                   /* a note if that plan's CPU is a guess, or NULL */
     struct map known;                    /* stocks, by the hash of perf's name and occurrence */

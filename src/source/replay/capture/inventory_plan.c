@@ -3,8 +3,9 @@
 
 #include <string.h>
 
+#include "catalog/figure.h"
 #include "hwtop/text.h"
-#include "source/replay/rebind.h"
+#include "source/replay/event_label.h"
 
 static const char *core_type_label(const char *pmu)
 {
@@ -53,17 +54,42 @@ static bool joins_group(const struct stock *stocks, size_t first, size_t index)
     return joins;
 }
 
+/* On whole CPUs, task-clock runs while they are idle too. */
+static const char *event_of(const struct inventory *inventory, const char *name,
+                            struct arena *arena)
+{
+    const char *event = event_label_meaning(name, arena);
+    bool is_busy =
+        !inventory->maybe_cpus && strncasecmp(event, "task-clock", strlen("task-clock")) == 0;
+
+    return is_busy ? figure_name(FIGURE_BUSY_TIME) : event;
+}
+
+static bool is_user_only(const struct inventory *inventory)
+{
+    bool any = false;
+
+    array_each (stock, &inventory->stocks) {
+        if (stock->is_hardware && !stock->is_user_only)
+            return false;
+        any |= stock->is_user_only;
+    }
+    return any;
+}
+
 static struct given_counter *list_counters(const struct inventory *inventory, struct arena *arena)
 {
     struct given_counter *given = arena_alloc(arena, inventory->stocks.count, sizeof *given);
 
     for (size_t i = 0, first = 0; i < inventory->stocks.count; i++) {
         const struct stock *stock = &inventory->stocks.at[i];
+        const char *name = text_clean(arena_strdup(arena, stock->name));
         bool of_only_type = stock->is_hardware && inventory->core_type_count <= 1;
 
         if (!joins_group(inventory->stocks.at, first, i))
             first = i;
-        given[i] = (struct given_counter){.name = text_clean(arena_strdup(arena, stock->name)),
+        given[i] = (struct given_counter){.name = name,
+                                          .event = event_of(inventory, name, arena),
                                           .core_type = of_only_type ? 0 : stock->core_type,
                                           .group = (int)first};
     }
@@ -105,13 +131,12 @@ int inventory_plan(struct inventory *inventory, const struct catalog *catalog,
     struct machine *machine = describe_machine(inventory);
     struct given_counter *given = list_counters(inventory, &arena);
     size_t count = inventory->stocks.count;
-    bool user_only = rebind_name_events(given, count, &arena) == PRIVILEGE_USER;
     int status = identify_cpu(inventory, catalog, cpu_model, given, machine, error);
 
     if (status == 0)
         status = plan_adopt(machine, catalog, NULL, given, count, plan, error);
     if (status == 0)
-        (*plan)->user_only = user_only;
+        (*plan)->user_only = is_user_only(inventory);
     inventory->changed = status != 0;
     machine_unref(machine);
     arena_free(&arena);

@@ -188,7 +188,7 @@ static void finish(const struct filling *filling)
     frame->target = frame_text(frame, block->run.target);
     add_notes(filling);
     if (frame->whole == ROW_TOTAL || frame->whole == ROW_THREAD)
-        rows_settle_hybrid(frame, frame->whole == ROW_THREAD ? RUN_TASKS : block->run.scope);
+        rows_settle_hybrid(frame, block_scope(block));
     mark_other_runs(filling);
     if (frame->whole == ROW_CORE || frame->whole == ROW_L3)
         sum_sockets(frame);
