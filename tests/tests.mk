@@ -13,7 +13,7 @@ $(BUILD)/obj/tests/%.o: INCLUDES = -Isrc -Iui -Itests
 
 $(BUILD)/libsupport.a: $(SUPPORT)
 
-$(BUILD)/hwtop-sim: $(MAIN) $(LIBRARIES) $(SIM)
+$(BUILD)/hwtop-sim: $(MAIN) $(SIM) $(LIBRARIES)
 	$(link) $(UI_LIBS)
 
 $(BUILD)/workload/%: $(BUILD)/obj/tests/workload/%.o
@@ -23,7 +23,7 @@ $(BUILD)/workload/%: $(BUILD)/obj/tests/workload/%.o
 $(BUILD)/tests/live/%: $(BUILD)/obj/tests/live/%.o $(BUILD)/libsupport.a $(LIBRARIES) $(OS)
 	$(link) $(TEST_LIBS)
 
-$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libsupport.a $(LIBRARIES) $(SIM)
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SIM) $(BUILD)/libsupport.a $(LIBRARIES)
 	$(link) $(TEST_LIBS)
 
 .PHONY: test-programs check check-guest
