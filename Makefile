@@ -4,13 +4,20 @@ VERSION := 1.0.0
 
 BUILD      ?= build
 PKG_CONFIG ?= pkg-config
-CFLAGS     ?= -O2 -g
+CFLAGS     ?= -O2 -g -D_FORTIFY_SOURCE=2
+MAKEFLAGS  += --no-print-directory
+
+DEPS := src/tools/deps.sh
+# For the targets that build through a second make, unless the user chose a number of jobs.
+JOBS  = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-strings \
             -Wcast-qual -Wstrict-prototypes -Wmissing-prototypes
+HARDEN_CODE := -fPIE -fstack-protector-strong -fstack-clash-protection
+HARDEN_LINK := -pie -Wl,-z,relro,-z,now,--as-needed
 PACKAGES := inih jansson zlib libproc2
 
-pkg = $(shell $(PKG_CONFIG) --silence-errors $1)
+pkg = $(shell $(PKG_CONFIG) $1 2>/dev/null)
 # Other people's headers are not ours to warn about.
 pkg_cflags = $(patsubst -I%,-isystem %,$(filter -I%,$(call pkg,--cflags $1)))
 
@@ -30,21 +37,34 @@ MAIN    := $(call objects,ui/main.c)
 UI      := $(filter-out $(MAIN),$(call objects,$(call sources,ui))) $(BUILD)/obj/builtin/themes.o
 LIBRARIES := $(BUILD)/libui.a $(BUILD)/libhwtop.a
 
-.PHONY: all clean
+.PHONY: all run demo help clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/hwtop
+all: $(BUILD)/hwtop ## build the program, and install nothing
+
+run: ## install what is missing, build, and open the dashboard with ARGS
+	@$(DEPS) build
+	@$(MAKE) $(JOBS) $(BUILD)/hwtop
+	@$(BUILD)/hwtop $(ARGS)
+
+demo: ## the same on a simulated machine, named by HWTOP_SIM
+	@$(DEPS) build
+	@$(MAKE) $(JOBS) $(BUILD)/hwtop-sim
+	@HWTOP_SIM_VARY=1 $(BUILD)/hwtop-sim $(ARGS)
+
+help: ## this list
+	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 16
 
 say = @printf '  %-5s %s\n' $1 $2;
 ifdef V
 say =
 endif
-link = $(call say,LD,$@) mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
+link = $(call say,LD,$@) mkdir -p $(@D) && $(CC) $(HARDEN_LINK) $(CFLAGS) $(LDFLAGS) -o $@ $^
 compile = $(call say,CC,$<) mkdir -p $(@D) && \
-    $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+    $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(HARDEN_CODE) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/hwtop: $(MAIN) $(LIBRARIES) $(OS)
+$(BUILD)/hwtop: $(MAIN) $(LIBRARIES) $(OS) | $(BUILD)/layered
 	$(link) $(UI_LIBS) $(LDLIBS)
 
 $(BUILD)/libhwtop.a: $(ENGINE)
@@ -52,11 +72,23 @@ $(BUILD)/libui.a: $(UI)
 $(BUILD)/%.a:
 	$(call say,AR,$@) rm -f $@ && $(AR) qcs $@ $^
 
-# ui/ gets no path into src/, so it sees the engine through include/ alone.
+$(BUILD)/libraries-found:
+	@$(PKG_CONFIG) --print-errors --exists $(PACKAGES) ncursesw || \
+	    { echo "Libraries are missing. '$(DEPS) build' installs them." >&2; exit 1; }
+	@mkdir -p $(@D) && touch $@
+
+# ui/ gets no path into src/, and may not make its own; the engine may not use curses.
+$(BUILD)/layered: $(MAIN) $(LIBRARIES) $(OS)
+	@! grep -rnE --include='*.[ch]' '^ *# *include *.(/|\.\./|src/)' ui || \
+	    { echo "ui/ may reach the engine only through include/." >&2; exit 1; }
+	@! grep -rnE --include='*.[ch]' '^ *# *include.*(curses|\<term\.h|ui/)' src include || \
+	    { echo "The engine may not use curses or ui/." >&2; exit 1; }
+	@touch $@
+
 $(BUILD)/obj/src/%.o: INCLUDES = -Isrc
 $(BUILD)/obj/ui/%.o: INCLUDES = -Iui
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c | $(BUILD)/libraries-found
 	$(compile)
 
 $(BUILD)/obj/builtin/%.o: $(BUILD)/builtin/%.c
@@ -67,12 +99,12 @@ $(BUILD)/builtin/metrics.c: src/catalog/metrics $(wildcard src/catalog/metrics/*
 $(BUILD)/builtin/cpus.c: src/catalog/cpus $(wildcard src/catalog/cpus/*.ini)
 $(BUILD)/builtin/presets.c: src/catalog/presets $(wildcard src/catalog/presets/*.ini)
 $(BUILD)/builtin/themes.c: themes $(wildcard themes/*.ini)
-$(BUILD)/builtin/%.c: src/embed.sh
+$(BUILD)/builtin/%.c: src/tools/embed.sh
 	$(call say,EMBED,$*) mkdir -p $(@D) && sh $< builtin_$* $(sort $(filter %.ini,$^)) >$@
 
-clean:
+clean: ## remove all that was made
 	rm -rf $(BUILD)
 
-include tests/tests.mk man/man.mk
+include tests/tests.mk tests/lint.mk tests/fuzz/fuzz.mk man/man.mk src/tools/release.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -26,19 +26,47 @@ $(BUILD)/tests/live/%: $(BUILD)/obj/tests/live/%.o $(BUILD)/libsupport.a $(LIBRA
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SIM) $(BUILD)/libsupport.a $(LIBRARIES)
 	$(link) $(TEST_LIBS)
 
-.PHONY: test-programs check check-guest
+.PHONY: test test-programs check test-sanitize test-valgrind coverage test-guest guest-programs \
+        test-package
 
 test-programs: $(BUILD)/hwtop $(BUILD)/hwtop-sim $(WORKLOADS) $(call programs_of,$(FOLDERS))
 
-check: test-programs
+test: ## install what is missing, then run the unit, simulator, live and screen tests
+	@$(DEPS) build test
+	@$(MAKE) $(JOBS) check
+
+check: test-programs ## the same tests, installing nothing
 	@BUILD=$(abspath $(BUILD)) tests/run $(call tests_of,$(FOLDERS))
+
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+test-sanitize: ## the same tests under ASan and UBSan
+	@$(DEPS) build test
+	@$(MAKE) $(JOBS) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' check
+
+test-valgrind: ## the program's main uses under valgrind
+	@$(DEPS) build test memory
+	@$(MAKE) $(JOBS) $(BUILD)/hwtop $(BUILD)/hwtop-sim $(WORKLOADS)
+	@BUILD=$(abspath $(BUILD)) tests/run tests/release/test_valgrind.sh
+
+test-package: ## the tarball, the Debian package and make install
+	@$(DEPS) build test deb
+	@BUILD=$(abspath $(BUILD)) tests/run tests/release/test_package.sh
+
+coverage: ## the tests again, then the engine's line coverage
+	@$(DEPS) build test
+	@find $(BUILD)/coverage -name '*.gcda' -delete 2>/dev/null || :
+	@$(MAKE) $(JOBS) BUILD=$(BUILD)/coverage CFLAGS='-O0 -g --coverage' check
+	@tests/release/coverage.sh $(BUILD)/coverage
 
 GUEST_BUILD := $(BUILD)/guest
 
 guest-programs:
-	@eval "$$(tests/guest/pmu-guest env)" && $(MAKE) --no-print-directory BUILD=$(GUEST_BUILD) \
+	@eval "$$(tests/guest/pmu-guest env)" && $(MAKE) BUILD=$(GUEST_BUILD) \
 	    CC="$$CC" AR="$$AR" CFLAGS="$$CFLAGS -O2 -Werror" LDFLAGS="$$LDFLAGS" \
 	    $(GUEST_BUILD)/hwtop $(WORKLOADS:$(BUILD)/%=$(GUEST_BUILD)/%)
 
-check-guest: guest-programs
+test-guest: ## cross-build for arm64, and test on Linux with an emulated PMU
+	@$(DEPS) build test guest
+	@$(MAKE) $(JOBS) guest-programs
 	@BUILD=$(abspath $(BUILD)) tests/run $(wildcard tests/guest/test_*.sh)

@@ -1,0 +1,80 @@
+#!/bin/sh
+# usage: deps.sh GROUP...
+# Installs what the groups need on Debian and Ubuntu, saying so first. Elsewhere it prints the
+# command to run. Does nothing when nothing is missing.
+set -eu
+PATH=$PATH:/usr/sbin:/sbin
+
+# A need is a program, lib:PKG_CONFIG_NAME or header:FILE. A dash stands for no such package.
+needs() {
+    cat <<'END'
+group   need                     debian                  fedora            arch
+build   cc                       gcc                     gcc               gcc
+build   header:stdio.h           libc6-dev               glibc-devel       glibc
+build   pkg-config               pkgconf                 pkgconf           pkgconf
+build   header:perfmon/pfmlib.h  libpfm4-dev             libpfm-devel      libpfm
+build   lib:ncursesw             libncurses-dev          ncurses-devel     ncurses
+build   lib:libproc2             libproc2-dev            procps-ng-devel   procps-ng
+build   lib:inih                 libinih-dev             inih-devel        libinih
+build   lib:jansson              libjansson-dev          jansson-devel     jansson
+build   lib:zlib                 zlib1g-dev              zlib-devel        zlib
+test    lib:cmocka               libcmocka-dev           libcmocka-devel   cmocka
+test    tmux                     tmux                    tmux              tmux
+test    jq                       jq                      jq                jq
+test    ps                       procps                  procps-ng         procps-ng
+test    setpriv                  util-linux              util-linux        util-linux
+test    setcap                   libcap2-bin             libcap            libcap
+peers   perf                     linux-perf              perf              perf
+bench   htop                     htop                    htop              htop
+bench   btop                     btop                    btop              btop
+guest   qemu-system-aarch64      qemu-system-arm         -                 -
+guest   aarch64-linux-gnu-gcc    gcc-aarch64-linux-gnu   -                 -
+guest   cpio                     cpio                    -                 -
+guest   fdtput                   device-tree-compiler    -                 -
+clang   clang                    clang                   clang             clang
+clang   fuzzer                   libclang-rt-dev         compiler-rt       compiler-rt
+lint    clang-format             clang-format            clang-tools-extra clang
+lint    clang-tidy               clang-tidy              clang-tools-extra clang
+lint    shellcheck               shellcheck              ShellCheck        shellcheck
+lint    mandoc                   mandoc                  mandoc            mandoc
+memory  valgrind                 valgrind                valgrind          valgrind
+deb     dpkg-shlibdeps           dpkg-dev                -                 -
+END
+}
+
+have() {
+    case $1 in
+    lib:*) pkg-config --exists "${1#*:}" ;;
+    header:*) echo "#include <${1#*:}>" | cc -E - ;;
+    fuzzer) find "$(clang -print-resource-dir)/lib/" -name 'libclang_rt.fuzzer*' | grep . ;;
+    *) command -v "$1" ;;
+    esac >/dev/null 2>&1
+}
+
+missing() { # COLUMN GROUP...
+    column=$1
+    shift
+    needs | awk -v c="$column" -v groups=" $* " 'index(groups, " " $1 " ") { print $2, $c }' |
+        while read -r need package; do
+            have "$need" || [ "$package" = - ] || echo "$package"
+        done | sort -u | tr '\n' ' '
+}
+
+sudo=
+[ "$(id -u)" = 0 ] || sudo='sudo '
+
+if have apt-get; then
+    packages=$(missing 3 "$@")
+    [ -n "$packages" ] || exit 0
+    echo "hwtop needs these packages, and installs them now with ${sudo}apt-get: $packages"
+    $sudo apt-get -qq update
+    # shellcheck disable=SC2086 # one word per package
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends install $packages
+    exit
+fi
+
+[ -n "$(missing 4 "$@")" ] || exit 0
+echo "hwtop needs more packages. Install them, then try again:" >&2
+have pacman || echo "  ${sudo}dnf install $(missing 4 "$@")" >&2
+have dnf || echo "  ${sudo}pacman -S --needed $(missing 5 "$@")" >&2
+exit 1

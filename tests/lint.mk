@@ -1,0 +1,29 @@
+# The linters read all the code, tests too.
+
+C_FILES := $(call sources,src ui tests man)
+HEADERS := $(shell find include src ui tests -name '*.h')
+SCRIPTS := $(shell find .ci src ui tests -name '*.sh' -o -name '*.bash' -o -name run) \
+           tests/guest/pmu-guest
+
+.PHONY: lint format tidy typecheck
+
+lint: ## clang-format, clang-tidy, shellcheck and mandoc
+	@$(DEPS) build test lint
+	@clang-format --dry-run --Werror $(C_FILES) $(HEADERS)
+	@shellcheck --external-sources --source-path=SCRIPTDIR $(SCRIPTS)
+	@mandoc -Tlint -Wwarning man/*.[157]
+	@$(MAKE) $(JOBS) --keep-going tidy
+
+format: ## rewrite the code as clang-format wants it
+	@clang-format -i $(C_FILES) $(HEADERS)
+
+tidy: $(C_FILES:%=$(BUILD)/tidy/%.ok)
+
+$(BUILD)/tidy/%.ok: % .clang-tidy $(HEADERS)
+	$(call say,TIDY,$<) mkdir -p $(@D) && \
+	    clang-tidy --quiet $< -- $(LANGUAGE) -Isrc -Iui -Itests >$@ 2>&1 || { cat $@; exit 1; }
+
+typecheck: ## build with gcc and with clang, taking every warning as an error
+	@$(DEPS) build clang
+	@for compiler in gcc clang; do $(MAKE) $(JOBS) BUILD=$(BUILD)/$$compiler CC=$$compiler \
+	    CFLAGS='-O2 -Werror' $(BUILD)/$$compiler/hwtop || exit; done
