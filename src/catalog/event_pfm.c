@@ -102,6 +102,9 @@ static int encode(const struct event_query *query, const char *name, const pfm_p
     if (table->type == PFM_PMU_TYPE_CORE) {
         encoding->exclude_user = attr.exclude_user;
         encoding->exclude_kernel = attr.exclude_kernel;
+        encoding->exclude_host = attr.exclude_host;
+        /* libpfm4 also excludes guests when nobody asked. */
+        encoding->exclude_guest = attr.exclude_guest && strcasestr(name, ":mh");
     } else if (status == PFM_SUCCESS || status == PFM_ERR_NOTSUPP || status == PFM_ERR_NOTFOUND) {
         if (status != PFM_SUCCESS || !(pmu = pmu_of_type(query->machine, attr.type)))
             return failure(query->error, EOPNOTSUPP, "this machine has no %s PMU", table->name);
