@@ -1,4 +1,4 @@
-#include "source/replay/capture/rows.h"
+#include "source/capture/rows.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -3,7 +3,7 @@
  *
  *   [TIME] [LABEL [CPUS]] VALUE [UNIT] EVENT [CGROUP] [# COMMENT] [( +- VARIANCE%)] [(SHARE%)]
  */
-#include "source/replay/capture/line.h"
+#include "source/capture/line.h"
 
 #include <ctype.h>
 #include <string.h>

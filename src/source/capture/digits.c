@@ -1,4 +1,4 @@
-#include "source/replay/capture/digits.h"
+#include "source/capture/digits.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* The readings that make one frame: those of an interval, or of a whole run. */
 #pragma once
 
-#include "source/replay/capture/line.h"
+#include "source/capture/line.h"
 #include "source/replay/input.h"
 
 #define BLOCK_MAX_READINGS 500000

@@ -1,5 +1,5 @@
 /* The machine and the plan that a capture's counters imply. */
-#include "source/replay/capture/inventory.h"
+#include "source/capture/inventory.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/adopt.h"
-#include "source/replay/capture/block.h"
+#include "source/capture/block.h"
 
 /* An event that perf prints twice for a row is two counters. */
 struct stock {

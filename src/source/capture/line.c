@@ -1,4 +1,4 @@
-#include "source/replay/capture/line.h"
+#include "source/capture/line.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

@@ -1,4 +1,4 @@
-#include "source/replay/capture/inventory.h"
+#include "source/capture/inventory.h"
 
 #include <ctype.h>
 #include <errno.h>

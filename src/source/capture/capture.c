@@ -6,7 +6,7 @@
 
 #include <errno.h>
 
-#include "source/replay/capture/rows.h"
+#include "source/capture/rows.h"
 
 struct capture {
     struct reader reader;
