@@ -5,7 +5,7 @@ VERSION := 1.0.0
 BUILD      ?= build
 PKG_CONFIG ?= pkg-config
 CFLAGS     ?= -O2 -g -D_FORTIFY_SOURCE=2
-MAKEFLAGS  += --no-print-directory
+MAKEFLAGS  += --no-print-directory --no-builtin-rules
 
 DEPS := src/tools/deps.sh
 # For the targets that build through a second make, unless the user chose a number of jobs.
@@ -51,7 +51,7 @@ run: ## install what is missing, build, and open the dashboard with ARGS
 demo: ## the same on a simulated machine, named by HWTOP_SIM
 	@$(DEPS) build
 	@$(MAKE) $(JOBS) $(BUILD)/hwtop-sim
-	@HWTOP_SIM_VARY=1 $(BUILD)/hwtop-sim $(ARGS)
+	@HWTOP_SIM_SET="vary $$HWTOP_SIM_SET" $(BUILD)/hwtop-sim $(ARGS)
 
 help: ## this list
 	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 16
