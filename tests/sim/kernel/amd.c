@@ -127,8 +127,6 @@ static double count_data_tlb(uint64_t umask, const struct sim_work *work)
     return page_share(umask) * hits + page_share(umask >> 4) * walks;
 }
 
-#define ON(designs, amount) (core->design & (designs) ? (amount) : 0)
-
 /* Families of events whose unit mask picks the parts to add. */
 static double count_family(const struct core *core, uint64_t code, const struct sim_work *work)
 {
@@ -155,10 +153,9 @@ static double count_family(const struct core *core, uint64_t code, const struct 
     case 0x85: return (core->design == ZEN1 ? 1 : page_share(umask)) * work->code_tlb.walks;
     case 0xae:
         return ON(ZEN3 | ZEN4, if_bit(umask, 1, work->stalls.core) +
-                                   if_bit(umask, 2, 0.7 * sim_load_stalls(work)) +
+                                   if_bit(umask, 2, work->stalls.load_queue) +
                                    if_bit(umask, 4, work->stalls.store));
-    case 0xaf:
-        return if_bit(umask, core->design == ZEN1 ? 0x40 : 0x20, 0.3 * sim_load_stalls(work));
+    case 0xaf: return if_bit(umask, core->design == ZEN1 ? 0x40 : 0x20, work->stalls.retire_queue);
     default: return 0;
     }
 }
@@ -202,6 +199,9 @@ static double count(const struct core *core, uint64_t code, const struct sim_wor
     case 0x81: return ON(ZEN1 | ZEN3, work->code.l1_misses);
     case 0x100001f8e: return ON(ZEN3 | ZEN4, work->code.accesses);
     case 0x10000188e: return ON(ZEN3 | ZEN4, work->code.l1_misses);
+    case 0x20000078f: return ON(ZEN3 | ZEN4, work->code.accesses);
+    case 0x20000048f: return ON(ZEN3 | ZEN4, work->decoded);
+    case 0x352: return work->software_prefetches.wasted;
     case 0x84: return work->code_tlb.misses - work->code_tlb.walks;
     default: return count_family(core, code, work);
     }

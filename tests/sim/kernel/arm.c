@@ -140,9 +140,10 @@ static double count(const struct core *core, uint64_t code, const struct sim_wor
     case 0x79: return work->branches.returns;
     case 0x7a: return work->branches.indirect;
     case 0x75: return sim_fp_instructions(work, SIM_SCALAR);
-    case 0x74: return sim_fp_instructions(work, SIM_128_BIT);
-    case 0x80c0: return 0.4 * sim_all_flops(work); /* SVE, whose vectors have 128 bits here */
-    case 0x80c1: return 0.6 * sim_all_flops(work);
+    case 0x74: return (1 - SIM_SVE_SHARE) * sim_fp_instructions(work, SIM_128_BIT);
+    case 0x8006: return SIM_SVE_SHARE * sim_fp_instructions(work, SIM_128_BIT);
+    case 0x80c0: return SIM_SVE_SHARE * sim_all_flops(work); /* its vectors have 128 bits */
+    case 0x80c1: return (1 - SIM_SVE_SHARE) * sim_all_flops(work);
     default: return count_memory(code, work);
     }
 }

@@ -4,7 +4,7 @@
 
 #include "sim/kernel/kernel.h"
 
-/* How far time moves between two looks at the simulated descriptors. */
+/* How far time moves between two looks at a ring. */
 #define GLANCE (5 * MILLISECOND)
 
 uint64_t os_now(void)
@@ -69,19 +69,17 @@ static short poll_one(int fd)
     return descriptor->process && sim_thread(descriptor->process) ? 0 : POLLIN;
 }
 
-/* The number that are ready, or -1 if none is simulated. */
 static int poll_simulated(struct pollfd *fds, size_t count)
 {
-    int ready = 0, found = 0;
+    int ready = 0;
 
     for (struct pollfd *fd = fds; fd < fds + count; fd++) {
         if (sim_owns(fd->fd)) {
             fd->revents = (short)(poll_one(fd->fd) & (fd->events | POLLHUP | POLLNVAL));
             ready += fd->revents != 0;
-            found++;
         }
     }
-    return found ? ready : -1;
+    return ready;
 }
 
 /* Lets up to this much time pass, and less if a real descriptor turns ready. */
@@ -95,6 +93,20 @@ static int pass_time(struct pollfd *fds, size_t count, uint64_t duration, bool s
     return ready;
 }
 
+/* Only a ring that fills, or a setting, can make a simulated descriptor ready. */
+static uint64_t next_look(const struct pollfd *fds, size_t count, uint64_t deadline)
+{
+    uint64_t next = earlier(deadline, sim_apply_due_settings());
+
+    for (size_t i = 0; i < count; i++) {
+        const struct event *event = sim_event(fds[i].fd);
+
+        if (event && event->ring && event->ring->size)
+            return earlier(next, sim.now + GLANCE);
+    }
+    return earlier(next, sim.now + 3600 * SECOND);
+}
+
 int os_wait(struct pollfd *fds, size_t count, uint64_t deadline)
 {
     int status = sim_enter(CALL_WAIT), simulated = status < 0 ? 0 : poll_simulated(fds, count);
@@ -104,14 +116,12 @@ int os_wait(struct pollfd *fds, size_t count, uint64_t deadline)
             status = poll_real(fds, count, 0);
             break;
         }
-        if (sim.stopped || (deadline == OS_FOREVER && simulated < 0))
+        if (sim.stopped)
             return poll_real(fds, count, OS_FOREVER);
 
-        uint64_t duration = deadline - sim.now;
-        if (simulated == 0 && duration > GLANCE)
-            duration = GLANCE;
+        uint64_t duration = next_look(fds, count, deadline) - sim.now;
         status = pass_time(fds, count, duration, !sim.fast || deadline == OS_FOREVER);
         simulated = poll_simulated(fds, count);
     }
-    return status < 0 || simulated < 0 ? status : status + simulated;
+    return status < 0 ? status : status + simulated;
 }

@@ -109,6 +109,9 @@ struct model {
 
 const struct model *sim_model(const char *name); /* or NULL */
 
+/* Where a core is at hand: an amount that only these designs count under some code. */
+#define ON(designs, amount) (core->design & (designs) ? (amount) : 0)
+
 /* For a unit mask whose bits each add something. */
 static inline double if_bit(uint64_t umask, uint64_t bit, double amount)
 {

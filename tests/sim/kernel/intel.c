@@ -259,9 +259,6 @@ static double count_family(const struct core *core, uint64_t code, const struct 
     }
 }
 
-/* A code with the designs where it means the same. */
-#define ON(designs, amount) (core->design & (designs) ? (amount) : 0)
-
 static double count_stalls(const struct core *core, uint64_t code, const struct sim_work *work)
 {
     double l2_miss = work->stalls.l3 + work->stalls.dram, l1_miss = work->stalls.l2 + l2_miss;
@@ -280,6 +277,11 @@ static double count_stalls(const struct core *core, uint64_t code, const struct 
     case 0x9000947: return ON(GOLDEN_COVE, work->stalls.dram);
     case 0x40a6: return ON(SKYLAKE, work->stalls.store);
     case 0x20040a6: return ON(COVES, work->stalls.store);
+    case 0x480: return work->stalls.icache;
+    case 0x1001008: return ON(EARLY, work->load_tlb.cycles);
+    case 0x1001085: return ON(EARLY, work->code_tlb.cycles);
+    case 0x1001012: return ON(GOLDEN_COVE, work->load_tlb.cycles);
+    case 0x1001011: return ON(GOLDEN_COVE, work->code_tlb.cycles);
     case 0x8a2: return 1.2 * work->stalls.store;
     default: return count_family(core, code, work);
     }
@@ -354,8 +356,7 @@ static double count_small(const struct core *core, uint64_t code, const struct s
     case 0x234: return work->stalls.l3;
     case 0x434: return work->stalls.dram;
     case 0x634: return work->stalls.l3 + work->stalls.dram;
-    case 0x734: return sim_load_stalls(work) - work->stalls.l1;
-    case 0xf405: return work->stalls.l1;
+    case 0x734: return sim_load_stalls(work);
     case 0x380: return work->code.accesses;
     case 0x280: return work->code.l1_misses;
     case 0x481: return work->code_tlb.misses;

@@ -16,6 +16,7 @@
 #define PAGE 4096
 #define TICKS_PER_SECOND 100
 #define KTHREADD 2
+#define THROTTLING 0.5 /* how long the container is held back, against how long it runs */
 #define CGROUP_ROOT "/sys/fs/cgroup"
 
 /* How a program behaves. Shares are of 1; pki is per 1000 instructions. */
@@ -46,7 +47,6 @@ struct thread {
     bool alive;
     const struct thread *creator; /* NULL for those that were there at the start */
     uint64_t born, serial;
-    double crowding; /* time spent waiting for each unit of time on its CPU */
     struct usage {
         double run, system, wait, minor_faults, major_faults, switches, migrations;
     } usage;
@@ -160,6 +160,11 @@ struct kernel {
 };
 
 extern struct kernel sim;
+
+static inline uint64_t earlier(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
 
 /* control.c */
 

@@ -103,6 +103,22 @@ void sim_free_segments(struct processor *cpu)
     array_free(&cpu->segments);
 }
 
+static double share_of_period(uint64_t start, uint64_t end)
+{
+    return (double)(end - start) / PERIOD;
+}
+
+/* A thread waits as often as it finds another on its CPU. */
+static double crowding(const struct processor *cpu, const struct thread *thread)
+{
+    double others = 0.002;
+
+    array_each (seat, &cpu->seats)
+        if (seat->thread != thread)
+            others += share_of_period(seat->start, seat->end);
+    return others;
+}
+
 static struct segment segment_from(const struct processor *cpu, uint64_t start)
 {
     struct segment segment = {start, .end = PERIOD};
@@ -115,6 +131,11 @@ static struct segment segment_from(const struct processor *cpu, uint64_t start)
     segment.work.core_cycles = segment.thread || rival ? cpu->core->ghz : 0;
     segment.work.core_bad_spec =
         segment.work.bad_spec + work_of(rival, cpu->core, segment.thread).bad_spec;
+    segment.work.switches = segment.switches / (double)(segment.end - start);
+    if (segment.thread) {
+        segment.work.wait = crowding(cpu, segment.thread);
+        segment.work.migrations = segment.thread->second_cpu >= 0 ? segment.work.switches : 0;
+    }
     return segment;
 }
 
@@ -124,21 +145,6 @@ static void cut_segments(struct processor *cpu)
     for (uint64_t time = 0; time < PERIOD; time = cpu->segments.at[cpu->segments.count - 1].end)
         *array_push(&cpu->segments) = segment_from(cpu, time);
     cpu->scheduled = 0;
-}
-
-static double share_of_period(uint64_t start, uint64_t end)
-{
-    return (double)(end - start) / PERIOD;
-}
-
-static void measure_crowding(const struct processor *cpu)
-{
-    double busy = 0;
-
-    array_each (seat, &cpu->seats)
-        busy += share_of_period(seat->start, seat->end);
-    array_each (seat, &cpu->seats)
-        seat->thread->crowding = 0.002 + busy - share_of_period(seat->start, seat->end);
 }
 
 static void sum_loads(void)
@@ -167,10 +173,8 @@ void sim_lay_out(void)
     array_each (thread, &sim.threads)
         if ((*thread)->alive)
             seat_thread(*thread);
-    array_each (cpu, &sim.cpus) {
-        measure_crowding(cpu);
+    array_each (cpu, &sim.cpus)
         cut_segments(cpu);
-    }
     sum_loads();
 }
 
@@ -208,6 +212,22 @@ struct sim_work sim_truth(enum sim_scope scope, int id)
         array_each (segment, &cpu->segments)
             if (in_scope(cpu, segment->thread, scope, id))
                 sim_work_add(&sum, &segment->work, share_of_period(segment->start, segment->end));
+    return sum;
+}
+
+struct sim_work sim_cgroup_truth(const char *cgroup)
+{
+    struct sim_work sum = {0};
+
+    sim_boot();
+    array_each (thread, &sim.threads) {
+        if (sim_in_cgroup(*thread, cgroup)) {
+            struct sim_work work = sim_truth(SIM_THREAD, (*thread)->tid);
+
+            sim_work_add(&sum, &work, 1);
+        }
+    }
+    sum.throttled = strcmp(cgroup, SIM_CONTAINER) == 0 ? THROTTLING * sum.busy : 0;
     return sum;
 }
 

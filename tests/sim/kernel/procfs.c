@@ -113,20 +113,19 @@ static void print_uptime(FILE *out, const void *unused)
             sim.now % SECOND / (10 * MILLISECOND), machine_idle() / SECOND);
 }
 
-/* The subject is the share of all time in which some task stalls, in parts of 10000. */
 static void print_pressure(FILE *out, const void *subject)
 {
-    const unsigned *parts = subject;
-    unsigned whole = *parts / 100, rest = *parts % 100;
+    const double *share = subject;
+    unsigned parts = (unsigned)(10000 * *share), whole = parts / 100, rest = parts % 100;
 
-    fprintf(out, "some avg10=%u.%02u avg60=%u.%02u avg300=%u.%02u total=%" PRIu64 "\n", whole, rest,
-            whole, rest, whole, rest, sim.now / 1000 * *parts / 10000);
+    fprintf(out, "some avg10=%u.%02u avg60=%u.%02u avg300=%u.%02u total=%.0f\n", whole, rest, whole,
+            rest, whole, rest, *share * (double)sim.now / 1000);
     fputs("full avg10=0.00 avg60=0.00 avg300=0.00 total=0\n", out);
 }
 
 void sim_add_procfs(void)
 {
-    static const unsigned cpu_pressure = 310, memory_pressure = 10, io_pressure = 40;
+    static const double cpu = SIM_CPU_PRESSURE, memory = SIM_MEMORY_PRESSURE, io = SIM_IO_PRESSURE;
 
     sim_folder("/proc");
     sim_live_file("cpuinfo", print_cpuinfo, NULL);
@@ -135,9 +134,9 @@ void sim_add_procfs(void)
     sim_live_file("vmstat", print_vmstat, NULL);
     sim_live_file("uptime", print_uptime, NULL);
     if (sim.model->version >= LINUX(4, 20)) {
-        sim_live_file("pressure/cpu", print_pressure, &cpu_pressure);
-        sim_live_file("pressure/memory", print_pressure, &memory_pressure);
-        sim_live_file("pressure/io", print_pressure, &io_pressure);
+        sim_live_file("pressure/cpu", print_pressure, &cpu);
+        sim_live_file("pressure/memory", print_pressure, &memory);
+        sim_live_file("pressure/io", print_pressure, &io);
     }
     sim_folder("/proc/sys/kernel");
     sim_file("perf_event_paranoid", "%ld", sim.paranoid);

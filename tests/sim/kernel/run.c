@@ -16,11 +16,6 @@ struct spell {
     double switches; /* how often it ended in one */
 };
 
-static uint64_t earlier(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static struct usage usage_in(const struct spell *spell)
 {
     const struct thread *thread = spell->segment->thread;
@@ -30,7 +25,7 @@ static struct usage usage_in(const struct spell *spell)
         return (struct usage){.switches = spell->switches};
     return (struct usage){.run = spell->length,
                           .system = spell->length * work->system,
-                          .wait = spell->length * thread->crowding,
+                          .wait = spell->length * work->wait,
                           .minor_faults = spell->length * work->minor_faults,
                           .major_faults = spell->length * work->major_faults,
                           .switches = spell->switches,

@@ -51,6 +51,14 @@ enum sim_pid {
     SIM_FIRST_BORN = 20000,
 };
 
+#define SIM_CONTAINER                                                                              \
+    "/system.slice/docker-3f9a1c7be2d04856a1b0c9e7f6d5a4382716f0e9d8c7b6a5948372615f0e1d2c.scope"
+
+/* The share of all time in which some task stalls. */
+#define SIM_CPU_PRESSURE 0.031
+#define SIM_MEMORY_PRESSURE 0.001
+#define SIM_IO_PRESSURE 0.004
+
 /* Boots a machine afresh, without the environment's settings. Whatever was open is gone. */
 void sim_reset(const char *machine);
 
@@ -71,5 +79,6 @@ enum sim_scope { SIM_MACHINE, SIM_SOCKET, SIM_CORE_TYPE, SIM_CPU, SIM_PROCESS, S
 
 /* What really happens there in each nanosecond, on average. Core type 1 is the E-cores. */
 struct sim_work sim_truth(enum sim_scope scope, int id);
+struct sim_work sim_cgroup_truth(const char *cgroup);
 
 double sim_celsius(int socket);

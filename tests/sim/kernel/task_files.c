@@ -141,10 +141,9 @@ void sim_add_task_files(void)
     add_self();
 }
 
-/* A container is held back for half as long as it runs. */
 static void print_cpu_stat(FILE *out, const void *cgroup)
 {
-    bool limited = strstr(cgroup, "/docker-");
+    bool limited = strcmp(cgroup, SIM_CONTAINER) == 0;
     struct usage sum = {0};
 
     array_each (thread, &sim.threads)
@@ -154,7 +153,7 @@ static void print_cpu_stat(FILE *out, const void *cgroup)
             (sum.run - sum.system) / 1000, sum.system / 1000);
     uint64_t periods = limited ? sim.now / (100 * MILLISECOND) : 0;
     fprintf(out, "nr_periods %" PRIu64 "\nnr_throttled %" PRIu64 "\nthrottled_usec %.0f\n", periods,
-            periods, limited ? sum.run / 2000 : 0);
+            periods, limited ? THROTTLING * sum.run / 1000 : 0);
 }
 
 static void print_members(FILE *out, const char *cgroup, bool threads)

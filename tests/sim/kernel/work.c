@@ -98,11 +98,15 @@ static struct sim_traffic traffic(double accesses, double l1_misses, const struc
     return (struct sim_traffic){accesses, l1_misses, l2_misses, l2_misses * profile->l3_miss};
 }
 
+static struct sim_translations translations(double walks, double misses_per_walk)
+{
+    return (struct sim_translations){misses_per_walk * walks, walks, 40 * walks};
+}
+
 static void fill_memory(struct sim_work *work, const struct profile *profile)
 {
     double thousands = work->instructions / 1000, loads = thousands * profile->loads_pki;
     double walks = thousands * profile->data_walks_pki;
-    double code_walks = thousands * profile->code_walks_pki;
     double hints = thousands * profile->prefetches_pki;
 
     work->load = traffic(loads, loads * profile->l1_miss, profile);
@@ -111,31 +115,37 @@ static void fill_memory(struct sim_work *work, const struct profile *profile)
     work->prefetch = traffic(0, 0.25 * work->load.l1_misses, profile);
     work->dram_reads = sim_all_traffic(work).l3_misses;
     work->dram_writes = 1.3 * work->store.l3_misses;
-    work->load_tlb = (struct sim_translations){5 * 0.75 * walks, 0.75 * walks};
-    work->store_tlb = (struct sim_translations){4 * 0.25 * walks, 0.25 * walks};
-    work->code_tlb = (struct sim_translations){6 * code_walks, code_walks};
+    work->load_tlb = translations(0.75 * walks, 5);
+    work->store_tlb = translations(0.25 * walks, 4);
+    work->code_tlb = translations(thousands * profile->code_walks_pki, 6);
     work->software_prefetches.nta = 0.25 * hints;
     work->software_prefetches.t0 = 0.5 * hints;
     work->software_prefetches.t1 = 0.15 * hints;
     work->software_prefetches.write = 0.1 * hints;
+    work->software_prefetches.wasted = (1 - profile->l2_miss) * hints;
+    work->decoded = 3 * work->code.l1_misses;
 }
 
 /* Each level of the hierarchy gets the stalls that its hits and its latency earn it. */
-static void fill_stalls(struct sim_work *work)
+static void fill_stalls(struct sim_work *work, const struct core *core)
 {
     const struct sim_traffic *load = &work->load;
     double cycles_per_slot = work->cycles / work->slots, memory = work->memory * cycles_per_slot;
-    double l1 = 0.3 * load->accesses, l2 = 14 * (load->l1_misses - load->l2_misses);
+    double l1 = core->design == GRACEMONT ? 0 : 0.3 * load->accesses;
+    double l2 = 14 * (load->l1_misses - load->l2_misses);
     double l3 = 45 * (load->l2_misses - load->l3_misses), dram = 200 * load->l3_misses;
     double scale = 0.9 * memory / (l1 + l2 + l3 + dram);
 
     work->stalls.frontend = work->frontend * cycles_per_slot;
+    work->stalls.icache = 0.4 * work->fetch_latency * cycles_per_slot;
     work->stalls.core = work->backend * cycles_per_slot - memory;
     work->stalls.store = 0.1 * memory;
     work->stalls.l1 = scale * l1;
     work->stalls.l2 = scale * l2;
     work->stalls.l3 = scale * l3;
     work->stalls.dram = scale * dram;
+    work->stalls.load_queue = 0.6 * memory;
+    work->stalls.retire_queue = 0.3 * memory;
 }
 
 static void fill_fp(struct sim_work *work, const struct profile *profile, enum sim_width widest)
@@ -165,7 +175,7 @@ struct sim_work sim_work_of(const struct profile *profile, const struct core *co
     fill_pipeline(&work, profile, core->width);
     fill_branches(&work, profile);
     fill_memory(&work, profile);
-    fill_stalls(&work);
+    fill_stalls(&work, core);
     fill_fp(&work, profile, core->widest);
     work.core_energy = 0.7 * work.cycles + 0.3 * work.instructions;
     work.package_energy += work.core_energy;

@@ -7,14 +7,17 @@ struct sim_traffic {
 
 struct sim_translations {
     double misses, walks; /* of the first level; of both */
+    double cycles;        /* spent walking */
 };
 
 enum sim_precision { SIM_DOUBLE, SIM_SINGLE, SIM_PRECISIONS };
 enum sim_width { SIM_SCALAR, SIM_128_BIT, SIM_256_BIT, SIM_512_BIT, SIM_WIDTHS };
 
+#define SIM_SVE_SHARE 0.4 /* of vector work on Arm */
+
 /* Amounts per nanosecond. It holds nothing but doubles, and all of them can be summed. */
 struct sim_work {
-    double busy, system; /* nanoseconds */
+    double busy, system, wait, throttled; /* nanoseconds */
     double cycles, reference_cycles, instructions;
     double lone_cycles;                /* with the SMT sibling idle */
     double core_cycles, core_bad_spec; /* of both siblings together */
@@ -26,7 +29,8 @@ struct sim_work {
 
     /* Cycles stalled, by cause. */
     struct {
-        double frontend, core, store, l1, l2, l3, dram;
+        double frontend, icache, core, store, l1, l2, l3, dram;
+        double load_queue, retire_queue; /* these overlap the others */
     } stalls;
 
     struct {
@@ -36,17 +40,18 @@ struct sim_work {
         double all, conditional, returns, indirect;
     } mispredicts;
     double machine_clears;
+    double decoded; /* the code accesses that missed the cache of operations */
 
     struct sim_traffic load, store, code, prefetch; /* the hardware's prefetches start at L2 */
     struct sim_translations load_tlb, store_tlb, code_tlb;
     struct {
-        double nta, t0, t1, write;
+        double nta, t0, t1, write, wasted;
     } software_prefetches;
     double dram_reads, dram_writes; /* lines of 64 bytes */
 
     double fp[SIM_PRECISIONS][SIM_WIDTHS]; /* instructions; a fused multiply-add is two */
 
-    double minor_faults, major_faults;
+    double switches, migrations, minor_faults, major_faults;
     double core_energy, package_energy, dram_energy; /* nanojoules, so watts */
 };
 

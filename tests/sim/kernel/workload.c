@@ -23,8 +23,6 @@ static const struct profile
 
 #define SERVICE(name) "/system.slice/" name ".service"
 #define SESSION "/user.slice/user-1000.slice/session-3.scope"
-#define CONTAINER                                                                                  \
-    "/system.slice/docker-3f9a1c7be2d04856a1b0c9e7f6d5a4382716f0e9d8c7b6a5948372615f0e1d2c.scope"
 
 /* Fifteen bytes, with the bracket that ends a name in /proc/PID/stat among them. */
 #define ODD_NAME "数据e\u0301\033[1m) "
@@ -42,7 +40,7 @@ static const struct process processes[] = {
     {1210, 1, 33, SERVICE("nginx"), "nginx: worker process"},
     {1534, 1, 110, SERVICE("redis-server"), "/usr/bin/redis-server 127.0.0.1:6379"},
     {SIM_PID_FRONTEND, 1, 112, SERVICE("orders"), "java -Xmx8g -jar /opt/orders/orders.jar"},
-    {SIM_PID_THROTTLED, 905, 0, CONTAINER, "node /app/server.js"},
+    {SIM_PID_THROTTLED, 905, 0, SIM_CONTAINER, "node /app/server.js"},
     {SIM_PID_MEMORY, 1, 114, SERVICE("postgresql"), "postgres: shop analytics [local] SELECT"},
     {6002, 731, 1000, SESSION, "-bash"},
     {SIM_PID_FLOPS, 6002, 1000, SESSION, "./solver --mesh wing.msh --steps 20000"},
