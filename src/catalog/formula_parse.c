@@ -68,7 +68,9 @@ static size_t name_length(const char *text)
         return word;
     const char *comma = memchr(terms, ',', (size_t)(slash - terms));
     const char *end = slash + 1 + strspn(slash + 1, MODIFIER_LETTERS);
-    bool operand_follows = is_letter(*end) || *end == '(' || *end == '{';
+    const char *next = end + strspn(end, " \t");
+    bool operand_follows =
+        (is_letter(*next) || *next == '(' || *next == '{') && strncasecmp(next, "if ", 3) != 0;
     bool is_two_items = comma && end > slash + 1 && !memchr(terms, '=', (size_t)(comma - terms));
 
     return operand_follows || is_two_items ? word : (size_t)(end - text);

@@ -21,7 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         assert(offset <= size);
     } else {
         formula_evaluate(formula, &(struct formula_inputs){names, 1, 1});
-        assert(formula_parse(formula_format(formula, &arena), &arena, &again, &offset, &error) == 0);
+        assert(formula_parse(formula_format(formula, &arena), &arena, &again, &offset, &error) ==
+               0);
         assert(formula_same_shape(formula, again));
     }
     arena_free(&arena);

@@ -33,8 +33,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     catalog = catalog ? catalog : catalog_open();
     if (ini_read_text(layer->path, text, layer_take_entry, layer, &error) == 0 &&
-        plan_build(machine, catalog, &preset, (struct plan_use){.whole_cpus = true, .sampled = size % 2},
-                   &plan, &error) == 0) {
+        plan_build(machine, catalog, &preset,
+                   (struct plan_use){.whole_cpus = true, .sampled = size % 2}, &plan,
+                   &error) == 0) {
         evaluate(plan);
         plan_unref(plan);
     }

@@ -1,0 +1,206 @@
+/* From a selection to groups and columns. */
+#include "support/testing.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+
+#include "support/planning.h"
+
+static struct rig rig;
+
+static void plan_on(const char *machine, const char *settings, const char *preset,
+                    const char *events, const char *metrics)
+{
+    rig_close(&rig);
+    rig_open(&rig, machine, settings);
+    if (rig_plan(&rig, preset, events, metrics))
+        fail_msg("%s", rig.error.message);
+}
+
+static const struct column *column(const char *name)
+{
+    const struct column *found = plan_column(rig.plan, name);
+
+    assert_non_null(found);
+    return found;
+}
+
+static const struct counter *counter_of(const char *name, int core_type)
+{
+    return &rig.plan->counters.at[column(name)->bindings[core_type].operands[0].counter];
+}
+
+static const char *cost(void)
+{
+    static char line[128];
+
+    plan_describe_cost(rig.plan, line, sizeof line);
+    return line;
+}
+
+static bool is_split(const char *name)
+{
+    return column(name)->bindings[0].operands[0].cycles >= 0;
+}
+
+TEST(slots_leads_the_top_down_events)
+{
+    plan_on("tigerlake", "watchdog=0", "overview", NULL, NULL);
+    assert_int_equal(plan_group_count(rig.plan, 0), 1);
+    assert_true(rig.plan->groups.at[0].led_by_slots);
+    assert_int_equal(rig.plan->counters.at[0].encoding.config, 0x400);
+    assert_string_equal(cost(), "9 of 12 counters, no multiplexing");
+}
+
+TEST(zen_4_keeps_top_down_whole_on_five_counters)
+{
+    static const char *const shares[] = {"retiring_pct", "bad_spec_pct", "frontend_pct",
+                                         "backend_pct", "smt_pct"};
+
+    plan_on("zen4-epyc", "", "overview", NULL, NULL);
+    assert_string_equal(cost(), "3 groups, 33% each");
+    array_each (group, &rig.plan->groups)
+        assert_true(group->counters_taken <= 5);
+    for (size_t i = 0; i < LENGTH(shares); i++)
+        assert_true(!column(shares[i])->missing && !is_split(shares[i]));
+    assert_string_equal(column("cache_miss_pct")->metric.label, "L2 miss");
+}
+
+TEST(stall_shares_stand_in_only_where_there_is_no_top_down)
+{
+    plan_on("zen1", "", "overview", NULL, NULL);
+    assert_int_equal(column("frontend_pct")->missing, MISSING_UNSUPPORTED);
+    assert_false(column_is_stacked(column("frontend_stall_pct")));
+    assert_null(plan_column(rig.plan, "smt_pct"));
+    plan_on("neoverse-n2", "", "overview", NULL, NULL);
+    assert_null(plan_column(rig.plan, "frontend_stall_pct"));
+}
+
+TEST(a_formula_too_big_for_a_group_is_split)
+{
+    plan_on("zen1", "", NULL, NULL, "sum=rc1 + rc2 + rc3 + rc4 + rc5 + rc6 + rc8,ipc");
+    assert_true(is_split("sum"));
+    assert_false(is_split("ipc"));
+}
+
+TEST(a_bare_selection_counts_only_what_it_names)
+{
+    plan_on("tigerlake", "", NULL, "a=instructions,b=instructions:u,faults,faults", NULL);
+    assert_int_equal(rig.plan->counters.count, 3);
+    assert_int_equal(rig.plan->columns.count, 3);
+    assert_int_equal(counter_of("a", 0)->encoding.type, PERF_TYPE_HARDWARE);
+    assert_true(counter_of("b", 0)->encoding.exclude_kernel);
+    assert_int_equal(counter_of("faults", 0)->core_type, ANY_CORE_TYPE);
+}
+
+TEST(the_cpu_files_names_take_modifiers)
+{
+    plan_on("tigerlake", "", NULL, "x=cycle_activity.stalls_total:k", NULL);
+    assert_int_equal(counter_of("x", 0)->encoding.config, 0x40004a3);
+    assert_true(counter_of("x", 0)->encoding.exclude_user);
+}
+
+TEST(a_label_can_build_on_its_namesake)
+{
+    plan_on("tigerlake", "", NULL, "cycles=cycles:u", "ipc=2 * ipc");
+    assert_string_equal(column("ipc")->bindings[0].text, "2 * (instructions / cycles)");
+    assert_true(counter_of("cycles", 0)->encoding.exclude_kernel);
+}
+
+TEST(in_user_mode_switches_come_from_proc)
+{
+    plan_on("zen3-wsl2", "", NULL, "cycles,cycles:k,cs,faults", NULL);
+    assert_true(rig.plan->user_only && counter_of("cycles", 0)->encoding.exclude_kernel);
+    assert_int_equal(column("cycles:k")->missing, MISSING_FORBIDDEN);
+    const struct group *last = &rig.plan->groups.at[rig.plan->groups.count - 1];
+    assert_null(last->pmu);
+    assert_int_equal(last->count, 1);
+    assert_int_equal(rig.plan->counters.at[last->first].figure, FIGURE_SWITCHES);
+}
+
+TEST(what_is_missing_says_why)
+{
+    plan_on("tigerlake", "pmu=0", NULL, NULL, "ipc");
+    assert_int_equal(column("ipc")->missing, MISSING_UNSUPPORTED);
+    assert_contains(column("ipc")->why, "no hardware counters");
+    assert_string_equal(cost(), "no hardware counters");
+    plan_on("tigerlake", "uid=1000 paranoid=3", NULL, NULL, "ipc");
+    assert_int_equal(column("ipc")->missing, MISSING_FORBIDDEN);
+    plan_on("vm-zero", "", NULL, NULL, "ipc");
+    assert_int_equal(column("ipc")->missing, MISSING_IMPLAUSIBLE);
+    plan_on("tigerlake", "", NULL, "ex_ret_ops", NULL);
+    assert_int_equal(column("ex_ret_ops")->missing, MISSING_UNSUPPORTED);
+}
+
+TEST(each_core_type_has_its_own_groups_and_thresholds)
+{
+    plan_on("alderlake", "", "overview", "cpu_atom/cycles/", NULL);
+    assert_int_equal(counter_of("ipc", 0)->core_type, 0);
+    assert_int_equal(counter_of("ipc", 1)->core_type, 1);
+    assert_near(column("frontend_pct")->bindings[0].threshold, 15, 0);
+    assert_near(column("frontend_pct")->bindings[1].threshold, 20, 0);
+    assert_int_equal(column("cpu_atom/cycles/")->bindings[0].missing, MISSING_UNSUPPORTED);
+    assert_false(column("cpu_atom/cycles/")->missing);
+}
+
+TEST(wrong_names_are_refused_with_the_nearest)
+{
+    static const struct {
+        const char *preset, *events, *metrics, *message;
+    } cases[] = {
+        {"cach", NULL, NULL, "unknown preset 'cach'; did you mean 'cache'?"},
+        {NULL, "cylces", NULL, "unknown event 'cylces'; did you mean 'cycles'?"},
+        {NULL, "x=cylces", NULL, "unknown event 'cylces'"},
+        {NULL, "ipc", NULL, "'ipc' is a metric, not an event"},
+        {NULL, "a=cs,a=faults", NULL, "two events are labelled 'a'"},
+        {NULL, "a=", NULL, "no event follows 'a='"},
+        {NULL, ",", NULL, "at least one name"},
+        {NULL, NULL, "branch_mis_pct", "did you mean 'branch_miss_pct'?"},
+        {NULL, NULL, "x=instructions-cycles", "a minus needs spaces"},
+        {NULL, NULL, "x=cycles +", "at the end of the formula for x"},
+        {NULL, NULL, "a=b,b=a", "is defined in terms of itself"},
+    };
+
+    plan_on("tigerlake", "", NULL, NULL, NULL);
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        assert_int_equal(rig_plan(&rig, cases[i].preset, cases[i].events, cases[i].metrics),
+                         -EINVAL);
+        assert_contains(rig.error.message, cases[i].message);
+    }
+}
+
+TEST(a_formula_that_doubles_at_each_step_is_refused)
+{
+    char *list = xstrdup("f0=cycles");
+
+    for (int i = 1; i < 60; i++) {
+        char *longer = xasprintf("f%d=f%d + f%d,%s", i, i - 1, i - 1, list);
+
+        free(list);
+        list = longer;
+    }
+    plan_on("tigerlake", "", NULL, NULL, NULL);
+    assert_int_equal(rig_plan(&rig, NULL, NULL, list), -EINVAL);
+    assert_contains(rig.error.message, "too large once expanded");
+    free(list);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(slots_leads_the_top_down_events),
+        cmocka_unit_test(zen_4_keeps_top_down_whole_on_five_counters),
+        cmocka_unit_test(stall_shares_stand_in_only_where_there_is_no_top_down),
+        cmocka_unit_test(a_formula_too_big_for_a_group_is_split),
+        cmocka_unit_test(a_bare_selection_counts_only_what_it_names),
+        cmocka_unit_test(the_cpu_files_names_take_modifiers),
+        cmocka_unit_test(a_label_can_build_on_its_namesake),
+        cmocka_unit_test(in_user_mode_switches_come_from_proc),
+        cmocka_unit_test(what_is_missing_says_why),
+        cmocka_unit_test(each_core_type_has_its_own_groups_and_thresholds),
+        cmocka_unit_test(wrong_names_are_refused_with_the_nearest),
+        cmocka_unit_test(a_formula_that_doubles_at_each_step_is_refused),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
