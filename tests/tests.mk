@@ -27,7 +27,7 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SIM) $(BUILD)/libsupport.a $(LIBRARIE
 	$(link) $(TEST_LIBS)
 
 .PHONY: test test-programs check test-sanitize test-valgrind coverage test-guest guest-programs \
-        test-package
+        test-package bench soak
 
 test-programs: $(BUILD)/hwtop $(BUILD)/hwtop-sim $(WORKLOADS) $(call programs_of,$(FOLDERS))
 
@@ -58,6 +58,19 @@ coverage: ## the tests again, then the engine's line coverage
 	@find $(BUILD)/coverage -name '*.gcda' -delete 2>/dev/null || :
 	@$(MAKE) $(JOBS) BUILD=$(BUILD)/coverage CFLAGS='-O0 -g --coverage' check
 	@tests/release/coverage.sh $(BUILD)/coverage
+
+$(BUILD)/meter: $(BUILD)/obj/tests/bench/meter.o
+	$(link) -lutil
+
+bench: ## measure hwtop's cost beside its peers; ONLY=PATTERN picks some
+	@$(DEPS) build test peers bench
+	@$(MAKE) $(JOBS) $(BUILD)/hwtop $(BUILD)/hwtop-sim $(BUILD)/meter $(WORKLOADS)
+	@BUILD=$(abspath $(BUILD)) tests/bench/bench.sh
+
+soak: ## ten minutes of task churn, random keys and resizes; SOAK_SECONDS changes that
+	@$(DEPS) build test
+	@$(MAKE) $(JOBS) $(BUILD)/hwtop $(WORKLOADS)
+	@BUILD=$(abspath $(BUILD)) tests/bench/soak.sh
 
 GUEST_BUILD := $(BUILD)/guest
 
