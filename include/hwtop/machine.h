@@ -84,7 +84,7 @@ struct machine {
     struct arena arena; /* owns the strings */
 };
 
-/* Looks at this machine and probes its counters. Fails only if it cannot list the CPUs. */
+/* Looks at this machine and probes its counters. Fails only if sysfs cannot be read. */
 int machine_discover(struct machine **machine, struct error *error);
 
 /* An empty machine with one core type and full access, for a replay to fill in. */

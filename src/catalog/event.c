@@ -128,8 +128,8 @@ static int apply_modifiers(const struct event_query *query, const char *modifier
         encoding->exclude_host = !strchr(modifiers, 'H');
         encoding->exclude_guest = !strchr(modifiers, 'G');
     }
-    if (encoding->exclude_user || encoding->exclude_kernel || encoding->exclude_host)
-        event->figure = FIGURE_NONE; /* /proc does not tell modes apart */
+    if (event->kernel_only && encoding->exclude_kernel && !event->figure)
+        return failure(query->error, EINVAL, "event '%s' happens only in kernel mode", query->text);
     return 0;
 }
 

@@ -189,6 +189,7 @@ int generic_event_encode(const struct event_query *query, const struct generic_e
     event->encoding.type = generic->type;
     event->encoding.config = generic->config;
     event->figure = generic->figure;
+    event->kernel_only = strstr(generic->name, "-switches") || strstr(generic->name, "-migrations");
     if (pmu && pmu->kind == PMU_CORE && is_hybrid)
         event->encoding.config |= (uint64_t)pmu->type << EXTENDED_TYPE_SHIFT;
     return status;

@@ -266,11 +266,13 @@ static enum missing probe_text(const char *text, const struct machine *machine, 
 
     if (event_parse(text, machine, core_type, scope_pfm_table(scope), &event, &ignored) != 0)
         return MISSING_UNSUPPORTED;
-    if (!event.pmu)
-        return MISSING_NONE;
+    if (event.figure)
+        return MISSING_NONE; /* from /proc, if need be */
+    if (event.kernel_only && !machine->access.kernel)
+        return MISSING_FORBIDDEN;
     /* Opening a tracepoint patches the kernel, and closing it takes tens of milliseconds. */
     if (event.encoding.type == PERF_TYPE_TRACEPOINT)
-        return machine->access.kernel ? MISSING_NONE : MISSING_FORBIDDEN;
+        return MISSING_NONE;
     if (event.pmu->kind == PMU_CORE && machine->core_types[core_type].hardware != MISSING_NONE)
         return machine->core_types[core_type].hardware;
     event.encoding.exclude_kernel |= !machine->access.kernel && event.pmu->kind <= PMU_SOFTWARE;

@@ -61,20 +61,21 @@ static bool scan_number(const char *text, uint64_t *number)
     return isdigit((unsigned char)*text) && !*end && !errno;
 }
 
-/* A file in one of the PMU's folders, by its name as typed or in lower case. */
-static bool read_entry(char *text, size_t size, const struct pmu *pmu, const char *folder,
-                       const char *name, const char *suffix)
+/* A file in one of the PMU's folders, by its name in lower case or as typed. Returns its length. */
+static int read_entry(char *text, size_t size, const struct pmu *pmu, const char *folder,
+                      const char *name, const char *suffix)
 {
     char lower[EVENT_MAX_LENGTH + 1] = "";
 
     if (!is_word(name))
-        return false;
+        return -ENOENT;
     for (size_t i = 0; name[i] && i < EVENT_MAX_LENGTH; i++)
         lower[i] = (char)tolower((unsigned char)name[i]);
-    return kernel_read(text, size, PMU_FOLDER "/%s/%s/%s%s", pmu->name, folder, lower, suffix) >
-               0 ||
-           (strcmp(lower, name) != 0 &&
-            kernel_read(text, size, PMU_FOLDER "/%s/%s/%s%s", pmu->name, folder, name, suffix) > 0);
+    int length =
+        kernel_read(text, size, PMU_FOLDER "/%s/%s/%s%s", pmu->name, folder, lower, suffix);
+    if (length == -ENOENT && strcmp(lower, name) != 0)
+        length = kernel_read(text, size, PMU_FOLDER "/%s/%s/%s%s", pmu->name, folder, name, suffix);
+    return length;
 }
 
 static uint64_t *config_named(struct encoding *encoding, const char *name, size_t length)
@@ -161,7 +162,7 @@ static int apply_field(const struct event_query *query, const struct pmu *pmu,
              *config = config_named(&query->event->encoding, term->key, strlen(term->key));
     char format[128];
 
-    if (!config && !read_entry(format, sizeof format, pmu, "format", term->key, ""))
+    if (!config && read_entry(format, sizeof format, pmu, "format", term->key, "") <= 0)
         return -ENOENT;
     if (term->value && !scan_number(term->value, &value))
         return failure(query->error, EINVAL, "event '%s' needs a value for %s", query->text,
@@ -188,15 +189,25 @@ static bool has_term(const struct terms *terms, const char *key)
     return false;
 }
 
+static int apply_scale(const struct event_query *query, const struct pmu *pmu, const char *name)
+{
+    char text[64];
+    int length = read_entry(text, sizeof text, pmu, "events", name, ".scale");
+    double *scale = &query->event->scale;
+
+    if (length == -ENOENT || (length > 0 && text_to_double(text, scale) && *scale > 0))
+        return 0;
+    return failure(query->error, EOPNOTSUPP, "cannot read the scale of %s", query->text);
+}
+
 /* Applies a file of the events folder, but for the fields that the user gave. Else -ENOENT. */
 static int apply_alias(const struct event_query *query, const struct pmu *pmu, const char *name,
                        const struct terms *given)
 {
     char text[EVENT_MAX_LENGTH + 1];
     struct terms terms;
-    double scale;
 
-    if (!read_entry(text, sizeof text, pmu, "events", name, ""))
+    if (read_entry(text, sizeof text, pmu, "events", name, "") <= 0)
         return -ENOENT;
     int status = split_terms(query, text, &terms);
     for (size_t i = 0; status == 0 && i < terms.count; i++)
@@ -205,10 +216,7 @@ static int apply_alias(const struct event_query *query, const struct pmu *pmu, c
     if (status == -ENOENT)
         return failure(query->error, EOPNOTSUPP, "event '%s' uses a field that %s lacks",
                        query->text, pmu->family);
-    if (read_entry(text, sizeof text, pmu, "events", name, ".scale") &&
-        text_to_double(text, &scale) && scale > 0)
-        query->event->scale = scale;
-    return status;
+    return status < 0 ? status : apply_scale(query, pmu, name);
 }
 
 int sysfs_encode_alias(const struct event_query *query, const struct pmu *pmu, const char *name)
@@ -225,7 +233,7 @@ int sysfs_encode_name(const struct event_query *query, const char *name)
 
     array_each (pmu, &query->machine->pmus) {
         if (pmu->kind == PMU_SOFTWARE || !pmu_leads_family(query->machine, pmu) ||
-            !read_entry(text, sizeof text, pmu, "events", name, ""))
+            read_entry(text, sizeof text, pmu, "events", name, "") < 0)
             continue;
         if (pmu->kind != PMU_CORE || pmu == query->core_type->pmu)
             return sysfs_encode_alias(query, pmu, name);
@@ -326,5 +334,6 @@ int sysfs_encode_tracepoint(const struct event_query *query, const char *name)
     if (id < 0)
         return -ENOENT;
     query->event->encoding.config = (uint64_t)id;
+    query->event->kernel_only = true;
     return event_bind(query, pmu);
 }

@@ -32,11 +32,6 @@ static bool ticks_in_any_loop(const struct generic_event *generic)
     return false;
 }
 
-static bool happens_only_in_kernel(const struct generic_event *generic)
-{
-    return strstr(generic->name, "-switches") || generic->figure == FIGURE_MIGRATIONS;
-}
-
 static struct finding examine(const struct machine *machine, int core_type,
                               const struct generic_event *generic)
 {
@@ -62,7 +57,7 @@ static struct finding examine(const struct machine *machine, int core_type,
         return (struct finding){"unsupported", -status, NULL};
     if (count == 0 && (hardware == MISSING_IMPLAUSIBLE || ticks_in_any_loop(generic)))
         return (struct finding){"unreliable", 0, "reads 0 in a busy loop"};
-    if (!machine->access.kernel && happens_only_in_kernel(generic))
+    if (!machine->access.kernel && event.kernel_only)
         return (struct finding){"unreliable", 0, "reads 0 in user mode"};
     return (struct finding){"supported", 0, NULL};
 }

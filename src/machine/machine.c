@@ -88,24 +88,33 @@ static void assign_core_types(struct machine *machine)
     }
 }
 
-int machine_discover(struct machine **discovered, struct error *error)
+static int survey(struct machine *machine, struct error *error)
 {
-    struct machine *machine = machine_new();
     intset online = {0};
+    int status = pmus_discover(machine);
 
-    describe_system(machine);
-    pmus_discover(machine);
+    if (status < 0)
+        return failure(error, -status, "cannot read " PMU_FOLDER ": %s", strerror(-status));
     assign_core_types(machine);
-    int status = topology_refresh(machine, &online);
+    status = topology_refresh(machine, &online);
     array_free(&online);
-    if (status < 0) {
-        machine_unref(machine);
-        *discovered = NULL;
+    if (status < 0)
         return failure(error, -status, "cannot list the CPUs in " CPU_FOLDER "/online: %s",
                        strerror(-status));
-    }
+    describe_system(machine);
     identity_discover(machine);
     probe_machine(machine);
-    *discovered = machine;
     return 0;
+}
+
+int machine_discover(struct machine **machine, struct error *error)
+{
+    *machine = machine_new();
+    int status = survey(*machine, error);
+
+    if (status < 0) {
+        machine_unref(*machine);
+        *machine = NULL;
+    }
+    return status;
 }

@@ -1,6 +1,6 @@
 #include "machine/pmu.h"
 
-#include <ctype.h>
+#include <errno.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <string.h>
@@ -61,8 +61,8 @@ static const char *family_of(struct arena *arena, const char *name)
     return arena_strndup(arena, name, (size_t)(suffix - name));
 }
 
-/* False for a PMU that counts nothing, such as breakpoint, or whose CPUs are all offline. */
-static bool classify(struct pmu *pmu)
+/* -ENOENT for a PMU that counts nothing, such as breakpoint, or whose CPUs are all offline. */
+static int classify(struct pmu *pmu)
 {
     static const struct {
         const char *name;
@@ -75,30 +75,53 @@ static bool classify(struct pmu *pmu)
     for (size_t i = 0; i < LENGTH(by_name); i++) {
         pmu->kind = by_name[i].kind;
         if (strcmp(pmu->name, by_name[i].name) == 0)
-            return true;
+            return 0;
     }
-    bool has_mask = kernel_read_set(&pmu->cpus, PMU_FOLDER "/%s/cpumask", pmu->name) == 0;
-    pmu->kind = has_mask ? PMU_PACKAGE : PMU_CORE;
-    return (has_mask || kernel_read_set(&pmu->cpus, PMU_FOLDER "/%s/cpus", pmu->name) == 0) &&
-           pmu->cpus.count > 0;
+    int status = kernel_read_set(&pmu->cpus, PMU_FOLDER "/%s/cpumask", pmu->name);
+    pmu->kind = status == -ENOENT ? PMU_CORE : PMU_PACKAGE;
+    if (pmu->kind == PMU_CORE)
+        status = kernel_read_set(&pmu->cpus, PMU_FOLDER "/%s/cpus", pmu->name);
+    return status == 0 && pmu->cpus.count == 0 ? -ENOENT : status;
 }
 
-static void add_pmu(void *context, const char *name, bool is_folder)
+static int add_pmu(struct machine *machine, const char *name)
 {
-    struct machine *machine = context;
-    long type = kernel_read_number(-1, PMU_FOLDER "/%s/type", name);
-    struct pmu pmu = {.name = name, .type = (uint32_t)type};
+    struct pmu pmu = {.name = name};
+    char type[16];
+    int status = kernel_read(type, sizeof type, PMU_FOLDER "/%s/type", name);
 
-    (void)is_folder;
-    if (type < 0 || !classify(&pmu)) {
+    if (status < 0 || (status = classify(&pmu)) < 0) {
         array_free(&pmu.cpus);
-        return;
+        return status;
     }
     pmu.name = arena_strdup(&machine->arena, name);
     pmu.family = pmu.kind == PMU_PACKAGE ? family_of(&machine->arena, pmu.name) : pmu.name;
+    pmu.type = (uint32_t)strtoul(type, NULL, 10);
     if (pmu.kind == PMU_CORE && strncmp(name, "armv", strlen("armv")) == 0)
         pmu_each_event(&pmu, add_architected, &pmu);
     *array_push(&machine->pmus) = pmu;
+    return 0;
+}
+
+struct discovery {
+    struct machine *machine;
+    int status;
+};
+
+/* What is absent, hidden or malformed is left out. Any other gap would make a family's sum short.
+ */
+static void note_failure(struct discovery *discovery, int status)
+{
+    if (status < 0 && status != -ENOENT && status != -EACCES && status != -EINVAL)
+        discovery->status = status;
+}
+
+static void visit_pmu(void *context, const char *name, bool is_folder)
+{
+    struct discovery *discovery = context;
+
+    (void)is_folder;
+    note_failure(discovery, add_pmu(discovery->machine, name));
 }
 
 static int compare_pmus(const void *first, const void *second)
@@ -112,9 +135,11 @@ static int compare_pmus(const void *first, const void *second)
     return strverscmp(a->name, b->name);
 }
 
-void pmus_discover(struct machine *machine)
+int pmus_discover(struct machine *machine)
 {
-    os_list(PMU_FOLDER, add_pmu, machine);
+    struct discovery discovery = {.machine = machine};
+
+    note_failure(&discovery, os_list(PMU_FOLDER, visit_pmu, &discovery));
     if (machine->pmus.count == 0) /* sysfs is hidden, so only trying will tell */
         *array_push(&machine->pmus) =
             (struct pmu){.name = "cpu", .family = "cpu", .kind = PMU_CORE, .type = PERF_TYPE_RAW};
@@ -124,6 +149,7 @@ void pmus_discover(struct machine *machine)
                                                    .kind = PMU_SOFTWARE,
                                                    .type = PERF_TYPE_SOFTWARE};
     qsort(machine->pmus.at, machine->pmus.count, sizeof(struct pmu), compare_pmus);
+    return discovery.status;
 }
 
 const struct pmu *pmu_named(const struct machine *machine, const char *name)

@@ -6,7 +6,7 @@
 #define PMU_FOLDER "/sys/bus/event_source/devices"
 
 /* Fills machine.pmus: core PMUs by their first CPU, then the rest by kind and name. */
-void pmus_discover(struct machine *machine);
+int pmus_discover(struct machine *machine);
 
 /* The PMU of this name, or the first of this family, without case; or NULL. */
 const struct pmu *pmu_named(const struct machine *machine, const char *name);

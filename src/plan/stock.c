@@ -100,7 +100,7 @@ static struct lack try_event(const struct binder *binder, const char *name, stru
     const struct stock *stock = binder->context;
     struct encoding *encoding = &event->encoding;
     enum missing hardware = machine->core_types[binder->core_type].hardware;
-    bool in_kernel = event->figure == FIGURE_SWITCHES || event->figure == FIGURE_MIGRATIONS;
+    bool in_kernel = event->kernel_only;
 
     if (!event->pmu)
         return (struct lack){0};
