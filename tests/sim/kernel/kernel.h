@@ -263,9 +263,7 @@ void sim_close_all(void);
 
 typedef void printer(FILE *out, const void *subject);
 
-/* These add to the folder that sim_folder named last. Names may hold slashes. */
-void sim_folder(const char *format, ...) PRINTF_LIKE(1, 2);
-void sim_file(const char *name, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Like sim_file, these add to the folder that sim_folder named last. */
 void sim_live_file(const char *name, printer *print, const void *subject);
 void sim_mark_link(void);     /* that folder is listed as a symbolic link */
 void sim_mark_unlisted(void); /* or not at all */

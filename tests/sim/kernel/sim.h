@@ -68,6 +68,13 @@ const char *sim_machine_name(size_t index);
 /* Applies settings. A wrong one ends the program. */
 void sim_set(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/*
+ * Adds or replaces a one-line file in the folder named last. Names may hold slashes. A test does so
+ * after a first os_open(), which makes the tree; the next setting makes it afresh.
+ */
+void sim_folder(const char *format, ...) PRINTF_LIKE(1, 2);
+void sim_file(const char *name, const char *format, ...) PRINTF_LIKE(2, 3);
+
 size_t sim_open_descriptors(void);
 size_t sim_open_maps(void);
 
