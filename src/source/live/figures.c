@@ -36,3 +36,11 @@ void row_fill_figures(struct row *row, const struct frame *frame, const struct f
                 count_scaled((double)delta->values[figure], frame->interval, frame->interval);
     }
 }
+
+void row_miss_figures(struct row *row, const struct frame *frame, unsigned figures)
+{
+    for (size_t i = 0; i < frame->plan->counters.count; i++)
+        if (row->counts[i].missing == MISSING_UNSUPPORTED &&
+            figures & 1U << frame->plan->counters.at[i].figure)
+            row->counts[i] = count_scaled(0, frame->interval, 0);
+}

@@ -19,3 +19,6 @@ unsigned figures_wanted(const struct plan *plan);
 
 /* Gives the row's counters that still lack a count the figures that stand in for them. */
 void row_fill_figures(struct row *row, const struct frame *frame, const struct figures *delta);
+
+/* Marks these figures (1 << figure), where the row still lacks them, as missed in this interval. */
+void row_miss_figures(struct row *row, const struct frame *frame, unsigned figures);

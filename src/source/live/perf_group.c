@@ -33,10 +33,6 @@ static int open_member(struct perf_group *open, struct perf_event_attr attr,
     attr.inherit = place->inherit;
     attr.disabled = leads;
     attr.enable_on_exec = leads && place->on_exec;
-    if (place->leader) {
-        attr.use_clockid = place->leader->use_clockid;
-        attr.clockid = place->leader->clockid;
-    }
     int fd = os_perf_open(&attr, place->pid, place->cpu, leads ? -1 : open->fds[0],
                           place->cgroup ? PERF_FLAG_PID_CGROUP : 0);
     if (fd < 0)
@@ -58,8 +54,6 @@ int perf_group_open(struct perf_group *open, struct run *run, const struct group
                                 .group = group,
                                 .cpu = place->cpu,
                                 .on_whole_cpu = place->pid < 0,
-                                .has_ids =
-                                    place->leader && (place->leader->read_format & PERF_FORMAT_ID),
                                 .fds = xcalloc(members, sizeof *open->fds),
                                 .last = xcalloc(2 + group->count, sizeof *open->last)};
     int status = place->leader ? open_member(open, *place->leader, place) : 0;
@@ -111,21 +105,22 @@ static bool advance(uint64_t *last, uint64_t now, uint64_t *delta)
 
 int perf_group_read(struct perf_group *open, struct reading *delta)
 {
-    uint64_t words[WORD_FIRST_VALUE + 2 * (GROUP_MAX_COUNTERS + SPARE_MEMBERS)];
-    size_t stride = open->has_ids ? 2 : 1, skipped = open->fd_count - open->group->count;
+    uint64_t words[WORD_FIRST_VALUE + GROUP_MAX_COUNTERS + SPARE_MEMBERS];
+    size_t skipped = open->fd_count - open->group->count;
     ssize_t length = read_words(open->fds[0], words, sizeof words);
 
     if (length < 0)
         return (int)length;
     /* Going offline breaks a group up and stops its clock for good. */
-    if ((size_t)length < (WORD_FIRST_VALUE + stride * open->fd_count) * sizeof *words ||
+    if ((size_t)length < (WORD_FIRST_VALUE + open->fd_count) * sizeof *words ||
         (open->on_whole_cpu && words[WORD_ENABLED] == open->last[0]))
         return -ENODEV;
+    open->leader_count = words[WORD_FIRST_VALUE];
     bool forwards = advance(&open->last[0], words[WORD_ENABLED], &delta->enabled);
     forwards &= advance(&open->last[1], words[WORD_RUNNING], &delta->running);
     for (size_t i = 0; i < open->group->count; i++)
-        forwards &= advance(&open->last[2 + i], words[WORD_FIRST_VALUE + stride * (skipped + i)],
-                            &delta->values[i]);
+        forwards &=
+            advance(&open->last[2 + i], words[WORD_FIRST_VALUE + skipped + i], &delta->values[i]);
     return forwards ? 0 : -ERANGE;
 }
 

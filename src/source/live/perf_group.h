@@ -27,10 +27,10 @@ struct perf_group {
     const struct group *group;
     int cpu;
     bool on_whole_cpu;
-    bool has_ids; /* its extra leader reads each value with an id */
     size_t fd_count;
-    int *fds;       /* the extra leader, if there is one, and then the group's counters */
-    uint64_t *last; /* enabled, running and a value for each counter, as last read */
+    int *fds;              /* the extra leader, if there is one, and then the group's counters */
+    uint64_t *last;        /* enabled, running and a value for each counter, as last read */
+    uint64_t leader_count; /* likewise, of fds[0] */
     uint64_t unscheduled_for;
 };
 

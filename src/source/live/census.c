@@ -1,0 +1,121 @@
+#include "source/live/census.h"
+
+#include <string.h>
+
+#include "os/os.h"
+#include "source/live/task_rows.h"
+
+/* New tasks are looked up this often, so that few are gone before their turn. */
+#define IDENTIFY_EVERY (250 * NS_PER_MS)
+
+void census_start(struct census *census, struct run *run, const struct cgroup_mounts *mounts)
+{
+    struct os_self self;
+
+    os_describe_self(&self);
+    census->run = run;
+    census->mounts = mounts;
+    census->ledger =
+        (struct ledger){.plan = run->plan, .tasks = &census->tasks, .own_pid = self.pid};
+    census->partial = xcalloc(run->plan->groups.count + 1, sizeof *census->partial);
+    census->tasks.mounts = cgroup_rows_wanted(run) ? mounts : NULL;
+    census->tasks.doubted_at = os_now();
+    census->identify_at = os_now() + IDENTIFY_EVERY;
+}
+
+void census_join(struct census *census, struct sampler *sampler)
+{
+    *array_push(&census->rings) = &sampler->ring;
+}
+
+void census_leave(struct census *census, const struct sampler *sampler)
+{
+    array_each (ring, &census->rings)
+        if ((*ring)->owner == sampler)
+            *ring = census->rings.at[--census->rings.count];
+}
+
+uint64_t census_watch(const struct census *census, poll_list *fds)
+{
+    uint64_t deadline = census->rings.count ? census->identify_at : OS_FOREVER;
+
+    array_each (ring, &census->rings) {
+        const struct sampler *sampler = (*ring)->owner;
+        uint64_t due = pace_deadline(&sampler->pace);
+
+        *array_push(fds) = (struct pollfd){.fd = sampler->hung_up ? -1 : sampler_ring_fd(sampler),
+                                           .events = POLLIN};
+        deadline = due < deadline ? due : deadline;
+    }
+    return deadline;
+}
+
+static void identify(struct census *census)
+{
+    task_table_identify(&census->tasks);
+    census->identify_at = os_now() + IDENTIFY_EVERY;
+}
+
+void census_serve(struct census *census, const struct pollfd *fds, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (fds[i].revents & ~POLLIN)
+            ((struct sampler *)census->rings.at[i]->owner)->hung_up = true;
+    sample_rings_drain(&census->rings, sampler_take_record);
+    if (os_now() >= census->identify_at)
+        identify(census);
+    uint64_t now = os_now();
+    array_each (ring, &census->rings)
+        sampler_keep_pace((*ring)->owner, now);
+}
+
+static void note_doubts(struct census *census, struct frame *frame)
+{
+    bool estimated = false, lost = false;
+
+    array_each (account, &census->ledger.accounts)
+        estimated |= (*account)->estimated;
+    array_each (ring, &census->rings) {
+        struct sampler *sampler = (*ring)->owner;
+
+        lost |= sampler->lost_records;
+        sampler->lost_records = false;
+    }
+    if (estimated)
+        frame_note(frame, "tasks switch too often to follow cheaply, so some of their rows are "
+                          "estimated from short bursts");
+    if (lost)
+        frame_note(frame, "hwtop fell behind the kernel, so some counts are " UNATTRIBUTED);
+}
+
+void census_collect(struct census *census, struct frame *frame)
+{
+    uint64_t now = os_now();
+
+    sample_rings_drain(&census->rings, sampler_take_record);
+    array_each (ring, &census->rings)
+        sampler_close_books((*ring)->owner);
+    array_each (account, &census->ledger.accounts)
+        if ((*account)->task)
+            task_table_review(&census->tasks, (*account)->task->leader, now);
+    identify(census);
+    task_rows_add(frame, census->run, &census->ledger, census->mounts, census->partial);
+    note_doubts(census, frame);
+    ledger_clear(&census->ledger);
+    task_table_retire(&census->tasks);
+    memset(census->partial, 0, frame->plan->groups.count * sizeof *census->partial);
+}
+
+void census_stop(struct census *census)
+{
+    ledger_clear(&census->ledger);
+    array_free(&census->rings);
+    free(census->partial);
+    census->partial = NULL;
+}
+
+void census_free(struct census *census)
+{
+    census_stop(census);
+    task_table_free(&census->tasks);
+}

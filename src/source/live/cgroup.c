@@ -1,0 +1,160 @@
+/* The collector for one cgroup and its descendants. */
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+
+#include "hwtop/text.h"
+#include "os/os.h"
+#include "source/live/cgroup_names.h"
+#include "source/live/cpu_bank.h"
+
+struct cgroup_collector {
+    struct cpu_bank bank;
+    char *id;
+    int witness; /* one of its files, which stops being readable when it is removed */
+    struct figures last;
+};
+
+static struct figures read_figures(const struct cgroup_collector *cgroup)
+{
+    const struct run *run = cgroup->bank.collector.run;
+
+    if (run->target->cpus.count > 0)
+        return (struct figures){0}; /* its files speak of all CPUs */
+    return cgroup_figures_read(&cgroup->bank.mounts, cgroup->id, figures_wanted(run->plan));
+}
+
+static bool is_removed(const struct cgroup_collector *cgroup)
+{
+    char byte;
+    ssize_t status = os_read_at(cgroup->witness, &byte, 1, 0);
+
+    return status == -ENODEV || status == -ENOENT;
+}
+
+static int start(struct collector *collector, struct error *error)
+{
+    struct cgroup_collector *cgroup = (struct cgroup_collector *)collector;
+
+    (void)error;
+    cpu_bank_start(&cgroup->bank);
+    cgroup->last = read_figures(cgroup);
+    return 0;
+}
+
+static void collect(struct collector *collector, struct frame *frame)
+{
+    struct cgroup_collector *cgroup = (struct cgroup_collector *)collector;
+    struct row *row = frame_cgroup_row(frame, cgroup->id);
+
+    frame->target = arena_printf(&frame->arena, "cgroup %s", row->name);
+    cpu_bank_collect(&cgroup->bank, frame);
+    array_each (cpu, &frame->rows[ROW_CPU])
+        row_add(row, *cpu, frame->plan);
+    if (cgroup->bank.refusal == MISSING_UNSUPPORTED)
+        frame_note(frame, "cgroup %s is not in the perf_event hierarchy, so it has no counters",
+                   row->id);
+
+    struct figures now = read_figures(cgroup), delta = figures_since(&now, &cgroup->last);
+    cgroup->last = now;
+    /* Checked last: the figures may be those of another cgroup that has taken its name. */
+    row->exited = collector->ended = is_removed(cgroup);
+    if (collector->ended)
+        frame_note(frame, "cgroup %s was removed", row->id);
+    else
+        row_fill_figures(row, frame, &delta);
+}
+
+static void destroy(struct collector *collector)
+{
+    struct cgroup_collector *cgroup = (struct cgroup_collector *)collector;
+
+    cpu_bank_free(&cgroup->bank);
+    os_close(cgroup->witness);
+    free(cgroup->id);
+    free(cgroup);
+}
+
+/* Finding it */
+
+struct search {
+    const struct cgroup_mounts *mounts;
+    struct nearest nearest;
+    char *namesake; /* a cgroup elsewhere with the name that was typed */
+};
+
+static void search_below(void *context, const char *id)
+{
+    struct search *search = context;
+    const char *typed = strrchr(search->nearest.typed, '/') + 1;
+    char name[NAME_MAX + 1];
+
+    nearest_offer(&search->nearest, id);
+    if (!search->namesake && (strcmp(strrchr(id, '/') + 1, typed) == 0 ||
+                              strcmp(cgroup_short_name(name, sizeof name, id), typed) == 0))
+        search->namesake = xstrdup(id);
+    cgroup_list(search->mounts, id, search_below, search);
+}
+
+static int refuse(const struct cgroup_collector *cgroup, struct error *error)
+{
+    const char *typed = cgroup->bank.collector.run->target->cgroup;
+    struct search search = {.mounts = &cgroup->bank.mounts, .nearest.typed = cgroup->id};
+
+    if (cgroup->witness != -ENOENT && cgroup->witness != -ENOTDIR)
+        return failure(error, -cgroup->witness, "cannot open cgroup '%s': %s", typed,
+                       strerror(-cgroup->witness));
+    cgroup_list(search.mounts, "/", search_below, &search);
+    if (search.namesake)
+        error_set(error, "there is no cgroup '%s'; did you mean '%s'?", typed, search.namesake);
+    else
+        error_set(error, "there is no cgroup '%s'%s", typed, search.nearest.hint);
+    free(search.namesake);
+    return -EINVAL;
+}
+
+/* perf knows cgroups by one hierarchy: perf_event's own in v1, if that is mounted, or else v2. */
+static void open_cgroup(struct cgroup_collector *cgroup)
+{
+    struct cpu_bank *bank = &cgroup->bank;
+    enum hierarchy counted =
+        bank->mounts.point[HIERARCHY_PERF_EVENT] ? HIERARCHY_PERF_EVENT : HIERARCHY_V2;
+    int folder = cgroup_open(&bank->mounts, counted, cgroup->id, "");
+
+    cgroup->witness = cgroup_open(&bank->mounts, counted, cgroup->id, "cgroup.procs");
+    for (enum hierarchy each = 0; cgroup->witness == -ENOENT && each < HIERARCHY_COUNT; each++)
+        cgroup->witness = cgroup_open(&bank->mounts, each, cgroup->id, "cgroup.procs");
+    bank->cgroup_fd = folder < 0 ? -1 : folder;
+    if (folder < 0 && folder != -ENOENT) {
+        os_close(cgroup->witness);
+        cgroup->witness = folder;
+    }
+    if (!bank->collector.run->machine->access.cpus)
+        bank->refusal = MISSING_FORBIDDEN;
+    else if (folder < 0)
+        bank->refusal = MISSING_UNSUPPORTED;
+}
+
+int cgroup_collector_new(struct run *run, struct collector **collector, struct error *error)
+{
+    static const struct collector_ops ops = {.start = start,
+                                             .stop = cpu_bank_stop,
+                                             .collect = collect,
+                                             .destroy = destroy,
+                                             .watch = cpu_bank_watch,
+                                             .serve = cpu_bank_serve};
+    struct cgroup_collector *cgroup = xcalloc(1, sizeof *cgroup);
+
+    cgroup->bank.collector = (struct collector){.ops = &ops, .run = run};
+    cgroup_mounts_find(&cgroup->bank.mounts);
+    cgroup->id = cgroup_id_from_path(&cgroup->bank.mounts, run->target->cgroup);
+    open_cgroup(cgroup);
+    if (cgroup->witness < 0) {
+        int status = refuse(cgroup, error);
+
+        destroy(&cgroup->bank.collector);
+        return status;
+    }
+    *collector = &cgroup->bank.collector;
+    return 0;
+}

@@ -1,0 +1,167 @@
+#include "source/live/cpu_figures.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/kernel_file.h"
+
+#define BIT(figure) (1U << FIGURE_##figure)
+#define TICK_FIGURES (BIT(BUSY_TIME) | BIT(SYSTEM_TIME) | BIT(STEAL_TIME) | BIT(IOWAIT_TIME))
+#define FAULT_FIGURES (BIT(FAULTS) | BIT(MINOR_FAULTS) | BIT(MAJOR_FAULTS))
+
+/* A CPU's line of /proc/stat. The guest times that follow are part of USER and NICE. */
+enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, TICK_KINDS };
+
+struct ticks {
+    uint64_t of[TICK_KINDS];
+};
+
+static const struct {
+    enum figure figure;
+    const char *resource;
+} pressures[] = {
+    {FIGURE_CPU_PRESSURE_TIME, "cpu"},
+    {FIGURE_MEMORY_PRESSURE_TIME, "memory"},
+    {FIGURE_IO_PRESSURE_TIME, "io"},
+};
+
+/* Ticks are too coarse to be times, so each kind gets its share of the interval. */
+static struct figures figures_from_ticks(const struct ticks *now, const struct ticks *before,
+                                         uint64_t interval)
+{
+    double passed[TICK_KINDS];
+    struct figures figures = {0};
+
+    for (int kind = 0; kind < TICK_KINDS; kind++)
+        passed[kind] = (double)now->of[kind] - (double)before->of[kind];
+    /* The kernel may turn waiting that it has reported into idleness, or the other way round. */
+    double rest = fmax(passed[IDLE] + passed[IOWAIT], 0);
+    double iowait = fmin(fmax(passed[IOWAIT], 0), rest);
+    double system = passed[SYSTEM] + passed[IRQ] + passed[SOFTIRQ];
+    double busy = passed[USER] + passed[NICE] + system, all = busy + rest + passed[STEAL];
+
+    if (all <= 0 || system < 0 || busy < system || passed[STEAL] < 0)
+        return figures;
+    double tick = (double)interval / all;
+    figures_set(&figures, FIGURE_BUSY_TIME, (uint64_t)llround(busy * tick));
+    figures_set(&figures, FIGURE_SYSTEM_TIME, (uint64_t)llround(system * tick));
+    figures_set(&figures, FIGURE_IOWAIT_TIME, (uint64_t)llround(iowait * tick));
+    figures_set(&figures, FIGURE_STEAL_TIME, (uint64_t)llround(passed[STEAL] * tick));
+    return figures;
+}
+
+/* A map of the CPUs that the text lists. */
+static struct map parse_ticks(const char *stat)
+{
+    struct map by_cpu = {0};
+
+    for (const char *line = stat; line && (line = strstr(line, "\ncpu")); line++) {
+        char *at;
+        uint64_t cpu = strtoull(line + strlen("\ncpu"), &at, 10);
+
+        if (*at != ' ' || map_get(&by_cpu, cpu))
+            continue;
+        struct ticks *ticks = xcalloc(1, sizeof *ticks);
+        for (int kind = 0; kind < TICK_KINDS && *at == ' '; kind++)
+            ticks->of[kind] = strtoull(at, &at, 10);
+        map_put(&by_cpu, cpu, ticks);
+    }
+    return by_cpu;
+}
+
+static void fill_cpu_row(struct row *row, const struct frame *frame, const struct map *now,
+                         const struct map *before)
+{
+    const struct ticks *from = map_get(before, (uint64_t)row->number);
+    const struct ticks *to = map_get(now, (uint64_t)row->number);
+    struct figures delta = {0};
+
+    if (from && to)
+        delta = figures_from_ticks(to, from, frame->interval);
+    row_fill_figures(row, frame, &delta);
+    if (to)
+        row_miss_figures(row, frame, TICK_FIGURES);
+}
+
+void pressures_read(struct figures *figures, unsigned wanted, const char *folder,
+                    const char *suffix)
+{
+    for (size_t i = 0; i < LENGTH(pressures); i++) {
+        char text[256];
+
+        if (!(wanted & 1U << pressures[i].figure))
+            continue;
+        kernel_read(text, sizeof text, "%s/%s%s", folder, pressures[i].resource, suffix);
+        const char *some = strstr(text, "total=");
+        if (some)
+            figures_set(figures, pressures[i].figure,
+                        strtoull(some + strlen("total="), NULL, 10) * NS_PER_US);
+    }
+}
+
+static void read_faults(struct figures *host)
+{
+    char *text = kernel_read_all("/proc/vmstat");
+    uint64_t all, major;
+
+    if (text && kernel_field_number(text, "pgfault", &all) &&
+        kernel_field_number(text, "pgmajfault", &major)) {
+        figures_set(host, FIGURE_FAULTS, all);
+        figures_set(host, FIGURE_MAJOR_FAULTS, major);
+        figures_set(host, FIGURE_MINOR_FAULTS, all - major);
+    }
+    free(text);
+}
+
+static struct figures read_host(const struct run *run, const char *stat)
+{
+    unsigned wanted = figures_wanted(run->plan);
+    struct figures host = {0};
+    uint64_t switches;
+
+    pressures_read(&host, wanted, "/proc/pressure", "");
+    if (run->machine->access.cpus || run->target->cpus.count > 0)
+        return host; /* the CPU rows have the rest, or it is not all theirs */
+    if (stat && kernel_field_number(stat, "ctxt", &switches))
+        figures_set(&host, FIGURE_SWITCHES, switches);
+    if (wanted & FAULT_FIGURES)
+        read_faults(&host);
+    return host;
+}
+
+static struct cpu_figures read_all(const struct run *run)
+{
+    char *stat = kernel_read_all("/proc/stat");
+    struct cpu_figures now = {parse_ticks(stat), read_host(run, stat)};
+
+    free(stat);
+    return now;
+}
+
+void cpu_figures_start(struct cpu_figures *last, const struct run *run)
+{
+    cpu_figures_free(last);
+    *last = read_all(run);
+}
+
+void cpu_figures_collect(struct cpu_figures *last, const struct run *run, struct frame *frame)
+{
+    struct cpu_figures now = read_all(run);
+    struct figures host = figures_since(&now.host, &last->host);
+
+    array_each (row, &frame->rows[ROW_CPU])
+        fill_cpu_row(*row, frame, &now.ticks, &last->ticks);
+    if (host.known)
+        row_fill_figures(frame_row(frame, ROW_HOST, "host", 0), frame, &host);
+    cpu_figures_free(last);
+    *last = now;
+}
+
+void cpu_figures_free(struct cpu_figures *last)
+{
+    struct ticks *ticks;
+
+    for (size_t cursor = 0; (ticks = map_next(&last->ticks, &cursor));)
+        free(ticks);
+    map_free(&last->ticks);
+}

@@ -1,0 +1,192 @@
+#include "source/live/task_rows.h"
+
+#include "source/live/cgroup_names.h"
+#include "source/live/sampler.h"
+#include "source/live/task_figures.h"
+
+/* What sampling cannot tell, and /proc can. */
+#define LOOKED_UP_FIGURES (1U << FIGURE_WAIT_TIME | 1U << FIGURE_SYSTEM_TIME)
+
+struct row_maker {
+    struct frame *frame;
+    const struct run *run;
+    const struct cgroup_mounts *mounts;
+    const bool *partial;
+    unsigned figures; /* those to look up */
+    struct row *part; /* one account's counts, on their way into its rows */
+};
+
+bool cgroup_rows_wanted(const struct run *run)
+{
+    return run_wants(run, ROW_CGROUP) && !run->target->cgroup;
+}
+
+bool task_rows_wanted(const struct run *run)
+{
+    return run_wants(run, ROW_PROCESS) || run_wants(run, ROW_THREAD) || run->opened ||
+           cgroup_rows_wanted(run);
+}
+
+/* Counts */
+
+static int sole_core_type(const struct account *account)
+{
+    for (int type = 0; type < MAX_CORE_TYPES; type++)
+        if (account->time[type] > 0 &&
+            account_time(account, type) == account_time(account, ANY_CORE_TYPE))
+            return type;
+    return ANY_CORE_TYPE;
+}
+
+static void count_groups(const struct row_maker *maker, const struct account *account)
+{
+    const struct plan *plan = maker->frame->plan;
+
+    for (size_t i = 0; i < plan->counters.count; i++)
+        maker->part->counts[i] = (struct count){.missing = MISSING_UNSUPPORTED};
+    for (size_t i = 0; i < plan->groups.count; i++) {
+        const struct group *group = &plan->groups.at[i];
+
+        if (group_can_be_sampled(group)) {
+            struct reading reading = account_reading(account, plan, group, maker->partial[i]);
+
+            row_add_reading(maker->part, plan, group, &reading);
+        }
+    }
+    maker->part->estimated = account->estimated;
+    maker->part->core_type = sole_core_type(account);
+}
+
+/* /proc counts from a task's birth, so a task that is older than the run needs two readings. */
+static void count_figures(const struct row_maker *maker, struct task *task, bool in_focus)
+{
+    struct figures now = {0};
+
+    if (in_focus && maker->figures && !task->exited_at)
+        thread_figures_read(&now, task->name.pid, task->name.tid, maker->figures);
+    now.known &= maker->figures;
+    struct figures delta = figures_since(&now, &task->figures);
+    figures_set(&delta, FIGURE_BUSY_TIME, account_time(task->account, ANY_CORE_TYPE));
+    row_fill_figures(maker->part, maker->frame, &delta);
+    if (in_focus)
+        row_miss_figures(maker->part, maker->frame, maker->figures);
+    task->figures = now;
+}
+
+static void add_part(const struct row_maker *maker, struct row *row, bool is_new)
+{
+    bool same_type = is_new || row->core_type == maker->part->core_type;
+
+    row->core_type = same_type ? maker->part->core_type : ANY_CORE_TYPE;
+    row_add(row, maker->part, maker->frame->plan);
+}
+
+/* Rows */
+
+/* The owner and the command line are the process's, whichever thread the row is of. */
+static void label(const struct row_maker *maker, struct row *row, struct task *task)
+{
+    const struct task_name *process = &task->leader->name;
+    struct frame *frame = maker->frame;
+    bool in_focus = run_in_focus(maker->run, task->name.tid);
+
+    row->name = frame_text(frame, task->name.name ? task->name.name : "?");
+    row->pid = process->pid;
+    row->kernel_thread = process->kernel_thread;
+    row->exited = task->exited_at != 0;
+    if (process->user)
+        row->user = frame_text(frame, process->user);
+    if (process->command)
+        row->command = frame_text(frame, process->command);
+    if (in_focus && maker->run->interactive && !cgroup_rows_wanted(maker->run))
+        task_locate(task, maker->mounts);
+    if (task->cgroup)
+        row->cgroup = frame_text(frame, task->cgroup);
+}
+
+static struct row *add_to_task(const struct row_maker *maker, enum row_kind kind, struct task *task)
+{
+    size_t rows = maker->frame->rows[kind].count;
+    struct row *row = frame_numbered_row(maker->frame, kind, task->name.tid, task->name.birth);
+    bool is_new = maker->frame->rows[kind].count > rows;
+
+    if (is_new)
+        label(maker, row, task);
+    add_part(maker, row, is_new);
+    return row;
+}
+
+static void add_to_cgroup(const struct row_maker *maker, const char *id)
+{
+    size_t rows = maker->frame->rows[ROW_CGROUP].count;
+    struct row *row = frame_cgroup_row(maker->frame, id ? id : UNATTRIBUTED);
+
+    add_part(maker, row, maker->frame->rows[ROW_CGROUP].count > rows);
+}
+
+static void add_task(const struct row_maker *maker, struct task *task)
+{
+    const struct run *run = maker->run;
+    const struct task_name *process = &task->leader->name;
+    bool by_cgroup = cgroup_rows_wanted(run);
+    bool shown =
+        run->target->user == ANY_USER || (process->user && process->uid == run->target->user);
+
+    if (!shown && !by_cgroup)
+        return;
+    count_groups(maker, task->account);
+    count_figures(maker, task,
+                  by_cgroup || run_in_focus(run, task->name.tid) ||
+                      run_in_focus(run, process->pid) || run->opened == process->pid);
+    if (by_cgroup) {
+        task_locate(task, maker->mounts);
+        add_to_cgroup(maker, task->cgroup);
+    }
+    if (shown && (run_wants(run, ROW_THREAD) || run->opened == process->pid))
+        add_to_task(maker, ROW_THREAD, task);
+    if (shown && run_wants(run, ROW_PROCESS))
+        add_to_task(maker, ROW_PROCESS, task->leader)->exited &= task->exited_at != 0;
+}
+
+static bool is_clock(const struct encoding *encoding)
+{
+    return encoding->type == PERF_TYPE_SOFTWARE && (encoding->config == PERF_COUNT_SW_CPU_CLOCK ||
+                                                    encoding->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+/* It has no time of any kind, since the CPU may have been idle for any part of its slices. */
+static void add_unattributed(const struct row_maker *maker, const struct account *account)
+{
+    const struct plan *plan = maker->frame->plan;
+    bool counted = false;
+
+    count_groups(maker, account);
+    for (size_t i = 0; i < plan->counters.count; i++) {
+        if (is_clock(&plan->counters.at[i].encoding))
+            maker->part->counts[i] = (struct count){.missing = MISSING_UNSUPPORTED};
+        counted |= maker->part->counts[i].value > 0;
+    }
+    if (counted && cgroup_rows_wanted(maker->run))
+        add_to_cgroup(maker, NULL);
+    if (!counted || maker->run->target->user != ANY_USER)
+        return;
+    for (enum row_kind kind = ROW_PROCESS; kind <= ROW_THREAD; kind++)
+        if (run_wants(maker->run, kind))
+            add_part(maker, frame_row(maker->frame, kind, UNATTRIBUTED, 0), true);
+}
+
+void task_rows_add(struct frame *frame, const struct run *run, const struct ledger *ledger,
+                   const struct cgroup_mounts *mounts, const bool *partial)
+{
+    size_t size = sizeof(struct row) + frame->plan->counters.count * sizeof(struct count);
+    struct row_maker maker = {
+        frame,           run, mounts, partial, figures_wanted(frame->plan) & LOOKED_UP_FIGURES,
+        xcalloc(1, size)};
+
+    array_each (account, &ledger->accounts)
+        if ((*account)->task)
+            add_task(&maker, (*account)->task);
+    if (ledger->unattributed)
+        add_unattributed(&maker, ledger->unattributed);
+    free(maker.part);
+}

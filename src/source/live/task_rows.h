@@ -1,0 +1,12 @@
+/* From a ledger's accounts to the rows of threads, processes and cgroups. */
+#pragma once
+
+#include "source/live/ledger.h"
+
+/* Whether the run wants any such row. Of a target cgroup, its own row is not one of them. */
+bool task_rows_wanted(const struct run *run);
+bool cgroup_rows_wanted(const struct run *run);
+
+/* partial says, for each of the plan's groups, whether it may have missed some of a task's time. */
+void task_rows_add(struct frame *frame, const struct run *run, const struct ledger *ledger,
+                   const struct cgroup_mounts *mounts, const bool *partial);

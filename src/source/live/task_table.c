@@ -1,0 +1,276 @@
+#include "source/live/task_table.h"
+
+#include <errno.h>
+
+#include "os/os.h"
+#include "source/live/task_figures.h"
+
+#define REVIEW_AFTER (10 * NS_PER_SECOND)
+#define LINGER NS_PER_SECOND /* a task goes on running for a moment after its exit record */
+#define SWEEP_SLACK 1024     /* tasks */
+
+static void set_text(char **field, const char *text)
+{
+    char *copy = text ? xstrdup(text) : NULL;
+
+    free(*field);
+    *field = copy;
+}
+
+static void task_free(struct task *task)
+{
+    free(task->name.name);
+    free(task->name.user);
+    free(task->name.command);
+    free(task->cgroup);
+    free(task);
+}
+
+static void ask_about(struct task_table *table, struct task *task)
+{
+    if (!task->pending)
+        *array_push(&table->pending) = task;
+    task->pending = true;
+}
+
+static void mark_exited(struct task_table *table, struct task *task, uint64_t time)
+{
+    if (!task->retires_at)
+        *array_push(&table->exited) = task;
+    task->exited_at = time ? time : 1;
+    task->retires_at = os_now() + LINGER;
+}
+
+struct task *task_table_find(const struct task_table *table, pid_t tid)
+{
+    return map_get(&table->by_tid, (uint64_t)tid);
+}
+
+/* Adds a task in place of any other that had its TID. leader is NULL for a main thread. */
+static struct task *add(struct task_table *table, struct task *leader, pid_t tid, uint64_t time)
+{
+    struct task *old = task_table_find(table, tid), *task = xcalloc(1, sizeof *task);
+
+    if (old && !old->exited_at)
+        mark_exited(table, old, time);
+    task->name = (struct task_name){.tid = tid, .pid = leader ? leader->name.pid : tid};
+    task->leader = leader ? leader : task;
+    task->met_at = time;
+    if (leader)
+        leader->followers++;
+    map_put(&table->by_tid, (uint64_t)tid, task);
+    ask_about(table, task);
+    return task;
+}
+
+/* The main thread that a new task with these ids follows, or NULL if it is that thread. */
+static struct task *leader_for(struct task_table *table, pid_t pid, pid_t tid, uint64_t time)
+{
+    if (pid == tid)
+        return NULL;
+    struct task *leader = task_table_find(table, pid);
+    return leader && leader->leader == leader ? leader : add(table, NULL, pid, time);
+}
+
+static struct task *meet(struct task_table *table, pid_t pid, pid_t tid, uint64_t time)
+{
+    struct task *task = task_table_find(table, tid);
+
+    if (task && task->name.pid == pid)
+        return task;
+    return add(table, leader_for(table, pid, tid, time), tid, time);
+}
+
+struct task *task_table_meet(struct task_table *table, const struct record *record)
+{
+    return meet(table, record->pid, record->tid, record->time);
+}
+
+static void follow_fork(struct task_table *table, const struct record *fork)
+{
+    struct task *parent = NULL, *child = task_table_find(table, fork->tid);
+
+    if (child && child->name.pid == fork->pid && child->met_at >= fork->time)
+        return; /* its first sample, on another CPU, was read before this record */
+    if (fork->parent.pid > 0 && fork->parent.tid > 0) {
+        parent = meet(table, fork->parent.pid, fork->parent.tid, fork->time);
+        ask_about(table, parent);
+    }
+    child = add(table, leader_for(table, fork->pid, fork->tid, fork->time), fork->tid, fork->time);
+    child->name.birth = fork->time;
+    child->figures.known = ~0U; /* all start from zero */
+    child->parent = parent;
+    if (parent)
+        set_text(&child->name.name, parent->name.name);
+}
+
+static void follow_comm(struct task_table *table, const struct record *comm)
+{
+    struct task *task = task_table_meet(table, comm);
+
+    set_text(&task->name.name, comm->comm.name);
+    if (!comm->comm.exec)
+        return;
+    task->exited_at = 0; /* when another thread execs, it takes the dead main thread's place */
+    set_text(&task->name.command, "");
+    ask_about(table, task);
+}
+
+void task_table_follow(struct task_table *table, const struct record *record)
+{
+    if (record->kind == RECORD_LOST)
+        table->doubted_at = os_now();
+    else if (record->pid <= 0 || record->tid <= 0)
+        return; /* it is outside this PID namespace */
+    else if (record->kind == RECORD_FORK)
+        follow_fork(table, record);
+    else if (record->kind == RECORD_COMM)
+        follow_comm(table, record);
+    else if (record->kind == RECORD_EXIT)
+        mark_exited(table, task_table_meet(table, record), record->time);
+}
+
+void task_table_review(struct task_table *table, struct task *leader, uint64_t now)
+{
+    if (leader->checked_at < table->doubted_at || leader->checked_at + REVIEW_AFTER < now)
+        ask_about(table, leader);
+}
+
+void task_locate(struct task *task, const struct cgroup_mounts *mounts)
+{
+    char *id = task->exited_at ? NULL : cgroup_of_task(mounts, task->name.pid, task->name.tid);
+
+    if (!id)
+        return;
+    free(task->cgroup);
+    task->cgroup = id;
+}
+
+static void take_owner(struct task *task, const struct task_name *from)
+{
+    task->name.uid = from->uid;
+    task->name.kernel_thread = from->kernel_thread;
+    set_text(&task->name.user, from->user);
+}
+
+static void take_identity(struct task *task, const struct task_name *found)
+{
+    bool replaced = task->started && task->started != found->birth; /* and its fork was missed */
+
+    if (replaced)
+        task->figures = (struct figures){0};
+    if (replaced || !task->name.birth)
+        task->name.birth = found->birth;
+    task->started = found->birth;
+    take_owner(task, found);
+    set_text(&task->name.name, found->name);
+    if (*found->command || replaced) /* a dying task has lost its own */
+        set_text(&task->name.command, found->command);
+}
+
+static void take_after(struct task *task, const struct task *parent)
+{
+    take_owner(task, &parent->name);
+    if (!task->name.name)
+        set_text(&task->name.name, parent->name.name);
+    if (!task->name.command)
+        set_text(&task->name.command, parent->name.command);
+}
+
+/* Whether /proc may still have it under its TID. A main thread stays while others live. */
+static bool is_in_proc(const struct task_table *table, const struct task *task)
+{
+    return task_table_find(table, task->name.tid) == task &&
+           (!task->exited_at || task->followers > 0 || !task->parent);
+}
+
+static void identify(struct task_table *table, struct task *task, const struct task_name *found)
+{
+    if (found && found->pid == task->name.pid && is_in_proc(table, task))
+        take_identity(task, found);
+    else if (task->parent)
+        take_after(task, task->parent);
+    if (table->mounts)
+        task_locate(task, table->mounts);
+    if (!task->cgroup && task->parent)
+        set_text(&task->cgroup, task->parent->cgroup);
+    task->parent = NULL;
+    task->pending = false;
+}
+
+void task_table_identify(struct task_table *table)
+{
+    struct task_names names = {0};
+    ARRAY(pid_t) ids = {0};
+    uint64_t now = os_now();
+
+    array_each (task, &table->pending)
+        if (is_in_proc(table, *task))
+            *array_push(&ids) = (*task)->name.tid;
+    task_names_refresh(&names, ids.at, ids.count);
+    array_each (task, &table->pending) {
+        identify(table, *task, task_names_get(&names, (*task)->name.tid));
+        (*task)->checked_at = now;
+    }
+    table->pending.count = 0;
+    task_names_free(&names);
+    array_free(&ids);
+}
+
+/* Exits are missed on CPUs that are not watched. Looks for those whenever the table has doubled. */
+static void sweep(struct task_table *table)
+{
+    struct task_stat stat;
+    struct task *task;
+
+    if (table->by_tid.count <= 2 * table->swept_count + SWEEP_SLACK)
+        return;
+    table->swept_count = 0;
+    for (size_t cursor = 0; (task = map_next(&table->by_tid, &cursor));) {
+        if (!task->exited_at && task_stat_read(&stat, task->name.pid, task->name.tid) == -ESRCH)
+            mark_exited(table, task, task->met_at);
+        table->swept_count += !task->exited_at;
+    }
+}
+
+static void retire(struct task_table *table, struct task *task)
+{
+    if (task_table_find(table, task->name.tid) == task)
+        map_remove(&table->by_tid, (uint64_t)task->name.tid);
+    if (task->leader != task)
+        task->leader->followers--;
+    task_free(task);
+}
+
+void task_table_retire(struct task_table *table)
+{
+    uint64_t now = os_now();
+    size_t kept = 0;
+
+    sweep(table);
+    for (size_t i = 0; i < table->exited.count; i++) {
+        struct task *task = table->exited.at[i];
+
+        if (!task->exited_at)
+            task->retires_at = 0;
+        else if (task->retires_at > now || task->followers > 0)
+            table->exited.at[kept++] = task;
+        else
+            retire(table, task);
+    }
+    table->exited.count = kept;
+}
+
+void task_table_free(struct task_table *table)
+{
+    struct task *task;
+
+    array_each (gone, &table->exited)
+        if (task_table_find(table, (*gone)->name.tid) != *gone)
+            task_free(*gone);
+    for (size_t cursor = 0; (task = map_next(&table->by_tid, &cursor));)
+        task_free(task);
+    map_free(&table->by_tid);
+    array_free(&table->exited);
+    array_free(&table->pending);
+}

@@ -1,0 +1,62 @@
+/*
+ * The tasks that have been seen running, kept up by the kernel's fork, comm and exit records.
+ * /proc is asked about a task once it has run, and is never scanned.
+ */
+#pragma once
+
+#include "source/live/cgroup_files.h"
+#include "source/live/sample_ring.h"
+#include "source/live/task_names.h"
+
+struct task {
+    struct task_name name; /* its birth is the row's; user and command are NULL until known */
+    struct task *leader;   /* its process's main thread, which may be itself */
+    char *cgroup;          /* or NULL */
+    uint64_t exited_at;    /* on perf's clock; 0 while it lives */
+
+    struct account *account; /* the ledger's, while it holds counts of this task */
+    struct figures figures;  /* as last read from /proc */
+
+    /* The table's own */
+    struct task *parent; /* from its fork until it has been identified */
+    uint64_t met_at;     /* on perf's clock */
+    uint64_t started;    /* its birth according to /proc, or 0 */
+    uint64_t checked_at, retires_at;
+    size_t followers; /* the other threads that it leads */
+    bool pending;
+};
+
+typedef ARRAY(struct task *) task_list;
+
+/* Zeroed, it is empty. */
+struct task_table {
+    const struct cgroup_mounts *mounts; /* set to have every task's cgroup looked up */
+    struct map by_tid;
+    task_list pending; /* to be identified, parents before their children */
+    task_list exited;
+    uint64_t doubted_at;
+    size_t swept_count;
+};
+
+/* The task that has this TID now, or NULL. */
+struct task *task_table_find(const struct task_table *table, pid_t tid);
+
+/* The task that a record names, added if it is new. Its ids must be positive. */
+struct task *task_table_meet(struct task_table *table, const struct record *record);
+
+/* Takes note of a fork, comm, exit or lost record. */
+void task_table_follow(struct task_table *table, const struct record *record);
+
+/* Has a process identified again if that is long ago: it may have changed its owner. */
+void task_table_review(struct task_table *table, struct task *leader, uint64_t now);
+
+/* Looks up the tasks that are new or changed. One that is already gone takes after its parent. */
+void task_table_identify(struct task_table *table);
+
+/* Reads which cgroup a living task is in now. */
+void task_locate(struct task *task, const struct cgroup_mounts *mounts);
+
+/* Frees the tasks that have been gone for a while. None may be pending or have an account. */
+void task_table_retire(struct task_table *table);
+
+void task_table_free(struct task_table *table);
