@@ -133,11 +133,11 @@ const struct layer *catalog_cpu_named(const struct catalog *catalog, const char 
 
 const struct layer *catalog_cpu_of(const struct catalog *catalog, const struct core_type *type)
 {
-    const struct layer *best = type->cpu_file ? catalog_cpu_named(catalog, type->cpu_file) : NULL;
+    const struct layer *chosen = type->cpu_file ? catalog_cpu_named(catalog, type->cpu_file) : NULL;
+    const struct layer *best = catalog_cpu_named(catalog, GENERIC_CPU);
     int most_parts = 0;
 
-    if (best)
-        return best;
+    assert(best);
     array_each (cpu, &catalog->cpus) {
         int parts = layer_match(*cpu, type);
 
@@ -146,7 +146,7 @@ const struct layer *catalog_cpu_of(const struct catalog *catalog, const struct c
             most_parts = parts;
         }
     }
-    return best ? best : catalog_cpu_named(catalog, GENERIC_CPU);
+    return chosen ? chosen : best;
 }
 
 const char *catalog_cpu_name(const struct catalog *catalog, const struct machine *machine,

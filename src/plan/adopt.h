@@ -20,7 +20,7 @@ struct plan *plan_new(struct machine *machine, const char *preset);
  * every metric that the counts allow.
  */
 int plan_adopt(struct machine *machine, const struct catalog *catalog, const struct preset *preset,
-               const struct given_counter *given, size_t count, struct plan **plan,
+               const struct given_counter *given, size_t count, struct plan **adopted,
                struct error *error);
 
 /*

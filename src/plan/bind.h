@@ -23,16 +23,16 @@ typedef int event_finder(const struct binder *binder, const char *name, struct l
 struct binder {
     const struct catalog *catalog;
     const struct machine *machine;
-    int core_type;
     struct scope scope;
+    int core_type;
     unsigned conditions; /* enum condition: those that hold */
     bool ignore_conditions;
+    int depth; /* of formulas within formulas, just now */
     event_finder *find;
     void *context;
     struct binder *second_choice; /* asked for what this one lacks; may be NULL */
     struct arena *arena;
     struct map outcomes; /* of each named formula so far */
-    int depth;
 };
 
 /* Fails only for a mistake in what a user wrote. */

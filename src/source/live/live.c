@@ -174,7 +174,7 @@ static int end_interval(struct live *live, struct frame **frame)
 static int wait_and_serve(struct live *live, struct pollfd *watched, size_t watched_count)
 {
     size_t firsts[MAX_COLLECTORS + 1] = {0};
-    uint64_t deadlines[MAX_COLLECTORS], deadline = target_is_gone(live) ? 0 : live->due;
+    uint64_t deadlines[MAX_COLLECTORS] = {0}, deadline = target_is_gone(live) ? 0 : live->due;
     bool woken = false;
 
     live->fds.count = 0;
