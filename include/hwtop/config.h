@@ -16,3 +16,6 @@ int config_save(const char *name, const char *text, struct error *error);
 
 /* Readers of path see the old text or the new, never a part of either. */
 int file_replace(const char *path, const char *text, struct error *error);
+
+/* The same without waiting for the disk, for text that is soon replaced again. */
+int file_publish(const char *path, const char *text, struct error *error);

@@ -9,6 +9,9 @@
 /* Replaces control characters and bytes that are not UTF-8 by '?', in place. Returns text. */
 char *text_clean(char *text);
 
+/* The columns that clean text takes on a terminal that shows UTF-8. */
+size_t text_width(const char *text);
+
 /* Drops white space at both ends, in place. */
 char *text_trim(char *text);
 

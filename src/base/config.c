@@ -44,30 +44,41 @@ void config_each_file(const char *folder,
 }
 
 /* The new file is made as any other would be, so the umask decides who may read it. */
-static bool write_new(const char *path, const char *text)
+static bool write_new(const char *path, const char *text, bool durable)
 {
     FILE *file = fopen(path, "wxe");
 
     if (!file)
         return false;
-    bool written = fputs(text, file) >= 0 && fflush(file) == 0 && fsync(fileno(file)) == 0;
+    bool written =
+        fputs(text, file) >= 0 && fflush(file) == 0 && (!durable || fsync(fileno(file)) == 0);
     return fclose(file) == 0 && written;
 }
 
-int file_replace(const char *path, const char *text, struct error *error)
+static int replace(const char *path, const char *text, bool durable, struct error *error)
 {
     char *linked = realpath(path, NULL); /* a symbolic link stays one */
     const char *target = linked ? linked : path;
     char *draft = xasprintf("%s.%d.tmp", target, (int)getpid());
     int status = 0;
 
-    if (!write_new(draft, text) || rename(draft, target) != 0) {
+    if (!write_new(draft, text, durable) || rename(draft, target) != 0) {
         status = failure(error, EIO, "cannot write %s: %s", path, strerror(errno));
         unlink(draft);
     }
     free(draft);
     free(linked);
     return status;
+}
+
+int file_replace(const char *path, const char *text, struct error *error)
+{
+    return replace(path, text, true, error);
+}
+
+int file_publish(const char *path, const char *text, struct error *error)
+{
+    return replace(path, text, false, error);
 }
 
 int config_save(const char *name, const char *text, struct error *error)

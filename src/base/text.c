@@ -17,18 +17,25 @@ static bool is_control(wchar_t c)
            (c >= 0x2066 && c <= 0x2069) || c > 0x10ffff;
 }
 
+/* Exports are UTF-8 whatever the user's locale is. Returns the locale to go back to. */
+static locale_t use_utf8(void)
+{
+    static locale_t utf8;
+
+    if (!utf8)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    return uselocale(utf8);
+}
+
 char *text_clean(char *text)
 {
-    static locale_t utf8; /* exports are UTF-8 whatever the user's locale is */
     char *to = text;
 
     while (*to >= ' ' && *to <= '~')
         to++;
     if (!*to)
         return text;
-    if (!utf8)
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    locale_t users = uselocale(utf8);
+    locale_t users = use_utf8();
     for (const char *from = to, *end = to + strlen(to); from < end;) {
         wchar_t c;
         size_t length = mbrtowc(&c, from, (size_t)(end - from), &(mbstate_t){0});
@@ -43,6 +50,22 @@ char *text_clean(char *text)
     *to = '\0';
     uselocale(users);
     return text;
+}
+
+size_t text_width(const char *text)
+{
+    size_t width = 0;
+
+    for (; *text >= ' ' && *text <= '~'; text++)
+        width++;
+    if (!*text)
+        return width;
+    locale_t users = use_utf8();
+    wchar_t c;
+    for (int length; (length = mbtowc(&c, text, MB_CUR_MAX)) > 0; text += length)
+        width += (size_t)abs(wcwidth(c)); /* an unknown character gets one column */
+    uselocale(users);
+    return width;
 }
 
 char *text_trim(char *text)
