@@ -17,6 +17,9 @@ struct change {
     double before, delta, noise; /* in the column's unit, for a frame of this length */
 };
 
+/* The word that exports use: "unsure", "steady" and so on. */
+const char *trend_name(enum trend trend);
+
 struct baseline;
 
 struct baseline *baseline_new(void);

@@ -1,0 +1,39 @@
+/* Writes frames for people and for programs. See OUTPUT in hwtop(1), and hwtop-recording(5). */
+#pragma once
+
+#include <stdio.h>
+
+#include "hwtop/baseline.h"
+
+enum format {
+    FORMAT_TABLE,
+    FORMAT_CSV,
+    FORMAT_JSON,
+    FORMAT_MARKDOWN,
+    FORMAT_PROMETHEUS,
+    FORMAT_COUNT,
+};
+
+/* The word of --format. */
+const char *format_name(enum format format);
+
+/* All that it points to outlives the writer. */
+struct writer_request {
+    enum format format;
+    const char *path; /* a file, which keeps its content until the first frame; or NULL */
+    FILE *stream;     /* used when there is no path */
+    FILE *messages;   /* gets each new note where the format hides notes from view; or NULL */
+};
+
+struct writer;
+
+int writer_open(const struct writer_request *request, struct writer **writer, struct error *error);
+
+/* Writes and flushes the total and the rows of one kind. baseline may be NULL. */
+int writer_write(struct writer *writer, struct frame *frame, enum row_kind by,
+                 const struct baseline *baseline, struct error *error);
+
+void writer_close(struct writer *writer);
+
+/* Flushes a file, and fails if any write to it has, with -EPIPE for a closed pipe. */
+int output_flush(FILE *file, const char *name, struct error *error);

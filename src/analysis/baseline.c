@@ -1,0 +1,303 @@
+/*
+ * A figure's level comes from the window's summed counts, and its noise from how far single frames
+ * strayed from that level. Counts are stretched to a common length of time before any formula sees
+ * them, so that events, and metrics that are sums of events, compare across intervals.
+ */
+#include "hwtop/baseline.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MAX_WINDOWS 16
+#define MAX_TASKS 4096   /* and cgroups, in a window, beyond those of its latest frame */
+#define MIN_FRAMES 3     /* to know the noise */
+#define NOISE_FLOOR 1e-3 /* of the level: no counter repeats more exactly */
+
+/* A figure over the frames that had it, each weighted by its seconds. */
+struct spread {
+    size_t frames;
+    double seconds, mean, squares;
+};
+
+struct subject {
+    uint64_t birth;
+    size_t seen;             /* the number of the last frame that had it */
+    struct spread spreads[]; /* one for each column */
+};
+
+/* The frames that share a list of columns. A switch of presets opens another. */
+struct window {
+    uint64_t signature;
+    struct frame *sum;
+    struct map subjects;
+    size_t frames, tasks;
+};
+
+struct baseline {
+    ARRAY(struct window) windows;
+};
+
+const char *trend_name(enum trend trend)
+{
+    static const char *const names[] = {
+        [TREND_UNKNOWN] = "",        [TREND_UNSURE] = "unsure", [TREND_STEADY] = "steady",
+        [TREND_CHANGED] = "changed", [TREND_BETTER] = "better", [TREND_WORSE] = "worse",
+    };
+
+    return names[trend];
+}
+
+struct baseline *baseline_new(void)
+{
+    return xcalloc(1, sizeof(struct baseline));
+}
+
+static void free_subjects(struct map *subjects)
+{
+    struct subject *subject;
+
+    for (size_t cursor = 0; (subject = map_next(subjects, &cursor));)
+        free(subject);
+    map_free(subjects);
+}
+
+void baseline_free(struct baseline *baseline)
+{
+    if (!baseline)
+        return;
+    array_each (window, &baseline->windows) {
+        free_subjects(&window->subjects);
+        frame_unref(window->sum);
+    }
+    array_free(&baseline->windows);
+    free(baseline);
+}
+
+static bool comes_and_goes(enum row_kind kind)
+{
+    return kind == ROW_PROCESS || kind == ROW_THREAD || kind == ROW_CGROUP;
+}
+
+static uint64_t key_of(const struct row *row)
+{
+    return hash_text(row->id) + row->kind;
+}
+
+/* Where no length is known, each frame is one whole run, and runs compare as they are. */
+static uint64_t length_of(const struct frame *frame)
+{
+    return frame->interval ? frame->interval : NS_PER_SECOND;
+}
+
+/* The row as it would be had it gone on for factor times as long. The caller frees it. */
+static struct row *row_stretched(const struct row *row, const struct plan *plan, double factor)
+{
+    size_t size = sizeof *row + plan->counters.count * sizeof *row->counts;
+    struct row *copy = memcpy(xcalloc(1, size), row, size);
+
+    for (size_t i = 0; i < plan->counters.count; i++)
+        copy->counts[i].value *= factor;
+    return copy;
+}
+
+/* As much of a frame as values need, with another length. */
+static struct frame frame_lasting(const struct frame *frame, uint64_t length)
+{
+    return (struct frame){.plan = frame->plan, .interval = frame->interval ? length : 0};
+}
+
+/* West's weighted form of Welford's update. */
+static void spread_add(struct spread *spread, double number, double seconds)
+{
+    double step = number - spread->mean;
+
+    spread->frames++;
+    spread->seconds += seconds;
+    spread->mean += step * seconds / spread->seconds;
+    spread->squares += seconds * step * (number - spread->mean);
+}
+
+static void observe(struct window *window, const struct frame *frame, const struct row *row)
+{
+    const struct plan *plan = frame->plan;
+    size_t size = sizeof(struct subject) + plan->columns.count * sizeof(struct spread);
+    struct subject *subject = map_get(&window->subjects, key_of(row));
+    double seconds = (double)length_of(frame) / NS_PER_SECOND;
+    struct row *one_second = row_stretched(row, plan, 1 / seconds);
+    const struct frame view = frame_lasting(frame, NS_PER_SECOND);
+
+    if (!subject) {
+        map_put(&window->subjects, key_of(row), subject = xcalloc(1, size));
+        window->tasks += comes_and_goes(row->kind);
+    }
+    if (subject->birth != row->birth)
+        memset(subject, 0, size);
+    subject->birth = row->birth;
+    subject->seen = window->frames;
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        struct value value = value_of(&view, one_second, &plan->columns.at[i]);
+
+        if (!value.missing)
+            spread_add(&subject->spreads[i], value.number, seconds);
+    }
+    free(one_second);
+}
+
+/* Whether a row of the sum stays. A task missing from the latest frame loses its subject. */
+static bool outlasts_pruning(struct window *window, const struct row *row)
+{
+    struct subject *subject = map_get(&window->subjects, key_of(row));
+
+    if (!comes_and_goes(row->kind))
+        return true;
+    if (!subject || subject->birth != row->birth)
+        return false;
+    if (subject->seen == window->frames)
+        return true;
+    map_remove(&window->subjects, key_of(row));
+    free(subject);
+    return false;
+}
+
+/* Forgets the tasks that are gone. Their counts stay in the total, as unattributed. */
+static void prune(struct window *window)
+{
+    struct frame *old = window->sum, *rest = frame_new(old->plan, old->whole);
+
+    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++) {
+        size_t kept = 0;
+
+        frame_rows(old, kind);
+        array_each (row, &old->rows[kind]) {
+            if (outlasts_pruning(window, *row))
+                old->rows[kind].at[kept++] = *row;
+            else if (!(old->derived & 1U << kind))
+                row_add(frame_row(rest, kind, UNATTRIBUTED, 0), *row, old->plan);
+        }
+        old->rows[kind].count = kept;
+    }
+    window->sum = NULL;
+    window->tasks = 0;
+    frame_accumulate(&window->sum, old);
+    frame_accumulate(&window->sum, rest);
+    frame_unref(rest);
+    frame_unref(old);
+}
+
+static struct window *window_for(struct baseline *baseline, const struct plan *plan)
+{
+    uint64_t signature = 0;
+
+    array_each (column, &plan->columns)
+        signature = signature * 31 + hash_text(column->metric.name);
+    array_each (window, &baseline->windows)
+        if (window->signature == signature)
+            return window;
+    if (baseline->windows.count == MAX_WINDOWS)
+        return NULL;
+
+    struct window *window = array_push(&baseline->windows);
+    window->signature = signature;
+    return window;
+}
+
+void baseline_add(struct baseline *baseline, struct frame *frame)
+{
+    struct window *window = window_for(baseline, frame->plan);
+
+    if (!window)
+        return;
+    window->frames++;
+    frame_accumulate(&window->sum, frame);
+    for (enum row_kind kind = 0; kind <= ROW_TOTAL; kind++) {
+        const row_list *rows = frame_rows(frame, kind);
+
+        array_each (row, rows)
+            observe(window, frame, *row);
+    }
+    if (window->tasks > MAX_TASKS)
+        prune(window);
+}
+
+/* The window's figure for a frame of this length. */
+static struct value level_of(const struct window *window, const struct row *sum,
+                             const struct column *column, uint64_t length)
+{
+    double whole = window->sum->interval ? (double)window->sum->interval
+                                         : (double)window->frames * NS_PER_SECOND;
+    struct row *stretched = row_stretched(sum, window->sum->plan, (double)length / whole);
+    const struct frame view = frame_lasting(window->sum, length);
+    struct value level = value_of(&view, stretched, column);
+
+    free(stretched);
+    return level;
+}
+
+/*
+ * The distance from the level that 99 frames in 100 stay within. A shorter frame strays further. A
+ * longer one is not trusted to stray less, because neighbouring frames are far from independent.
+ */
+static double noise_of(const struct spread *spread, double level, double seconds)
+{
+    static const double students_t[] = {9.92, 5.84, 4.60, 4.03, 3.71, 3.50, 3.36, 3.25, 3.17, 3};
+    size_t step = spread->frames - MIN_FRAMES, last = LENGTH(students_t) - 1;
+    double frames = (double)spread->frames, offset = spread->mean - level;
+    double variance = spread->squares / spread->seconds * frames / (frames - 1) + offset * offset;
+    double shortness = fmax(1, spread->seconds / frames / seconds);
+
+    return students_t[step < last ? step : last] * sqrt(variance * (shortness + 1 / frames));
+}
+
+static enum trend trend_of(struct change change, enum better better)
+{
+    if (fabs(change.delta) <= change.noise)
+        return TREND_STEADY;
+    if (better == BETTER_NEITHER)
+        return TREND_CHANGED;
+    return (change.delta > 0) == (better == BETTER_HIGHER) ? TREND_BETTER : TREND_WORSE;
+}
+
+static struct change compare(const struct window *window, const struct frame *frame,
+                             const struct row *row, const struct column *column)
+{
+    const struct subject *subject = map_get(&window->subjects, key_of(row));
+    const struct row *sum =
+        subject ? frame_find(window->sum, row->kind, row->id, subject->birth) : NULL;
+    const struct column *own = plan_column(window->sum->plan, column->metric.name);
+    struct change change = {.trend = TREND_UNKNOWN};
+
+    /* In another run, the same PID is most often another program. */
+    if (!sum || (comes_and_goes(row->kind) && strcmp(sum->name, row->name) != 0))
+        return change;
+    struct value now = value_of(frame, row, column);
+    struct value before = level_of(window, sum, own, length_of(frame));
+    struct value per_second = level_of(window, sum, own, NS_PER_SECOND);
+    double stretch = per_second.number != 0 ? fabs(before.number / per_second.number) : 1;
+    struct value twice = level_of(window, sum, own, 2 * NS_PER_SECOND);
+    bool grows_with_time = fabs(twice.number - per_second.number) > 1e-9 * fabs(twice.number);
+
+    if (now.missing || before.missing ||
+        (grows_with_time && !frame->interval != !window->sum->interval))
+        return change;
+    const struct spread *spread = &subject->spreads[own - window->sum->plan->columns.at];
+    change = (struct change){TREND_UNSURE, before.number, now.number - before.number, 0};
+    if (spread->frames < MIN_FRAMES)
+        return change;
+    double seconds = (double)length_of(frame) / NS_PER_SECOND;
+    change.noise = fmax(stretch * noise_of(spread, per_second.number, seconds),
+                        NOISE_FLOOR * fabs(before.number));
+    change.trend = trend_of(change, column->metric.better);
+    return change;
+}
+
+struct change baseline_compare(const struct baseline *baseline, const struct frame *frame,
+                               const struct row *row, const struct column *column)
+{
+    const struct window *longest = NULL;
+
+    array_each (window, &baseline->windows)
+        if ((!longest || window->frames > longest->frames) &&
+            plan_column(window->sum->plan, column->metric.name))
+            longest = window;
+    return longest ? compare(longest, frame, row, column) : (struct change){.trend = TREND_UNKNOWN};
+}

@@ -1,0 +1,163 @@
+/* RFC 4180, but for its line ends. The first frame settles the columns. */
+#include <math.h>
+#include <string.h>
+
+#include "export/report.h"
+
+struct csv_column {
+    const char *name;
+    const struct column *column; /* in the frame at hand, or NULL */
+    struct value value;          /* in the row at hand */
+};
+
+struct csv {
+    ARRAY(struct csv_column) columns;
+    struct plan *first_plan; /* owns the names */
+};
+
+/* Quoted where any common separator occurs; a leading ' keeps a spreadsheet from running it. */
+static void put_text(const char *text, const char *suffix, FILE *file)
+{
+    char first = text[strspn(text, " ")];
+    bool quoted = strpbrk(text, ",;\"") != NULL;
+
+    fputs(quoted ? ",\"" : ",", file);
+    if (first && strchr("=+-@", first))
+        putc('\'', file);
+    for (; *text; text++) {
+        if (*text == '"')
+            putc('"', file);
+        putc(*text, file);
+    }
+    fputs(suffix, file);
+    if (quoted)
+        putc('"', file);
+}
+
+static struct csv *csv_begin(const struct report *report, FILE *file)
+{
+    struct csv *csv = xcalloc(1, sizeof *csv);
+
+    csv->first_plan = plan_ref(report->frame->plan);
+    fputs("time,interval,timestamp,scope,kind,id,name,pid", file);
+    array_each (column, &csv->first_plan->columns) {
+        const char *name = column->metric.name;
+
+        if (column->role == COLUMN_CONTEXT)
+            continue;
+        array_push(&csv->columns)->name = name;
+        put_text(name, "", file);
+        if (report->baseline) {
+            put_text(name, "_change", file);
+            put_text(name, "_trend", file);
+        }
+    }
+    fputs(",coverage,estimated,missing\n", file);
+    return csv;
+}
+
+static void put_figure(const struct report *report, const struct row *row,
+                       const struct csv_column *figure, FILE *file)
+{
+    struct change change = {.trend = TREND_UNKNOWN};
+    double number = figure->value.number;
+
+    if (figure->value.missing)
+        putc(',', file);
+    else if (report_is_count(report, row, figure->column, number))
+        fprintf(file, ",%lld", llround(number));
+    else
+        fprintf(file, ",%.9g", number);
+    if (!figure->value.missing)
+        change = report_change(report, row, figure->column);
+    if (change.trend != TREND_UNKNOWN)
+        fprintf(file, ",%.9g,%s", change.delta, trend_name(change.trend));
+    else if (report->baseline)
+        fputs(",,", file);
+}
+
+static const char *why_estimated(struct value value)
+{
+    return !value.missing && value.estimated ? "" : NULL;
+}
+
+static const char *why_missing(struct value value)
+{
+    return value.missing ? missing_name(value.missing) : NULL;
+}
+
+/* One field of "NAME" or "NAME=WHY" between spaces, for each figure that has a why. */
+static void put_remarks(const struct csv *csv, const char *(*why_of)(struct value), FILE *file)
+{
+    char *list = NULL;
+    size_t size;
+    FILE *stream = NULL;
+
+    array_each (figure, &csv->columns) {
+        const char *why = why_of(figure->value);
+
+        if (!why)
+            continue;
+        if (stream)
+            putc(' ', stream);
+        else
+            stream = xopen_memstream(&list, &size);
+        fprintf(stream, "%s%s%s", figure->name, *why ? "=" : "", why);
+    }
+    if (stream)
+        fclose(stream);
+    put_text(list ? list : "", "", file);
+    free(list);
+}
+
+static void put_row(struct csv *csv, const struct report *report, const struct row *row, FILE *file)
+{
+    double coverage = 1;
+
+    fputs(row_kind_name(row->kind), file);
+    put_text(row->id, "", file);
+    put_text(row->name, "", file);
+    fprintf(file, ",%.0d", row->pid); /* nothing for 0 */
+    array_each (figure, &csv->columns) {
+        figure->value = figure->column ? value_of(report->frame, row, figure->column)
+                                       : (struct value){.missing = MISSING_UNSUPPORTED};
+        if (!figure->value.missing)
+            coverage = fmin(coverage, figure->value.coverage);
+        put_figure(report, row, figure, file);
+    }
+    fprintf(file, ",%.4g", coverage);
+    put_remarks(csv, why_estimated, file);
+    put_remarks(csv, why_missing, file);
+    putc('\n', file);
+}
+
+static void csv_write(void **state, const struct report *report, FILE *file)
+{
+    const struct frame *frame = report->frame;
+    struct csv *csv = *state ? *state : (*state = csv_begin(report, file));
+    char timestamp[TIMESTAMP_SIZE], interval[32] = "";
+
+    if (frame->interval)
+        snprintf(interval, sizeof interval, "%.15g", seconds_of(frame->interval));
+    char *prefix = xasprintf("%.15g,%s,%s,%s,", seconds_of(frame->time), interval,
+                             report_timestamp(report, timestamp), report_scope(report));
+    array_each (figure, &csv->columns)
+        figure->column = plan_column(frame->plan, figure->name);
+    array_each (row, &report->rows) {
+        fputs(prefix, file);
+        put_row(csv, report, *row, file);
+    }
+    free(prefix);
+}
+
+static void csv_release(void *state)
+{
+    struct csv *csv = state;
+
+    array_free(&csv->columns);
+    plan_unref(csv->first_plan);
+    free(csv);
+}
+
+const struct format_ops csv_format = {
+    .name = "csv", .hides_notes = true, .write = csv_write, .release = csv_release};

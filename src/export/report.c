@@ -1,0 +1,130 @@
+#include "export/report.h"
+
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+#define LARGEST_COUNT 9e18 /* what fits a signed 64-bit integer */
+
+struct ranked {
+    const struct row *row;
+    double activity;
+    size_t place; /* in the frame */
+};
+
+/* How busy it was or, failing that, the first figure that the user asked for. */
+static double activity_of(const struct frame *frame, const struct row *row,
+                          const struct column *busy)
+{
+    const struct column *column = busy ? busy : frame->plan->columns.at;
+
+    if (!column || strcmp(row->id, UNATTRIBUTED) == 0)
+        return -INFINITY;
+    struct value value = value_of(frame, row, column);
+    return value.missing ? -1 : value.number;
+}
+
+static int busiest_first(const void *left, const void *right)
+{
+    const struct ranked *a = left, *b = right;
+
+    if (a->activity != b->activity)
+        return a->activity > b->activity ? -1 : 1;
+    if (a->row->number != b->row->number)
+        return a->row->number < b->row->number ? -1 : 1;
+    return a->place < b->place ? -1 : 1;
+}
+
+static void add_rows(struct report *report, const row_list *rows)
+{
+    const struct column *busy = plan_column(report->frame->plan, "busy_pct");
+    struct ranked *ranks = xcalloc(rows->count, sizeof *ranks);
+
+    for (size_t i = 0; i < rows->count; i++) {
+        ranks[i] = (struct ranked){.row = rows->at[i], .place = i};
+        if (!row_kind_is_topology(report->by))
+            ranks[i].activity = activity_of(report->frame, rows->at[i], busy);
+    }
+    qsort(ranks, rows->count, sizeof *ranks, busiest_first);
+    for (size_t i = 0; i < rows->count; i++)
+        *array_push(&report->rows) = ranks[i].row;
+    free(ranks);
+}
+
+static bool has_note(const struct frame *frame, const char *note)
+{
+    array_each (each, &frame->notes)
+        if (strcmp(*each, note) == 0)
+            return true;
+    return false;
+}
+
+void report_init(struct report *report, struct frame *frame, enum row_kind by,
+                 const struct frame *previous, const struct baseline *baseline)
+{
+    *report =
+        (struct report){.frame = frame, .by = by, .baseline = baseline, .is_first = !previous};
+    *array_push(&report->rows) = frame_total(frame);
+    if (by != ROW_TOTAL)
+        add_rows(report, frame_rows(frame, by));
+    array_each (note, &frame->notes)
+        if (!previous || !has_note(previous, *note))
+            *array_push(&report->news) = *note;
+}
+
+void report_free(struct report *report)
+{
+    array_free(&report->rows);
+    array_free(&report->news);
+}
+
+bool report_includes(const struct row *row, const struct column *column)
+{
+    return column_is_listed(column) || column->row_kinds & 1U << row->kind;
+}
+
+bool report_is_count(const struct report *report, const struct row *row,
+                     const struct column *column, double number)
+{
+    if (!column_is_event(column) || fabs(number) > LARGEST_COUNT)
+        return false;
+    if (number == round(number))
+        return true;
+    const struct binding *binding = value_binding(report->frame, row, column);
+    return !*column->metric.unit && binding->operand_count &&
+           report->frame->plan->counters.at[binding->operands->counter].scale == 1;
+}
+
+struct change report_change(const struct report *report, const struct row *row,
+                            const struct column *column)
+{
+    if (!report->baseline)
+        return (struct change){.trend = TREND_UNKNOWN};
+    return baseline_compare(report->baseline, report->frame, row, column);
+}
+
+const char *report_scope(const struct report *report)
+{
+    return report->frame->plan->user_only ? "user" : "all";
+}
+
+char *report_timestamp(const struct report *report, char buffer[TIMESTAMP_SIZE])
+{
+    uint64_t timestamp = report->frame->timestamp;
+    time_t seconds = (time_t)(timestamp / NS_PER_SECOND);
+    struct tm utc;
+
+    *buffer = '\0';
+    if (timestamp && gmtime_r(&seconds, &utc)) {
+        size_t length = strftime(buffer, TIMESTAMP_SIZE, "%FT%T", &utc);
+
+        snprintf(buffer + length, TIMESTAMP_SIZE - length, ".%03uZ",
+                 (unsigned)(timestamp / NS_PER_MS % 1000));
+    }
+    return buffer;
+}
+
+double seconds_of(uint64_t nanoseconds)
+{
+    return (double)nanoseconds / NS_PER_SECOND;
+}

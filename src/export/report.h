@@ -1,0 +1,54 @@
+/* What a format is given for each frame, and what a format implements. */
+#pragma once
+
+#include <stdio.h>
+
+#include "hwtop/baseline.h"
+
+#define TIMESTAMP_SIZE sizeof "2026-01-05T10:00:02.001Z"
+
+struct report {
+    struct frame *frame;
+    enum row_kind by;
+    ARRAY(const struct row *) rows;  /* the total, then those of that kind; tasks busiest first */
+    ARRAY(const char *) news;        /* the notes that the frame before did not have */
+    const struct baseline *baseline; /* or NULL */
+    bool is_first;
+};
+
+struct format_ops {
+    const char *name;
+    bool hides_notes; /* nobody would see one there */
+    bool is_snapshot; /* each frame supersedes the last, so a file holds only one */
+
+    /* *state starts as NULL and is the format's own; release gets it at the end, unless NULL. */
+    void (*write)(void **state, const struct report *report, FILE *file);
+    void (*release)(void *state);
+};
+
+extern const struct format_ops table_format, csv_format, json_format, markdown_format,
+    prometheus_format;
+
+/* The report borrows from the frame. previous may be NULL. */
+void report_init(struct report *report, struct frame *frame, enum row_kind by,
+                 const struct frame *previous, const struct baseline *baseline);
+void report_free(struct report *report);
+
+/* Whether a row carries the column: always if it is listed, else where it has a meaning. */
+bool report_includes(const struct row *row, const struct column *column);
+
+/* Whether the number counts events, so that its fraction is only left over from scaling. */
+bool report_is_count(const struct report *report, const struct row *row,
+                     const struct column *column, double number);
+
+/* TREND_UNKNOWN without a baseline. */
+struct change report_change(const struct report *report, const struct row *row,
+                            const struct column *column);
+
+/* "all" or "user". */
+const char *report_scope(const struct report *report);
+
+/* The end of the frame in UTC, or "" if unknown. Returns buffer. */
+char *report_timestamp(const struct report *report, char buffer[TIMESTAMP_SIZE]);
+
+double seconds_of(uint64_t nanoseconds);

@@ -1,0 +1,111 @@
+#include "export/series.h"
+
+#include <string.h>
+
+static uint64_t key_of(enum row_kind kind, const char *label)
+{
+    return hash_text(label) + kind;
+}
+
+static struct series *series_for(struct series_set *set, enum row_kind kind, const char *label)
+{
+    struct series *series = map_get(&set->index, key_of(kind, label));
+
+    if (!series) {
+        series = xcalloc(1, sizeof *series);
+        series->kind = kind;
+        series->label = xstrdup(label);
+        map_put(&set->index, key_of(kind, label), series);
+        *array_push(&set->all) = series;
+    }
+    return series;
+}
+
+static void series_destroy(struct series *series)
+{
+    array_each (tally, &series->tallies)
+        free(tally->event);
+    array_free(&series->tallies);
+    free(series->label);
+    free(series);
+}
+
+static void add_row(struct series_set *set, const struct row *row)
+{
+    if (row->kind == ROW_TOTAL || row_kind_is_topology(row->kind)) {
+        series_for(set, row->kind, row->id)->row = row;
+        return;
+    }
+    const char *label = row->kind == ROW_CGROUP ? row->id : row->name;
+    if (set->all.count > SERIES_MAX_NAMED && !map_get(&set->index, key_of(row->kind, label)))
+        label = SERIES_OTHER;
+
+    struct row *sum = frame_row(set->merged, row->kind, label, 0);
+    row_add(sum, row, set->merged->plan);
+    series_for(set, row->kind, label)->row = sum;
+}
+
+/* Tallies go by name, so they outlast a change of plan. */
+static struct tally *tally_for(struct series *series, const char *event)
+{
+    array_each (tally, &series->tallies)
+        if (strcmp(tally->event, event) == 0)
+            return tally;
+
+    struct tally *tally = array_push(&series->tallies);
+    tally->event = xstrdup(event);
+    return tally;
+}
+
+static void add_counts(struct series *series, const struct frame *frame)
+{
+    series->seen = frame->time;
+    array_each (column, &frame->plan->columns) {
+        if (!column_is_event(column) || !report_includes(series->row, column))
+            continue;
+        struct value value = value_of(frame, series->row, column);
+        if (!value.missing)
+            tally_for(series, column->metric.name)->count += value.number;
+    }
+}
+
+static void retire_stale(struct series_set *set, uint64_t now)
+{
+    size_t kept = 0;
+
+    array_each (each, &set->all) {
+        struct series *series = *each;
+
+        if (series->seen + SERIES_LIFETIME >= now) {
+            set->all.at[kept++] = series;
+            continue;
+        }
+        map_remove(&set->index, key_of(series->kind, series->label));
+        series_destroy(series);
+    }
+    set->all.count = kept;
+}
+
+void series_update(struct series_set *set, const struct report *report)
+{
+    frame_unref(set->merged);
+    set->merged = frame_new(report->frame->plan, report->by);
+    set->seconds += seconds_of(report->frame->interval);
+    array_each (series, &set->all)
+        (*series)->row = NULL;
+    array_each (row, &report->rows)
+        add_row(set, *row);
+    array_each (series, &set->all)
+        if ((*series)->row)
+            add_counts(*series, report->frame);
+    retire_stale(set, report->frame->time);
+}
+
+void series_free(struct series_set *set)
+{
+    array_each (series, &set->all)
+        series_destroy(*series);
+    array_free(&set->all);
+    map_free(&set->index);
+    frame_unref(set->merged);
+}
