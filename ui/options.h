@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "hwtop/source.h"
+#include "hwtop/writer.h"
 
 #define INTERVAL_DEFAULT NS_PER_SECOND
 #define INTERVAL_MAX (86400 * NS_PER_SECOND)
@@ -15,6 +16,7 @@ enum action {
     ACTION_LIST_PRESETS,
     ACTION_LIST_METRICS,
     ACTION_LIST_EVENTS,
+    ACTION_LIST_THEMES,
     ACTION_HELP,
     ACTION_VERSION,
 };
@@ -23,17 +25,18 @@ enum action {
 struct options {
     enum action action;
     struct target target;
-    const char *user; /* target.user, as typed */
     const char *preset;
+    const char *saved_preset; /* from the settings file: the default, as long as it works */
     ARRAY(const char *) events, metrics;
     uint64_t interval;
     long iterations; /* 0 for no limit */
     enum row_kind by;
-    bool interval_given, by_given;
+    enum format format;
+    bool interval_given, by_given, format_given;
 
     bool batch; /* asked for or implied */
     bool summary, force, ascii;
-    const char *format, *output;
+    const char *output;
     const char *record, *replay, *cpu_model, *baseline;
     const char *theme;
     const char *pattern; /* of --list-events */
@@ -46,5 +49,8 @@ void options_free(struct options *options);
 
 /* -P, -e and -M. It borrows from the options. */
 struct selection options_selection(const struct options *options);
+
+/* Whether a path is "-", for stdin or stdout. */
+bool path_is_standard(const char *path);
 
 void options_print_help(FILE *file);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "held_output.h"
 #include "hwtop/baseline.h"
 #include "hwtop/source.h"
 #include "options.h"
@@ -11,10 +12,10 @@
 #define SESSION_MAX_WATCHED 7
 
 enum session_event {
-    SESSION_FRAME,
-    SESSION_WOKEN, /* one of the caller's descriptors is ready */
-    SESSION_ENDED, /* the target is gone or the file is over */
-    SESSION_QUIT,  /* by a signal, -n or session_quit; the last frame was given */
+    SESSION_FRAME = SOURCE_FRAME,
+    SESSION_WOKEN = SOURCE_WOKEN, /* one of the caller's descriptors may be ready */
+    SESSION_ENDED = SOURCE_ENDED, /* the target is gone or the file is over */
+    SESSION_QUIT,                 /* by a signal, -n or session_quit; the last frame was given */
 };
 
 struct session {
@@ -25,14 +26,18 @@ struct session {
     struct baseline *baseline;  /* --baseline, or NULL */
     struct selection selection; /* the one in force; all NULL for the default */
 
+    struct frame *summary; /* the run so far, with --summary or a command; else NULL */
+    int command_status;    /* once finished; 127 or 126 when the command could not start */
+
     /* The rest is the session's own. */
     struct target target;
     struct arena arena; /* owns the selection */
     struct recorder *recorder;
-    struct frame *summary; /* the whole run, when one is wanted */
-    FILE *held[2];         /* a command's stdout and stderr while the screen is up */
+    struct held_output held;
     long frames;
+    int signal;      /* one that the command has yet to be sent */
     uint64_t latest; /* the time of the newest frame so far */
+    bool revisiting; /* since a seek, no frame has been newer than that */
     bool ended, quitting, done;
 };
 
@@ -42,6 +47,10 @@ struct session {
  * way.
  */
 int session_open(struct session *session, const struct options *options, struct error *error);
+
+/* For --explain: opens it only as far as to know the plan, which the caller then owns. */
+int session_preview(struct session *session, const struct options *options, struct plan **plan,
+                    struct error *error);
 
 /*
  * Like source_next, and returns an enum session_event or -errno. Each frame is also recorded and
@@ -60,9 +69,9 @@ int session_select(struct session *session, const struct selection *selection, s
 void session_quit(struct session *session);
 
 /*
- * Once the front end is done and the screen is closed: ends the command, prints what it wrote
- * meanwhile and completes the recording. *command_status is 0 when there is no command.
+ * Once the front end is done and the screen is closed: prints what the command wrote meanwhile,
+ * waits for it, and completes the recording.
  */
-int session_finish(struct session *session, int *command_status, struct error *error);
+int session_finish(struct session *session, struct error *error);
 
 void session_close(struct session *session);

@@ -1,0 +1,87 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "answers.h"
+#include "batch.h"
+#include "privilege.h"
+#include "session.h"
+
+#define EXIT_WRONG_CALL 2
+
+/* A reader that has had enough is no failure. */
+static int exit_status_of(int status, const struct error *error)
+{
+    if (status == 0 || status == -EPIPE)
+        return EXIT_SUCCESS;
+    fprintf(stderr, "hwtop: %s\n", error->message);
+    return status == -EINVAL ? EXIT_WRONG_CALL : EXIT_FAILURE;
+}
+
+/* Once a source is running, whatever goes wrong is no longer the call's fault. */
+static bool succeeded(int status, const struct error *error)
+{
+    return exit_status_of(status, error) == EXIT_SUCCESS;
+}
+
+static int run(struct session *session, struct batch *batch)
+{
+    struct error error;
+    int status = batch_run(batch, session, &error);
+    bool ok = succeeded(status, &error);
+
+    ok &= succeeded(session_finish(session, &error), &error);
+    if (status == 0 || !batch->reports)
+        ok &= succeeded(batch_conclude(batch, session, &error), &error);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int watch(struct options *options)
+{
+    struct session session;
+    struct batch batch;
+    struct error error;
+    int status = batch_open(&batch, options, &error);
+
+    if (status < 0)
+        return exit_status_of(status, &error);
+    status = session_open(&session, options, &error);
+    int exit_status = status < 0 ? exit_status_of(status, &error) : run(&session, &batch);
+    if (session.command_status)
+        exit_status = session.command_status;
+    batch_close(&batch);
+    session_close(&session);
+    return exit_status;
+}
+
+/* Else the next file to be opened would take their place. Writing to them still fails. */
+static void fill_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+}
+
+int main(int argc, char **argv)
+{
+    struct options options = {0};
+    struct error error;
+
+    fill_standard_descriptors();
+    setlocale(LC_CTYPE, "");
+    signal(SIGPIPE, SIG_IGN); /* both come back as errors from write */
+    signal(SIGXFSZ, SIG_IGN);
+
+    int status = privilege_confine(&error);
+    if (status == 0)
+        status = options_parse(&options, argc, argv, isatty(STDOUT_FILENO), &error);
+    if (status == 0 && options.action != ACTION_WATCH)
+        status = answer(&options, &error);
+    int exit_status = status == 0 && options.action == ACTION_WATCH
+                          ? watch(&options)
+                          : exit_status_of(status, &error);
+    options_free(&options);
+    return exit_status;
+}

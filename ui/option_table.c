@@ -1,0 +1,225 @@
+#include "option_table.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <pwd.h>
+#include <string.h>
+
+#include "hwtop/text.h"
+
+#define HELP_COLUMN 29
+
+static int take_ids(intset *ids, const char *list, int least, struct error *error)
+{
+    int status = intset_parse(ids, list, error);
+
+    if (status == 0 && (!ids->count || ids->at[0] < least))
+        return failure(error, EINVAL, "'%s' is not a list of numbers from %d up", list, least);
+    return status;
+}
+
+static int take_pids(struct options *options, const char *list, struct error *error)
+{
+    return take_ids(&options->target.pids, list, 1, error);
+}
+
+static int take_tids(struct options *options, const char *list, struct error *error)
+{
+    return take_ids(&options->target.tids, list, 1, error);
+}
+
+static int take_cpus(struct options *options, const char *list, struct error *error)
+{
+    return take_ids(&options->target.cpus, list, 0, error);
+}
+
+static int take_user(struct options *options, const char *name, struct error *error)
+{
+    const struct passwd *user = getpwnam(name);
+    struct nearest nearest = {.typed = name};
+    long uid;
+
+    if (user || text_to_long(name, 0, ANY_USER - 1L, &uid)) {
+        options->target.user = user ? user->pw_uid : (uid_t)uid;
+        return 0;
+    }
+    while ((user = getpwent()))
+        nearest_offer(&nearest, user->pw_name);
+    endpwent();
+    return failure(error, EINVAL, "there is no user '%s'%s", name, nearest.hint);
+}
+
+static int take_events(struct options *options, const char *list, struct error *error)
+{
+    (void)error;
+    *array_push(&options->events) = list;
+    return 0;
+}
+
+static int take_metrics(struct options *options, const char *list, struct error *error)
+{
+    (void)error;
+    *array_push(&options->metrics) = list;
+    return 0;
+}
+
+static int take_interval(struct options *options, const char *text, uint64_t unit,
+                         const char *unit_name, struct error *error)
+{
+    double least = (double)INTERVAL_MIN / (double)unit, most = (double)INTERVAL_MAX / (double)unit;
+    double units;
+
+    if (!text_to_double(text, &units) || units < least || units > most)
+        return failure(error, EINVAL, "'%s' is not a number of %s from %g to %.0f", text, unit_name,
+                       least, most);
+    options->interval = (uint64_t)llround(units * (double)unit);
+    options->interval_given = true;
+    return 0;
+}
+
+static int take_seconds(struct options *options, const char *text, struct error *error)
+{
+    return take_interval(options, text, NS_PER_SECOND, "seconds", error);
+}
+
+static int take_milliseconds(struct options *options, const char *text, struct error *error)
+{
+    return take_interval(options, text, NS_PER_MS, "milliseconds", error);
+}
+
+static int take_iterations(struct options *options, const char *text, struct error *error)
+{
+    if (!text_to_long(text, 1, LONG_MAX, &options->iterations))
+        return failure(error, EINVAL, "'%s' is not a whole number from 1 up", text);
+    return 0;
+}
+
+/* The index of the word among the names, or -EINVAL. */
+static int choose(const char *word, const char *const *names, size_t count, struct error *error)
+{
+    struct nearest nearest = {.typed = word};
+
+    error_set(error, "'%s' is not one of", word);
+    for (size_t i = 0; i < count; i++) {
+        if (strcasecmp(word, names[i]) == 0)
+            return (int)i;
+        nearest_offer(&nearest, names[i]);
+        error_set(error, "%s%s %s", error->message, i ? "," : "", names[i]);
+    }
+    return failure(error, EINVAL, "%s%s", error->message, nearest.hint);
+}
+
+static int take_by(struct options *options, const char *word, struct error *error)
+{
+    const char *names[ROW_TOTAL];
+
+    for (enum row_kind kind = 0; kind < ROW_TOTAL; kind++)
+        names[kind] = row_kind_name(kind);
+    int choice = choose(word, names, LENGTH(names), error);
+    options->by = (enum row_kind)choice;
+    options->by_given = true;
+    return choice < 0 ? choice : 0;
+}
+
+static int take_format(struct options *options, const char *word, struct error *error)
+{
+    const char *names[FORMAT_COUNT];
+
+    for (enum format format = 0; format < FORMAT_COUNT; format++)
+        names[format] = format_name(format);
+    int choice = choose(word, names, LENGTH(names), error);
+    options->format = (enum format)choice;
+    options->format_given = true;
+    return choice < 0 ? choice : 0;
+}
+
+#define FIELD(member) .field = offsetof(struct options, member)
+#define LIVE_RUN (TOPIC_LIVE | TOPIC_RUN)
+#define LISTING(what) .action = (what), .topics = TOPIC_ACTION, .excludes = TOPIC_ACTION | TOPIC_RUN
+
+const struct option_spec option_specs[] = {
+    {'p', "pid", "LIST", "these processes, with their threads and new children",
+     .heading = "What to watch (the whole machine by default)", .topics = TOPIC_TASKS | LIVE_RUN,
+     .excludes = TOPIC_CGROUP | TOPIC_COMMAND, .take = take_pids},
+    {'t', "tid", "LIST", "these threads", .topics = TOPIC_TASKS | LIVE_RUN,
+     .excludes = TOPIC_CGROUP | TOPIC_COMMAND, .take = take_tids},
+    {'C', "cpu", "LIST", "only on these CPUs, such as 0-3,8", .topics = LIVE_RUN,
+     .take = take_cpus},
+    {'G', "cgroup", "PATH", "a container, a service or any other cgroup",
+     .topics = TOPIC_CGROUP | LIVE_RUN, .excludes = TOPIC_COMMAND, FIELD(target.cgroup)},
+    {'u', "user", "NAME", "show only this user's tasks", .topics = LIVE_RUN, .take = take_user},
+
+    {'P', "preset", "NAME|FILE", "a preset (overview, or software with no PMU)",
+     .heading = "What to count (-e or -M without -P count only what they name)",
+     .topics = TOPIC_RUN, FIELD(preset)},
+    {'e', "event", "LIST", "events: cycles:u, r01c2, PMU/TERMS/, LABEL=EVENT", .topics = TOPIC_RUN,
+     .take = take_events},
+    {'M', "metric", "LIST", "metrics: ipc, PAPI_L2_TCM, LABEL=FORMULA", .topics = TOPIC_RUN,
+     .take = take_metrics},
+    {'d', "delay", "SECONDS", "the interval (1; at least 0.01)", .topics = TOPIC_DELAY | LIVE_RUN,
+     .excludes = TOPIC_DELAY, .take = take_seconds},
+    {'I', NULL, "MILLISECONDS", "the same in milliseconds", .topics = TOPIC_DELAY | LIVE_RUN,
+     .excludes = TOPIC_DELAY, .take = take_milliseconds},
+    {'n', "iterations", "N", "stop after N intervals", .topics = TOPIC_RUN,
+     .take = take_iterations},
+    {0, "by", "KIND", "cpu|core|l3|node|socket|pmu|process|thread|cgroup", .topics = TOPIC_RUN,
+     .take = take_by},
+
+    {'b', "batch", NULL, "print reports in place of the dashboard", .heading = "Output",
+     FIELD(batch)},
+    {0, "format", "FORMAT", "table|csv|json|markdown|prometheus; implies -b", .take = take_format},
+    {'o', "output", "FILE", "write reports to a file; implies -b", FIELD(output)},
+    {0, "summary", NULL, "one report for the whole run, at its end", .topics = TOPIC_RUN,
+     FIELD(summary)},
+    {0, "theme", "NAME|FILE", "the dashboard's colours", FIELD(theme)},
+    {0, "ascii", NULL, "draw with ASCII characters only", FIELD(ascii)},
+
+    {0, "record", "FILE", "save every interval, to replay anywhere",
+     .heading = "Recordings (- is stdout or stdin)", .topics = TOPIC_RUN, FIELD(record)},
+    {0, "force", NULL, "let --record overwrite a file", FIELD(force)},
+    {0, "replay", "FILE", "play a recording, or the output of perf stat", .topics = TOPIC_RUN,
+     .excludes = TOPIC_LIVE, FIELD(replay)},
+    {0, "cpu-model", "NAME", "the CPU that perf stat ran on, such as zen4", FIELD(cpu_model)},
+    {0, "baseline", "FILE", "show the change from a recording or capture", .topics = TOPIC_RUN,
+     FIELD(baseline)},
+
+    {0, "doctor", NULL, "what can be counted here, and how to get the rest", .heading = "Questions",
+     LISTING(ACTION_DOCTOR)},
+    {0, "explain", NULL, "the counters and formulas that a run would use", .action = ACTION_EXPLAIN,
+     .topics = TOPIC_ACTION, .excludes = TOPIC_ACTION},
+    {0, "list-presets", NULL, "the presets, and what each costs here",
+     LISTING(ACTION_LIST_PRESETS)},
+    {0, "list-metrics", NULL, "the metrics that -M takes", LISTING(ACTION_LIST_METRICS)},
+    {0, "list-events", "[PATTERN]", "the events that -e takes", LISTING(ACTION_LIST_EVENTS)},
+    {0, "list-themes", NULL, "the themes that --theme takes", LISTING(ACTION_LIST_THEMES)},
+    {'h', "help", NULL, "this help", .action = ACTION_HELP},
+    {'V', "version", NULL, "the version", .action = ACTION_VERSION},
+};
+
+const size_t option_spec_count = LENGTH(option_specs);
+
+static void print_option(const struct option_spec *spec, FILE *file)
+{
+    int width = spec->letter ? fprintf(file, "  -%c%s", spec->letter, spec->name ? ", " : "")
+                             : fprintf(file, "      ");
+
+    if (spec->name)
+        width += fprintf(file, "--%s", spec->name);
+    if (spec->argument)
+        width += fprintf(file, " %s", spec->argument);
+    fprintf(file, "%*s %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", spec->help);
+}
+
+void options_print_help(FILE *file)
+{
+    fputs("Usage: hwtop [OPTION]... [-- COMMAND [ARG]...]\n"
+          "Show what CPUs, processes and containers are busy with, from hardware counters.\n",
+          file);
+    for (size_t i = 0; i < LENGTH(option_specs); i++) {
+        if (option_specs[i].heading)
+            fprintf(file, "\n%s:\n", option_specs[i].heading);
+        print_option(&option_specs[i], file);
+    }
+    fputs("\nPress ? in the dashboard for its keys. The manual is hwtop(1).\n", file);
+}

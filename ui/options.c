@@ -1,0 +1,268 @@
+/* Reads the command line by the table of options, then checks that it makes sense as a whole. */
+#include "options.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "hwtop/text.h"
+#include "option_table.h"
+
+#define FIRST_LONG_CODE (UCHAR_MAX + 1) /* getopt's code for option_specs[0] by its name */
+#define NOT_AN_OPTION 1
+
+struct given {
+    const struct option_spec *spec;
+    const char *spelling; /* "-p" or "--pid", as the user chose */
+};
+
+struct parser {
+    struct options *options;
+    ARRAY(struct given) given;
+    char *letters;
+    struct option *names;
+    struct arena arena;
+};
+
+bool path_is_standard(const char *path)
+{
+    return path && strcmp(path, "-") == 0;
+}
+
+/* An argument in brackets is optional, and arrives as a word of its own. */
+static bool needs_argument(const struct option_spec *spec)
+{
+    return spec->argument && *spec->argument != '[';
+}
+
+static void prepare_getopt(struct parser *parser)
+{
+    char *letter = parser->letters = arena_alloc(&parser->arena, option_spec_count + 2, 2);
+    struct option *name = parser->names =
+        arena_alloc(&parser->arena, option_spec_count + 1, sizeof *name);
+
+    letter = stpcpy(letter, "-:"); /* keep the order, and leave the messages to us */
+    for (size_t i = 0; i < option_spec_count; i++) {
+        const struct option_spec *spec = &option_specs[i];
+
+        if (spec->letter)
+            letter += sprintf(letter, "%c%s", spec->letter, needs_argument(spec) ? ":" : "");
+        if (spec->name)
+            *name++ =
+                (struct option){spec->name, needs_argument(spec), NULL, FIRST_LONG_CODE + (int)i};
+    }
+    optind = 0;
+}
+
+static struct given identify(struct parser *parser, int code)
+{
+    const struct option_spec *spec = option_specs;
+
+    if (code >= FIRST_LONG_CODE) {
+        spec += code - FIRST_LONG_CODE;
+        return (struct given){spec, arena_printf(&parser->arena, "--%s", spec->name)};
+    }
+    while (spec->letter != code)
+        spec++;
+    return (struct given){spec, arena_printf(&parser->arena, "-%c", code)};
+}
+
+static int admit(struct parser *parser, struct given given, struct error *error)
+{
+    array_each (earlier, &parser->given)
+        if (earlier->spec != given.spec && (earlier->spec->topics & given.spec->excludes ||
+                                            earlier->spec->excludes & given.spec->topics))
+            return failure(error, EINVAL, "%s cannot be used with %s", given.spelling,
+                           earlier->spelling);
+    *array_push(&parser->given) = given;
+    return 0;
+}
+
+static int store(struct options *options, const struct option_spec *spec, const char *argument,
+                 struct error *error)
+{
+    void *field = (char *)options + spec->field;
+    const char **text = field;
+
+    if (spec->take)
+        return spec->take(options, argument, error);
+    if (spec->action)
+        options->action = spec->action;
+    else if (!spec->argument)
+        *(bool *)field = true;
+    else if (*text && strcmp(*text, argument) != 0)
+        return failure(error, EINVAL, "give either '%s' or '%s'", *text, argument);
+    else
+        *text = argument;
+    return 0;
+}
+
+static int take_option(struct parser *parser, int code, const char *argument, struct error *error)
+{
+    struct given given = identify(parser, code);
+    int status = admit(parser, given, error);
+
+    if (status < 0)
+        return status;
+    if (needs_argument(given.spec) && (!argument || !*argument))
+        return failure(error, EINVAL, "%s needs %s", given.spelling, given.spec->argument);
+    if (store(parser->options, given.spec, argument, error) < 0)
+        return failure(error, EINVAL, "%s: %s", given.spelling, error->message);
+    return 0;
+}
+
+static int take_word(struct options *options, const char *word, struct error *error)
+{
+    long pid;
+
+    if (options->action == ACTION_LIST_EVENTS && !options->pattern) {
+        options->pattern = word;
+        return 0;
+    }
+    return failure(error, EINVAL, "unexpected '%s'; %s", word,
+                   options->pattern ? "put a pattern of several words in quotes"
+                   : text_to_long(word, 1, INT_MAX, &pid) ? "to watch a process, put -p before it"
+                                                          : "to run a command, put -- before it");
+}
+
+/* getopt leaves optopt 0 for an unknown name. */
+static int refuse_option(struct parser *parser, const char *word, struct error *error)
+{
+    if (optopt >= FIRST_LONG_CODE)
+        return failure(error, EINVAL, "%s takes no argument", identify(parser, optopt).spelling);
+    if (optopt)
+        return failure(error, EINVAL, "unknown option '-%c'; see hwtop --help", optopt);
+
+    struct nearest nearest = {.typed = arena_strndup(&parser->arena, word, strcspn(word, "="))};
+    for (const struct option *name = parser->names; name->name; name++)
+        nearest_offer(&nearest, arena_printf(&parser->arena, "--%s", name->name));
+    return failure(error, EINVAL, "unknown option '%s'%s", nearest.typed,
+                   *nearest.hint ? nearest.hint : "; see hwtop --help");
+}
+
+static bool answers_at_once(const struct options *options)
+{
+    return options->action == ACTION_HELP || options->action == ACTION_VERSION;
+}
+
+static int read_arguments(struct parser *parser, int argc, char **argv, struct error *error)
+{
+    static const struct option_spec command = {.topics = TOPIC_COMMAND | TOPIC_LIVE | TOPIC_RUN};
+    int status = 0, code;
+
+    prepare_getopt(parser);
+    while ((code = getopt_long(argc, argv, parser->letters, parser->names, NULL)) != -1) {
+        switch (code) {
+        case NOT_AN_OPTION: status = take_word(parser->options, optarg, error); break;
+        case '?': status = refuse_option(parser, argv[optind - 1], error); break;
+        case ':': status = take_option(parser, optopt, NULL, error); break;
+        default: status = take_option(parser, code, optarg, error);
+        }
+        if (status < 0 || answers_at_once(parser->options))
+            return status;
+    }
+    if (optind >= argc)
+        return 0;
+    parser->options->target.command = argv + optind;
+    return admit(parser, (struct given){&command, "a command"}, error);
+}
+
+/* Whether writing to one would spoil the other. */
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+
+    if (!a || !b || path_is_standard(a) || path_is_standard(b))
+        return false;
+    if (stat(a, &first) != 0 || stat(b, &second) != 0)
+        return strcmp(a, b) == 0;
+    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static int check_files(const struct options *options, struct error *error)
+{
+    const struct {
+        const char *option, *path;
+        bool is_written;
+    } files[] = {
+        {"--output", options->output, true},
+        {"--record", options->record, true},
+        {"--replay", options->replay, false},
+        {"--baseline", options->baseline, false},
+        {"--preset", options->preset && strchr(options->preset, '/') ? options->preset : NULL,
+         false},
+    };
+
+    for (size_t i = 0; i < LENGTH(files); i++) {
+        for (size_t j = i + 1; j < LENGTH(files); j++) {
+            bool share_stream = files[i].is_written == files[j].is_written &&
+                                path_is_standard(files[i].path) && path_is_standard(files[j].path);
+
+            if (share_stream || (files[i].is_written && is_same_file(files[i].path, files[j].path)))
+                return failure(error, EINVAL, "%s and %s cannot both be '%s'", files[i].option,
+                               files[j].option, files[i].path);
+        }
+    }
+    return 0;
+}
+
+static int check_whole(const struct options *options, struct error *error)
+{
+    bool is_for_frames = options->format == FORMAT_CSV || options->format == FORMAT_PROMETHEUS;
+
+    if (options->force && !options->record)
+        return failure(error, EINVAL, "--force means nothing without --record");
+    if (options->cpu_model && !options->replay && !options->baseline)
+        return failure(error, EINVAL, "--cpu-model means nothing without --replay or --baseline");
+    if (options->action != ACTION_WATCH && is_for_frames)
+        return failure(error, EINVAL, "--format %s is for counts; here use table, json or markdown",
+                       format_name(options->format));
+    return check_files(options, error);
+}
+
+static void fill_defaults(struct options *options, bool on_terminal)
+{
+    const struct target *target = &options->target;
+
+    if (!options->by_given)
+        options->by = target->pids.count || target->tids.count ? ROW_THREAD
+                      : target->command                        ? ROW_PROCESS
+                                                               : ROW_CPU;
+    options->batch |= !on_terminal || options->format_given || options->output ||
+                      path_is_standard(options->record) || options->action != ACTION_WATCH;
+}
+
+int options_parse(struct options *options, int argc, char **argv, bool on_terminal,
+                  struct error *error)
+{
+    struct parser parser = {.options = options};
+
+    *options = (struct options){
+        .target = {.command_fds = {0, 1, 2}, .user = ANY_USER},
+        .interval = INTERVAL_DEFAULT,
+    };
+    int status = read_arguments(&parser, argc, argv, error);
+    if (status == 0 && !answers_at_once(options))
+        status = check_whole(options, error);
+    fill_defaults(options, on_terminal);
+    array_free(&parser.given);
+    arena_free(&parser.arena);
+    return status;
+}
+
+void options_free(struct options *options)
+{
+    array_free(&options->target.pids);
+    array_free(&options->target.tids);
+    array_free(&options->target.cpus);
+    array_free(&options->events);
+    array_free(&options->metrics);
+}
+
+struct selection options_selection(const struct options *options)
+{
+    return (struct selection){options->preset, options->events.at, options->events.count,
+                              options->metrics.at, options->metrics.count};
+}
