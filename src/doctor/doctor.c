@@ -23,8 +23,15 @@ static void add_cell(struct sheet *sheet, const char *text)
 
 static const char *key_as_text(struct arena *arena, const char *key)
 {
+    static const char *const acronyms[] = {"CPU", "PMU", "NMI", "SMT", "UID", "L3"};
     char *text = arena_strdup(arena, key);
 
+    for (size_t i = 0; i < LENGTH(acronyms); i++) {
+        char *at = strcasestr(text, acronyms[i]);
+
+        for (size_t letter = 0; at && acronyms[i][letter]; letter++)
+            at[letter] = acronyms[i][letter];
+    }
     for (char *at = text; (at = strchr(at, '_'));)
         *at = ' ';
     return text;
