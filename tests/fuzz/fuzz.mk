@@ -10,7 +10,7 @@ fuzz: ## fuzz each parser for FUZZ_SECONDS; FUZZERS picks some
 	@$(MAKE) $(JOBS) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' \
 	    $(FUZZERS:%=fuzz-%)
 
-$(BUILD)/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(BUILD)/libsupport.a $(LIBRARIES) $(SIM)
+$(BUILD)/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(SIM) $(BUILD)/libsupport.a $(LIBRARIES)
 	$(link) -fsanitize=fuzzer $(TEST_LIBS)
 
 # What a run learns stays in the build folder. An input that fails is saved there too.
