@@ -29,7 +29,7 @@ struct generic_event {
     const char *name;
     const char *alias; /* or "" */
     uint32_t type;
-    uint64_t config;
+    uint32_t config;
     const char *description;
     const char *arm_name; /* the same event in an Arm PMU's sysfs, or NULL */
     enum figure figure;
@@ -41,7 +41,7 @@ int generic_event_encode(const struct event_query *query, const struct generic_e
 
 /* event_sysfs.c: PMU/TERMS/, the names in a PMU's events folder, and tracepoints */
 
-int sysfs_encode_terms(const struct event_query *query, const char *pmu_name, char *terms);
+int sysfs_encode_terms(const struct event_query *query, const char *pmu_name, char *text);
 int sysfs_encode_name(const struct event_query *query, const char *name);
 int sysfs_encode_tracepoint(const struct event_query *query, const char *name);
 

@@ -127,7 +127,7 @@ static const struct generic_event *cache_event_named(const char *name)
         return NULL;
     int config = cache | (operation < 0 ? 0 : operation << 8) | (result < 0 ? 0 : result << 16);
     for (size_t i = 0; i < LENGTH(events); i++)
-        if (events[i].type == PERF_TYPE_HW_CACHE && events[i].config == (uint64_t)config)
+        if (events[i].type == PERF_TYPE_HW_CACHE && events[i].config == (uint32_t)config)
             return &events[i];
     return NULL;
 }

@@ -6,21 +6,17 @@
 #include <string.h>
 
 #include "doctor/report.h"
+#include "hwtop/sheet.h"
 
-#define MAX_COLUMNS 12
-
-/* A section as text. The first line holds the headings. */
-struct sheet {
-    size_t columns;
-    ARRAY(const char *) cells;
-    struct arena arena;
+static const struct style {
+    void (*print_sheet)(const struct sheet *sheet, FILE *out);
+    const char *before_title, *after_title, *indent, *code_mark;
+} styles[] = {
+    [DOCTOR_TABLE] = {sheet_print, "== ", " ==\n", "  ", ""},
+    [DOCTOR_MARKDOWN] = {sheet_print_markdown, "## ", "\n\n", "- ", "`"},
 };
 
-static void add_cell(struct sheet *sheet, const char *text)
-{
-    *array_push(&sheet->cells) = text;
-}
-
+/* "other_pmus" becomes "Other PMUs". */
 static const char *key_as_text(struct arena *arena, const char *key)
 {
     static const char *const acronyms[] = {"CPU", "PMU", "NMI", "SMT", "UID", "L3"};
@@ -34,6 +30,7 @@ static const char *key_as_text(struct arena *arena, const char *key)
     }
     for (char *at = text; (at = strchr(at, '_'));)
         *at = ' ';
+    *text = (char)toupper((unsigned char)*text);
     return text;
 }
 
@@ -55,96 +52,31 @@ static const char *value_as_text(struct arena *arena, const json_t *value)
     return list ? list : "-";
 }
 
-static void sheet_of_facts(struct sheet *sheet, json_t *facts)
+static void add_facts(struct sheet *sheet, json_t *facts)
 {
     const char *key;
     json_t *value;
 
-    sheet->columns = 2;
-    add_cell(sheet, "");
-    add_cell(sheet, "");
+    sheet_column(sheet, ALIGN_LEFT, "Fact");
+    sheet_column(sheet, ALIGN_LEFT, "Value");
     json_object_foreach (facts, key, value) {
-        add_cell(sheet, key_as_text(&sheet->arena, key));
-        add_cell(sheet, value_as_text(&sheet->arena, value));
+        sheet_cell(sheet, "%s", key_as_text(&sheet->arena, key));
+        sheet_cell(sheet, "%s", value_as_text(&sheet->arena, value));
     }
 }
 
-static void sheet_of_rows(struct sheet *sheet, json_t *rows)
+static void add_rows(struct sheet *sheet, const json_t *rows)
 {
     const char *key;
     json_t *value;
 
     json_object_foreach (json_array_get(rows, 0), key, value)
-        add_cell(sheet, key_as_text(&sheet->arena, key));
-    sheet->columns = sheet->cells.count;
+        sheet_column(sheet, json_is_integer(value) ? ALIGN_RIGHT : ALIGN_LEFT, "%s",
+                     key_as_text(&sheet->arena, key));
     for (size_t i = 0; i < json_array_size(rows); i++)
         json_object_foreach (json_array_get(rows, i), key, value)
-            add_cell(sheet, value_as_text(&sheet->arena, value));
+            sheet_cell(sheet, "%s", value_as_text(&sheet->arena, value));
 }
-
-static void write_upper(FILE *out, const char *text)
-{
-    while (*text)
-        fputc(toupper((unsigned char)*text++), out);
-}
-
-static void table_title(FILE *out, const char *title)
-{
-    fprintf(out, "%c%s\n", toupper((unsigned char)*title), title + 1);
-}
-
-static void table_sheet(FILE *out, const struct sheet *sheet)
-{
-    size_t widths[MAX_COLUMNS] = {0};
-
-    for (size_t i = 0; i < sheet->cells.count; i++)
-        if (strlen(sheet->cells.at[i]) > widths[i % sheet->columns])
-            widths[i % sheet->columns] = strlen(sheet->cells.at[i]);
-    for (size_t i = *sheet->cells.at[0] ? 0 : sheet->columns; i < sheet->cells.count; i++) {
-        const char *cell = sheet->cells.at[i];
-
-        fputs("  ", out);
-        if (i < sheet->columns)
-            write_upper(out, cell);
-        else
-            fputs(cell, out);
-        if ((i + 1) % sheet->columns == 0)
-            fputc('\n', out);
-        else
-            fprintf(out, "%*s", (int)(widths[i % sheet->columns] - strlen(cell)), "");
-    }
-}
-
-static void markdown_title(FILE *out, const char *title)
-{
-    fprintf(out, "## %c%s\n\n", toupper((unsigned char)*title), title + 1);
-}
-
-static void markdown_text(FILE *out, const char *text)
-{
-    for (; *text; text++)
-        fprintf(out, "%s%c", strchr("\\`*[]<>|&~$", *text) ? "\\" : "", *text);
-}
-
-static void markdown_sheet(FILE *out, const struct sheet *sheet)
-{
-    for (size_t i = 0; i < sheet->cells.count; i++) {
-        fputs("| ", out);
-        markdown_text(out, sheet->cells.at[i]);
-        fputs((i + 1) % sheet->columns ? " " : " |\n", out);
-        for (size_t rule = 0; i + 1 == sheet->columns && rule <= sheet->columns; rule++)
-            fputs(rule < sheet->columns ? "|---" : "|\n", out);
-    }
-}
-
-static const struct style {
-    void (*title)(FILE *out, const char *title);
-    void (*sheet)(FILE *out, const struct sheet *sheet);
-    const char *bullet, *indent, *code_mark;
-} styles[] = {
-    [DOCTOR_TABLE] = {table_title, table_sheet, "  ", "    ", ""},
-    [DOCTOR_MARKDOWN] = {markdown_title, markdown_sheet, "- ", "  ", "`"},
-};
 
 static const char *member(const json_t *object, const char *key)
 {
@@ -158,7 +90,7 @@ static void write_obstacles(FILE *out, const struct style *style, const json_t *
         const json_t *obstacle = json_array_get(obstacles, i);
         const char *command = member(obstacle, "command"), *advice = member(obstacle, "advice");
 
-        fprintf(out, "%s%s.\n%sTo fix it, %s", style->bullet, member(obstacle, "cause"),
+        fprintf(out, "%s%s.\n%sTo fix it, %s", i ? "\n" : "", member(obstacle, "cause"),
                 style->indent, member(obstacle, "fix"));
         if (command)
             fprintf(out, ": %s%s%s\n", style->code_mark, command, style->code_mark);
@@ -173,17 +105,18 @@ static void write_section(FILE *out, const struct style *style, const char *key,
 {
     struct sheet sheet = {0};
 
-    style->title(out, key_as_text(&sheet.arena, key));
-    if (json_is_array(section) && json_array_size(section) == 0) {
-        fprintf(out, "%snone\n", style->bullet);
-    } else if (strcmp(key, "obstacles") == 0) {
+    fprintf(out, "%s%s%s", style->before_title, key_as_text(&sheet.arena, key), style->after_title);
+    if (json_is_object(section))
+        add_facts(&sheet, section);
+    else if (json_array_size(section) == 0)
+        fputs("None.\n", out);
+    else if (strcmp(key, "obstacles") == 0)
         write_obstacles(out, style, section);
-    } else {
-        (json_is_array(section) ? sheet_of_rows : sheet_of_facts)(&sheet, section);
-        style->sheet(out, &sheet);
-    }
-    array_free(&sheet.cells);
-    arena_free(&sheet.arena);
+    else
+        add_rows(&sheet, section);
+    if (sheet.columns.count > 0)
+        style->print_sheet(&sheet, out);
+    sheet_free(&sheet);
 }
 
 static void write_sections(FILE *out, const struct style *style, json_t *report)
