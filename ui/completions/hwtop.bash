@@ -1,0 +1,56 @@
+# shellcheck shell=bash disable=SC2034 # _init_completion sets the locals
+# bash completion for hwtop. Options and names come from the program itself.
+
+# The first column of a listing, without its heading and its indented remarks.
+_hwtop_names() { # PROGRAM KIND
+    "$1" "--list-$2" 2>/dev/null | awk 'NR > 1 && /^[^ ]/ { print $1 }'
+}
+
+# Offers those lines of its input that complete the last item of a list. They are never expanded.
+_hwtop_offer() { # TYPED
+    local item=${1##*[,=]} head name
+
+    head=${1%"$item"}
+    while IFS= read -r name; do
+        [[ $name == "$item"* ]] || continue
+        name=$head$name
+        # bash replaces only what follows the last : or =.
+        COMPREPLY+=("${name:${#1} - ${#_hwtop_tail}}")
+    done
+}
+
+_hwtop() {
+    local cur prev words cword split index
+    _init_completion -s -n : || return
+    local program=${words[0]} _hwtop_tail=${cur##*[:=]}
+
+    for ((index = 1; index < COMP_CWORD; index++)); do
+        if [[ ${COMP_WORDS[index]} == -- ]]; then
+            _command_offset $((index + 1))
+            return
+        fi
+    done
+    case $prev in
+    -p | --pid) _pids ;;
+    -u | --user) _hwtop_offer "$cur" < <(compgen -u) ;;
+    -e | --event) _hwtop_offer "$cur" < <(_hwtop_names "$program" events) ;;
+    -M | --metric) _hwtop_offer "$cur" < <(_hwtop_names "$program" metrics) ;;
+    -P | --preset)
+        _hwtop_offer "$cur" < <(_hwtop_names "$program" presets)
+        [[ $cur != */* ]] || _filedir ini
+        ;;
+    --theme)
+        _hwtop_offer "$cur" < <(_hwtop_names "$program" themes)
+        [[ $cur != */* ]] || _filedir ini
+        ;;
+    -G | --cgroup) _hwtop_offer "$cur" < <(find /sys/fs/cgroup -type d -printf '/%P\n' 2>/dev/null) ;;
+    --by | --format)
+        _hwtop_offer "$cur" < <("$program" --help | awk -v option="$prev" '$1 == option { print $3 }' | tr -s '|;' '\n')
+        ;;
+    -o | --output | --record | --replay | --baseline) _filedir ;;
+    -t | --tid | -C | --cpu | -d | --delay | -I | -n | --iterations | --cpu-model) ;;
+    *) _hwtop_offer "$cur" < <("$program" --help | sed -nE 's/^ +(-., )?(--?[[:alpha:]-]+).*/\2/p') ;;
+    esac
+}
+
+complete -F _hwtop hwtop
