@@ -1,0 +1,79 @@
+/* One line of typing in place of the key bar: search, filter or user. It acts as it is typed. */
+#include <string.h>
+
+#include "screen/dialogs/dialogs.h"
+
+#define KEYS_WIDTH 34
+
+struct prompt {
+    struct dialog dialog;
+    enum request request;
+    char *text; /* in the dashboard */
+    size_t size;
+    bool in_vain;
+};
+
+static bool find(struct dashboard *dashboard, size_t skipped)
+{
+    struct roster *roster = dashboard_task_roster(dashboard);
+
+    if (!roster_search(roster, dashboard->search, roster->cursor + skipped))
+        return false;
+    dashboard->focus = roster;
+    return true;
+}
+
+void prompt_find_next(struct dashboard *dashboard)
+{
+    if (!*dashboard->search)
+        prompt_open(dashboard, REQUEST_SEARCH);
+    else if (!find(dashboard, 1))
+        dashboard_say(dashboard, "No task that ran lately matches '%s'.", dashboard->search);
+}
+
+static void draw(struct dialog *dialog, struct dashboard *dashboard, struct area screen)
+{
+    const struct prompt *prompt = (struct prompt *)dialog;
+    struct area line = area_clear(cut_bottom(&screen, 1), ROLE_STRIP);
+    struct area keys = cut_right(&line, line.width >= 2 * KEYS_WIDTH ? KEYS_WIDTH : 0);
+
+    cut_left(&line, 1);
+    dialog_put_entry(&line, shortcuts[prompt->request].label, prompt->text);
+    if (prompt->in_vain)
+        put(&line, ROLE_WARNING, "  no match");
+    footer_put_key(dashboard, &keys, PRESS_ENTER, "done");
+    footer_put_key(dashboard, &keys, PRESS_ESCAPE, "clear");
+    if (prompt->request == REQUEST_SEARCH)
+        footer_put_key(dashboard, &keys, PRESS_DOWN, "next");
+}
+
+static bool press(struct dialog *dialog, struct dashboard *dashboard, int key)
+{
+    struct prompt *prompt = (struct prompt *)dialog;
+    bool edited = key_edits(key == PRESS_ESCAPE ? CONTROL('U') : key, prompt->text, prompt->size);
+    bool next = !edited && (key == PRESS_DOWN || request_of(key) == REQUEST_NEXT_MATCH);
+
+    if (prompt->request == REQUEST_SEARCH && (edited || next))
+        prompt->in_vain = *prompt->text && !find(dashboard, next);
+    return key != PRESS_ENTER && key != PRESS_ESCAPE;
+}
+
+void prompt_open(struct dashboard *dashboard, enum request request)
+{
+    struct task_filter *filter = &dashboard->filter;
+    enum view *view = &dashboard->settings.view;
+    struct prompt *prompt = xcalloc(1, sizeof *prompt);
+
+    *prompt = (struct prompt){
+        {.draw = draw, .press = press}, request, filter->text, sizeof filter->text, false};
+    if (request == REQUEST_USER) {
+        prompt->text = filter->user;
+        prompt->size = sizeof filter->user;
+    } else if (request == REQUEST_SEARCH) {
+        prompt->text = memset(dashboard->search, 0, sizeof dashboard->search);
+        prompt->size = sizeof dashboard->search;
+    }
+    if (*view != VIEW_OVERVIEW)
+        *view = VIEW_TASKS;
+    dashboard_show_dialog(dashboard, &prompt->dialog);
+}

@@ -1,0 +1,241 @@
+#include "screen/draw/figure.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "hwtop/text.h"
+
+#define QUANTITY_WIDTH 5 /* "12.3k", and each word for a missing value */
+
+static const struct {
+    const char *name;
+    struct segment segment;
+} shares[] = {
+    {"retiring_pct", {ROLE_RETIRING, L'█', 0}}, {"bad_spec_pct", {ROLE_BAD_SPEC, L'▓', 0}},
+    {"frontend_pct", {ROLE_FRONTEND, L'▒', 0}}, {"backend_pct", {ROLE_BACKEND, L'░', 0}},
+    {NULL, {ROLE_OTHER_SLOTS, L'▞', 0}},
+};
+
+/* Rates and counts hold however little ran, and so does what the kernel counts itself. */
+static bool is_hardware_ratio(const struct frame *frame, const struct row *row,
+                              const struct column *column)
+{
+    const struct binding *binding = value_binding(frame, row, column);
+
+    if (column_is_event(column) || column->metric.full_scale <= 0 || binding->missing)
+        return false;
+    for (size_t i = 0; i < binding->operand_count; i++)
+        if (frame->plan->counters.at[binding->operands[i].counter].core_type != ANY_CORE_TYPE)
+            return true;
+    return false;
+}
+
+struct value value_on_screen(const struct frame *frame, const struct row *row,
+                             const struct column *column)
+{
+    if (!column || column->missing)
+        return (struct value){.missing = column ? column->missing : MISSING_UNSUPPORTED};
+    if (!row)
+        return (struct value){.missing = MISSING_IDLE};
+
+    struct value value = value_of(frame, row, column);
+    if (value.missing != MISSING_UNSUPPORTED && value.missing != MISSING_FORBIDDEN &&
+        is_hardware_ratio(frame, row, column) && row_is_nearly_idle(frame, row))
+        value.missing = MISSING_IDLE;
+    return value;
+}
+
+const char *missing_word(enum missing missing)
+{
+    static const char *const words[] = {
+        [MISSING_NONE] = "",
+        [MISSING_IDLE] = "idle",
+        [MISSING_UNSUPPORTED] = "n/a",
+        [MISSING_UNSCHEDULED] = "unsch",
+        [MISSING_IMPLAUSIBLE] = "bogus",
+        [MISSING_FORBIDDEN] = "deny",
+    };
+
+    return words[missing];
+}
+
+static bool is_percentage(const struct column *column)
+{
+    return strcmp(column->metric.unit, "%") == 0;
+}
+
+struct words figure_heading(const struct column *column)
+{
+    const struct metric *metric = &column->metric;
+    const char *unit = is_percentage(column) ? "" : metric->unit;
+    const char *label = *metric->label ? metric->label : metric->name;
+    size_t capitals = strcmp(label, metric->name) != 0 ? strlen(label) : 0;
+    struct words heading;
+
+    snprintf(heading.text, sizeof heading.text, "%s%s%s", label, *unit && *unit != '/' ? " " : "",
+             unit);
+    for (size_t i = 0; i < capitals && heading.text[i]; i++)
+        heading.text[i] = (char)toupper((unsigned char)heading.text[i]);
+    return heading;
+}
+
+int figure_width(const struct column *column)
+{
+    const struct metric *metric = &column->metric;
+    int whole = metric->full_scale > 0 && metric->full_scale < 10 ? 2 : 3;
+    int digits =
+        metric->decimals < 0 ? QUANTITY_WIDTH : whole + metric->decimals + !!metric->decimals;
+
+    return MAX(1 + digits + is_percentage(column), QUANTITY_WIDTH);
+}
+
+struct words figure_number(const struct column *column, double number)
+{
+    char digits[32];
+    struct words words;
+
+    value_format(digits, sizeof digits, &column->metric, number);
+    if ((int)strlen(digits) + is_percentage(column) > figure_width(column))
+        text_from_quantity(digits, sizeof digits, number);
+    snprintf(words.text, sizeof words.text, "%s%s", digits, is_percentage(column) ? "%" : "");
+    return words;
+}
+
+struct words duration_words(uint64_t nanoseconds)
+{
+    double seconds = (double)nanoseconds / 1e9;
+    int whole = (int)MIN(seconds + 0.5, 1e9);
+    struct words words;
+
+    if (whole >= 3600)
+        snprintf(words.text, sizeof words.text, "%d:%02d:%02d", whole / 3600, whole / 60 % 60,
+                 whole % 60);
+    else if (whole >= 60)
+        snprintf(words.text, sizeof words.text, "%d:%02d", whole / 60, whole % 60);
+    else
+        snprintf(words.text, sizeof words.text, "%.*f s",
+                 seconds < 0.95 && lround(seconds * 100) % 10 ? 2 : 1, seconds);
+    return words;
+}
+
+void figure_put(struct area *line, const struct column *column, struct value value)
+{
+    if (value.missing) {
+        put_right(line, value.missing > MISSING_UNSUPPORTED ? ROLE_WARNING : ROLE_FAINT,
+                  missing_word(value.missing));
+        return;
+    }
+    put_right(line, value.number == 0 ? ROLE_FAINT : ROLE_TEXT,
+              figure_number(column, value.number).text);
+    if (value.estimated)
+        put_right(line, ROLE_FAINT, "~");
+}
+
+void figure_put_change(struct area *line, const struct column *column, struct change change)
+{
+    static const enum role inks[] = {
+        [TREND_UNSURE] = ROLE_TEXT, [TREND_STEADY] = ROLE_FAINT, [TREND_CHANGED] = ROLE_ACCENT,
+        [TREND_BETTER] = ROLE_GOOD, [TREND_WORSE] = ROLE_POOR,
+    };
+    char digits[32];
+
+    if (change.trend == TREND_UNKNOWN)
+        return;
+    value_format(digits, sizeof digits, &column->metric, fabs(change.delta));
+    if ((int)strlen(digits) >= line->width)
+        text_from_quantity(digits, sizeof digits, fabs(change.delta));
+    bool rose = change.delta >= 0 || !strpbrk(digits, "123456789");
+
+    put_right(line, inks[change.trend], digits);
+    put_right(line, inks[change.trend],
+              change.trend > TREND_STEADY ? (change.delta > 0 ? "▲" : "▼") : (rose ? "+" : "-"));
+}
+
+void figure_put_compared(struct area *line, const struct frame *frame, const struct row *row,
+                         const struct column *column, const struct baseline *baseline)
+{
+    struct value value = value_on_screen(frame, row, column);
+    struct area number = cut_left(line, figure_width(column));
+    struct area change = cut_left(line, baseline ? CHANGE_WIDTH : 0);
+
+    figure_put(&number, column, value);
+    if (baseline && !value.missing)
+        figure_put_change(&change, column, baseline_compare(baseline, frame, row, column));
+}
+
+enum role figure_ink(const struct column *column, double fraction)
+{
+    if (column->metric.full_scale <= 0 || column->metric.better == BETTER_NEITHER)
+        return ROLE_BAR;
+    if (column->metric.better == BETTER_HIGHER) /* full scale is a peak that little code reaches */
+        return fraction < 0.15 ? ROLE_POOR : fraction < 0.3 ? ROLE_FAIR : ROLE_GOOD;
+    return fraction < 0.3 ? ROLE_GOOD : fraction < 0.6 ? ROLE_FAIR : ROLE_POOR;
+}
+
+static size_t share_index(const struct column *column)
+{
+    size_t i = 0;
+
+    while (shares[i].name && strcmp(shares[i].name, column->metric.name) != 0)
+        i++;
+    return i;
+}
+
+struct stack stack_of(const struct plan *plan)
+{
+    struct stack stack = {0};
+
+    for (size_t i = 0; i < LENGTH(shares); i++) {
+        array_each (column, &plan->columns) {
+            if (column_is_listed(column) && !column->missing && column_is_stacked(column) &&
+                share_index(column) == i && stack.count < STACK_MAX_SEGMENTS) {
+                stack.columns[stack.count] = column;
+                stack.segments[stack.count++] = shares[i].segment;
+            }
+        }
+    }
+    return stack;
+}
+
+enum missing stack_measure(struct stack *stack, const struct frame *frame, const struct row *row)
+{
+    enum missing missing = stack->count ? MISSING_NONE : MISSING_UNSUPPORTED;
+
+    for (size_t i = 0; i < stack->count; i++) {
+        stack->values[i] = value_on_screen(frame, row, stack->columns[i]);
+        stack->segments[i].fraction = stack->values[i].number / 100;
+        missing = MAX(missing, stack->values[i].missing);
+    }
+    return missing;
+}
+
+enum role stack_ink(const struct stack *stack, const struct column *column, enum role otherwise)
+{
+    for (size_t i = 0; i < stack->count; i++) {
+        const char *name = stack->columns[i]->metric.name;
+
+        if (strcmp(name, column->metric.name) == 0 || strcmp(name, column->metric.parent) == 0)
+            return stack->segments[i].ink;
+    }
+    return otherwise;
+}
+
+void stack_put_legend(struct area *line, const struct stack *stack)
+{
+    int width = 0;
+
+    for (size_t i = 0; i < stack->count; i++)
+        width += 3 + text_columns(stack->columns[i]->metric.label);
+    if (!width || width + 2 > line->width)
+        return;
+    cut_right(line, 1);
+    struct area legend = area_clear(cut_right(line, width + 1), line->paper);
+
+    for (size_t i = 0; i < stack->count; i++) {
+        cut_left(&legend, 1);
+        put_glyph(&legend, stack->segments[i].ink, stack->segments[i].glyph);
+        put_format(&legend, ROLE_FAINT, " %s", stack->columns[i]->metric.label);
+    }
+}

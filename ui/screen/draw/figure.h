@@ -1,0 +1,61 @@
+/* How a value looks wherever it appears: its number or its word, its colour and its change. */
+#pragma once
+
+#include "hwtop/baseline.h"
+#include "screen/draw/meter.h"
+
+#define CHANGE_WIDTH 7
+
+struct words {
+    char text[64];
+};
+
+/* The level 1 top-down shares of a plan, in the order of their bar. */
+struct stack {
+    const struct column *columns[STACK_MAX_SEGMENTS];
+    struct segment segments[STACK_MAX_SEGMENTS];
+    struct value values[STACK_MAX_SEGMENTS];
+    size_t count;
+};
+
+/* Like value_of, but the hardware ratios of a nearly idle row are idle, as is a NULL row. */
+struct value value_on_screen(const struct frame *frame, const struct row *row,
+                             const struct column *column);
+
+const char *missing_word(enum missing missing); /* five letters at most */
+
+/* In capitals, unless the user typed it, and with a unit that the numbers do not show. */
+struct words figure_heading(const struct column *column);
+
+/* "12.5%", "1.42", "12.3k" */
+struct words figure_number(const struct column *column, double number);
+
+/* "0.05 s", "42.0 s", "3:05", "1:02:03" */
+struct words duration_words(uint64_t nanoseconds);
+
+/* The room that figure_put needs. */
+int figure_width(const struct column *column);
+
+/* Writes the number, after "~" for an estimate, or why there is none, at the line's right end. */
+void figure_put(struct area *line, const struct column *column, struct value value);
+
+/* Likewise. An arrow and a colour mark a change beyond the noise. */
+void figure_put_change(struct area *line, const struct column *column, struct change change);
+
+/* Writes both from the line's left end. The row and the baseline may be NULL. */
+void figure_put_compared(struct area *line, const struct frame *frame, const struct row *row,
+                         const struct column *column, const struct baseline *baseline);
+
+/* The colour of a bar that is this full. */
+enum role figure_ink(const struct column *column, double fraction);
+
+struct stack stack_of(const struct plan *plan);
+
+/* Sets the fractions for a row, unless it has no whole breakdown: then it says why. */
+enum missing stack_measure(struct stack *stack, const struct frame *frame, const struct row *row);
+
+/* A top-down share has the colour of its segment, or of its parent's. */
+enum role stack_ink(const struct stack *stack, const struct column *column, enum role otherwise);
+
+/* Writes "█ retiring ▓ bad spec ..." at the line's right end, if it fits. */
+void stack_put_legend(struct area *line, const struct stack *stack);

@@ -1,0 +1,79 @@
+/* The event loop: frames and keys in, one drawing out. */
+#include "screen/screen.h"
+
+#include "screen/terminal.h"
+#include "screen/transport.h"
+
+struct screen {
+    struct terminal *terminal;
+    struct dashboard dashboard;
+    struct grid grid;
+};
+
+static void draw(struct screen *screen)
+{
+    int width, height;
+
+    terminal_size(&width, &height);
+    dashboard_draw(&screen->dashboard, grid_reset(&screen->grid, width, height));
+}
+
+static void show(struct screen *screen)
+{
+    draw(screen);
+    terminal_show(screen->terminal, &screen->grid, &screen->dashboard.settings.theme);
+}
+
+/* What a key or a click means depends on the layout, so each of a burst gets a fresh one. */
+static void take_inputs(struct screen *screen)
+{
+    struct input input;
+
+    for (bool first = true; terminal_read(screen->terminal, &input); first = false) {
+        if (!first)
+            draw(screen);
+        dashboard_take_input(&screen->dashboard, input);
+    }
+}
+
+static int run(struct screen *screen, struct session *session, struct error *error)
+{
+    size_t watched = TERMINAL_WATCHED; /* none, once the terminal is gone */
+
+    for (int event = SESSION_WOKEN; event != SESSION_QUIT;) {
+        struct frame *frame = NULL;
+
+        if (watched && (event != SESSION_FRAME || !screen->dashboard.transport.seeking))
+            show(screen);
+        event = session_next(session, terminal_watched(screen->terminal), watched, &frame, error);
+        if (event < 0)
+            return event;
+        if (event == SESSION_FRAME) {
+            dashboard_take_frame(&screen->dashboard, frame);
+            frame_unref(frame);
+        } else if (event == SESSION_ENDED) {
+            transport_end(&screen->dashboard);
+        } else if (terminal_is_gone(screen->terminal)) {
+            watched = 0;
+            session_quit(session);
+        } else if (event == SESSION_WOKEN) {
+            take_inputs(screen);
+        }
+    }
+    return 0;
+}
+
+int screen_run(struct session *session, const struct screen_settings *settings, struct error *error)
+{
+    struct screen screen = {.grid.ascii = settings->ascii || !terminal_is_utf8()};
+    int status = terminal_open(&screen.terminal, error);
+
+    if (status < 0)
+        return status;
+    dashboard_open(&screen.dashboard, session, settings);
+    status = run(&screen, session, error);
+    terminal_close(screen.terminal);
+    dashboard_close(&screen.dashboard);
+    grid_free(&screen.grid);
+    return status;
+}

@@ -1,0 +1,77 @@
+/* Colours by role, read from INI text. See hwtop-themes(5). */
+#pragma once
+
+#include <stdbool.h>
+
+#include "hwtop/error.h"
+
+#define THEME_DEFAULT "default"
+#define THEME_WITHOUT_COLOR "mono"
+#define HEAT_LEVELS 5
+
+enum role {
+    ROLE_TEXT,
+    ROLE_FAINT,
+    ROLE_ACCENT,
+    ROLE_WARNING,
+    ROLE_BORDER,
+    ROLE_TITLE,
+    ROLE_HEADING,
+    ROLE_SORTED,
+    ROLE_SELECTION,
+    ROLE_STRIP,
+    ROLE_BADGE,
+    ROLE_ALERT,
+    ROLE_TRACK,
+    ROLE_BAR,
+    ROLE_GOOD,
+    ROLE_FAIR,
+    ROLE_POOR,
+    ROLE_RETIRING,
+    ROLE_BAD_SPEC,
+    ROLE_FRONTEND,
+    ROLE_BACKEND,
+    ROLE_OTHER_SLOTS,
+    ROLE_HEAT, /* the coolest of HEAT_LEVELS */
+    ROLE_COUNT = ROLE_HEAT + HEAT_LEVELS,
+};
+
+enum { SHADE_UNSET = -2, SHADE_DEFAULT = -1 }; /* besides the terminal's colour numbers */
+
+enum attribute { STYLE_BOLD = 1, STYLE_DIM = 2, STYLE_UNDERLINE = 4, STYLE_REVERSE = 8 };
+
+struct color {
+    int rich;  /* where there are 256 colours */
+    int basic; /* where there are 16 or 8 */
+};
+
+struct style {
+    struct color foreground, background;
+    unsigned attributes;
+};
+
+struct theme {
+    char name[256]; /* or its path */
+    char description[128];
+    struct style styles[ROLE_COUNT];
+};
+
+/* What a terminal is to show. */
+struct look {
+    int foreground, background;
+    unsigned attributes;
+};
+
+/* name is a user's theme, a built-in one or a path. A failure leaves the theme as it was. */
+int theme_load(struct theme *theme, const char *name, struct error *error);
+
+/* Whatever the user's folder holds. name is one of the two above. */
+void theme_load_builtin(struct theme *theme, const char *name);
+
+/* Loads the one after it among screen_each_theme's. A broken one is passed over, and reported. */
+int theme_load_next(struct theme *theme, struct error *error);
+
+/* Text in the role ink, on a row or bar in the role paper, given so many colours. */
+struct look theme_look(const struct theme *theme, enum role ink, enum role paper, int colors);
+
+const char *role_name(enum role role);

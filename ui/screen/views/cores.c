@@ -1,0 +1,149 @@
+/* The totals, the figures known only of whole packages, and the CPUs in whichever shape fits. */
+#include "screen/views/views.h"
+
+#define GAUGE_SPARK_WIDTH 8
+#define GAUGE_GAP 3
+
+struct parts {
+    struct area heading, totals, rows, gauges;
+    struct cores_layout layout;
+};
+
+static size_t part_count(const struct roster *roster)
+{
+    return roster->entries.count - roster->totals;
+}
+
+/* Watts, DRAM bandwidth and pressure belong to no CPU, so the table has no column for them. */
+static bool is_gauge(const struct table *table, const struct column *column)
+{
+    array_each (field, &table->fields)
+        if (field->column == column)
+            return false;
+    return column_is_listed(column) && !column_is_stacked(column) &&
+           column->row_kinds & 1U << ROW_TOTAL;
+}
+
+static int gauge_width(const struct table *table, const struct column *column)
+{
+    return text_columns(figure_heading(column).text) + figure_width(column) +
+           (table->baseline ? CHANGE_WIDTH : 0) + (column->missing ? 0 : 1 + GAUGE_SPARK_WIDTH);
+}
+
+static void draw_gauge(const struct table *table, const struct column *column, struct area area)
+{
+    const struct row *total = frame_total(table->frame);
+
+    put(&area, ROLE_HEADING, figure_heading(column).text);
+    figure_put_compared(&area, table->frame, total, column, table->baseline);
+    cut_left(&area, 1);
+    charts_draw_sparkline(table->dashboard, total, column, area);
+}
+
+/* Flows the gauges into lines, and returns how many they take. */
+static int place_gauges(const struct table *table, struct area area)
+{
+    struct area rest = area, line = {0};
+
+    array_each (column, &table->frame->plan->columns) {
+        if (!is_gauge(table, column))
+            continue;
+        if (gauge_width(table, column) > line.width)
+            line = cut_top(&rest, 1);
+        struct area gauge = cut_left(&line, gauge_width(table, column));
+
+        if (gauge.grid)
+            draw_gauge(table, column, gauge);
+        cut_left(&line, GAUGE_GAP);
+    }
+    return area.height - rest.height;
+}
+
+static struct parts divide(const struct table *table, struct area inside)
+{
+    int gauge_lines =
+        place_gauges(table, (struct area){.width = inside.width, .height = inside.height / 3});
+    struct parts parts = {.heading = cut_top(&inside, 1)};
+
+    parts.totals = cut_top(&inside, (int)table->roster->totals);
+    parts.layout = layout_cores((int)part_count(table->roster), inside.width,
+                                inside.height - gauge_lines, table->label_width);
+    parts.rows = cut_top(&inside, parts.layout.height);
+    parts.gauges = cut_top(&inside, gauge_lines);
+    return parts;
+}
+
+int cores_height(struct dashboard *dashboard, struct area area, enum framing framing)
+{
+    struct area inside = layout_inside(area, framing);
+    struct table table;
+
+    table_open(&table, dashboard, &dashboard->cores, inside.width);
+    struct area gauges = divide(&table, inside).gauges;
+    table_close(&table);
+    return area.height - (inside.y + inside.height - gauges.y - gauges.height);
+}
+
+static void draw_rows(const struct table *table, size_t first, size_t end, struct area area)
+{
+    for (size_t i = first; i < end && area.height > 0; i++)
+        table_draw_row(table, i, cut_top(&area, 1));
+}
+
+static void draw_columns(const struct table *whole, struct cores_layout layout, struct area area)
+{
+    const struct roster *roster = whole->roster;
+    struct table table;
+
+    table_open(&table, whole->dashboard, whole->roster, layout.pitch - COLUMN_GAP);
+    for (size_t i = roster->totals; i < roster->entries.count; i += (size_t)layout.down) {
+        struct area column = cut_left(&area, layout.pitch - COLUMN_GAP);
+
+        cut_left(&area, COLUMN_GAP);
+        table_draw_heading(&table, cut_top(&column, 1));
+        draw_rows(&table, i, roster->entries.count, column);
+    }
+    table_close(&table);
+}
+
+static void draw_parts(const struct table *table, struct cores_layout layout, struct area area)
+{
+    struct roster *roster = table->roster;
+
+    roster->lines = layout.down;
+    roster->down = 1;
+    roster->across = 0;
+    switch (layout.shape) {
+    case CORES_LIST: draw_rows(table, roster->totals, roster->entries.count, area); break;
+    case CORES_COLUMNS:
+        roster->across = (size_t)layout.down;
+        draw_columns(table, layout, area);
+        break;
+    case CORES_HEAT_MAP:
+        roster->down = (size_t)layout.across;
+        roster->across = 1;
+        heat_map_draw(table, layout, area);
+        break;
+    }
+}
+
+void cores_draw(struct dashboard *dashboard, struct area area, enum framing framing)
+{
+    static const char *const titles[] = {"CPUs",  "Cores",   "L3 caches",
+                                         "Nodes", "Sockets", "Core types"};
+    struct roster *roster = &dashboard->cores;
+    struct panel panel =
+        panel_open(area, framing, part_count(roster) ? titles[roster->kind] : "Total");
+    struct table table;
+
+    table_open(&table, dashboard, roster, panel.inside.width);
+    table_remark_on_hidden(&table, &panel);
+    stack_put_legend(&panel.caption, &table.stack);
+
+    struct parts parts = divide(&table, panel.inside);
+    table_draw_heading(&table, parts.heading);
+    draw_rows(&table, 0, roster->totals, parts.totals);
+    draw_parts(&table, parts.layout, parts.rows);
+    place_gauges(&table, parts.gauges);
+    table_close(&table);
+}

@@ -1,0 +1,289 @@
+/* Which fields a table has, and how wide they are. table.c draws them. */
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "screen/views/table.h"
+
+#define FIELD_GAP 1
+#define PID_WIDTH 7
+#define LABEL_MOST_WIDTH 12
+#define HEADING_MOST_WIDTH 28
+#define BAR_LEAST_WIDTH 3
+#define BAR_IDEAL_WIDTH 7
+#define BAR_MOST_WIDTH 24
+#define FIRST_FIGURES 4U /* these outrank the stacked bar and the words about a task */
+
+enum rank { RANK_ALWAYS, RANK_FIRST_FIGURES, RANK_STACK, RANK_WORDS, RANK_FIGURES, RANK_EXTRA };
+
+static bool lists_tasks(const struct table *table)
+{
+    return !row_kind_is_topology(table->roster->kind);
+}
+
+/* A list of everyone's tasks needs their owners and command lines more than it needs bars. */
+static bool lists_all_tasks(const struct table *table)
+{
+    return lists_tasks(table) && row_kind_is_topology(table->frame->whole) &&
+           table->roster == &table->dashboard->tasks;
+}
+
+static bool has_parts(const struct table *table)
+{
+    return lists_tasks(table) || table->roster->entries.count > table->roster->totals;
+}
+
+struct words table_label(const struct frame *frame, const struct row *row)
+{
+    const struct machine *machine = frame->plan->machine;
+    bool is_typed = row->core_type != ANY_CORE_TYPE && row_kind_is_topology(row->kind);
+    const char *type = is_typed ? machine->core_types[row->core_type].label : "", *id = row->id;
+    struct words label;
+
+    if (row->kind == ROW_TOTAL || (row->kind == ROW_PMU && *type))
+        id = "all";
+    else if (strcmp(id, UNATTRIBUTED) == 0)
+        id = "-";
+    snprintf(label.text, sizeof label.text, "%s%s%s", id, *type ? " " : "", type);
+    return label;
+}
+
+static struct field *add_field(struct table *table, enum field_kind kind, const char *key,
+                               const char *heading)
+{
+    struct field *field = array_push(&table->fields);
+
+    *field = (struct field){.kind = kind, .key = key};
+    snprintf(field->heading.text, sizeof field->heading.text, "%s", heading);
+    return field;
+}
+
+static void add_figure(struct table *table, const struct column *column)
+{
+    enum row_kind kind = has_parts(table) ? table->roster->kind : table->frame->whole;
+    bool is_cpu_share = !row_kind_is_topology(kind) && strcmp(column->metric.name, "busy_pct") == 0;
+
+    if (!(column->row_kinds & 1U << kind))
+        return;
+    array_each (field, &table->fields)
+        if (field->column == column)
+            return;
+    struct field *field = add_field(table, FIELD_FIGURE, column->metric.name,
+                                    is_cpu_share ? "CPU%" : figure_heading(column).text);
+    field->column = column;
+}
+
+static void add_context(struct table *table, const char *name)
+{
+    const struct column *column = plan_column(table->frame->plan, name);
+
+    if (column && !column->missing)
+        add_figure(table, column);
+}
+
+static void add_listed(struct table *table, bool missing)
+{
+    array_each (column, &table->frame->plan->columns)
+        if (column_is_listed(column) && !!column->missing == missing &&
+            (missing || !column_is_stacked(column)))
+            add_figure(table, column);
+}
+
+static void list_fields(struct table *table)
+{
+    static const char *const ids[ROW_KIND_COUNT] = {"CPU",    "CORE", "L3",  "NODE",
+                                                    "SOCKET", "TYPE", "PID", "TID"};
+    static const char *const names[ROW_KIND_COUNT] = {
+        [ROW_PROCESS] = "COMMAND", [ROW_THREAD] = "THREAD", [ROW_CGROUP] = "CGROUP"};
+    const struct stack *stack = &table->stack;
+    enum row_kind kind = table->roster->kind;
+    bool tasks = lists_tasks(table);
+
+    if (ids[kind])
+        add_field(table, FIELD_LABEL, tasks ? SORT_BY_ID : NULL, has_parts(table) ? ids[kind] : "");
+    if (lists_all_tasks(table) && kind != ROW_CGROUP)
+        add_field(table, FIELD_USER, SORT_BY_USER, "USER");
+    add_context(table, "busy_pct");
+    if (tasks)
+        add_context(table, kind == ROW_CGROUP ? "throttled_pct" : "wait_pct");
+    add_listed(table, false);
+    add_listed(table, true); /* what cannot be had comes last, where it crowds nothing out */
+    if (stack->count)
+        add_field(table, FIELD_STACK, stack->columns[stack->count - 1]->metric.name, "TOP-DOWN");
+    if (tasks) {
+        add_field(table, FIELD_BOUND, NULL, "BOUND BY");
+        add_field(table, FIELD_NAME, SORT_BY_NAME, names[kind]);
+    }
+}
+
+static int label_width(const struct table *table)
+{
+    int width = text_columns(table->fields.at[0].heading.text);
+
+    if (lists_tasks(table))
+        return PID_WIDTH;
+    array_each (entry, &table->roster->entries)
+        width = MAX(width, text_columns(table_label(table->frame, entry->row).text));
+    return MIN(width, LABEL_MOST_WIDTH);
+}
+
+static int numbers_width(const struct table *table, const struct column *column)
+{
+    return figure_width(column) + (table->baseline ? CHANGE_WIDTH : 0);
+}
+
+static struct span figure_span(const struct table *table, const struct field *field, size_t place)
+{
+    bool has_arrow = lists_tasks(table) && strcmp(field->key, table->roster->column) == 0;
+    int heading = MIN(text_columns(field->heading.text), HEADING_MOST_WIDTH) + has_arrow;
+    int numbers = numbers_width(table, field->column);
+    struct span span = {.rank = RANK_EXTRA, .least = MAX(numbers, heading)};
+
+    if (field->column->missing)
+        return span;
+    span.rank = place == 0                                   ? RANK_ALWAYS
+                : place < FIRST_FIGURES + lists_tasks(table) ? RANK_FIRST_FIGURES
+                                                             : RANK_FIGURES;
+    span.ideal = lists_all_tasks(table) ? span.least + 1 : numbers + BAR_IDEAL_WIDTH;
+    span.most = numbers + BAR_MOST_WIDTH;
+    return span;
+}
+
+static struct span word_span(const struct table *table, const struct field *field)
+{
+    int shares = (int)table->stack.count * (table->baseline ? 8 : 4);
+    bool is_wordy = lists_all_tasks(table);
+
+    switch (field->kind) {
+    case FIELD_USER: return (struct span){.rank = RANK_FIGURES, .least = 8, .most = 10};
+    case FIELD_STACK:
+        return (struct span){
+            .rank = RANK_STACK, .least = 8, .ideal = is_wordy ? 12 : 20 + shares, .most = 72};
+    case FIELD_BOUND: return (struct span){.rank = RANK_WORDS, .least = 8, .ideal = 10};
+    case FIELD_NAME: return (struct span){.least = 10, .ideal = is_wordy ? 44 : 16, .most = 999};
+    default: return (struct span){.least = table->label_width};
+    }
+}
+
+/* Leaves out so many figures after the first. Returns false if the chosen one lies further on. */
+static bool fit_fields(struct table *table, int width, size_t skipped)
+{
+    size_t figures = 0;
+    bool far_enough = true;
+
+    for (size_t i = 0; i < table->fields.count; i++) {
+        const struct field *field = &table->fields.at[i];
+        size_t place = field->column ? figures++ : 0;
+
+        if (!field->column)
+            table->spans[i] = word_span(table, field);
+        else if (place == 0 || place > skipped)
+            table->spans[i] = figure_span(table, field, place - MIN(place, skipped));
+        else
+            table->spans[i] = (struct span){0};
+    }
+    layout_spans(table->spans, table->fields.count, width, FIELD_GAP);
+    table->hidden = 0;
+    for (size_t i = 0; i < table->fields.count; i++) {
+        if (table->fields.at[i].column && !table->spans[i].width) {
+            table->hidden++;
+            if (table->spans[i].least &&
+                strcmp(table->fields.at[i].key, table->roster->column) == 0)
+                far_enough = false;
+        }
+    }
+    return far_enough;
+}
+
+double table_scale(const struct table *table, const struct column *column)
+{
+    const struct roster *roster = table->roster;
+    double largest = 0;
+
+    if (column->metric.full_scale > 0)
+        return column->metric.full_scale;
+    for (size_t i = roster->totals; i < roster->entries.count; i++) {
+        const struct entry *entry = &roster->entries.at[i];
+        struct value value =
+            value_on_screen(table->frame, entry->frame == table->frame ? entry->row : NULL, column);
+
+        largest = value.missing ? largest : fmax(largest, value.number);
+    }
+    return meter_scale_for(largest);
+}
+
+static bool shows_figure(const struct table *table, size_t index)
+{
+    const struct column *column = table->fields.at[index].column;
+
+    return column && !column->missing && table->spans[index].width;
+}
+
+static bool has_room_for_bar(const struct table *table, size_t index)
+{
+    return table->spans[index].width >=
+           numbers_width(table, table->fields.at[index].column) + BAR_LEAST_WIDTH;
+}
+
+/* A table has bars for all of its figures or for none. */
+static void scale_bars(struct table *table)
+{
+    for (size_t i = 0; i < table->fields.count; i++)
+        if (shows_figure(table, i) && !has_room_for_bar(table, i))
+            return;
+    for (size_t i = 0; i < table->fields.count; i++)
+        if (shows_figure(table, i))
+            table->fields.at[i].scale = table_scale(table, table->fields.at[i].column);
+}
+
+static struct table table_of(struct dashboard *dashboard, struct roster *roster)
+{
+    struct table table = {.dashboard = dashboard,
+                          .roster = roster,
+                          .frame = dashboard_frame(dashboard),
+                          .baseline = dashboard_baseline(dashboard),
+                          .stack = stack_of(dashboard_plan(dashboard))};
+
+    list_fields(&table);
+    return table;
+}
+
+void table_open(struct table *table, struct dashboard *dashboard, struct roster *roster, int width)
+{
+    *table = table_of(dashboard, roster);
+    table->spans = xcalloc(table->fields.count, sizeof *table->spans);
+    table->label_width = label_width(table);
+    for (size_t skipped = 0; !fit_fields(table, width, skipped) && skipped < table->fields.count;)
+        skipped++;
+    scale_bars(table);
+}
+
+void table_close(struct table *table)
+{
+    array_free(&table->fields);
+    free(table->spans);
+}
+
+const char *table_neighbour_key(struct dashboard *dashboard, struct roster *roster, int direction)
+{
+    struct table table = table_of(dashboard, roster);
+    ARRAY(const char *) keys = {0};
+    const char *neighbour = roster->column;
+
+    array_each (field, &table.fields) {
+        for (size_t i = 0; field->kind == FIELD_STACK && i + 1 < table.stack.count; i++)
+            *array_push(&keys) = table.stack.columns[i]->metric.name;
+        if (field->key)
+            *array_push(&keys) = field->key;
+    }
+    for (size_t i = 0; i < keys.count; i++) {
+        if (strcmp(keys.at[i], roster->column) == 0) {
+            neighbour = keys.at[direction > 0 ? MIN(i + 1, keys.count - 1) : MAX(i, 1) - 1];
+            break;
+        }
+        neighbour = keys.at[0];
+    }
+    array_free(&keys);
+    table_close(&table);
+    return neighbour;
+}

@@ -1,0 +1,80 @@
+/* Hundreds of CPUs at a glance. Height repeats what colour says, for terminals that have none. */
+#include <math.h>
+
+#include "screen/views/views.h"
+
+struct heat_map {
+    const struct table *table;
+    const struct column *column;
+    double scale;
+    struct cores_layout layout;
+};
+
+static void draw_heat(struct area area, double fraction)
+{
+    int level = (int)fmin(fmax(fraction, 0) * HEAT_LEVELS, HEAT_LEVELS - 1);
+
+    area_fill(area, (enum role)(ROLE_HEAT + level), L"▁▂▄▅▇"[level]);
+}
+
+static void draw_cell(const struct heat_map *map, size_t index, struct area area)
+{
+    const struct table *table = map->table;
+    struct roster *roster = table->roster;
+    struct value value = value_on_screen(table->frame, roster->entries.at[index].row, map->column);
+
+    dashboard_add_hotspot(table->dashboard, (struct hotspot){area, table_click_row,
+                                                             .roster = roster, .index = index});
+    cut_right(&area, area.width > 1);
+    if (index == roster->cursor && table->dashboard->focus == roster)
+        area_fill(area, ROLE_BADGE, L'●');
+    else if (value.missing == MISSING_IDLE)
+        put(&area, ROLE_FAINT, "·");
+    else if (value.missing)
+        put(&area, ROLE_WARNING, "?");
+    else
+        draw_heat(area, value.number / map->scale);
+}
+
+static void draw_line(const struct heat_map *map, size_t first, struct area line)
+{
+    const struct table *table = map->table;
+    const struct roster *roster = table->roster;
+    struct area label = cut_left(&line, table->label_width);
+
+    put_right(&label, ROLE_FAINT, table_label(table->frame, roster->entries.at[first].row).text);
+    cut_left(&line, 1);
+    for (size_t i = first; i < MIN(first + (size_t)map->layout.across, roster->entries.count); i++)
+        draw_cell(map, i, cut_left(&line, map->layout.pitch));
+}
+
+static void draw_legend(const struct heat_map *map, struct area line)
+{
+    cut_left(&line, map->table->label_width + 1);
+    put(&line, ROLE_SORTED, figure_heading(map->column).text);
+    put(&line, ROLE_FAINT, "  0 ");
+    for (int level = 0; level < HEAT_LEVELS; level++)
+        draw_heat(cut_left(&line, 2), (level + 0.5) / HEAT_LEVELS);
+    put_format(&line, ROLE_FAINT, " %s", figure_number(map->column, map->scale).text);
+    if (line.width >= 42)
+        put(&line, ROLE_FAINT, "   · idle  ? no value   < > another metric");
+}
+
+void heat_map_draw(const struct table *table, struct cores_layout layout, struct area area)
+{
+    struct roster *roster = table->roster;
+    struct heat_map map = {table, plan_column(table->frame->plan, roster->column), 0, layout};
+    size_t across = (size_t)layout.across, cursor = MAX(roster->cursor, roster->totals);
+
+    if (!map.column)
+        return;
+    map.scale = table_scale(table, map.column);
+    roster->top =
+        layout_scroll(roster->top, (cursor - roster->totals) / across,
+                      howmany(roster->entries.count - roster->totals, across), layout.down);
+    if (area.height > layout.down)
+        table_draw_row(table, cursor, cut_top(&area, 1));
+    for (size_t line = roster->top; line < roster->top + (size_t)layout.down; line++)
+        draw_line(&map, roster->totals + line * across, cut_top(&area, 1));
+    draw_legend(&map, cut_top(&area, 1));
+}

@@ -1,0 +1,243 @@
+#include "screen/views/table.h"
+
+#include <string.h>
+
+#define SHARE_WIDTH 4
+#define STACK_LEAST_WIDTH 12 /* before its numbers may show */
+
+/* One row while it is drawn. */
+struct pass {
+    const struct table *table;
+    const struct row *known; /* as it was last seen */
+    const struct row *row;   /* NULL if it did not run in this frame */
+    bool is_total, said_idle;
+};
+
+static struct area field_area(const struct table *table, const struct field *field,
+                              struct area line)
+{
+    const struct span *span = &table->spans[field - table->fields.at];
+
+    return area_part(line, span->x, 0, span->width, 1);
+}
+
+/* Takes the room for a stack's numbers, if it has that much to spare. */
+static struct area cut_shares(const struct table *table, struct area *area, int *pitch)
+{
+    int count = (int)table->stack.count;
+
+    *pitch = SHARE_WIDTH;
+    if (table->baseline && area->width >= STACK_LEAST_WIDTH + 2 * count * SHARE_WIDTH)
+        *pitch *= 2;
+    return cut_right(area, area->width >= STACK_LEAST_WIDTH + count * *pitch ? count * *pitch : 0);
+}
+
+static void click_heading(struct dashboard *dashboard, const struct hotspot *spot)
+{
+    if (strcmp(spot->roster->column, spot->name) == 0)
+        spot->roster->inverted = !spot->roster->inverted;
+    roster_choose_column(spot->roster, spot->name);
+    dashboard->focus = spot->roster;
+}
+
+static void add_heading_hotspot(const struct table *table, struct area area, const char *key)
+{
+    if (key)
+        dashboard_add_hotspot(
+            table->dashboard,
+            (struct hotspot){area, click_heading, .roster = table->roster, .name = key});
+}
+
+/* The stack takes the name of the share that it is sorted by. */
+static struct field draw_share_headings(const struct table *table, struct field field,
+                                        struct area *area)
+{
+    int pitch;
+    struct area shares = cut_shares(table, area, &pitch);
+
+    for (size_t i = 0; i < table->stack.count; i++) {
+        const struct column *column = table->stack.columns[i];
+        struct area share = cut_left(&shares, pitch), number = cut_left(&share, SHARE_WIDTH);
+
+        add_heading_hotspot(table, number, column->metric.name);
+        put_right(&number, ROLE_HEADING, "%");
+        area_fill(cut_right(&number, 1), table->stack.segments[i].ink,
+                  table->stack.segments[i].glyph);
+        if (strcmp(column->metric.name, table->roster->column) == 0) {
+            field.heading = figure_heading(column);
+            field.key = column->metric.name;
+        }
+    }
+    return field;
+}
+
+static void draw_field_heading(const struct table *table, struct field field, struct area area)
+{
+    const struct roster *roster = table->roster;
+
+    if (field.kind == FIELD_STACK)
+        field = draw_share_headings(table, field, &area);
+    add_heading_hotspot(table, area, field.key);
+
+    bool chosen = field.key && strcmp(field.key, roster->column) == 0;
+    bool rising = roster->inverted == (field.kind == FIELD_FIGURE || field.kind == FIELD_STACK);
+    const char *arrow = !chosen || row_kind_is_topology(roster->kind) ? "" : rising ? "▲" : "▼";
+
+    if (field.kind == FIELD_LABEL || (field.kind == FIELD_FIGURE && field.scale <= 0)) {
+        int spare = area.width - text_columns(field.heading.text) - text_columns(arrow);
+
+        cut_left(&area, spare - (field.column && table->baseline ? CHANGE_WIDTH : 0));
+    }
+    put_format(&area, chosen ? ROLE_SORTED : ROLE_HEADING, "%s%s", field.heading.text, arrow);
+}
+
+void table_draw_heading(const struct table *table, struct area line)
+{
+    array_each (field, &table->fields)
+        draw_field_heading(table, *field, field_area(table, field, line));
+}
+
+void table_remark_on_hidden(const struct table *table, struct panel *panel)
+{
+    if (table->hidden)
+        panel_remark(panel, ROLE_FAINT, "< > %zu more column%s", table->hidden,
+                     table->hidden == 1 ? "" : "s");
+}
+
+/* A run of idle figures says so once. */
+static bool repeats_idle(struct pass *pass, enum missing missing)
+{
+    bool repeats = pass->said_idle && missing == MISSING_IDLE;
+
+    pass->said_idle = missing == MISSING_IDLE || (pass->said_idle && missing);
+    return repeats;
+}
+
+static struct change change_of(const struct pass *pass, const struct column *column)
+{
+    return baseline_compare(pass->table->baseline, pass->table->frame, pass->row, column);
+}
+
+static void draw_figure(struct pass *pass, const struct field *field, struct area area)
+{
+    const struct column *column = field->column;
+    struct value value = value_on_screen(pass->table->frame, pass->row, column);
+    struct area change = cut_right(&area, pass->table->baseline ? CHANGE_WIDTH : 0);
+    struct area number = cut_right(&area, figure_width(column));
+
+    if (repeats_idle(pass, value.missing))
+        return;
+    figure_put(&number, column, value);
+    if (value.missing)
+        return;
+    if (change.width)
+        figure_put_change(&change, column, change_of(pass, column));
+    /* A total is off a scale that was made for its parts. */
+    if (field->scale > 0 && (column->metric.full_scale > 0 || !pass->is_total))
+        meter_bar(area, figure_ink(column, value.number / field->scale),
+                  value.number / field->scale);
+}
+
+static void draw_share(const struct pass *pass, const struct column *column, struct value value,
+                       struct area area)
+{
+    struct area number = cut_left(&area, SHARE_WIDTH);
+    struct column whole = *column;
+
+    whole.metric.decimals = 0;
+    whole.metric.unit = "";
+    figure_put(&number, &whole, value);
+    if (area.width)
+        figure_put_change(&area, &whole, change_of(pass, column));
+}
+
+static void draw_stack(struct pass *pass, struct area area)
+{
+    struct stack stack = pass->table->stack;
+    enum missing missing = stack_measure(&stack, pass->table->frame, pass->row);
+    int pitch;
+
+    if (repeats_idle(pass, missing))
+        return;
+    if (missing) {
+        put(&area, ROLE_FAINT, missing_word(missing));
+        return;
+    }
+    struct area shares = cut_shares(pass->table, &area, &pitch);
+
+    if (!shares.width && stack.values[0].estimated)
+        put(&area, ROLE_FAINT, "~");
+    meter_stack(area, stack.segments, stack.count, false);
+    for (size_t i = 0; i < stack.count && shares.width; i++)
+        draw_share(pass, stack.columns[i], stack.values[i], cut_left(&shares, pitch));
+}
+
+static void draw_bound(const struct pass *pass, struct area area)
+{
+    if (!pass->row)
+        return;
+    const struct column *bound = verdict_bound_by(pass->table->frame, pass->row);
+
+    put(&area, bound ? ROLE_WARNING : ROLE_FAINT, bound ? bound->metric.bound : "-");
+}
+
+/* The name leads, since command lines come a frame later and may start with a long path. */
+static void draw_name(const struct pass *pass, struct area area)
+{
+    const struct row *row = pass->known;
+    const char *named = strstr(row->command, row->name), *space = strchr(row->command, ' ');
+    bool leads = named && (!space || named < space);
+    enum role ink = !pass->row || row->exited || row->kernel_thread ? ROLE_FAINT : ROLE_TEXT;
+
+    put(&area, ink, row->name);
+    if (area.width > 3)
+        put_format(&area, ROLE_FAINT, "%s%s", leads || !*row->command ? "" : " ",
+                   leads ? named + strlen(row->name) : row->command);
+    if (row->exited)
+        put(&area, ROLE_WARNING, " (exited)");
+}
+
+static void draw_field(struct pass *pass, const struct field *field, struct area area)
+{
+    switch (field->kind) {
+    case FIELD_LABEL:
+        put_right(&area, pass->is_total ? ROLE_TITLE : ROLE_ACCENT,
+                  table_label(pass->table->frame, pass->known).text);
+        break;
+    case FIELD_USER: put(&area, ROLE_FAINT, pass->known->user); break;
+    case FIELD_FIGURE: draw_figure(pass, field, area); break;
+    case FIELD_STACK: draw_stack(pass, area); break;
+    case FIELD_BOUND: draw_bound(pass, area); break;
+    case FIELD_NAME: draw_name(pass, area); break;
+    }
+}
+
+void table_click_row(struct dashboard *dashboard, const struct hotspot *spot)
+{
+    struct roster *roster = spot->roster;
+    bool again = dashboard->focus == roster && roster->chosen.row && roster->cursor == spot->index;
+
+    dashboard->focus = roster;
+    roster_choose(roster, spot->index);
+    if (again)
+        dashboard_take_input(dashboard, (struct input){.key = PRESS_ENTER});
+}
+
+void table_draw_row(const struct table *table, size_t index, struct area line)
+{
+    struct roster *roster = table->roster;
+    const struct entry *entry = &roster->entries.at[index];
+    struct pass pass = {table, entry->row, entry->frame == table->frame ? entry->row : NULL,
+                        index < roster->totals, false};
+
+    if (table->dashboard->focus == roster && index == roster->cursor)
+        line = area_clear(line, ROLE_SELECTION);
+    dashboard_add_hotspot(table->dashboard, (struct hotspot){line, table_click_row,
+                                                             .roster = roster, .index = index});
+    array_each (field, &table->fields) {
+        struct area area = field_area(table, field, line);
+
+        if (area.width && area.height)
+            draw_field(&pass, field, area);
+    }
+}
