@@ -69,22 +69,16 @@ void census_serve(struct census *census, const struct pollfd *fds, size_t count)
         sampler_keep_pace((*ring)->owner, now);
 }
 
-static void note_doubts(struct census *census, struct frame *frame)
+static void note_doubts(const struct census *census, struct frame *frame)
 {
-    bool estimated = false, lost = false;
+    bool estimated = false;
 
     array_each (account, &census->ledger.accounts)
         estimated |= (*account)->estimated;
-    array_each (ring, &census->rings) {
-        struct sampler *sampler = (*ring)->owner;
-
-        lost |= sampler->lost_records;
-        sampler->lost_records = false;
-    }
     if (estimated)
         frame_note(frame, "tasks switch too often to follow cheaply, so some of their rows are "
                           "estimated from short bursts");
-    if (lost)
+    if (census->ledger.fell_behind)
         frame_note(frame, "hwtop fell behind the kernel, so some counts are " UNATTRIBUTED);
 }
 

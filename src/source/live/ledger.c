@@ -87,6 +87,7 @@ void ledger_clear(struct ledger *ledger)
             (*account)->task->account = NULL;
     array_free(&ledger->accounts);
     ledger->unattributed = NULL;
+    ledger->fell_behind = false;
     arena_free(&ledger->arena);
 }
 
@@ -143,6 +144,7 @@ static void charge_sure(struct ledger *ledger, const struct ledger_cpu *cpu, str
 static void charge_unsure(struct ledger *ledger, const struct ledger_cpu *cpu, struct lane *lane,
                           const struct tally *slice)
 {
+    ledger->fell_behind |= slice->running >= OVERDUE;
     if (cpu->sampling != SAMPLING_ALL && slice->running < OVERDUE)
         tally_add(&lane->gap, slice, lane->group->count);
     else
@@ -203,6 +205,7 @@ void ledger_follow(struct ledger *ledger, struct ledger_cpu *cpu, const struct r
         cpu->exited = record->tid;
     else if (record->kind == RECORD_LOST)
         cpu->exited = 0;
+    ledger->fell_behind |= record->kind == RECORD_LOST && cpu->sampling == SAMPLING_ALL;
     task_table_follow(ledger->tasks, record);
 }
 

@@ -57,6 +57,7 @@ struct ledger {
     pid_t own_pid;
     ARRAY(struct account *) accounts;
     struct account *unattributed; /* or NULL; also among the accounts */
+    bool fell_behind;             /* some of those are for want of room in a ring */
     struct arena arena;
 };
 

@@ -152,13 +152,10 @@ void sampler_take_record(void *owner, const struct record *record)
 {
     struct sampler *sampler = owner;
 
-    if (record->kind == RECORD_SAMPLE) {
+    if (record->kind == RECORD_SAMPLE)
         take_sample(sampler, record);
-    } else if (record->kind != RECORD_OTHER) {
+    else if (record->kind != RECORD_OTHER)
         ledger_follow(sampler->ledger, &sampler->cpu, record);
-        sampler->lost_records |=
-            record->kind == RECORD_LOST && sampler->pace.sampling == SAMPLING_ALL;
-    }
 }
 
 /* A period that fails to change costs time or leaves counts with no owner, but misleads nobody. */

@@ -19,7 +19,6 @@ struct sampler {
     ARRAY(struct tap) taps; /* one for each lane */
     struct sample_ring ring;
     struct pace pace;
-    bool lost_records;
     bool hung_up; /* its ring is not worth waiting for */
 };
 
