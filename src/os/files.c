@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 int os_open(const char *path)
@@ -18,6 +19,16 @@ ssize_t os_read_at(int fd, void *buffer, size_t size, off_t offset)
     ssize_t length = pread(fd, buffer, size, offset);
 
     return length < 0 ? -errno : length;
+}
+
+int os_inode(const char *path, uint64_t *inode)
+{
+    struct stat status;
+
+    if (stat(path, &status) < 0)
+        return -errno;
+    *inode = status.st_ino;
+    return 0;
 }
 
 void os_close(int fd)

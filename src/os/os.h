@@ -25,6 +25,7 @@ int os_wait(struct pollfd *fds, size_t count, uint64_t deadline);
 
 int os_open(const char *path); /* read-only; a folder too */
 ssize_t os_read_at(int fd, void *buffer, size_t size, off_t offset);
+int os_inode(const char *path, uint64_t *inode);
 void os_close(int fd); /* any descriptor from this header, or -1 */
 
 /* Calls visit for each entry but "." and "..", in no order. */

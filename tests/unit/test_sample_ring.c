@@ -85,6 +85,19 @@ TEST(a_sample_reads_alike_wherever_the_ring_wraps)
     }
 }
 
+TEST(a_sample_may_name_a_cgroup_but_not_lack_its_members)
+{
+    struct fake fake;
+
+    fake_init(&fake, 0);
+    PUT(&fake, PERF_RECORD_SAMPLE, 0, pair(10, 11), 1, 77, 3, 900, 800, 5, 1001, 12345, 4026);
+    put_sample(&fake, 2);
+    PUT(&fake, PERF_RECORD_SAMPLE, 0, pair(10, 11), 3, 77, 4, 900, 800, 5, 1001, 12345);
+    drain(&fake, 1);
+    assert_true(seen.at[0].sample.cgroup == 4026 && seen.at[1].sample.cgroup == 0);
+    assert_int_equal(seen.at[2].kind, RECORD_OTHER);
+}
+
 TEST(news_of_tasks_is_decoded)
 {
     struct fake fake;
@@ -147,6 +160,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sample_reads_alike_wherever_the_ring_wraps),
+        cmocka_unit_test(a_sample_may_name_a_cgroup_but_not_lack_its_members),
         cmocka_unit_test(news_of_tasks_is_decoded),
         cmocka_unit_test(rings_are_merged_by_time),
         cmocka_unit_test(a_record_of_impossible_size_loses_the_rest),

@@ -14,11 +14,11 @@ void census_start(struct census *census, struct run *run, const struct cgroup_mo
 
     os_describe_self(&self);
     census->run = run;
-    census->mounts = mounts;
+    census->cgroups.mounts = mounts;
     census->ledger =
         (struct ledger){.plan = run->plan, .tasks = &census->tasks, .own_pid = self.pid};
     census->partial = xcalloc(run->plan->groups.count + 1, sizeof *census->partial);
-    census->tasks.mounts = cgroup_rows_wanted(run) ? mounts : NULL;
+    census->tasks.cgroups = cgroup_rows_wanted(run) ? &census->cgroups : NULL;
     census->tasks.doubted_at = os_now();
     census->identify_at = os_now() + IDENTIFY_EVERY;
 }
@@ -52,6 +52,7 @@ uint64_t census_watch(const struct census *census, poll_list *fds)
 
 static void identify(struct census *census)
 {
+    census->cgroups.is_fresh = false;
     task_table_identify(&census->tasks);
     census->identify_at = os_now() + IDENTIFY_EVERY;
 }
@@ -93,7 +94,7 @@ void census_collect(struct census *census, struct frame *frame)
         if ((*account)->task)
             task_table_review(&census->tasks, (*account)->task->leader, now);
     identify(census);
-    task_rows_add(frame, census->run, &census->ledger, census->mounts, census->partial);
+    task_rows_add(frame, census->run, &census->ledger, &census->cgroups, census->partial);
     note_doubts(census, frame);
     ledger_clear(&census->ledger);
     task_table_retire(&census->tasks);
@@ -112,4 +113,5 @@ void census_free(struct census *census)
 {
     census_stop(census);
     task_table_free(&census->tasks);
+    cgroup_index_free(&census->cgroups);
 }

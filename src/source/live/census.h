@@ -6,7 +6,7 @@
 /* Zeroed, it is stopped. What it learns of tasks outlasts a stop. */
 struct census {
     struct run *run;
-    const struct cgroup_mounts *mounts;
+    struct cgroup_index cgroups;
     struct task_table tasks;
     struct ledger ledger;
     ring_list rings; /* each owned by a sampler */

@@ -113,12 +113,10 @@ static int refuse(const struct cgroup_collector *cgroup, struct error *error)
     return -EINVAL;
 }
 
-/* perf knows cgroups by one hierarchy: perf_event's own in v1, if that is mounted, or else v2. */
 static void open_cgroup(struct cgroup_collector *cgroup)
 {
     struct cpu_bank *bank = &cgroup->bank;
-    enum hierarchy counted =
-        bank->mounts.point[HIERARCHY_PERF_EVENT] ? HIERARCHY_PERF_EVENT : HIERARCHY_V2;
+    enum hierarchy counted = cgroup_perf_hierarchy(&bank->mounts);
     int folder = cgroup_open(&bank->mounts, counted, cgroup->id, "");
 
     cgroup->witness = cgroup_open(&bank->mounts, counted, cgroup->id, "cgroup.procs");

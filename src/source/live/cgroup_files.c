@@ -151,6 +151,21 @@ static bool path_of(char path[PATH_MAX], const struct cgroup_mounts *mounts,
                     *file ? "/" : "", file) < PATH_MAX;
 }
 
+enum hierarchy cgroup_perf_hierarchy(const struct cgroup_mounts *mounts)
+{
+    return mounts->point[HIERARCHY_PERF_EVENT] ? HIERARCHY_PERF_EVENT : HIERARCHY_V2;
+}
+
+uint64_t cgroup_inode(const struct cgroup_mounts *mounts, const char *id)
+{
+    char path[PATH_MAX];
+    uint64_t inode;
+
+    if (!path_of(path, mounts, cgroup_perf_hierarchy(mounts), id, "") || os_inode(path, &inode) < 0)
+        return 0;
+    return inode;
+}
+
 int cgroup_open(const struct cgroup_mounts *mounts, enum hierarchy hierarchy, const char *id,
                 const char *file)
 {
@@ -161,29 +176,32 @@ int cgroup_open(const struct cgroup_mounts *mounts, enum hierarchy hierarchy, co
 
 struct listing {
     const char *id;
-    void (*visit)(void *context, const char *child);
-    void *context;
+    struct map children; /* ids, by the hash of their last part */
 };
 
 static void list_entry(void *context, const char *name, bool is_folder)
 {
-    const struct listing *listing = context;
+    struct listing *listing = context;
 
-    if (!is_folder)
-        return;
-    char *child = xasprintf("%s/%s", listing->id[1] ? listing->id : "", name);
-    listing->visit(listing->context, child);
-    free(child);
+    if (is_folder && !map_get(&listing->children, hash_text(name)))
+        map_put(&listing->children, hash_text(name),
+                xasprintf("%s/%s", listing->id[1] ? listing->id : "", name));
 }
 
 void cgroup_list(const struct cgroup_mounts *mounts, const char *id,
                  void (*visit)(void *context, const char *child), void *context)
 {
-    char path[PATH_MAX];
+    struct listing listing = {.id = id};
+    char path[PATH_MAX], *child;
 
     for (enum hierarchy each = 0; each < HIERARCHY_COUNT; each++)
         if (path_of(path, mounts, each, id, ""))
-            os_list(path, list_entry, &(struct listing){id, visit, context});
+            os_list(path, list_entry, &listing);
+    for (size_t cursor = 0; (child = map_next(&listing.children, &cursor));) {
+        visit(context, child);
+        free(child);
+    }
+    map_free(&listing.children);
 }
 
 /* Where each figure may be found, best first. With no key, the file is the number. */

@@ -32,11 +32,17 @@ char *cgroup_id_from_path(const struct cgroup_mounts *mounts, const char *path);
 char *cgroup_id_from_lines(const struct cgroup_mounts *mounts, const char *lines);
 char *cgroup_of_task(const struct cgroup_mounts *mounts, pid_t pid, pid_t tid);
 
+/* perf knows cgroups by one hierarchy: perf_event's own in v1, if that is mounted, or else v2. */
+enum hierarchy cgroup_perf_hierarchy(const struct cgroup_mounts *mounts);
+
+/* The number by which perf's samples name a cgroup; 0 if it is not in that hierarchy. */
+uint64_t cgroup_inode(const struct cgroup_mounts *mounts, const char *id);
+
 /* Opens a file of a cgroup, or with "" its folder. */
 int cgroup_open(const struct cgroup_mounts *mounts, enum hierarchy hierarchy, const char *id,
                 const char *file);
 
-/* Calls visit with each child's id: once for each hierarchy that has it. */
+/* Calls visit with the id of each child, in whichever hierarchy. */
 void cgroup_list(const struct cgroup_mounts *mounts, const char *id,
                  void (*visit)(void *context, const char *child), void *context);
 

@@ -56,8 +56,7 @@ static void keep_child(void *context, const char *id)
     struct node *child = map_get(&relisting->old, key);
 
     map_remove(&relisting->old, key);
-    if (!map_get(&relisting->node->children, key))
-        map_put(&relisting->node->children, key, child ? child : node_new(id));
+    map_put(&relisting->node->children, key, child ? child : node_new(id));
 }
 
 static void relist(const struct cgroup_tree *tree, struct node *node)

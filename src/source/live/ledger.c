@@ -195,6 +195,8 @@ void ledger_book(struct ledger *ledger, struct ledger_cpu *cpu, struct lane *lan
         suspect.task = task_table_meet(ledger->tasks, sample);
     else if (sample->tid != IDLE_TID) /* it has been reaped, and has lost its ids */
         suspect = suspect_named(ledger, cpu->exited ? cpu->exited : NO_TID, is_tick);
+    if (suspect.task && sample->sample.cgroup)
+        suspect.task->cgroup_inode = sample->sample.cgroup;
     cpu->time = sample->time;
     end_slice(ledger, cpu, lane, &sample->sample.snapshot, &suspect);
 }

@@ -16,7 +16,7 @@ struct raw_sample {
     struct perf_event_header header;
     int32_t pid, tid;
     uint64_t time, id, members, enabled, running, leader;
-    uint64_t values[GROUP_MAX_COUNTERS + 1]; /* the counters, then the tick */
+    uint64_t values[GROUP_MAX_COUNTERS + 2]; /* the counters, the tick, and perhaps the cgroup */
 };
 
 struct raw_task {
@@ -66,20 +66,22 @@ static void copy_out(void *to, const struct perf_event_mmap_page *page, uint64_t
 
 static void decode_sample(struct record *record, const struct raw_sample *raw)
 {
-    size_t fixed = offsetof(struct raw_sample, values);
+    size_t words = (raw->header.size - offsetof(struct raw_sample, values)) / sizeof *raw->values;
     struct snapshot *snapshot = &record->sample.snapshot;
 
-    if (raw->header.size <= fixed)
+    if (raw->header.size <= offsetof(struct raw_sample, values) || raw->members - 2 >= words ||
+        raw->members - 2 > GROUP_MAX_COUNTERS)
         return;
     record->kind = RECORD_SAMPLE;
     record->time = raw->time;
     record->pid = raw->pid;
     record->tid = raw->tid;
     record->sample.id = raw->id;
+    record->sample.cgroup = words == raw->members ? raw->values[words - 1] : 0;
     snapshot->switches = raw->leader;
     snapshot->reading.enabled = raw->enabled;
     snapshot->reading.running = raw->running;
-    memcpy(snapshot->reading.values, raw->values, raw->header.size - fixed - sizeof *raw->values);
+    memcpy(snapshot->reading.values, raw->values, (raw->members - 2) * sizeof *raw->values);
 }
 
 static void decode_sideband(struct record *record, const union raw_record *raw)

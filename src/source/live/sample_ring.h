@@ -3,7 +3,8 @@
 
 #include "source/live/perf_group.h"
 
-/* What each event that writes to a ring must ask for, along with sample_id_all. */
+/* What each event that writes to a ring must ask for, along with sample_id_all. It may add
+ * PERF_SAMPLE_CGROUP. */
 #define RING_SAMPLE_TYPE (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_READ)
 #define RING_READ_FORMAT                                                                           \
     (PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
@@ -31,7 +32,8 @@ struct record {
     pid_t pid, tid; /* 0 for the idle task, and -1 for one that has been reaped */
     union {
         struct {
-            uint64_t id; /* of the event that took it */
+            uint64_t id;     /* of the event that took it */
+            uint64_t cgroup; /* the inode of the task's cgroup, or 0 */
             struct snapshot snapshot;
         } sample;
         struct {

@@ -30,6 +30,7 @@ struct sampler *sampler_new(struct ledger *ledger, int core_type)
 
     sampler->ledger = ledger;
     sampler->cpu.core_type = core_type;
+    sampler->tells_cgroups = ledger->tasks->cgroups != NULL;
     sampler->ring.owner = sampler;
     return sampler;
 }
@@ -73,6 +74,7 @@ static int open_tick(struct tap *tap, const struct place *place)
 
     if (run->spare_descriptors == 0)
         return -EMFILE;
+    attr.sample_type = place->leader->sample_type;
     attr.exclude_idle = tap->tick_period < SLOW_TICK;
     int fd = os_perf_open(&attr, place->pid, place->cpu, tap->open->fds[0],
                           place->cgroup ? PERF_FLAG_PID_CGROUP : 0);
@@ -111,8 +113,8 @@ static int connect_tap(struct sampler *sampler, struct tap *tap)
     return os_perf_enable(leader);
 }
 
-int sampler_open_group(struct sampler *sampler, struct perf_group *open, struct run *run,
-                       const struct group *group, struct place place)
+static int open_group(struct sampler *sampler, struct perf_group *open, struct run *run,
+                      const struct group *group, struct place place)
 {
     struct perf_event_attr leader = sampling_attr(PERF_COUNT_SW_CONTEXT_SWITCHES, 1);
     struct tap tap = {.open = open, .tick_fd = -1, .tick_period = tick_period(run->plan, group)};
@@ -120,6 +122,7 @@ int sampler_open_group(struct sampler *sampler, struct perf_group *open, struct 
     int status;
 
     leader.task = leader.comm = leader.comm_exec = is_timeline;
+    leader.sample_type |= is_timeline && sampler->tells_cgroups ? PERF_SAMPLE_CGROUP : 0;
     leader.watermark = true;
     leader.wakeup_watermark = WAKE_AFTER;
     place.leader = &leader;
@@ -135,6 +138,17 @@ int sampler_open_group(struct sampler *sampler, struct perf_group *open, struct 
     *array_push(&sampler->taps) = tap;
     *array_push(&sampler->cpu.lanes) = (struct lane){.group = group, .ticked = NO_TID};
     return 0;
+}
+
+int sampler_open_group(struct sampler *sampler, struct perf_group *open, struct run *run,
+                       const struct group *group, struct place place)
+{
+    int status = open_group(sampler, open, run, group, place);
+
+    if (status != -EINVAL || !sampler->tells_cgroups)
+        return status;
+    sampler->tells_cgroups = false; /* which takes Linux 5.7 */
+    return open_group(sampler, open, run, group, place);
 }
 
 static void take_sample(struct sampler *sampler, const struct record *record)

@@ -19,7 +19,8 @@ struct sampler {
     ARRAY(struct tap) taps; /* one for each lane */
     struct sample_ring ring;
     struct pace pace;
-    bool hung_up; /* its ring is not worth waiting for */
+    bool tells_cgroups; /* its timeline's samples name the task's cgroup */
+    bool hung_up;       /* its ring is not worth waiting for */
 };
 
 bool group_can_be_sampled(const struct group *group);

@@ -10,7 +10,7 @@
 struct row_maker {
     struct frame *frame;
     const struct run *run;
-    const struct cgroup_mounts *mounts;
+    struct cgroup_index *cgroups;
     const bool *partial;
     unsigned figures; /* those to look up */
     struct row *part; /* one account's counts, on their way into its rows */
@@ -99,7 +99,7 @@ static void label(const struct row_maker *maker, struct row *row, struct task *t
     if (process->command)
         row->command = frame_text(frame, process->command);
     if (in_focus && maker->run->interactive && !cgroup_rows_wanted(maker->run))
-        task_locate(task, maker->mounts);
+        task_locate(task, maker->cgroups);
     if (task->cgroup)
         row->cgroup = frame_text(frame, task->cgroup);
 }
@@ -139,7 +139,7 @@ static void add_task(const struct row_maker *maker, struct task *task)
                   by_cgroup || run_in_focus(run, task->name.tid) ||
                       run_in_focus(run, process->pid) || run->opened == process->pid);
     if (by_cgroup) {
-        task_locate(task, maker->mounts);
+        task_locate(task, maker->cgroups);
         add_to_cgroup(maker, task->cgroup);
     }
     if (shown && (run_wants(run, ROW_THREAD) || run->opened == process->pid))
@@ -176,11 +176,11 @@ static void add_unattributed(const struct row_maker *maker, const struct account
 }
 
 void task_rows_add(struct frame *frame, const struct run *run, const struct ledger *ledger,
-                   const struct cgroup_mounts *mounts, const bool *partial)
+                   struct cgroup_index *cgroups, const bool *partial)
 {
     size_t size = sizeof(struct row) + frame->plan->counters.count * sizeof(struct count);
     struct row_maker maker = {
-        frame,           run, mounts, partial, figures_wanted(frame->plan) & LOOKED_UP_FIGURES,
+        frame,           run, cgroups, partial, figures_wanted(frame->plan) & LOOKED_UP_FIGURES,
         xcalloc(1, size)};
 
     array_each (account, &ledger->accounts)

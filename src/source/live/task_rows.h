@@ -9,4 +9,4 @@ bool cgroup_rows_wanted(const struct run *run);
 
 /* partial says, for each of the plan's groups, whether it may have missed some of a task's time. */
 void task_rows_add(struct frame *frame, const struct run *run, const struct ledger *ledger,
-                   const struct cgroup_mounts *mounts, const bool *partial);
+                   struct cgroup_index *cgroups, const bool *partial);

@@ -1,6 +1,7 @@
 #include "source/live/task_table.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "os/os.h"
 #include "source/live/task_figures.h"
@@ -136,14 +137,27 @@ void task_table_review(struct task_table *table, struct task *leader, uint64_t n
         ask_about(table, leader);
 }
 
-void task_locate(struct task *task, const struct cgroup_mounts *mounts)
+/* A task may have left its parent's cgroup and died, all before it could be looked up. */
+static void locate_the_dead(struct task *task, struct cgroup_index *cgroups)
 {
-    char *id = task->exited_at ? NULL : cgroup_of_task(mounts, task->name.pid, task->name.tid);
+    const char *id = cgroup_index_find(cgroups, task->cgroup_inode);
 
-    if (!id)
-        return;
-    free(task->cgroup);
-    task->cgroup = id;
+    /* At the root of perf's hierarchy, it may be anywhere in the others. */
+    if (id ? strcmp(id, "/") != 0 : !task->located)
+        set_text(&task->cgroup, id);
+}
+
+void task_locate(struct task *task, struct cgroup_index *cgroups)
+{
+    char *id =
+        task->exited_at ? NULL : cgroup_of_task(cgroups->mounts, task->name.pid, task->name.tid);
+
+    if (id)
+        set_text(&task->cgroup, id);
+    else if (task->cgroup_inode)
+        locate_the_dead(task, cgroups);
+    task->located |= id != NULL;
+    free(id);
 }
 
 static void take_owner(struct task *task, const struct task_name *from)
@@ -190,10 +204,10 @@ static void identify(struct task_table *table, struct task *task, const struct t
         take_identity(task, found);
     else if (task->parent)
         take_after(task, task->parent);
-    if (table->mounts)
-        task_locate(task, table->mounts);
-    if (!task->cgroup && task->parent)
+    if (task->parent)
         set_text(&task->cgroup, task->parent->cgroup);
+    if (table->cgroups)
+        task_locate(task, table->cgroups);
     task->parent = NULL;
     task->pending = false;
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "source/live/cgroup_files.h"
+#include "source/live/cgroup_index.h"
 #include "source/live/sample_ring.h"
 #include "source/live/task_names.h"
 
@@ -12,6 +12,7 @@ struct task {
     struct task_name name; /* its birth is the row's; user and command are NULL until known */
     struct task *leader;   /* its process's main thread, which may be itself */
     char *cgroup;          /* or NULL */
+    uint64_t cgroup_inode; /* as last sampled, where the kernel tells */
     uint64_t exited_at;    /* on perf's clock; 0 while it lives */
 
     struct account *account; /* the ledger's, while it holds counts of this task */
@@ -24,13 +25,14 @@ struct task {
     uint64_t checked_at, retires_at;
     size_t followers; /* the other threads that it leads */
     bool pending;
+    bool located; /* its cgroup was read, and is not just its parent's */
 };
 
 typedef ARRAY(struct task *) task_list;
 
 /* Zeroed, it is empty. */
 struct task_table {
-    const struct cgroup_mounts *mounts; /* set to have every task's cgroup looked up */
+    struct cgroup_index *cgroups; /* set to have every task's cgroup looked up */
     struct map by_tid;
     task_list pending; /* to be identified, parents before their children */
     task_list exited;
@@ -53,8 +55,8 @@ void task_table_review(struct task_table *table, struct task *leader, uint64_t n
 /* Looks up the tasks that are new or changed. One that is already gone takes after its parent. */
 void task_table_identify(struct task_table *table);
 
-/* Reads which cgroup a living task is in now. */
-void task_locate(struct task *task, const struct cgroup_mounts *mounts);
+/* Finds out which cgroup a task is in now, or was in when it last ran. */
+void task_locate(struct task *task, struct cgroup_index *cgroups);
 
 /* Frees the tasks that have been gone for a while. None may be pending or have an account. */
 void task_table_retire(struct task_table *table);

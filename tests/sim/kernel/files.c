@@ -125,6 +125,14 @@ int os_open(const char *path)
     return node ? sim_install((struct descriptor){.path = xstrdup(node->path)}) : -ENOENT;
 }
 
+int os_inode(const char *path, uint64_t *inode)
+{
+    const struct node *node = find(path);
+
+    *inode = node ? hash_text(node->path) : 0;
+    return node ? 0 : -ENOENT;
+}
+
 /* Like the kernel's, a file is printed afresh at each read from its start. */
 static int print_afresh(struct descriptor *file)
 {

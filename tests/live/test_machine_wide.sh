@@ -1,0 +1,159 @@
+#!/bin/bash
+# CPUs, the task table and cgroups on this machine's kernel.
+# shellcheck disable=SC2016 # jq's variables
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+need_cpus() {
+    hwtop -n 1 -I 10 -e page-faults --format json >probe.json
+    jq -e '.rows[0].events["page-faults"]' probe.json >/dev/null || skip "may not count whole CPUs"
+}
+
+# Counts into out.json until end_summary.
+start_summary() { # OPTION...
+    need_cpus
+    hwtop --summary --format json "$@" >out.json 2>err &
+    HWTOP=$!
+    await grep -qs counting err
+}
+
+end_summary() {
+    kill -TERM "$HWTOP"
+    wait "$HWTOP"
+}
+
+# The filter sees each line of truth.json, with the row of the same id as .row.
+expect_rows() { # JQ_FILTER
+    jq -s --slurpfile out out.json '($out[0].rows | INDEX(.id)) as $rows | .[] | .row = $rows[.id]' \
+        truth.json >joined.json
+    expect_json joined.json "$1"
+}
+
+# Makes a cgroup below the one that the test is in, and sets FOLDER and ID.
+make_cgroup() { # TYPE [CONTROLLER]
+    local mount own
+    mount=$(findmnt -nft "$1" ${2:+-O "$2"} -o TARGET | grep .) || skip "no $* is mounted"
+    own=$(sed -En "s/^[0-9]+:([^:]*,)?${2:-}(,[^:]*)?://p" /proc/self/cgroup)
+    ID=${own%/}/hwtop-test-$BASHPID.scope
+    FOLDER=$mount$ID
+    mkdir "$FOLDER" 2>/dev/null || skip "may not make cgroups"
+    at_exit remove_cgroup
+}
+
+remove_cgroup() {
+    xargs -r kill -9 <"$FOLDER/cgroup.procs"
+    await rmdir "$FOLDER"
+}
+
+in_cgroup() { # COMMAND...
+    sh -c 'echo $$ >"$0/cgroup.procs" && exec "$@"' "$FOLDER" "$@"
+}
+
+frames_reach() { # COUNT
+    (($(wc -l <out.json) >= $1))
+}
+
+test_500_brief_processes_get_their_faults() {
+    start_summary --by process -e page-faults
+    brief 500 200 >truth.json
+    end_summary
+    expect_rows 'map(select(.row.name == "blink")) | length >= 495'
+    expect_rows '(map(.row.events["page-faults"]) | add) / (map(.faults) | add) | near(1; 0.01)'
+    expect_rows 'all(.row.estimated | length == 0)'
+}
+
+test_a_reused_pid_has_a_row_for_each_process() {
+    start_summary --by process -e page-faults
+    brief -r 3 2000 >truth.json || skip "may not choose PIDs"
+    end_summary
+    expect_json out.json '.[0].rows | map(select(.id == '"$(jq -s '.[0].id' truth.json)"')) |
+        length == 3 and all(.events["page-faults"] < 2100) and any(.events["page-faults"] >= 2000)'
+}
+
+test_frantic_switching_is_estimated_from_bursts() {
+    start_summary --by process -e context-switches,busy-time
+    pingpong 3000 >truth.json
+    end_summary
+    jq -e '.switches > 60000' truth.json >/dev/null || skip "this machine is too slow or too busy"
+    expect_text out.json 'estimated from short bursts'
+    expect_rows 'all(.row.estimated | length > 0)'
+    expect_rows 'all(.row.events["context-switches"] / .switches | near(1; 0.2))'
+    expect_rows 'all(.row.events["busy-time"] / .time | near(1; 0.3))'
+}
+
+test_being_stopped_gives_no_thread_more_than_a_cpu() {
+    need_cpus
+    start_threads -b 1
+    hwtop -I 200 --by thread -M busy_pct --format json >out.json &
+    local hwtop=$!
+    await frames_reach 1
+    kill -STOP $hwtop
+    pingpong 1000 >/dev/null # overflows a ring
+    kill -CONT $hwtop
+    await frames_reach $(($(wc -l <out.json) + 3))
+    kill $hwtop
+    wait $hwtop || :
+    expect_json out.json 'any(.interval > 1) and all(.[].rows[]; .metrics.busy_pct // 0 < 125)'
+    expect_json out.json "any(.[-1].rows[]; .pid == $WORKLOAD)"
+}
+
+test_cpus_narrow_the_tasks() {
+    local first last
+    read -r first last < <(taskset -cp $$ | grep -Eo '[0-9]+' | sed -n '2p;$p' | xargs)
+    ((first != last)) || skip "needs two CPUs"
+    start_summary -C "$first" --by process -e page-faults
+    taskset -c "$first" brief 1 3000 >truth.json
+    taskset -c "$last" brief 1 3000 >>truth.json
+    end_summary
+    expect_rows '.[0].row.events["page-faults"] >= 3000 and .[1].row == null'
+}
+
+test_cpu_rows_need_no_privilege() {
+    cp "$BUILD/hwtop" .
+    as_user ./hwtop -n 1 -I 200 -M busy_pct,switches_per_s --format json >out.json
+    expect_json out.json '.[0] | all(.rows[]; .metrics.busy_pct | near(50; 50)) and
+        .total.metrics.switches_per_s > 0'
+}
+
+test_a_cgroup_is_counted_until_it_is_removed() {
+    make_cgroup cgroup2
+    ! grep -q perf_event /proc/self/cgroup || skip "perf_event is in cgroup v1"
+    start_summary -I 100 -G "$FOLDER" --by process -e page-faults
+    in_cgroup brief 2 5000 >truth.json
+    brief 1 5000 >>truth.json
+    await rmdir "$FOLDER"
+    wait "$HWTOP"
+    expect_text out.json 'was removed'
+    expect_json out.json '.[0].total.events["page-faults"] | near(10300; 300)'
+    expect_rows 'map(.row.events["page-faults"] >= 5000) == [true, true, false]'
+}
+
+test_brief_processes_are_charged_to_their_cgroup() {
+    make_cgroup cgroup2
+    ! grep -q perf_event /proc/self/cgroup || skip "perf_event is in cgroup v1"
+    printf '%s\n' 5.7 "$(uname -r)" | sort -CV || skip "samples name no cgroup before Linux 5.7"
+    start_summary --by cgroup -e page-faults
+    in_cgroup brief 20 1000 >truth.json
+    end_summary
+    expect_json out.json '.[0].rows[] | select(.id == "'"$ID"'") |
+        (.events["page-faults"] | near(20500; 1500)) and (.name | test("^hwtop-test-[0-9]+$"))'
+}
+
+test_a_v1_quota_shows_as_throttling() {
+    make_cgroup cgroup cpu
+    echo 5000 >"$FOLDER/cpu.cfs_quota_us"
+    in_cgroup threads -b 1 >workload.out &
+    await grep -qs ready workload.out
+    hwtop -n 1 -G "$ID" -M throttled_pct --format json >out.json
+    expect_json out.json '.[0].total.metrics.throttled_pct > 10'
+    need_cpus
+    hwtop -n 1 --by cgroup -M busy_pct,throttled_pct --format json >out.json
+    expect_json out.json '.[0].rows[] | select(.id == "'"$ID"'") |
+        .metrics.throttled_pct > 10 and (.metrics.busy_pct | near(5; 4))'
+}
+
+test_an_unknown_cgroup_is_refused() {
+    expect_refusal 2 "no cgroup 'no/such-group'" hwtop -b -G no/such-group
+}
+
+run_tests
