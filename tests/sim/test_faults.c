@@ -1,0 +1,137 @@
+/* Whole runs in which one kernel call fails, or counts run backwards. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "sim/kernel/sim.h"
+#include "support/testing.h"
+#include "support/truth.h"
+#include "support/watch.h"
+
+#define FRAMES 3
+#define HANG_SECONDS 60
+
+struct scenario {
+    const char *machine, *settings;
+    struct watch watch;
+};
+
+static size_t faults, refusals;
+static struct audit overall;
+
+/* Returns whether the run reached its end; if not, it must have said why. */
+static bool run(const struct scenario *scenario, const char *fault)
+{
+    struct watch watch = scenario->watch;
+    size_t wrong = overall.wrong;
+
+    alarm(HANG_SECONDS);
+    sim_reset(scenario->machine);
+    sim_set("%s %s", scenario->settings, fault);
+    int status = watch_open(&watch);
+    for (int frame = 0; frame < FRAMES && status == 0; frame++)
+        if ((status = watch_next(&watch)) == 0)
+            truth_audit(&overall, watch.frame, watch.by);
+    watch_close(&watch);
+    alarm(0);
+    if (sim_open_descriptors() || sim_open_maps())
+        fail_msg("%s leaks %zu descriptors and %zu maps", fault, sim_open_descriptors(),
+                 sim_open_maps());
+    if (status != 0 && !*watch.error.message)
+        fail_msg("%s ends the run without a word", fault);
+    if (overall.wrong != wrong)
+        printf("    after %s\n", fault);
+    return status == 0;
+}
+
+static void fail_each_call(const struct scenario *scenario)
+{
+    ARRAY(const int *) calls = {0};
+    size_t wrong = overall.wrong;
+    char fault[64];
+
+    assert_true(run(scenario, ""));
+    for (size_t call = 1; call <= sim_calls(); call++)
+        *array_push(&calls) = sim_call_errors(call);
+    for (size_t call = 1; call <= calls.count; call++) {
+        for (const int *error = calls.at[call - 1]; *error; error++) {
+            snprintf(fault, sizeof fault, "errno=%d fail=%zu", *error, call);
+            refusals += !run(scenario, fault);
+            faults++;
+        }
+    }
+    array_free(&calls);
+    assert_int_equal(overall.wrong, wrong);
+}
+
+static void rewind_each_kind(const struct scenario *scenario)
+{
+    static const char *const rewinds[] = {"rewind_counts@1.9", "rewind_times@1.9", "rewind_proc@1.9",
+                                          "rewind_counts@1.9 rewind_times@1.9"};
+    size_t wrong = overall.wrong;
+
+    for (size_t i = 0; i < LENGTH(rewinds); i++) {
+        assert_true(run(scenario, rewinds[i]));
+        faults++;
+    }
+    assert_int_equal(overall.wrong, wrong);
+}
+
+static void survive(const struct scenario *scenario)
+{
+    rewind_each_kind(scenario);
+    fail_each_call(scenario);
+}
+
+TEST(counting_cpus)
+{
+    survive(&(struct scenario){"skylake", "", {.preset = "overview"}});
+}
+
+TEST(counting_packages)
+{
+    survive(&(struct scenario){
+        "skylake", "", {.metrics = "package_watts,dram_gbps,temperature", .by = ROW_SOCKET}});
+}
+
+TEST(sampling_every_task)
+{
+    survive(&(struct scenario){"skylake", "", {.metrics = "ipc,faults_per_s", .by = ROW_PROCESS}});
+}
+
+TEST(following_a_process)
+{
+    survive(&(struct scenario){
+        "alderlake", "", {.metrics = "ipc,wait_pct", .pid = SIM_PID_FRONTEND, .by = ROW_THREAD}});
+}
+
+TEST(following_a_cgroup)
+{
+    survive(&(struct scenario){
+        "skylake", "", {.metrics = "ipc,throttled_pct", .cgroup = SIM_CONTAINER, .by = ROW_CGROUP}});
+}
+
+TEST(counting_ones_own_tasks)
+{
+    survive(&(struct scenario){"zen3-wsl2", "", {.metrics = "ipc,busy_pct", .by = ROW_PROCESS}});
+}
+
+static int report(void **state)
+{
+    (void)state;
+    printf("%zu faults injected; %zu ended the run with a message; %zu figures checked\n", faults,
+           refusals, overall.checked);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(counting_cpus),       cmocka_unit_test(counting_packages),
+        cmocka_unit_test(sampling_every_task), cmocka_unit_test(following_a_process),
+        cmocka_unit_test(following_a_cgroup),  cmocka_unit_test(counting_ones_own_tasks),
+    };
+
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
+    return cmocka_run_group_tests(tests, NULL, report);
+}
