@@ -2,6 +2,7 @@
 #include "answers.h"
 #include "hwtop/event_list.h"
 #include "hwtop/text.h"
+#include "screen/screen.h"
 
 /* A list in both forms, of which answer_print picks one. */
 struct listing {
@@ -192,9 +193,20 @@ void list_events(const struct question *question)
 
 /* Themes */
 
+static void add_theme(void *context, const char *name, const char *description)
+{
+    struct listing *listing = context;
+
+    json_array_append_new(listing->entries, json_pack("{s:o, s:o}", "name", clean_json(name),
+                                                      "description", clean_json(description)));
+    sheet_cell(&listing->sheet, "%s", name);
+    sheet_cell(&listing->sheet, "%s", description);
+}
+
 void list_themes(const struct question *question)
 {
-    struct listing listing = listing_begin("themes", (const char *[]){"Theme", NULL});
+    struct listing listing = listing_begin("themes", (const char *[]){"Theme", "About", NULL});
 
+    screen_each_theme(add_theme, &listing);
     listing_print(&listing, question);
 }

@@ -7,6 +7,7 @@
 #include "answers.h"
 #include "batch.h"
 #include "privilege.h"
+#include "screen/screen.h"
 #include "session.h"
 
 #define EXIT_WRONG_CALL 2
@@ -26,10 +27,25 @@ static bool succeeded(int status, const struct error *error)
     return exit_status_of(status, error) == EXIT_SUCCESS;
 }
 
-static int run(struct session *session, struct batch *batch)
+/* An option outweighs a saved setting, and a replay shows what it holds. */
+static int load_settings(struct screen_settings *settings, struct options *options,
+                         struct error *error)
+{
+    bool chose = options->preset || options->events.count || options->metrics.count;
+    int status = screen_settings_load(settings, options->theme, options->ascii, error);
+
+    if (*settings->preset && !chose)
+        options->saved_preset = settings->preset;
+    if (settings->interval && !options->interval_given)
+        options->interval = settings->interval;
+    return status;
+}
+
+static int run(struct session *session, struct batch *batch, const struct screen_settings *settings)
 {
     struct error error;
-    int status = batch_run(batch, session, &error);
+    int status = session->options->batch ? batch_run(batch, session, &error)
+                                         : screen_run(session, settings, &error);
     bool ok = succeeded(status, &error);
 
     ok &= succeeded(session_finish(session, &error), &error);
@@ -40,15 +56,17 @@ static int run(struct session *session, struct batch *batch)
 
 static int watch(struct options *options)
 {
+    static struct screen_settings settings; /* the options point into it */
     struct session session;
     struct batch batch;
     struct error error;
-    int status = batch_open(&batch, options, &error);
+    int status = options->batch ? 0 : load_settings(&settings, options, &error);
 
-    if (status < 0)
+    if (status < 0 || (status = batch_open(&batch, options, &error)) < 0)
         return exit_status_of(status, &error);
     status = session_open(&session, options, &error);
-    int exit_status = status < 0 ? exit_status_of(status, &error) : run(&session, &batch);
+    int exit_status =
+        status < 0 ? exit_status_of(status, &error) : run(&session, &batch, &settings);
     if (session.command_status)
         exit_status = session.command_status;
     batch_close(&batch);

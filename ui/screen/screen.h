@@ -41,5 +41,6 @@ int screen_settings_save(const struct screen_settings *settings, struct error *e
 int screen_run(struct session *session, const struct screen_settings *settings,
                struct error *error);
 
-/* Visits the built-in themes, then the user's. */
-void screen_each_theme(void (*visit)(void *context, const char *name), void *context);
+/* Visits the built-in themes, then the user's. One with a mistake has that for a description. */
+void screen_each_theme(void (*visit)(void *context, const char *name, const char *description),
+                       void *context);

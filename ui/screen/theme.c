@@ -75,15 +75,6 @@ static void shelf_close(struct shelf *shelf)
     arena_free(&shelf->arena);
 }
 
-void screen_each_theme(void (*visit)(void *context, const char *name), void *context)
-{
-    struct shelf shelf = shelf_open();
-
-    array_each (known, &shelf.themes)
-        visit(context, known->name);
-    shelf_close(&shelf);
-}
-
 static ini_visitor read_entry;
 
 static int read_builtin(struct theme *theme, const char *name, struct error *error)
@@ -156,6 +147,19 @@ static int read_known(struct theme *theme, const struct known_theme *known, stru
     snprintf(reading.theme.name, sizeof reading.theme.name, "%s", known->name);
     *theme = reading.theme;
     return 0;
+}
+
+void screen_each_theme(void (*visit)(void *context, const char *name, const char *description),
+                       void *context)
+{
+    struct shelf shelf = shelf_open();
+    struct theme theme;
+    struct error error;
+
+    array_each (known, &shelf.themes)
+        visit(context, known->name,
+              read_known(&theme, known, &error) == 0 ? theme.description : error.message);
+    shelf_close(&shelf);
 }
 
 static int refuse_name(const struct shelf *shelf, const char *name, struct error *error)
