@@ -62,6 +62,11 @@ struct cpu {
     int core_type;
 };
 
+/* A package's temperature sensor. */
+struct sensor {
+    int hwmon, socket;
+};
+
 /* What this user may count, found by trying. */
 struct access {
     bool tasks;   /* their own tasks, at least in user mode */
@@ -78,6 +83,7 @@ struct machine {
     struct access access;
     ARRAY(struct cpu) cpus; /* every CPU seen online, by id */
     ARRAY(struct pmu) pmus; /* fixed once discovered */
+    ARRAY(struct sensor) sensors;
     struct core_type core_types[MAX_CORE_TYPES];
     int core_type_count; /* at least 1 */
     int references;

@@ -131,6 +131,11 @@ static int add_event_item(struct layer *layer, const char *label, const char *te
         error_set(error, "no event follows '%s='", name);
         return origin_blame(origin, error);
     }
+    size_t first = strcspn(text, SPACES);
+    if (!label && text[first] && !strpbrk(text, "/{(")) {
+        add_event_item(layer, NULL, keep_part(layer, text, first), origin, error);
+        return layer_add_events(layer, text + first, origin_after(origin, (ptrdiff_t)first), error);
+    }
     array_each (earlier, &layer->events) {
         if (label && earlier->text && strcasecmp(earlier->name, label) == 0 &&
             strcasecmp(earlier->text, text) != 0) {

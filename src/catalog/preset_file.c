@@ -29,6 +29,8 @@ static void write_wishes(FILE *out, const struct layer *layer)
         fprintf(out, "%s = %s%s%s\n", wish->is_event ? "events" : "metrics",
                 wish->stands_in ? "|" : "", wish->name,
                 wish->optional && !wish->stands_in ? "?" : "");
+    array_each (wish, &layer->context)
+        fprintf(out, "context = %s\n", wish->name);
 }
 
 static void write_definitions(FILE *out, const struct layer *layer)

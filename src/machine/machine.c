@@ -8,6 +8,7 @@
 #include "machine/identity.h"
 #include "machine/pmu.h"
 #include "machine/probe.h"
+#include "machine/sensors.h"
 #include "machine/topology.h"
 #include "os/os.h"
 
@@ -39,6 +40,7 @@ void machine_unref(struct machine *machine)
     }
     array_free(&machine->pmus);
     array_free(&machine->cpus);
+    array_free(&machine->sensors);
     arena_free(&machine->arena);
     free(machine);
 }
@@ -103,6 +105,7 @@ static int survey(struct machine *machine, struct error *error)
                        strerror(-status));
     describe_system(machine);
     identity_discover(machine);
+    sensors_discover(machine);
     probe_machine(machine);
     return 0;
 }

@@ -118,6 +118,16 @@ static size_t place_piece(struct packing *packing, int event)
     return place(packing, has_cycles ? &timed : &alone);
 }
 
+static bool add_pieces(struct packing *packing, const int *events, size_t count, size_t *bins)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!bin_extend(packing, &(struct bin){0}, &events[i], 1))
+            return false;
+    for (size_t i = 0; i < count; i++)
+        bins[i] = place_piece(packing, events[i]);
+    return true;
+}
+
 bool packing_add(struct packing *packing, const int *events, size_t count, size_t *bins)
 {
     struct bin whole = {0};
@@ -128,10 +138,24 @@ bool packing_add(struct packing *packing, const int *events, size_t count, size_
             bins[i] = bins[0];
         return true;
     }
-    for (size_t i = 0; i < count; i++)
-        if (!bin_extend(packing, &(struct bin){0}, &events[i], 1))
-            return false;
-    for (size_t i = 0; i < count; i++)
-        bins[i] = place_piece(packing, events[i]);
-    return true;
+    return add_pieces(packing, events, count, bins);
+}
+
+bool packing_add_for_free(struct packing *packing, const int *events, size_t count, size_t *bins)
+{
+    size_t before = packing->bins.count;
+    struct bin *kept = xcalloc(before + 1, sizeof *kept);
+    bool is_free = false;
+
+    for (size_t i = 0; i < before; i++)
+        kept[i] = packing->bins.at[i];
+    for (int in_pieces = 0; !is_free && in_pieces <= 1; in_pieces++) {
+        is_free = (in_pieces ? add_pieces : packing_add)(packing, events, count, bins) &&
+                  packing->bins.count == before;
+        packing->bins.count = before;
+        for (size_t i = 0; !is_free && i < before; i++)
+            packing->bins.at[i] = kept[i];
+    }
+    free(kept);
+    return is_free;
 }

@@ -30,5 +30,8 @@ bool packing_fits(const struct packing *packing, const struct bin *bin);
  */
 bool packing_add(struct packing *packing, const int *events, size_t count, size_t *bins);
 
+/* The same, if that takes no further bin: in one piece where possible, else in several. */
+bool packing_add_for_free(struct packing *packing, const int *events, size_t count, size_t *bins);
+
 /* The event's place in the bin, or -1. */
 int bin_find(const struct bin *bin, int event);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/kernel_file.h"
 #include "machine/probe.h"
 
 #define MAX_EVENT_TEXT 512
@@ -90,6 +91,18 @@ static struct lack lack_of(const struct binder *binder, enum missing missing, co
                                       name)};
 }
 
+static bool is_pressure(enum figure figure)
+{
+    return figure >= FIGURE_CPU_PRESSURE_TIME && figure <= FIGURE_IO_PRESSURE_TIME;
+}
+
+static bool keeps_pressure(void)
+{
+    char text[256];
+
+    return kernel_read(text, sizeof text, "/proc/pressure/cpu") > 0;
+}
+
 /*
  * Settles how this user can count the event, if at all. Switches and migrations happen in the
  * kernel: counted in user mode they would read a false 0, so they come from /proc instead.
@@ -101,13 +114,18 @@ static struct lack try_event(const struct binder *binder, const char *name, stru
     struct encoding *encoding = &event->encoding;
     enum missing hardware = machine->core_types[binder->core_type].hardware;
     bool in_kernel = event->kernel_only;
+    bool is_sensed = event->figure == FIGURE_CELSIUS_TIME || event->figure == FIGURE_SENSOR_TIME;
 
+    if (is_sensed && machine->sensors.count == 0)
+        return (struct lack){MISSING_UNSUPPORTED, "this machine shows no CPU temperature sensor"};
+    if (!stock->use.whole_cpus && (is_sensed || (event->pmu && event->pmu->kind == PMU_PACKAGE)))
+        return (struct lack){MISSING_UNSUPPORTED, "it is counted for whole sockets, not for tasks"};
+    if (is_pressure(event->figure) && !keeps_pressure())
+        return (struct lack){MISSING_UNSUPPORTED, "this kernel keeps no pressure figures"};
     if (!event->pmu)
         return (struct lack){0};
     if (event->pmu->kind == PMU_CORE && hardware)
         return lack_of_hardware(hardware);
-    if (event->pmu->kind == PMU_PACKAGE && !stock->use.whole_cpus)
-        return (struct lack){MISSING_UNSUPPORTED, "it is counted for whole sockets, not for tasks"};
     if (!in_kernel && (encoding->exclude_user || encoding->exclude_kernel))
         event->figure = FIGURE_NONE; /* /proc knows no modes */
     if (!machine->access.kernel && (encoding->exclude_user || event->pmu->kind >= PMU_PER_CPU))
@@ -162,7 +180,8 @@ int stock_find_sampled(const struct binder *binder, const char *name, struct lac
     int status = stock_find(binder, name, lack, error);
     int index = status ? -1 : stock_index(stock, name);
 
-    if (index >= 0 && stock->demands.at[index].rides_slots)
+    if (index >= 0 &&
+        (stock->demands.at[index].rides_slots || stock->demands.at[index].fixed == FIXED_SLOTS))
         *lack = (struct lack){MISSING_UNSUPPORTED, "it cannot be sampled"};
     return status;
 }

@@ -107,7 +107,8 @@ static void assert_tasks_are_true(enum row_kind kind, double tolerance)
 
 TEST(tasks_get_their_own_counts)
 {
-    watch("tigerlake", "", "overview");
+    watch("tigerlake", "", "power");
+    assert_int_equal(plan_group_count(frame->plan, 0), 1);
     assert_tasks_are_true(ROW_THREAD, 0.005);
     assert_tasks_are_true(ROW_PROCESS, 0.005);
     assert_near(number(ROW_PROCESS, "solver", "busy_pct"), 100, 0.001);

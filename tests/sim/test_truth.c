@@ -36,10 +36,26 @@ static struct value value_in(const struct watch *watch, const char *id, const ch
 
 static bool has_number(const struct watch *watch, const struct column *column)
 {
-    array_each (row, frame_rows(watch->frame, watch->by))
-        if (!value_of(watch->frame, *row, column).missing)
-            return true;
+    /* What differs between core types is shown for each, and not in rows that mix them. */
+    const enum row_kind kinds[] = {watch->by, watch->by == ROW_SOCKET ? ROW_PMU : watch->by};
+
+    for (size_t i = 0; i < LENGTH(kinds); i++)
+        array_each (row, frame_rows(watch->frame, kinds[i]))
+            if (!value_of(watch->frame, *row, column).missing)
+                return true;
     return !watch_total(watch, column->metric.name).missing;
+}
+
+/* The kernel keeps no run-queue time for a cgroup, and a target may shun one type of core. */
+static bool is_beyond_the_target(const struct watch *watch, const struct column *column)
+{
+    bool of_every_core_type = true;
+
+    for (int type = 0; type < watch->machine->core_type_count; type++)
+        of_every_core_type &= !column->bindings[type].missing;
+    if (watch->cgroup && strcmp(column->metric.name, "wait_pct") == 0)
+        return true;
+    return (watch->cgroup || watch->pid) && !column->missing && !of_every_core_type;
 }
 
 /* A column has a number somewhere, says why it has none, or means nothing in rows of this kind. */
@@ -48,6 +64,8 @@ static void audit_gaps(const struct watch *watch)
     array_each (column, &watch->frame->plan->columns) {
         if (!column_is_listed(column) || has_number(watch, column) ||
             (column->missing ? *column->why : !(column->row_kinds & 1U << watch->by)))
+            continue;
+        if (is_beyond_the_target(watch, column))
             continue;
         if (watch_total(watch, column->metric.name).missing == MISSING_FORBIDDEN &&
             watch->frame->notes.count)
@@ -98,6 +116,11 @@ TEST(every_preset_is_true_of_each_socket)
 TEST(every_preset_is_true_of_each_core_type)
 {
     audit_everything((struct watch){.by = ROW_PMU, .interval = LONG_INTERVAL}, "uid=0");
+}
+
+TEST(every_preset_is_true_of_each_process_on_the_machine)
+{
+    audit_everything((struct watch){.by = ROW_PROCESS, .interval = NS_PER_SECOND}, "uid=0");
 }
 
 TEST(every_preset_is_true_of_the_threads_of_a_process)
@@ -239,13 +262,14 @@ static int report(void **state)
     return 0;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_preset_is_true_of_each_cpu),
         cmocka_unit_test(every_preset_is_true_of_each_core),
         cmocka_unit_test(every_preset_is_true_of_each_socket),
         cmocka_unit_test(every_preset_is_true_of_each_core_type),
+        cmocka_unit_test(every_preset_is_true_of_each_process_on_the_machine),
         cmocka_unit_test(every_preset_is_true_of_the_threads_of_a_process),
         cmocka_unit_test(every_preset_is_true_of_an_ordinary_users_process),
         cmocka_unit_test(every_preset_is_true_of_a_container),
@@ -257,5 +281,7 @@ int main(void)
         cmocka_unit_test(a_hybrid_has_top_down_only_for_each_core_type),
     };
 
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     return cmocka_run_group_tests(tests, NULL, report);
 }

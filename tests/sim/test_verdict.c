@@ -63,7 +63,7 @@ TEST(the_machines_verdict_names_cause_evidence_and_next_step)
 {
     watch("tigerlake", "", "overview", 0);
     assert_contains(verdict.line, "Backend ");
-    assert_contains(verdict.line, "mostly postgres: L3 miss ");
+    assert_contains(verdict.line, "mostly postgres: L3 MPKI 30.9");
     assert_string_equal(verdict.preset, "memory");
     watch("tigerlake", "", "overview", SIM_PID_BRANCH);
     assert_string_equal(verdict.metric, "bad_spec_pct");

@@ -12,9 +12,13 @@
 /* A CPU's line of /proc/stat. The guest times that follow are part of USER and NICE. */
 enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, TICK_KINDS };
 
+/* A CPU's line of /proc/schedstat. */
+enum { SCHEDSTAT_WAIT = 7, SCHEDSTAT_FIELDS };
+
 struct ticks {
     uint64_t of[TICK_KINDS];
 };
+_Static_assert((int)SCHEDSTAT_FIELDS <= TICK_KINDS, "one parser reads both files");
 
 static const struct {
     enum figure figure;
@@ -69,15 +73,18 @@ static struct map parse_ticks(const char *stat)
     return by_cpu;
 }
 
-static void fill_cpu_row(struct row *row, const struct frame *frame, const struct map *now,
-                         const struct map *before)
+static void fill_cpu_row(struct row *row, const struct frame *frame, const struct cpu_figures *now,
+                         const struct cpu_figures *before)
 {
-    const struct ticks *from = map_get(before, (uint64_t)row->number);
-    const struct ticks *to = map_get(now, (uint64_t)row->number);
+    uint64_t cpu = (uint64_t)row->number;
+    const struct ticks *from = map_get(&before->ticks, cpu), *to = map_get(&now->ticks, cpu);
+    const struct ticks *waited = map_get(&before->waits, cpu), *waits = map_get(&now->waits, cpu);
     struct figures delta = {0};
 
     if (from && to)
         delta = figures_from_ticks(to, from, frame->interval);
+    if (waited && waits && waits->of[SCHEDSTAT_WAIT] >= waited->of[SCHEDSTAT_WAIT])
+        figures_set(&delta, FIGURE_WAIT_TIME, waits->of[SCHEDSTAT_WAIT] - waited->of[SCHEDSTAT_WAIT]);
     row_fill_figures(row, frame, &delta);
     if (to)
         row_miss_figures(row, frame, TICK_FIGURES);
@@ -132,9 +139,11 @@ static struct figures read_host(const struct run *run, const char *stat)
 static struct cpu_figures read_all(const struct run *run)
 {
     char *stat = kernel_read_all("/proc/stat");
-    struct cpu_figures now = {parse_ticks(stat), read_host(run, stat)};
+    char *schedstat = figures_wanted(run->plan) & BIT(WAIT_TIME) ? kernel_read_all("/proc/schedstat") : NULL;
+    struct cpu_figures now = {.ticks = parse_ticks(stat), .waits = parse_ticks(schedstat), .host = read_host(run, stat)};
 
     free(stat);
+    free(schedstat);
     return now;
 }
 
@@ -150,18 +159,24 @@ void cpu_figures_collect(struct cpu_figures *last, const struct run *run, struct
     struct figures host = figures_since(&now.host, &last->host);
 
     array_each (row, &frame->rows[ROW_CPU])
-        fill_cpu_row(*row, frame, &now.ticks, &last->ticks);
+        fill_cpu_row(*row, frame, &now, last);
     if (host.known)
         row_fill_figures(frame_row(frame, ROW_HOST, "host", 0), frame, &host);
     cpu_figures_free(last);
     *last = now;
 }
 
-void cpu_figures_free(struct cpu_figures *last)
+static void free_ticks(struct map *by_cpu)
 {
     struct ticks *ticks;
 
-    for (size_t cursor = 0; (ticks = map_next(&last->ticks, &cursor));)
+    for (size_t cursor = 0; (ticks = map_next(by_cpu, &cursor));)
         free(ticks);
-    map_free(&last->ticks);
+    map_free(by_cpu);
+}
+
+void cpu_figures_free(struct cpu_figures *last)
+{
+    free_ticks(&last->ticks);
+    free_ticks(&last->waits);
 }

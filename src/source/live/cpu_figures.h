@@ -6,7 +6,7 @@
 
 /* The last reading. Zeroed, there is none. */
 struct cpu_figures {
-    struct map ticks; /* by CPU */
+    struct map ticks, waits; /* by CPU */
     struct figures host;
 };
 

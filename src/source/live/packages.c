@@ -3,14 +3,10 @@
 
 #include <string.h>
 
-#include "base/kernel_file.h"
 #include "machine/probe.h"
-#include "os/os.h"
+#include "machine/sensors.h"
 #include "source/live/figures.h"
 #include "source/live/perf_group.h"
-
-#define HWMON "/sys/class/hwmon"
-#define INTEL_PACKAGE_LABEL "Package id "
 
 struct box {
     struct perf_group open;
@@ -19,14 +15,9 @@ struct box {
     int socket;
 };
 
-struct sensor {
-    int hwmon, socket;
-};
-
 struct packages {
     struct collector collector;
     ARRAY(struct box) boxes;
-    ARRAY(struct sensor) sensors;
 };
 
 static int socket_of(const struct run *run, int cpu)
@@ -61,42 +52,6 @@ static void open_boxes(struct packages *packages, const struct group *group, con
     }
 }
 
-static void add_hwmon(void *numbers, const char *name, bool is_folder)
-{
-    (void)is_folder;
-    if (strncmp(name, "hwmon", strlen("hwmon")) == 0)
-        intset_add(numbers, (int)strtol(name + strlen("hwmon"), NULL, 10));
-}
-
-/* Intel's driver names the package. AMD's has a device for each node, in order. */
-static void find_sensors(struct packages *packages)
-{
-    const struct run *run = packages->collector.run;
-    size_t sockets = 1, unnamed = 0;
-    intset hwmons = {0};
-    char text[64];
-
-    os_list(HWMON, add_hwmon, &hwmons);
-    array_each (hwmon, &hwmons) {
-        kernel_read(text, sizeof text, HWMON "/hwmon%d/name", *hwmon);
-        if (strcmp(text, "k10temp") == 0 || strcmp(text, "cpu_thermal") == 0) {
-            *array_push(&packages->sensors) = (struct sensor){*hwmon, -1};
-            unnamed++;
-        } else if (strcmp(text, "coretemp") == 0 &&
-                   kernel_read(text, sizeof text, HWMON "/hwmon%d/temp1_label", *hwmon) > 0 &&
-                   strstr(text, INTEL_PACKAGE_LABEL) == text) {
-            *array_push(&packages->sensors) =
-                (struct sensor){*hwmon, (int)strtol(text + strlen(INTEL_PACKAGE_LABEL), NULL, 10)};
-        }
-    }
-    array_each (cpu, &run->machine->cpus)
-        sockets = cpu->socket >= (int)sockets ? (size_t)cpu->socket + 1 : sockets;
-    for (size_t i = 0, seen = 0; unnamed && i < packages->sensors.count; i++)
-        if (packages->sensors.at[i].socket < 0)
-            packages->sensors.at[i].socket = (int)(seen++ * sockets / unnamed);
-    array_free(&hwmons);
-}
-
 static int start(struct collector *collector, struct error *error)
 {
     struct packages *packages = (struct packages *)collector;
@@ -108,8 +63,6 @@ static int start(struct collector *collector, struct error *error)
             if (pmu->kind == PMU_PACKAGE && (strcmp(group->pmu_name, pmu->family) == 0 ||
                                              strcmp(group->pmu_name, pmu->name) == 0))
                 open_boxes(packages, group, pmu);
-    if (figures_wanted(run->plan) & 1U << FIGURE_CELSIUS_TIME)
-        find_sensors(packages);
     return 0;
 }
 
@@ -120,7 +73,6 @@ static void stop(struct collector *collector)
     array_each (box, &packages->boxes)
         perf_group_close(&box->open);
     array_free(&packages->boxes);
-    array_free(&packages->sensors);
 }
 
 /* A box that cannot be read is blind time, so that its socket's sum is known to be an estimate. */
@@ -142,8 +94,10 @@ static void collect(struct collector *collector, struct frame *frame)
 
     array_each (box, &packages->boxes)
         collect_box(box, frame);
-    array_each (sensor, &packages->sensors) {
-        long millidegrees = kernel_read_number(-1, HWMON "/hwmon%d/temp1_input", sensor->hwmon);
+    if (!(figures_wanted(frame->plan) & 1U << FIGURE_CELSIUS_TIME))
+        return;
+    array_each (sensor, &collector->run->machine->sensors) {
+        long millidegrees = sensor_read(sensor);
         struct figures figures = {0};
 
         if (millidegrees < 0 || !in_target(collector->run, sensor->socket))

@@ -271,5 +271,7 @@ void sim_forget_files(void);  /* the tree is made again when it is next needed *
 
 void sim_add_sysfs(void);
 void sim_add_procfs(void);
+void sim_add_pressures(const char *cpu, const char *memory, const char *io); /* files' names */
 void sim_add_task_files(void);
 void sim_add_cgroupfs(void);
+uint64_t sim_cgroup_inode(const struct thread *thread); /* NULL is the idle task */

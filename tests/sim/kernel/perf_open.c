@@ -11,7 +11,7 @@
 #define SAMPLE_FIELDS                                                                              \
     (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |                \
      PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD |               \
-     PERF_SAMPLE_READ)
+     PERF_SAMPLE_READ | PERF_SAMPLE_CGROUP)
 
 static bool is_privileged(void)
 {
@@ -31,6 +31,8 @@ static int check_attr(const struct perf_event_attr *attr)
     if (sim.seccomp)
         return -EPERM;
     if (attr->inherit_thread && (!attr->inherit || sim.model->version < LINUX(5, 13)))
+        return -EINVAL;
+    if (attr->sample_type & PERF_SAMPLE_CGROUP && sim.model->version < LINUX(5, 7))
         return -EINVAL;
     if (sim.paranoid >= 3 && sim.uid != 0)
         return -EACCES;

@@ -123,21 +123,24 @@ static void print_pressure(FILE *out, const void *subject)
     fputs("full avg10=0.00 avg60=0.00 avg300=0.00 total=0\n", out);
 }
 
+void sim_add_pressures(const char *cpu, const char *memory, const char *io)
+{
+    static const double shares[] = {SIM_CPU_PRESSURE, SIM_MEMORY_PRESSURE, SIM_IO_PRESSURE};
+    const char *names[] = {cpu, memory, io};
+
+    for (size_t i = 0; sim.model->version >= LINUX(4, 20) && i < LENGTH(names); i++)
+        sim_live_file(names[i], print_pressure, &shares[i]);
+}
+
 void sim_add_procfs(void)
 {
-    static const double cpu = SIM_CPU_PRESSURE, memory = SIM_MEMORY_PRESSURE, io = SIM_IO_PRESSURE;
-
     sim_folder("/proc");
     sim_live_file("cpuinfo", print_cpuinfo, NULL);
     sim_live_file("stat", print_stat, NULL);
     sim_live_file("schedstat", print_schedstat, NULL);
     sim_live_file("vmstat", print_vmstat, NULL);
     sim_live_file("uptime", print_uptime, NULL);
-    if (sim.model->version >= LINUX(4, 20)) {
-        sim_live_file("pressure/cpu", print_pressure, &cpu);
-        sim_live_file("pressure/memory", print_pressure, &memory);
-        sim_live_file("pressure/io", print_pressure, &io);
-    }
+    sim_add_pressures("pressure/cpu", "pressure/memory", "pressure/io");
     sim_folder("/proc/sys/kernel");
     sim_file("perf_event_paranoid", "%ld", sim.paranoid);
     sim_file("perf_event_mlock_kb", "516");

@@ -208,6 +208,8 @@ void sim_write_sample(struct event *event, const struct thread *thread, int cpu,
         put(&record, event->attr.sample_period);
     if (fields & PERF_SAMPLE_READ)
         record.count += sim_read_event(event, record.words + record.count);
+    if (fields & PERF_SAMPLE_CGROUP)
+        put(&record, sim_cgroup_inode(thread));
     output(event, &record, origin);
 }
 

@@ -184,6 +184,7 @@ static void add_cgroup(const char *cgroup)
     sim_live_file("cgroup.procs", print_processes, cgroup);
     sim_live_file("cgroup.threads", print_threads, cgroup);
     sim_live_file("cpu.stat", print_cpu_stat, cgroup);
+    sim_add_pressures("cpu.pressure", "memory.pressure", "io.pressure");
 }
 
 /* A cgroup goes away with its last task. */
@@ -195,4 +196,13 @@ void sim_add_cgroupfs(void)
     array_each (thread, &sim.threads)
         if ((*thread)->alive)
             add_cgroup((*thread)->process->cgroup);
+}
+
+uint64_t sim_cgroup_inode(const struct thread *thread)
+{
+    const char *cgroup = thread ? thread->process->cgroup : "/";
+    char path[256];
+
+    snprintf(path, sizeof path, CGROUP_ROOT "%s", strcmp(cgroup, "/") == 0 ? "" : cgroup);
+    return hash_text(path);
 }
