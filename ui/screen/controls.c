@@ -104,6 +104,7 @@ static void set_subject(struct dashboard *dashboard, size_t depth, const struct 
         details->came_from = dashboard->focus;
     details->depth = depth;
     details->cursor = 0;
+    details->is_new = true;
     roster_rewind(&details->members);
     dashboard_request_rows(dashboard);
 }

@@ -34,6 +34,7 @@ struct details {
     struct entry subjects[DETAILS_MOST_DEPTH]; /* the last is on show; Esc goes back */
     size_t depth;
     size_t cursor, top, metric_count;
+    bool is_new; /* so the cursor has yet to go to the bottleneck */
     struct roster members;
     struct roster *came_from;
 };

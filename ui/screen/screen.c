@@ -14,6 +14,9 @@ static void draw(struct screen *screen)
 {
     int width, height;
 
+    screen->grid.blends =
+        !screen->grid.ascii && theme_tells_shares_apart(&screen->dashboard.settings.theme,
+                                                        terminal_colors(screen->terminal));
     terminal_size(&width, &height);
     dashboard_draw(&screen->dashboard, grid_reset(&screen->grid, width, height));
 }

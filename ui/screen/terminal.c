@@ -169,6 +169,11 @@ bool terminal_is_gone(const struct terminal *terminal)
     return terminal->watched[WATCH_KEYS].revents & (POLLHUP | POLLERR | POLLNVAL);
 }
 
+int terminal_colors(const struct terminal *terminal)
+{
+    return terminal->colors;
+}
+
 void terminal_size(int *width, int *height)
 {
     getmaxyx(stdscr, *height, *width);

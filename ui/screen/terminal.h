@@ -25,6 +25,8 @@ bool terminal_is_gone(const struct terminal *terminal);
 /* The next key, if one is waiting. Also carries out resizing, Ctrl-Z and Ctrl-L. */
 bool terminal_read(struct terminal *terminal, struct input *input);
 
+int terminal_colors(const struct terminal *terminal); /* 0 under NO_COLOR */
+
 void terminal_size(int *width, int *height);
 
 /* Sends what differs from the last grid shown. */

@@ -220,9 +220,21 @@ static int first_shade(struct color first, struct color second, struct color thi
     return SHADE_DEFAULT;
 }
 
+static int foreground_of(const struct style *style, int colors)
+{
+    return first_shade(style->foreground, style->foreground, style->foreground, colors);
+}
+
+static bool is_share(enum role role)
+{
+    return role >= ROLE_RETIRING && role <= ROLE_OTHER_SLOTS;
+}
+
 struct look theme_look(const struct theme *theme, enum role ink, enum role paper, int colors)
 {
-    const struct style *text = &theme->styles[ROLE_TEXT], *pen = &theme->styles[ink];
+    const struct style *text = &theme->styles[ROLE_TEXT];
+    const struct style *pen =
+        ink == ROLE_FAINT && paper == ROLE_SELECTION ? text : &theme->styles[ink];
     const struct style *sheet = paper == ROLE_TEXT ? pen : &theme->styles[paper];
     /* A sheet's foreground keeps text legible on it, unless the ink brings its own background. */
     bool opaque = first_shade(pen->background, pen->background, pen->background, colors) >= 0;
@@ -232,6 +244,8 @@ struct look theme_look(const struct theme *theme, enum role ink, enum role paper
         pen->attributes | sheet->attributes,
     };
 
+    if (is_share(paper))
+        look = (struct look){foreground_of(pen, colors), foreground_of(sheet, colors), 0};
     if (colors >= 16)
         return look;
     if (look.foreground == 8) /* bright black, which would turn invisible */
@@ -239,4 +253,18 @@ struct look theme_look(const struct theme *theme, enum role ink, enum role paper
     look.foreground = colors < 8 ? SHADE_DEFAULT : look.foreground % 8;
     look.background = colors < 8 ? SHADE_DEFAULT : look.background % 8;
     return look;
+}
+
+bool theme_tells_shares_apart(const struct theme *theme, int colors)
+{
+    for (enum role role = ROLE_RETIRING; is_share(role); role++) {
+        int shade = theme_look(theme, role, role, colors).background;
+
+        for (enum role other = ROLE_RETIRING; other < role; other++)
+            if (theme_look(theme, other, other, colors).background == shade)
+                return false;
+        if (shade == SHADE_DEFAULT)
+            return false;
+    }
+    return true;
 }

@@ -74,4 +74,7 @@ int theme_load_next(struct theme *theme, struct error *error);
 /* Text in the role ink, on a row or bar in the role paper, given so many colours. */
 struct look theme_look(const struct theme *theme, enum role ink, enum role paper, int colors);
 
+/* Whether each top-down share has a colour of its own. As paper, a share is that colour. */
+bool theme_tells_shares_apart(const struct theme *theme, int colors);
+
 const char *role_name(enum role role);

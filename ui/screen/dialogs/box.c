@@ -9,6 +9,7 @@ struct dialog_box dialog_box_open(struct dashboard *dashboard, struct area scree
     dashboard_add_hotspot(dashboard,
                           (struct hotspot){screen, footer_click_key, .index = PRESS_ESCAPE});
     cut_top(&screen, screen.height >= 14);
+    area_fade(screen);
     struct area box = area_centered(screen, width + 4, height + 2);
 
     dashboard_add_hotspot(dashboard, (struct hotspot){.area = box});

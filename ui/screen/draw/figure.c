@@ -18,18 +18,23 @@ static const struct {
     {NULL, {ROLE_OTHER_SLOTS, L'▞', 0}},
 };
 
+static bool uses_hardware(const struct frame *frame, const struct row *row,
+                          const struct column *column)
+{
+    const struct binding *binding = value_binding(frame, row, column);
+
+    for (size_t i = 0; !binding->missing && i < binding->operand_count; i++)
+        if (frame->plan->counters.at[binding->operands[i].counter].core_type != ANY_CORE_TYPE)
+            return true;
+    return false;
+}
+
 /* Rates and counts hold however little ran, and so does what the kernel counts itself. */
 static bool is_hardware_ratio(const struct frame *frame, const struct row *row,
                               const struct column *column)
 {
-    const struct binding *binding = value_binding(frame, row, column);
-
-    if (column_is_event(column) || column->metric.full_scale <= 0 || binding->missing)
-        return false;
-    for (size_t i = 0; i < binding->operand_count; i++)
-        if (frame->plan->counters.at[binding->operands[i].counter].core_type != ANY_CORE_TYPE)
-            return true;
-    return false;
+    return !column_is_event(column) && column->metric.full_scale > 0 &&
+           uses_hardware(frame, row, column);
 }
 
 struct value value_on_screen(const struct frame *frame, const struct row *row,
@@ -78,6 +83,25 @@ struct words figure_heading(const struct column *column)
              unit);
     for (size_t i = 0; i < capitals && heading.text[i]; i++)
         heading.text[i] = (char)toupper((unsigned char)heading.text[i]);
+    return heading;
+}
+
+struct words heading_shortened(struct words heading)
+{
+    static const char *const forms[][2] = {
+        {"BRANCH ", "BR "}, {"RUN QUEUE", "RUNQ"},  {"SWITCHES", "CSW"}, {"MIGRATIONS", "MIGR"},
+        {"SYSTEM", "SYS"},  {"THROTTLED", "THROT"}, {"FRONTEND", "FE"},  {"BACKEND", "BE"},
+    };
+
+    for (size_t i = 0; i < LENGTH(forms); i++) {
+        char *word = strstr(heading.text, forms[i][0]);
+
+        if (word) {
+            const char *rest = word + strlen(forms[i][0]);
+
+            memmove(mempcpy(word, forms[i][1], strlen(forms[i][1])), rest, strlen(rest) + 1);
+        }
+    }
     return heading;
 }
 
@@ -144,23 +168,28 @@ void figure_put_change(struct area *line, const struct column *column, struct ch
     if (change.trend == TREND_UNKNOWN)
         return;
     value_format(digits, sizeof digits, &column->metric, fabs(change.delta));
+    cut_left(line, 1);
     if ((int)strlen(digits) >= line->width)
         text_from_quantity(digits, sizeof digits, fabs(change.delta));
     bool rose = change.delta >= 0 || !strpbrk(digits, "123456789");
 
-    put_right(line, inks[change.trend], digits);
-    put_right(line, inks[change.trend],
-              change.trend > TREND_STEADY ? (change.delta > 0 ? "▲" : "▼") : (rose ? "+" : "-"));
+    put(line, inks[change.trend],
+        change.trend > TREND_STEADY ? (change.delta > 0 ? "▲" : "▼") : (rose ? "+" : "-"));
+    put(line, inks[change.trend], digits);
 }
 
 void figure_put_compared(struct area *line, const struct frame *frame, const struct row *row,
-                         const struct column *column, const struct baseline *baseline)
+                         const struct column *column, struct value value,
+                         const struct baseline *baseline)
 {
-    struct value value = value_on_screen(frame, row, column);
     struct area number = cut_left(line, figure_width(column));
     struct area change = cut_left(line, baseline ? CHANGE_WIDTH : 0);
 
-    figure_put(&number, column, value);
+    /* The kernel's own figures need no counter: they are read once their task is in sight. */
+    if (value.missing == MISSING_UNSCHEDULED && !uses_hardware(frame, row, column))
+        put_right(&number, ROLE_FAINT, "…");
+    else
+        figure_put(&number, column, value);
     if (baseline && !value.missing)
         figure_put_change(&change, column, baseline_compare(baseline, frame, row, column));
 }
@@ -235,7 +264,7 @@ void stack_put_legend(struct area *line, const struct stack *stack)
 
     for (size_t i = 0; i < stack->count; i++) {
         cut_left(&legend, 1);
-        put_glyph(&legend, stack->segments[i].ink, stack->segments[i].glyph);
+        meter_swatch(cut_left(&legend, 1), &stack->segments[i]);
         put_format(&legend, ROLE_FAINT, " %s", stack->columns[i]->metric.label);
     }
 }

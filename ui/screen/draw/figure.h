@@ -27,6 +27,9 @@ const char *missing_word(enum missing missing); /* five letters at most */
 /* In capitals, unless the user typed it, and with a unit that the numbers do not show. */
 struct words figure_heading(const struct column *column);
 
+/* "BR MISS" for "BRANCH MISS", where room is short. */
+struct words heading_shortened(struct words heading);
+
 /* "12.5%", "1.42", "12.3k" */
 struct words figure_number(const struct column *column, double number);
 
@@ -39,12 +42,13 @@ int figure_width(const struct column *column);
 /* Writes the number, after "~" for an estimate, or why there is none, at the line's right end. */
 void figure_put(struct area *line, const struct column *column, struct value value);
 
-/* Likewise. An arrow and a colour mark a change beyond the noise. */
+/* Writes from the left. An arrow and a colour mark a change beyond the noise. */
 void figure_put_change(struct area *line, const struct column *column, struct change change);
 
-/* Writes both from the line's left end. The row and the baseline may be NULL. */
+/* Writes both for the row's value, from the left. The row and the baseline may be NULL. */
 void figure_put_compared(struct area *line, const struct frame *frame, const struct row *row,
-                         const struct column *column, const struct baseline *baseline);
+                         const struct column *column, struct value value,
+                         const struct baseline *baseline);
 
 /* The colour of a bar that is this full. */
 enum role figure_ink(const struct column *column, double fraction);

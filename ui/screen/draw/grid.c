@@ -121,6 +121,16 @@ struct area area_clear(struct area area, enum role paper)
     return area;
 }
 
+void area_fade(struct area area)
+{
+    for (int y = area.y; y < area.y + area.height; y++) {
+        for (int x = area.x; x < area.x + area.width; x++) {
+            grid_cell(area.grid, x, y)->ink = ROLE_BORDER;
+            grid_cell(area.grid, x, y)->paper = ROLE_TEXT;
+        }
+    }
+}
+
 void area_copy(struct area area, const struct grid *from, int line)
 {
     for (int y = 0; y < MIN(area.height, from->height - line); y++)

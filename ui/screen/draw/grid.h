@@ -20,7 +20,8 @@ struct cell {
 
 struct grid {
     int width, height;
-    bool ascii; /* glyphs turn into look-alikes as they are drawn */
+    bool ascii;  /* glyphs turn into look-alikes as they are drawn */
+    bool blends; /* colour alone tells top-down shares apart, so two can meet inside a cell */
     struct cell *cells;
 };
 
@@ -53,6 +54,9 @@ bool area_holds(struct area area, int x, int y);
 /* Blanks it, and returns it with that paper. */
 struct area area_clear(struct area area, enum role paper);
 void area_fill(struct area area, enum role ink, wchar_t glyph);
+
+/* Greys out what is there, to lie behind a dialog. */
+void area_fade(struct area area);
 
 /* Fills it from a grid of the same width, from this line on. */
 void area_copy(struct area area, const struct grid *from, int line);

@@ -56,8 +56,8 @@ bool layout_page(struct page *page, struct area screen, int note_lines, bool tim
                     : height >= 18                      ? FRAMING_RULE
                                                         : FRAMING_NONE;
     page->header = cut_top(&screen, 1);
-    page->verdict = cut_top(&screen, height >= 14 || !note_lines);
     page->notes = cut_top(&screen, MIN(note_lines, most_notes));
+    page->verdict = cut_top(&screen, height >= 14 || !note_lines);
     page->keys = cut_bottom(&screen, 1);
     page->timeline = cut_bottom(&screen, timeline);
     page->body = screen;

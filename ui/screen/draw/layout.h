@@ -20,7 +20,7 @@ void layout_spans(struct span *spans, size_t count, int width, int gap);
 enum framing { FRAMING_NONE, FRAMING_RULE, FRAMING_BOX };
 
 struct page {
-    struct area header, verdict, notes, body, timeline, keys;
+    struct area header, notes, verdict, body, timeline, keys;
     enum framing framing;
 };
 

@@ -18,6 +18,9 @@ void meter_bar(struct area area, enum role ink, double fraction);
 /* Fills the area from the bottom, likewise: one column of a chart, or of a sparkline. */
 void meter_column(struct area area, enum role ink, double fraction);
 
+/* Fills the area with one segment, as for a legend. */
+void meter_swatch(struct area area, const struct segment *segment);
+
 /* Shares the area out, from the left or else from the bottom. */
 void meter_stack(struct area area, const struct segment *segments, size_t count, bool upright);
 

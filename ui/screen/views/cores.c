@@ -35,7 +35,8 @@ static void draw_gauge(const struct table *table, const struct column *column, s
     const struct row *total = frame_total(table->frame);
 
     put(&area, ROLE_HEADING, figure_heading(column).text);
-    figure_put_compared(&area, table->frame, total, column, table->baseline);
+    figure_put_compared(&area, table->frame, total, column,
+                        value_on_screen(table->frame, total, column), table->baseline);
     cut_left(&area, 1);
     charts_draw_sparkline(table->dashboard, total, column, area);
 }

@@ -10,6 +10,7 @@
 #define TREE_MOST_DEPTH 3
 #define SIDE_BY_SIDE_WIDTH 100
 #define WORKING_IDEAL_HEIGHT 16
+#define CHART_LEAST_HEIGHT 8
 
 struct metric_line {
     const struct column *column;
@@ -86,8 +87,7 @@ static void draw_label(const struct sheet *sheet, const struct metric_line *line
 
     for (size_t i = 0; i < sheet->stack.count; i++)
         if (sheet->stack.columns[i] == line->column)
-            area_fill(area_part(area, 0, 0, 1, 1), sheet->stack.segments[i].ink,
-                      sheet->stack.segments[i].glyph);
+            meter_swatch(area_part(area, 0, 0, 1, 1), &sheet->stack.segments[i]);
     cut_left(&area, 2 * MAX(line->depth, 1));
     if (line->depth)
         put(&area, ROLE_BORDER, line->is_last ? "└ " : "├ ");
@@ -105,15 +105,16 @@ static void draw_line(const struct sheet *sheet, const struct metric_line *line,
     double scale = column->metric.full_scale;
 
     draw_label(sheet, line, cut_left(&area, MAX(LABEL_WIDTH, area.width / 4)));
-    struct area bar = cut_left(&area, area.width >= 3 * BAR_WIDTH ? BAR_WIDTH : 0);
+    cut_left(&area, NUMBER_WIDTH - figure_width(column));
+    figure_put_compared(&area, sheet->frame, sheet->row, column, value,
+                        dashboard_baseline(sheet->dashboard));
+    cut_left(&area, 1);
+    struct area bar = cut_left(&area, area.width >= 2 * BAR_WIDTH ? BAR_WIDTH : 0);
 
     if (!value.missing && scale > 0)
         meter_bar(bar, stack_ink(&sheet->stack, column, figure_ink(column, value.number / scale)),
                   value.number / scale);
-    cut_left(&area, NUMBER_WIDTH - figure_width(column));
-    figure_put_compared(&area, sheet->frame, sheet->row, column,
-                        dashboard_baseline(sheet->dashboard));
-    cut_left(&area, 2);
+    cut_left(&area, bar.width ? 2 : 0);
     charts_draw_sparkline(sheet->dashboard, sheet->known, column, area);
 }
 
@@ -171,6 +172,10 @@ static struct sheet sheet_open(struct dashboard *dashboard)
     if (sheet.row)
         sheet.bottleneck = verdict_bound_by(sheet.frame, sheet.row);
     list_lines(&sheet);
+    for (size_t i = 0; dashboard->details.is_new && i < sheet.lines.count; i++)
+        if (sheet.lines.at[i].column == sheet.bottleneck)
+            dashboard->details.cursor = i;
+    dashboard->details.is_new = false;
     dashboard->details.metric_count = sheet.lines.count;
     dashboard->details.cursor = MIN(dashboard->details.cursor, MAX(sheet.lines.count, 1) - 1);
     return sheet;
@@ -189,11 +194,15 @@ void details_draw(struct dashboard *dashboard, struct area area, enum framing fr
                cut_top(&area, sheet.bottleneck || !row_kind_is_topology(sheet.known->kind)));
     if (members && area.height >= 12) {
         int least = MIN(members + 1 + (int)framing, area.height / 3);
+        int ideal = MIN(members + 1 + (int)framing, area.height - upper);
 
-        tasks_draw(dashboard, &details->members, cut_bottom(&area, MAX(least, area.height - upper)),
-                   framing);
+        tasks_draw(dashboard, &details->members, cut_bottom(&area, MAX(least, ideal)), framing);
     }
-    struct area aside = beside ? cut_right(&area, area.width * 2 / 5)
+    if (sheet.lines.count && area.height - upper >= CHART_LEAST_HEIGHT)
+        charts_draw_one(
+            dashboard, sheet.known, sheet.lines.at[details->cursor].column,
+            panel_open(cut_bottom(&area, area.height - upper), framing, "History").inside);
+    struct area aside = beside ? cut_right(&area, area.width * 9 / 20)
                                : cut_bottom(&area, MAX(area.height * 2 / 5, area.height - list));
 
     draw_lines(&sheet, panel_open(area, framing, row_title(sheet.frame, sheet.known).text).inside);

@@ -5,16 +5,24 @@
 
 #include "screen/views/table.h"
 
-#define FIELD_GAP 1
-#define PID_WIDTH 7
+#define PID_LEAST_WIDTH 5
 #define LABEL_MOST_WIDTH 12
 #define HEADING_MOST_WIDTH 28
-#define BAR_LEAST_WIDTH 3
+#define BAR_LEAST_WIDTH 4 /* with the space before it */
 #define BAR_IDEAL_WIDTH 7
 #define BAR_MOST_WIDTH 24
-#define FIRST_FIGURES 4U /* these outrank the stacked bar and the words about a task */
+#define ROOMY_WIDTH 100 /* from here on, two spaces part fields that no bars do */
+#define MAIN_FIGURES 4U /* these outrank the words about a task */
 
-enum rank { RANK_ALWAYS, RANK_FIRST_FIGURES, RANK_STACK, RANK_WORDS, RANK_FIGURES, RANK_EXTRA };
+enum rank {
+    RANK_ALWAYS,
+    RANK_FIRST_FIGURE,
+    RANK_STACK,
+    RANK_MAIN_FIGURES,
+    RANK_WORDS,
+    RANK_FIGURES,
+    RANK_EXTRA,
+};
 
 static bool lists_tasks(const struct table *table)
 {
@@ -120,10 +128,12 @@ static int label_width(const struct table *table)
 {
     int width = text_columns(table->fields.at[0].heading.text);
 
-    if (lists_tasks(table))
-        return PID_WIDTH;
-    array_each (entry, &table->roster->entries)
-        width = MAX(width, text_columns(table_label(table->frame, entry->row).text));
+    array_each (entry, &table->roster->entries) {
+        if (!lists_tasks(table))
+            width = MAX(width, text_columns(table_label(table->frame, entry->row).text));
+        else if (entry->row->pid > 0)
+            width = MAX(MAX(width, PID_LEAST_WIDTH), (int)strlen(entry->row->id));
+    }
     return MIN(width, LABEL_MOST_WIDTH);
 }
 
@@ -132,20 +142,47 @@ static int numbers_width(const struct table *table, const struct column *column)
     return figure_width(column) + (table->baseline ? CHANGE_WIDTH : 0);
 }
 
+/* The kernel may turn out to have no such figure for CPUs, whatever the plan hoped. */
+static bool is_blank(const struct table *table, const struct column *column)
+{
+    const struct roster *roster = table->roster;
+
+    if (column->missing || lists_tasks(table))
+        return column->missing;
+    array_each (entry, &roster->entries)
+        if (value_of(table->frame, entry->row, column).missing != MISSING_UNSUPPORTED)
+            return false;
+    return true;
+}
+
+/* A task's wait comes second in its row, but after the preset's first figure in weight. */
+static enum rank figure_rank(const struct table *table, size_t place)
+{
+    if (place == 0)
+        return RANK_ALWAYS;
+    if (place == 1U + lists_tasks(table))
+        return RANK_FIRST_FIGURE;
+    return place < MAIN_FIGURES + lists_tasks(table) ? RANK_MAIN_FIGURES : RANK_FIGURES;
+}
+
 static struct span figure_span(const struct table *table, const struct field *field, size_t place)
 {
     bool has_arrow = lists_tasks(table) && strcmp(field->key, table->roster->column) == 0;
-    int heading = MIN(text_columns(field->heading.text), HEADING_MOST_WIDTH) + has_arrow;
+    int heading = MIN(text_columns(heading_shortened(field->heading).text), HEADING_MOST_WIDTH);
     int numbers = numbers_width(table, field->column);
-    struct span span = {.rank = RANK_EXTRA, .least = MAX(numbers, heading)};
+    struct span span = {.rank = RANK_EXTRA, .least = MAX(numbers, heading + has_arrow)};
 
-    if (field->column->missing)
+    if (is_blank(table, field->column))
         return span;
-    span.rank = place == 0                                   ? RANK_ALWAYS
-                : place < FIRST_FIGURES + lists_tasks(table) ? RANK_FIRST_FIGURES
-                                                             : RANK_FIGURES;
-    span.ideal = lists_all_tasks(table) ? span.least + 1 : numbers + BAR_IDEAL_WIDTH;
-    span.most = numbers + BAR_MOST_WIDTH;
+    span.rank = (int)figure_rank(table, place);
+    if (table->has_bars) {
+        span.least = MAX(span.least, numbers + BAR_LEAST_WIDTH);
+        span.ideal = numbers + BAR_IDEAL_WIDTH;
+        span.most = numbers + BAR_MOST_WIDTH;
+    } else {
+        span.ideal = MAX(span.least, heading + 1);
+        span.most = MAX(numbers, text_columns(field->heading.text) + has_arrow) + 1;
+    }
     return span;
 }
 
@@ -157,10 +194,12 @@ static struct span word_span(const struct table *table, const struct field *fiel
     switch (field->kind) {
     case FIELD_USER: return (struct span){.rank = RANK_FIGURES, .least = 8, .most = 10};
     case FIELD_STACK:
-        return (struct span){
-            .rank = RANK_STACK, .least = 8, .ideal = is_wordy ? 12 : 20 + shares, .most = 72};
-    case FIELD_BOUND: return (struct span){.rank = RANK_WORDS, .least = 8, .ideal = 10};
-    case FIELD_NAME: return (struct span){.least = 10, .ideal = is_wordy ? 44 : 16, .most = 999};
+        return (struct span){.rank = RANK_STACK,
+                             .least = 8,
+                             .ideal = is_wordy ? 14 : 20 + shares,
+                             .most = is_wordy ? 24 + shares : 72};
+    case FIELD_BOUND: return (struct span){.rank = RANK_WORDS, .least = 9, .ideal = 10};
+    case FIELD_NAME: return (struct span){.least = 9, .ideal = is_wordy ? 44 : 16, .most = 999};
     default: return (struct span){.least = table->label_width};
     }
 }
@@ -182,7 +221,8 @@ static bool fit_fields(struct table *table, int width, size_t skipped)
         else
             table->spans[i] = (struct span){0};
     }
-    layout_spans(table->spans, table->fields.count, width, FIELD_GAP);
+    layout_spans(table->spans, table->fields.count, width,
+                 width >= ROOMY_WIDTH && !table->has_bars ? 2 : 1);
     table->hidden = 0;
     for (size_t i = 0; i < table->fields.count; i++) {
         if (table->fields.at[i].column && !table->spans[i].width) {
@@ -212,28 +252,17 @@ double table_scale(const struct table *table, const struct column *column)
     return meter_scale_for(largest);
 }
 
-static bool shows_figure(const struct table *table, size_t index)
+/* Returns how many fields it left out, besides those with nothing to show. */
+static size_t fit_around_chosen(struct table *table, int width, bool has_bars)
 {
-    const struct column *column = table->fields.at[index].column;
+    size_t left_out = 0;
 
-    return column && !column->missing && table->spans[index].width;
-}
-
-static bool has_room_for_bar(const struct table *table, size_t index)
-{
-    return table->spans[index].width >=
-           numbers_width(table, table->fields.at[index].column) + BAR_LEAST_WIDTH;
-}
-
-/* A table has bars for all of its figures or for none. */
-static void scale_bars(struct table *table)
-{
+    table->has_bars = has_bars;
+    for (size_t skipped = 0; !fit_fields(table, width, skipped) && skipped < table->fields.count;)
+        skipped++;
     for (size_t i = 0; i < table->fields.count; i++)
-        if (shows_figure(table, i) && !has_room_for_bar(table, i))
-            return;
-    for (size_t i = 0; i < table->fields.count; i++)
-        if (shows_figure(table, i))
-            table->fields.at[i].scale = table_scale(table, table->fields.at[i].column);
+        left_out += !table->spans[i].width && table->spans[i].rank != RANK_EXTRA;
+    return left_out;
 }
 
 static struct table table_of(struct dashboard *dashboard, struct roster *roster)
@@ -253,9 +282,11 @@ void table_open(struct table *table, struct dashboard *dashboard, struct roster 
     *table = table_of(dashboard, roster);
     table->spans = xcalloc(table->fields.count, sizeof *table->spans);
     table->label_width = label_width(table);
-    for (size_t skipped = 0; !fit_fields(table, width, skipped) && skipped < table->fields.count;)
-        skipped++;
-    scale_bars(table);
+    if (lists_all_tasks(table) || fit_around_chosen(table, width, true) > 0)
+        fit_around_chosen(table, width, false);
+    for (size_t i = 0; table->has_bars && i < table->fields.count; i++)
+        if (table->fields.at[i].column && table->spans[i].rank != RANK_EXTRA)
+            table->fields.at[i].scale = table_scale(table, table->fields.at[i].column);
 }
 
 void table_close(struct table *table)

@@ -72,9 +72,8 @@ void heat_map_draw(const struct table *table, struct cores_layout layout, struct
     roster->top =
         layout_scroll(roster->top, (cursor - roster->totals) / across,
                       howmany(roster->entries.count - roster->totals, across), layout.down);
-    if (area.height > layout.down)
-        table_draw_row(table, cursor, cut_top(&area, 1));
     for (size_t line = roster->top; line < roster->top + (size_t)layout.down; line++)
         draw_line(&map, roster->totals + line * across, cut_top(&area, 1));
+    table_draw_row(table, cursor, cut_top(&area, 1));
     draw_legend(&map, cut_top(&area, 1));
 }

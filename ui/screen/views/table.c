@@ -61,14 +61,21 @@ static struct field draw_share_headings(const struct table *table, struct field 
 
         add_heading_hotspot(table, number, column->metric.name);
         put_right(&number, ROLE_HEADING, "%");
-        area_fill(cut_right(&number, 1), table->stack.segments[i].ink,
-                  table->stack.segments[i].glyph);
+        meter_swatch(cut_right(&number, 1), &table->stack.segments[i]);
         if (strcmp(column->metric.name, table->roster->column) == 0) {
             field.heading = figure_heading(column);
             field.key = column->metric.name;
         }
     }
     return field;
+}
+
+/* A number leads its bar, so that the eye cannot pair it with the next one. */
+static int number_end(const struct table *table, const struct field *field, int width)
+{
+    if (field->scale > 0)
+        return figure_width(field->column);
+    return width - (field->column && table->baseline ? CHANGE_WIDTH : 0);
 }
 
 static void draw_field_heading(const struct table *table, struct field field, struct area area)
@@ -83,11 +90,11 @@ static void draw_field_heading(const struct table *table, struct field field, st
     bool rising = roster->inverted == (field.kind == FIELD_FIGURE || field.kind == FIELD_STACK);
     const char *arrow = !chosen || row_kind_is_topology(roster->kind) ? "" : rising ? "▲" : "▼";
 
-    if (field.kind == FIELD_LABEL || (field.kind == FIELD_FIGURE && field.scale <= 0)) {
-        int spare = area.width - text_columns(field.heading.text) - text_columns(arrow);
-
-        cut_left(&area, spare - (field.column && table->baseline ? CHANGE_WIDTH : 0));
-    }
+    if (text_columns(field.heading.text) + text_columns(arrow) > area.width)
+        field.heading = heading_shortened(field.heading);
+    if (field.kind == FIELD_LABEL || field.kind == FIELD_FIGURE)
+        cut_left(&area, number_end(table, &field, area.width) - text_columns(field.heading.text) -
+                            text_columns(arrow));
     put_format(&area, chosen ? ROLE_SORTED : ROLE_HEADING, "%s%s", field.heading.text, arrow);
 }
 
@@ -122,16 +129,14 @@ static void draw_figure(struct pass *pass, const struct field *field, struct are
 {
     const struct column *column = field->column;
     struct value value = value_on_screen(pass->table->frame, pass->row, column);
-    struct area change = cut_right(&area, pass->table->baseline ? CHANGE_WIDTH : 0);
-    struct area number = cut_right(&area, figure_width(column));
 
     if (repeats_idle(pass, value.missing))
         return;
-    figure_put(&number, column, value);
+    cut_left(&area, number_end(pass->table, field, area.width) - figure_width(column));
+    figure_put_compared(&area, pass->table->frame, pass->row, column, value, pass->table->baseline);
     if (value.missing)
         return;
-    if (change.width)
-        figure_put_change(&change, column, change_of(pass, column));
+    cut_left(&area, 1);
     /* A total is off a scale that was made for its parts. */
     if (field->scale > 0 && (column->metric.full_scale > 0 || !pass->is_total))
         meter_bar(area, figure_ink(column, value.number / field->scale),
@@ -166,7 +171,7 @@ static void draw_stack(struct pass *pass, struct area area)
     struct area shares = cut_shares(pass->table, &area, &pitch);
 
     if (!shares.width && stack.values[0].estimated)
-        put(&area, ROLE_FAINT, "~");
+        put_right(&area, ROLE_FAINT, "~");
     meter_stack(area, stack.segments, stack.count, false);
     for (size_t i = 0; i < stack.count && shares.width; i++)
         draw_share(pass, stack.columns[i], stack.values[i], cut_left(&shares, pitch));
@@ -190,11 +195,11 @@ static void draw_name(const struct pass *pass, struct area area)
     enum role ink = !pass->row || row->exited || row->kernel_thread ? ROLE_FAINT : ROLE_TEXT;
 
     put(&area, ink, row->name);
-    if (area.width > 3)
+    if (row->exited)
+        put(&area, ROLE_FAINT, area.width > 3 ? " (exited)" : "");
+    else if (area.width > 3)
         put_format(&area, ROLE_FAINT, "%s%s", leads || !*row->command ? "" : " ",
                    leads ? named + strlen(row->name) : row->command);
-    if (row->exited)
-        put(&area, ROLE_WARNING, " (exited)");
 }
 
 static void draw_field(struct pass *pass, const struct field *field, struct area area)

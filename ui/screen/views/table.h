@@ -24,6 +24,7 @@ struct table {
     ARRAY(struct field) fields;
     struct span *spans; /* one for each field */
     int label_width;
+    bool has_bars; /* for all of its figures, or for none */
     size_t hidden; /* the figures that did not fit */
 };
 

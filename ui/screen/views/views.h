@@ -27,6 +27,10 @@ void tasks_draw(struct dashboard *dashboard, struct roster *roster, struct area 
 
 void charts_draw(struct dashboard *dashboard, struct area area, enum framing framing);
 
+/* One chart with its title and axes. A NULL column stands for the top-down stack. */
+void charts_draw_one(const struct dashboard *dashboard, const struct row *row,
+                     const struct column *column, struct area area);
+
 /* A line of small bars for a row's last frames, up to the one on show. */
 void charts_draw_sparkline(const struct dashboard *dashboard, const struct row *row,
                            const struct column *column, struct area line);

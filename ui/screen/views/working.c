@@ -1,9 +1,10 @@
 /* How one figure came about: its meaning, its formula, the counts and their coverage. */
 #include <stdio.h>
+#include <string.h>
 
 #include "screen/views/views.h"
 
-#define COVERAGE_WIDTH 9
+#define COVERAGE_WIDTH 10
 
 /* A row that mixes core types draws on the counters of each. */
 static intset counters_of(const struct plan *plan, const struct row *row,
@@ -22,6 +23,21 @@ static intset counters_of(const struct plan *plan, const struct row *row,
     return counters;
 }
 
+/* With commas between the thousands, whatever the locale. */
+static void put_count(struct area *line, double count, int decimals)
+{
+    char text[32];
+
+    snprintf(text, sizeof text, "%.*f", decimals, count);
+    for (size_t end = strcspn(text, "."); end > 3; end -= 3) {
+        put_right(line, ROLE_TEXT, text + end - 3);
+        put_right(line, ROLE_TEXT, ",");
+        text[end - 3] = '\0';
+    }
+    put_right(line, ROLE_TEXT, text);
+    cut_right(line, 1);
+}
+
 static void draw_count(const struct plan *plan, const struct row *row, int index, struct area line)
 {
     const struct counter *counter = &plan->counters.at[index];
@@ -38,8 +54,7 @@ static void draw_count(const struct plan *plan, const struct row *row, int index
         snprintf(text, sizeof text, "%.0f%%",
                  count->enabled > 0 ? 100 * count->running / count->enabled : 100);
         put_right(&coverage, ROLE_FAINT, text);
-        snprintf(text, sizeof text, " %.*f", counter->scale < 1 ? 3 : 0, count->value);
-        put_right(&line, ROLE_TEXT, text);
+        put_count(&line, count->value, counter->scale < 1 ? 3 : 0);
     }
     put(&line, ROLE_TEXT, counter->name);
     if (counter->core_type != ANY_CORE_TYPE)
