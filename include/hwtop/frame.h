@@ -119,7 +119,8 @@ const char *frame_text(struct frame *frame, const char *text);
 /* Adds a note, unless it is there already. */
 void frame_note(struct frame *frame, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* One reading, scaled from its running time to its enabled time (both in nanoseconds). */
+/* One reading, scaled from its running time to its enabled time (in nanoseconds) to whole events.
+ */
 struct count count_scaled(double raw, uint64_t enabled, uint64_t running);
 
 /* Whatever was measured outweighs whatever is missing. */

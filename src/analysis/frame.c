@@ -2,6 +2,7 @@
 #include "hwtop/frame.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -172,7 +173,7 @@ struct count count_scaled(double raw, uint64_t enabled, uint64_t running)
         count.blind = count.enabled;
         count.missing = MISSING_UNSCHEDULED;
     } else {
-        count.value *= (double)enabled / (double)running;
+        count.value = round(raw * ((double)enabled / (double)running)); /* short in a recording */
         count.running = (float)((double)running / NS_PER_SECOND);
     }
     return count;

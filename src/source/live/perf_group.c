@@ -138,9 +138,9 @@ void row_add_reading(struct row *row, const struct plan *plan, const struct grou
                      const struct reading *delta)
 {
     for (size_t i = 0, at = group->first; i < group->count; i++, at++) {
-        struct count count = count_scaled((double)delta->values[i] * plan->counters.at[at].scale,
-                                          delta->enabled, delta->running);
+        struct count count = count_scaled((double)delta->values[i], delta->enabled, delta->running);
 
+        count.value *= plan->counters.at[at].scale;
         count_add(&row->counts[at], &count);
     }
 }
