@@ -95,12 +95,10 @@ enum row_kind decode_row_kind(const char *word)
     return kind;
 }
 
-enum missing decode_missing(json_t *word)
+enum missing decode_missing(const char *word)
 {
-    const char *name = json_is_string(word) ? json_string_value(word) : "";
-
     for (enum missing missing = MISSING_NONE; missing <= MISSING_FORBIDDEN; missing++)
-        if (strcmp(name, missing_name(missing)) == 0)
+        if (strcmp(word ? word : "", missing_name(missing)) == 0)
             return missing;
     return MISSING_UNSUPPORTED;
 }

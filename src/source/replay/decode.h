@@ -7,10 +7,10 @@
 
 /* Both fail with -EBADMSG. */
 int decode_header(json_t *header, struct plan **plan, struct error *error);
-int decode_frame(json_t *line, struct plan *plan, struct frame **frame, struct error *error);
+int decode_frame(const char *line, struct plan *plan, struct frame **frame, struct error *error);
 
 /*
- * Reads the values of one line. A key that is absent or null gives the fallback. The first wrong
+ * Reads the values of a header. A key that is absent or null gives the fallback. The first wrong
  * value is remembered, and gives a harmless one, so that the caller need check only at the end.
  */
 struct decoder {
@@ -35,4 +35,4 @@ json_t *decode_array(struct decoder *decoder, json_t *object, const char *key, s
 /* The position of a word in a NULL-ended list. Words from later releases give the fallback. */
 unsigned decode_word(json_t *word, const char *const *words, unsigned fallback);
 enum row_kind decode_row_kind(const char *word); /* or ROW_KIND_COUNT */
-enum missing decode_missing(json_t *word);
+enum missing decode_missing(const char *word);   /* NULL for none */

@@ -1,114 +1,169 @@
-/* The mirror of export/recording_frame.c. */
+/* The mirror of export/recording_frame.c. Keys may come in any order, as jq may sort them. */
 #include "source/replay/decode.h"
 
-#include <errno.h>
 #include <float.h>
 #include <limits.h>
+#include <string.h>
 
 #include "export/recording.h"
+#include "source/replay/scanner.h"
 
 #define MAX_ROW_CPUS (INT_MAX / (4 * RECORDING_MAX_ROWS)) /* so that no sum of rows overflows */
 
-static void decode_counts(struct decoder *decoder, json_t *list, struct row *row, size_t counters)
-{
-    decoder_require(decoder, json_array_size(list) == counters, "counts");
-    for (size_t i = 0; i < counters; i++) {
-        json_t *count = json_array_get(list, i);
+/* Each of these two returns whether it covered every counter. */
 
-        row->counts[i].value = json_number_value(count);
-        row->counts[i].missing = decode_missing(count);
-        decoder_require(decoder, json_is_number(count) || row->counts[i].missing, "counts");
+static bool scan_counts(struct scanner *scanner, struct count *counts, size_t counters)
+{
+    size_t i = 0;
+
+    for (; scan_item(scanner, i); i++) {
+        if (i == counters)
+            return false;
+        counts[i].missing =
+            scan_at_text(scanner) ? decode_missing(scan_word(scanner)) : MISSING_NONE;
+        counts[i].value = counts[i].missing ? 0 : scan_real(scanner);
     }
+    return i == counters;
 }
 
-static float decode_seconds(struct decoder *decoder, json_t *time, float fallback)
+static bool scan_times(struct scanner *scanner, struct count *counts, size_t counters)
 {
-    double seconds = json_number_value(time);
-    bool valid = json_is_number(time) && seconds >= 0 && seconds <= FLT_MAX;
+    enum { COUNTERS, ENABLED, RUNNING, BLIND, PARTS };
+    size_t next = 0;
 
-    decoder_require(decoder, !time || valid, "times");
-    return valid ? (float)seconds : fallback;
-}
+    for (size_t run = 0; scan_item(scanner, run); run++) {
+        double parts[PARTS] = {0};
+        size_t given = 0;
 
-static void decode_times(struct decoder *decoder, json_t *runs, struct row *row, size_t counters)
-{
-    size_t i, next = 0;
-    json_t *run;
-
-    json_array_foreach (runs, i, run) {
-        json_int_t length = json_integer_value(json_array_get(run, 0));
-        float enabled = decode_seconds(decoder, json_array_get(run, 1), 0);
-        float running = decode_seconds(decoder, json_array_get(run, 2), enabled);
-        float blind = decode_seconds(decoder, json_array_get(run, 3), 0);
-
-        for (; length > 0 && next < counters; length--, next++) {
-            row->counts[next].enabled = enabled;
-            row->counts[next].running = running;
-            row->counts[next].blind = blind;
+        for (; scan_item(scanner, given); given++) {
+            if (given == PARTS || (parts[given] = scan_real(scanner)) < 0 || parts[given] > FLT_MAX)
+                return false;
         }
-        decoder_require(decoder, length == 0, "times");
+        if (parts[COUNTERS] > (double)(counters - next))
+            return false;
+        for (size_t end = next + (size_t)parts[COUNTERS]; next < end; next++) {
+            counts[next].enabled = (float)parts[ENABLED];
+            counts[next].running = (float)parts[given > RUNNING ? RUNNING : ENABLED];
+            counts[next].blind = (float)parts[BLIND];
+        }
     }
-    decoder_require(decoder, next == counters, "times");
+    return next == counters;
 }
 
-static void decode_row(struct decoder *decoder, json_t *object, struct frame *frame,
-                       enum row_kind kind)
+static void scan_row_detail(struct scanner *scanner, struct row *row, struct frame *frame)
 {
-    const struct plan *plan = frame->plan;
-    const char *id = json_string_value(json_object_get(object, "id"));
+    if (scan_key_is(scanner, "id"))
+        row->id = scan_text(scanner, &frame->arena);
+    else if (scan_key_is(scanner, "name"))
+        row->name = scan_text(scanner, &frame->arena);
+    else if (scan_key_is(scanner, "command"))
+        row->command = scan_text(scanner, &frame->arena);
+    else if (scan_key_is(scanner, "user"))
+        row->user = scan_text(scanner, &frame->arena);
+    else if (scan_key_is(scanner, "cgroup"))
+        row->cgroup = scan_text(scanner, &frame->arena);
+    else if (scan_key_is(scanner, "pid"))
+        row->pid = (pid_t)scan_integer(scanner, 0, INT_MAX);
+    else if (scan_key_is(scanner, "birth"))
+        row->birth = (uint64_t)scan_integer(scanner, 0, INT64_MAX);
+    else if (scan_key_is(scanner, "core_type"))
+        row->core_type =
+            (int)scan_integer(scanner, ANY_CORE_TYPE, frame->plan->machine->core_type_count - 1);
+    else if (scan_key_is(scanner, "cpus"))
+        row->cpus = (int)scan_integer(scanner, 0, MAX_ROW_CPUS);
+    else if (scan_key_is(scanner, "kernel_thread"))
+        row->kernel_thread = scan_flag(scanner);
+    else if (scan_key_is(scanner, "exited"))
+        row->exited = scan_flag(scanner);
+    else if (scan_key_is(scanner, "estimated"))
+        row->estimated = scan_flag(scanner);
+    else
+        scan_skip(scanner);
+}
 
-    decoder_require(decoder, id != NULL, "id");
-    if (!id)
+static void scan_row(struct scanner *scanner, struct frame *frame, enum row_kind kind)
+{
+    size_t counters = frame->plan->counters.count;
+    struct count counts[PLAN_MAX_COUNTERS];
+    struct row draft = {
+        .kind = kind, .command = "", .user = "", .cgroup = "", .core_type = ANY_CORE_TYPE};
+    bool has_counts = false, has_times = false;
+
+    for (size_t i = 0; scan_member(scanner, i); i++) {
+        if (scan_key_is(scanner, "counts"))
+            scan_require(scanner, has_counts = scan_counts(scanner, counts, counters), "counts");
+        else if (scan_key_is(scanner, "times"))
+            scan_require(scanner, has_times = scan_times(scanner, counts, counters), "times");
+        else
+            scan_row_detail(scanner, &draft, frame);
+    }
+    scan_require(scanner, has_counts, "counts");
+    scan_require(scanner, has_times, "times");
+    scan_require(scanner, draft.id != NULL, "id");
+    if (scanner->failed)
         return;
-    struct row *row = frame_row(frame, kind, id, decode_unsigned(decoder, object, "birth"));
-    row->name = json_object_get(object, "name") ? decode_text(decoder, object, "name") : row->id;
-    row->command = decode_text(decoder, object, "command");
-    row->user = decode_text(decoder, object, "user");
-    row->cgroup = decode_text(decoder, object, "cgroup");
-    row->pid = decode_int(decoder, object, "pid", 0, INT_MAX);
-    row->core_type =
-        decode_int(decoder, object, "core_type", ANY_CORE_TYPE, plan->machine->core_type_count - 1);
-    row->cpus = decode_int(decoder, object, "cpus", 0, MAX_ROW_CPUS);
-    row->kernel_thread = decode_flag(decoder, object, "kernel_thread");
-    row->exited = decode_flag(decoder, object, "exited");
-    row->estimated = decode_flag(decoder, object, "estimated");
-    decode_counts(decoder, json_object_get(object, "counts"), row, plan->counters.count);
-    decode_times(decoder, json_object_get(object, "times"), row, plan->counters.count);
+
+    struct row *row = frame_row(frame, kind, draft.id, draft.birth);
+    draft.id = row->id;
+    draft.number = row->number;
+    draft.name = draft.name ? draft.name : row->id;
+    *row = draft;
+    memcpy(row->counts, counts, counters * sizeof *counts);
 }
 
-static void decode_rows(struct decoder *decoder, json_t *rows, struct frame *frame)
+static void scan_rows(struct scanner *scanner, struct frame *frame)
 {
-    decoder_require(decoder, json_is_object(rows), "rows");
-    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++) {
-        json_t *list = decode_array(decoder, rows, row_kind_name(kind), RECORDING_MAX_ROWS);
+    for (size_t member = 0; scan_member(scanner, member); member++) {
+        enum row_kind kind = decode_row_kind(scanner->key);
 
-        for (size_t i = 0; i < json_array_size(list) && !decoder->failed; i++)
-            decode_row(decoder, json_array_get(list, i), frame, kind);
+        if (kind == ROW_KIND_COUNT) {
+            scan_skip(scanner);
+            continue;
+        }
+        for (size_t i = 0; scan_item(scanner, i); i++) {
+            scan_row(scanner, frame, kind);
+            if (frame->rows[kind].count > RECORDING_MAX_ROWS)
+                scan_fail(scanner, "more than %d rows", RECORDING_MAX_ROWS);
+        }
     }
 }
 
-int decode_frame(json_t *line, struct plan *plan, struct frame **frame, struct error *error)
+static void scan_frame_member(struct scanner *scanner, struct frame *frame)
 {
-    enum row_kind whole = decode_row_kind(json_string_value(json_object_get(line, "whole")));
-    struct frame *decoded = frame_new(plan, whole);
-    struct decoder decoder = {.arena = &decoded->arena, .error = error};
-    json_t *note;
-    size_t i;
+    if (scan_key_is(scanner, "time"))
+        frame->time = (uint64_t)scan_integer(scanner, 0, INT64_MAX);
+    else if (scan_key_is(scanner, "interval"))
+        frame->interval = (uint64_t)scan_integer(scanner, 0, INT64_MAX);
+    else if (scan_key_is(scanner, "timestamp"))
+        frame->timestamp = (uint64_t)scan_integer(scanner, 0, INT64_MAX);
+    else if (scan_key_is(scanner, "own_cpu"))
+        frame->own_cpu = scan_real(scanner);
+    else if (scan_key_is(scanner, "target"))
+        frame->target = scan_text(scanner, &frame->arena);
+    else if (scan_key_is(scanner, "whole"))
+        frame->whole = decode_row_kind(scan_word(scanner));
+    else if (scan_key_is(scanner, "rows"))
+        scan_rows(scanner, frame);
+    else if (scan_key_is(scanner, "notes"))
+        for (size_t i = 0; scan_item(scanner, i); i++)
+            frame_note(frame, "%s", scan_text(scanner, &frame->arena));
+    else
+        scan_skip(scanner);
+}
 
-    decoder_require(&decoder, whole <= ROW_TOTAL, "whole");
-    decoded->time = decode_unsigned(&decoder, line, "time");
-    decoded->interval = decode_unsigned(&decoder, line, "interval");
-    decoded->timestamp = decode_unsigned(&decoder, line, "timestamp");
-    decoded->own_cpu = decode_real(&decoder, line, "own_cpu", -1);
-    decoded->target = decode_text(&decoder, line, "target");
-    json_array_foreach (json_object_get(line, "notes"), i, note)
-        if (json_is_string(note))
-            frame_note(decoded, "%s", json_string_value(note));
-    decode_rows(&decoder, json_object_get(line, "rows"), decoded);
-    if (decoder.failed) {
+int decode_frame(const char *line, struct plan *plan, struct frame **frame, struct error *error)
+{
+    struct scanner scanner = {.at = line, .error = error};
+    struct frame *decoded = frame_new(plan, ROW_KIND_COUNT);
+
+    for (size_t i = 0; scan_member(&scanner, i); i++)
+        scan_frame_member(&scanner, decoded);
+    scan_require(&scanner, decoded->whole <= ROW_TOTAL, "whole");
+
+    int status = scan_finish(&scanner);
+    if (status < 0)
         frame_unref(decoded);
-        return -EBADMSG;
-    }
-    *frame = decoded;
-    return 0;
+    else
+        *frame = decoded;
+    return status;
 }

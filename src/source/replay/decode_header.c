@@ -39,7 +39,7 @@ static struct core_type decode_core_type(struct decoder *decoder, json_t *type)
         .identity.family = decode_int(decoder, type, "family", -1, INT_MAX),
         .identity.model = decode_int(decoder, type, "model", -1, INT_MAX),
         .identity.stepping = decode_int(decoder, type, "stepping", -1, INT_MAX),
-        .hardware = decode_missing(json_object_get(type, "missing")),
+        .hardware = decode_missing(json_string_value(json_object_get(type, "missing"))),
         .nominal = decode_capacity(decoder, json_object_get(type, "nominal")),
         .usable = decode_capacity(decoder, json_object_get(type, "usable")),
     };
@@ -178,7 +178,7 @@ static struct binding decode_binding(struct decoder *decoder, json_t *object,
 {
     json_t *operands = decode_array(decoder, object, "operands", FORMULA_MAX_NAMES);
     struct binding binding = {
-        .missing = decode_missing(json_object_get(object, "missing")),
+        .missing = decode_missing(json_string_value(json_object_get(object, "missing"))),
         .text = decode_text(decoder, object, "formula"),
         .threshold = decode_real(decoder, object, "threshold", 0),
     };
@@ -219,7 +219,7 @@ static struct column decode_column(struct decoder *decoder, json_t *object, cons
     struct column column = {
         .role = decode_word(json_object_get(object, "role"), recording_roles, COLUMN_CONTEXT),
         .metric = decode_metric(decoder, json_object_get(object, "metric")),
-        .missing = decode_missing(json_object_get(object, "missing")),
+        .missing = decode_missing(json_string_value(json_object_get(object, "missing"))),
         .why = decode_text(decoder, object, "why"),
     };
     size_t i;

@@ -8,6 +8,9 @@
 
 #include "export/recording.h"
 #include "source/replay/decode.h"
+#include "source/replay/scanner.h"
+
+#define MAX_HEADER_VALUES 250000 /* bounds what jansson allocates; 8192 CPUs take a quarter */
 
 struct recording {
     struct reader reader;
@@ -29,16 +32,8 @@ bool recording_starts_with(const char *line)
     return line[strspn(line, " \t")] == '{' && strstr(line, "\"" RECORDING_TYPE "\"");
 }
 
-static int parse(const char *text, json_t **object, struct error *error)
-{
-    json_error_t mistake;
-
-    *object = json_loads(text, 0, &mistake);
-    return *object ? 0 : failure(error, EBADMSG, "the line is damaged: %s", mistake.text);
-}
-
-static int use_header(struct recording *recording, json_t *header, const char *text,
-                      struct error *error)
+static int take_header(struct recording *recording, json_t *header, const char *text,
+                       struct error *error)
 {
     json_int_t version = json_integer_value(json_object_get(header, "version"));
     struct plan *plan;
@@ -59,6 +54,17 @@ static int use_header(struct recording *recording, json_t *header, const char *t
     return 0;
 }
 
+static int use_header(struct recording *recording, const char *text, struct error *error)
+{
+    json_error_t mistake;
+    json_t *header = json_loads(text, 0, &mistake);
+    int status = header ? take_header(recording, header, text, error)
+                        : failure(error, EBADMSG, "the line is damaged: %s", mistake.text);
+
+    json_decref(header);
+    return status;
+}
+
 /* Tells a line's type without parsing it, where it is as the recorder writes it. */
 static bool recognize(const struct recording *recording, struct line *line)
 {
@@ -77,19 +83,28 @@ static bool recognize(const struct recording *recording, struct line *line)
 
 static int examine(struct recording *recording, struct line *line, struct error *error)
 {
-    static const char *const types[] = {
-        [LINE_OTHER] = "", [LINE_HEADER] = RECORDING_TYPE, [LINE_FRAME] = "frame", NULL};
-    struct decoder decoder = {.error = error};
-    json_t *object;
-    int status = parse(line->text, &object, error);
+    struct scanner scanner = {.at = line->text, .error = error};
 
-    line->type = decode_word(json_object_get(object, "type"), types, LINE_OTHER);
-    if (line->type == LINE_HEADER)
-        status = use_header(recording, object, line->text, error);
-    if (line->type == LINE_FRAME)
-        line->time = decode_unsigned(&decoder, object, "time");
-    json_decref(object);
-    return decoder.failed ? -EBADMSG : status;
+    *line = (struct line){.text = line->text};
+    for (size_t i = 0; scan_member(&scanner, i); i++) {
+        if (scan_key_is(&scanner, "type")) {
+            const char *type = scan_word(&scanner);
+
+            line->type = strcmp(type, RECORDING_TYPE) == 0 ? LINE_HEADER
+                         : strcmp(type, "frame") == 0      ? LINE_FRAME
+                                                           : LINE_OTHER;
+        } else if (scan_key_is(&scanner, "time")) {
+            line->time = (uint64_t)scan_integer(&scanner, 0, INT64_MAX);
+        } else {
+            scan_skip(&scanner);
+        }
+    }
+    if (line->type == LINE_HEADER && scanner.passed > MAX_HEADER_VALUES)
+        scan_fail(&scanner, "the header has more than %d values", MAX_HEADER_VALUES);
+
+    int status = scan_finish(&scanner);
+    return status == 0 && line->type == LINE_HEADER ? use_header(recording, line->text, error)
+                                                    : status;
 }
 
 static int follow_time(struct recording *recording, uint64_t time, struct error *error)
@@ -122,7 +137,6 @@ static int read_frame(struct reader *reader, struct frame **frame, struct error 
 {
     struct recording *recording = (struct recording *)reader;
     struct line line;
-    json_t *object;
     int status;
 
     do
@@ -130,10 +144,7 @@ static int read_frame(struct reader *reader, struct frame **frame, struct error 
     while (status > 0 && (line.type != LINE_FRAME || line.time < reader->wanted));
     if (status <= 0)
         return status;
-    status = parse(line.text, &object, error);
-    if (status == 0)
-        status = decode_frame(object, recording->plan, frame, error);
-    json_decref(object);
+    status = decode_frame(line.text, recording->plan, frame, error);
     return status < 0 ? input_blame(reader->input, reader->input->mark.line, error) : 1;
 }
 
