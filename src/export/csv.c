@@ -2,7 +2,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "export/literal.h"
 #include "export/report.h"
+
+#define DIGITS 9
 
 struct csv_column {
     const char *name;
@@ -62,16 +65,15 @@ static void put_figure(const struct report *report, const struct row *row,
     struct change change = {.trend = TREND_UNKNOWN};
     double number = figure->value.number;
 
-    if (figure->value.missing)
-        putc(',', file);
-    else if (report_is_count(report, row, figure->column, number))
-        fprintf(file, ",%lld", llround(number));
-    else
-        fprintf(file, ",%.9g", number);
-    if (!figure->value.missing)
+    putc(',', file);
+    if (!figure->value.missing) {
+        print_real(file,
+                   report_is_count(report, row, figure->column, number) ? round(number) : number,
+                   DIGITS);
         change = report_change(report, row, figure->column);
+    }
     if (change.trend != TREND_UNKNOWN)
-        fprintf(file, ",%.9g,%s", change.delta, trend_name(change.trend));
+        fprintf(file, ",%.*g,%s", DIGITS, change.delta, trend_name(change.trend));
     else if (report->baseline)
         fputs(",,", file);
 }

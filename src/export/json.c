@@ -1,116 +1,216 @@
-/* One JSON object per frame and line. hwtop-recording(5) describes the fields. */
-#include <jansson.h>
+/*
+ * One JSON object per frame and line. hwtop-recording(5) describes the fields. It is printed as it
+ * goes, since building jansson's tree cost more than all the counting.
+ */
 #include <math.h>
 
+#include "export/literal.h"
 #include "export/report.h"
 
 #define JSON_OUTPUT_VERSION 1
 #define DIGITS 15 /* all that a double is sure to hold */
 
-/* Text in frames and plans is valid UTF-8 already. */
-static void set(json_t *object, const char *key, json_t *value)
+/* A figure of the row at hand. */
+struct entry {
+    const struct column *column;
+    struct value value;
+    struct change change;
+    bool is_count;
+};
+
+typedef ARRAY(struct entry) entry_list;
+
+/* Keeps its point even when whole, for readers that take a field's type from its first value. */
+static void put_real(double number, FILE *file)
 {
-    json_object_set_new_nocheck(object, key, value);
+    if (isfinite(number))
+        print_real(file, number, DIGITS);
+    else
+        fputs("null", file);
+    if (fabs(number) < 0x1p53 && number == trunc(number))
+        fputs(".0", file);
 }
 
-/* Parts that most rows lack are made on first use. */
-static json_t *part(json_t *row, const char *key, json_t *(*make)(void))
+static bool is_event(const struct entry *entry)
 {
-    if (!json_object_get(row, key))
-        set(row, key, make());
-    return json_object_get(row, key);
+    return column_is_event(entry->column);
 }
 
-static json_t *change_to_json(struct change change)
+static bool is_metric(const struct entry *entry)
 {
-    bool is_sure = change.trend != TREND_UNSURE;
-
-    return json_pack("{s:f, s:f, s:o, s:s}", "before", change.before, "delta", change.delta,
-                     "noise", is_sure ? json_real(change.noise) : json_null(), "trend",
-                     trend_name(change.trend));
+    return !column_is_event(entry->column);
 }
 
-static void add_column(json_t *object, const struct report *report, const struct row *row,
-                       const struct column *column)
+static bool is_partly_covered(const struct entry *entry)
 {
-    json_t *figures = json_object_get(object, column_is_event(column) ? "events" : "metrics");
-    struct value value = value_of(report->frame, row, column);
-    const char *name = column->metric.name;
+    return !entry->value.missing && entry->value.coverage < 1;
+}
 
-    if (value.missing) {
-        set(figures, name, json_null());
-        set(part(object, "missing", json_object), name, json_string(missing_name(value.missing)));
-        return;
+static bool is_estimated(const struct entry *entry)
+{
+    return !entry->value.missing && entry->value.estimated;
+}
+
+static bool is_missing(const struct entry *entry)
+{
+    return entry->value.missing;
+}
+
+static bool has_change(const struct entry *entry)
+{
+    return entry->change.trend != TREND_UNKNOWN;
+}
+
+static void put_value(const struct entry *entry, FILE *file)
+{
+    if (entry->value.missing)
+        fputs("null", file);
+    else if (entry->is_count)
+        print_integer(file, llround(entry->value.number));
+    else
+        put_real(entry->value.number, file);
+}
+
+static void put_coverage(const struct entry *entry, FILE *file)
+{
+    put_real(round(entry->value.coverage * 1e6) / 1e6, file);
+}
+
+static void put_reason(const struct entry *entry, FILE *file)
+{
+    print_json_string(file, missing_name(entry->value.missing));
+}
+
+static void put_change(const struct entry *entry, FILE *file)
+{
+    fputs("{\"before\":", file);
+    put_real(entry->change.before, file);
+    fputs(",\"delta\":", file);
+    put_real(entry->change.delta, file);
+    fputs(",\"noise\":", file);
+    if (entry->change.trend == TREND_UNSURE)
+        fputs("null", file);
+    else
+        put_real(entry->change.noise, file);
+    fprintf(file, ",\"trend\":\"%s\"}", trend_name(entry->change.trend));
+}
+
+/* The members of a row that go by the names of its figures. */
+static const struct part {
+    const char *opening;
+    bool (*holds)(const struct entry *entry);
+    void (*put)(const struct entry *entry, FILE *file); /* NULL for a list of the names alone */
+    bool even_if_empty;
+} parts[] = {
+    {",\"events\":{", is_event, put_value, true},
+    {",\"metrics\":{", is_metric, put_value, true},
+    {",\"coverage\":{", is_partly_covered, put_coverage, false},
+    {",\"estimated\":[", is_estimated, NULL, false},
+    {",\"missing\":{", is_missing, put_reason, false},
+    {",\"baseline\":{", has_change, put_change, false},
+};
+
+static void put_part(const struct part *part, const entry_list *entries, FILE *file)
+{
+    bool begun = false;
+
+    array_each (entry, entries) {
+        if (!part->holds(entry))
+            continue;
+        fputs(begun ? "," : part->opening, file);
+        begun = true;
+        print_json_string(file, entry->column->metric.name);
+        if (part->put) {
+            putc(':', file);
+            part->put(entry, file);
+        }
     }
-    bool is_count = report_is_count(report, row, column, value.number);
-    set(figures, name, is_count ? json_integer(llround(value.number)) : json_real(value.number));
-    if (value.coverage < 1)
-        set(part(object, "coverage", json_object), name,
-            json_real(round(value.coverage * 1e6) / 1e6));
-    if (value.estimated)
-        json_array_append_new(part(object, "estimated", json_array), json_string(name));
-
-    struct change change = report_change(report, row, column);
-    if (change.trend != TREND_UNKNOWN)
-        set(part(object, "baseline", json_object), name, change_to_json(change));
+    if (!begun && part->even_if_empty)
+        fputs(part->opening, file);
+    if (begun || part->even_if_empty)
+        putc(part->put ? '}' : ']', file);
 }
 
-static json_t *row_to_json(const struct report *report, const struct row *row)
+static void put_text(const char *before, const char *text, FILE *file)
 {
-    json_t *object = json_object();
-
-    set(object, "kind", json_string(row_kind_name(row->kind)));
-    set(object, "id", json_string(row->id));
-    if (row->kind != ROW_TOTAL)
-        set(object, "name", json_string(row->name));
-    if (row->kind == ROW_THREAD)
-        set(object, "pid", row->pid > 0 ? json_integer(row->pid) : json_null());
-    set(object, "events", json_object());
-    set(object, "metrics", json_object());
-    array_each (column, &report->frame->plan->columns)
-        if (report_includes(row, column))
-            add_column(object, report, row, column);
-    return object;
+    fputs(before, file);
+    print_json_string(file, text);
 }
 
-static json_t *heading_to_json(const struct report *report)
+static void list_entries(entry_list *entries, const struct report *report, const struct row *row)
+{
+    entries->count = 0;
+    array_each (column, &report->frame->plan->columns) {
+        if (!report_includes(row, column))
+            continue;
+        struct entry *entry = array_push(entries);
+
+        entry->column = column;
+        entry->value = value_of(report->frame, row, column);
+        if (entry->value.missing)
+            continue;
+        entry->is_count = report_is_count(report, row, column, entry->value.number);
+        entry->change = report_change(report, row, column);
+    }
+}
+
+static void put_row(const struct report *report, const struct row *row, entry_list *entries,
+                    FILE *file)
+{
+    put_text("{\"kind\":", row_kind_name(row->kind), file);
+    put_text(",\"id\":", row->id, file);
+    if (row->kind != ROW_TOTAL)
+        put_text(",\"name\":", row->name, file);
+    if (row->kind == ROW_THREAD) {
+        fputs(row->pid > 0 ? ",\"pid\":" : ",\"pid\":null", file);
+        if (row->pid > 0)
+            print_integer(file, row->pid);
+    }
+    list_entries(entries, report, row);
+    for (size_t i = 0; i < LENGTH(parts); i++)
+        put_part(&parts[i], entries, file);
+    putc('}', file);
+}
+
+static void put_heading(const struct report *report, FILE *file)
 {
     const struct frame *frame = report->frame;
-    json_t *object = json_object(), *notes = json_array();
     char timestamp[TIMESTAMP_SIZE];
 
-    array_each (note, &frame->notes)
-        json_array_append_new(notes, json_string(*note));
-    set(object, "version", json_integer(JSON_OUTPUT_VERSION));
-    set(object, "host", json_string(frame->plan->machine->host));
-    set(object, "timestamp",
-        *report_timestamp(report, timestamp) ? json_string(timestamp) : json_null());
-    set(object, "time", json_real(seconds_of(frame->time)));
-    set(object, "interval", frame->interval ? json_real(seconds_of(frame->interval)) : json_null());
-    set(object, "preset", json_string(frame->plan->preset));
-    set(object, "scope", json_string(report_scope(report)));
-    set(object, "notes", notes);
-    return object;
-}
-
-/* jansson writes a few bytes at a time, so locking the stream for each would show. */
-static int put_bytes(const char *bytes, size_t size, void *file)
-{
-    return fwrite_unlocked(bytes, 1, size, file) == size ? 0 : -1;
+    fprintf(file, "{\"version\":%d", JSON_OUTPUT_VERSION);
+    put_text(",\"host\":", frame->plan->machine->host, file);
+    if (*report_timestamp(report, timestamp))
+        put_text(",\"timestamp\":", timestamp, file);
+    else
+        fputs(",\"timestamp\":null", file);
+    fputs(",\"time\":", file);
+    put_real(seconds_of(frame->time), file);
+    fputs(frame->interval ? ",\"interval\":" : ",\"interval\":null", file);
+    if (frame->interval)
+        put_real(seconds_of(frame->interval), file);
+    put_text(",\"preset\":", frame->plan->preset, file);
+    put_text(",\"scope\":", report_scope(report), file);
+    fputs(",\"notes\":[", file);
+    for (size_t i = 0; i < frame->notes.count; i++)
+        put_text(i ? "," : "", frame->notes.at[i], file);
+    putc(']', file);
 }
 
 static void json_write(void **state, const struct report *report, FILE *file)
 {
-    json_t *object = heading_to_json(report), *rows = json_array();
+    entry_list entries = {0};
 
     (void)state;
-    for (size_t i = 1; i < report->rows.count; i++)
-        json_array_append_new(rows, row_to_json(report, report->rows.at[i]));
-    set(object, "total", row_to_json(report, report->rows.at[0]));
-    set(object, "rows", rows);
-    json_dump_callback(object, put_bytes, file, JSON_COMPACT | JSON_REAL_PRECISION(DIGITS));
-    putc('\n', file);
-    json_decref(object);
+    put_heading(report, file);
+    fputs(",\"total\":", file);
+    put_row(report, report->rows.at[0], &entries, file);
+    fputs(",\"rows\":[", file);
+    for (size_t i = 1; i < report->rows.count; i++) {
+        fputs(i > 1 ? "," : "", file);
+        put_row(report, report->rows.at[i], &entries, file);
+    }
+    fputs("]}\n", file);
+    array_free(&entries);
 }
 
 const struct format_ops json_format = {.name = "json", .write = json_write};

@@ -2,9 +2,13 @@
  * Prometheus's text format. Names that users choose are labels, which may hold any text. The total
  * and the rows have families of their own, so that a sum over one counts nothing twice.
  */
+#include <float.h>
 #include <math.h>
 
+#include "export/literal.h"
 #include "export/series.h"
+
+#define GAUGE_DIGITS 9
 
 /* A figure of one row. */
 struct figure_at {
@@ -17,12 +21,13 @@ struct figure_at {
 struct gauge {
     const char *name, *help;
     double (*sample)(const struct figure_at *figure); /* NAN for none */
+    bool needs_baseline;
 };
 
 /* A family's heading is printed with its first sample. */
 struct family {
     const char *name, *type, *help;
-    bool begun;
+    char full_name[64]; /* once begun */
 };
 
 static double sample_metric(const struct figure_at *figure)
@@ -55,22 +60,28 @@ static double sample_beyond_noise(const struct figure_at *figure)
 }
 
 static const struct gauge gauges[] = {
-    {"metric", "A metric over the latest interval.", sample_metric},
-    {"coverage_ratio", "For an estimate, the share of the interval counted.", sample_coverage},
-    {"missing", "A figure that has no value, and why.", sample_missing},
-    {"change", "A figure minus its baseline.", sample_change},
-    {"change_beyond_noise", "Whether that exceeds the baseline's noise.", sample_beyond_noise},
+    {"metric", "A metric over the latest interval.", sample_metric, false},
+    {"coverage_ratio", "For an estimate, the share of the interval counted.", sample_coverage,
+     false},
+    {"missing", "A figure that has no value, and why.", sample_missing, false},
+    {"change", "A figure minus its baseline.", sample_change, true},
+    {"change_beyond_noise", "Whether that exceeds the baseline's noise.", sample_beyond_noise,
+     true},
 };
 
 static void put_label(char before, const char *name, const char *text, FILE *file)
 {
-    fprintf(file, "%c%s=\"", before, name);
-    for (; *text; text++) {
-        if (*text == '"' || *text == '\\')
-            putc('\\', file);
-        putc(*text, file);
-    }
-    putc('"', file);
+    putc(before, file);
+    fputs(name, file);
+    putc('=', file);
+    print_json_string(file, text); /* clean text needs the same escapes in both */
+}
+
+static void end_sample(double sample, int digits, FILE *file)
+{
+    fputs("} ", file);
+    print_real(file, sample, digits);
+    putc('\n', file);
 }
 
 /* Prints up to the last label, and leaves the braces open. */
@@ -78,12 +89,13 @@ static void begin_sample(struct family *family, const struct series *series, con
                          const char *text, FILE *file)
 {
     const char *kind = series->kind == ROW_TOTAL ? "" : row_kind_name(series->kind);
-    char name[64];
+    char *name = family->full_name;
 
-    snprintf(name, sizeof name, "hwtop_%s%s%s", kind, *kind ? "_" : "", family->name);
-    if (!family->begun)
+    if (!*name) {
+        snprintf(name, sizeof family->full_name, "hwtop_%s%s%s", kind, *kind ? "_" : "",
+                 family->name);
         fprintf(file, "# HELP %s %s\n# TYPE %s %s\n", name, family->help, name, family->type);
-    family->begun = true;
+    }
     fputs(name, file);
     if (*kind)
         put_label('{', kind, series->label, file);
@@ -92,14 +104,14 @@ static void begin_sample(struct family *family, const struct series *series, con
 
 static void put_counters(const struct series_set *set, enum row_kind kind, FILE *file)
 {
-    struct family family = {"events_total", "counter", "Events since hwtop began.", false};
+    struct family family = {"events_total", "counter", "Events since hwtop began.", ""};
 
     array_each (series, &set->all) {
         if ((*series)->kind != kind)
             continue;
         array_each (tally, &(*series)->tallies) {
             begin_sample(&family, *series, "event", tally->event, file);
-            fprintf(file, "} %.15g\n", tally->count);
+            end_sample(tally->count, DBL_DIG, file);
         }
     }
 }
@@ -118,7 +130,7 @@ static void put_samples(struct family *family, const struct gauge *gauge,
         begin_sample(family, series, "name", column->metric.name, file);
         if (value.missing)
             put_label(',', "reason", missing_name(value.missing), file);
-        fprintf(file, "} %.9g\n", sample);
+        end_sample(sample, GAUGE_DIGITS, file);
     }
 }
 
@@ -127,8 +139,10 @@ static void put_families(const struct series_set *set, const struct report *repo
 {
     put_counters(set, kind, file);
     for (const struct gauge *gauge = gauges; gauge < gauges + LENGTH(gauges); gauge++) {
-        struct family family = {gauge->name, "gauge", gauge->help, false};
+        struct family family = {gauge->name, "gauge", gauge->help, ""};
 
+        if (gauge->needs_baseline && !report->baseline)
+            continue;
         array_each (series, &set->all)
             if ((*series)->kind == kind && (*series)->row)
                 put_samples(&family, gauge, report, *series, file);
@@ -144,7 +158,7 @@ static void put_scalar(const char *name, const char *type, const char *help, dou
 static void put_heading(const struct series_set *set, const struct report *report, FILE *file)
 {
     const struct frame *frame = report->frame;
-    struct family info = {"info", "gauge", "What is being counted.", false};
+    struct family info = {"info", "gauge", "What is being counted.", ""};
 
     array_each (note, &frame->notes)
         fprintf(file, "# note: %s\n", *note);

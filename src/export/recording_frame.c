@@ -4,28 +4,22 @@
  */
 #include "export/recording.h"
 
+#include <float.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <math.h>
 #include <string.h>
 
-static void print_string(FILE *out, const char *text)
-{
-    json_t *string = json_string(text);
-
-    json_dumpf(string, out, JSON_ENCODE_ANY);
-    json_decref(string);
-}
+#include "export/literal.h"
 
 static void print_text(FILE *out, const char *key, const char *text, const char *usual)
 {
     if (strcmp(text, usual) != 0) {
         fprintf(out, ",\"%s\":", key);
-        print_string(out, text);
+        print_json_string(out, text);
     }
 }
 
-static void print_integer(FILE *out, const char *key, int64_t number, int64_t usual)
+static void print_member(FILE *out, const char *key, int64_t number, int64_t usual)
 {
     if (number != usual)
         fprintf(out, ",\"%s\":%" PRId64, key, number);
@@ -40,16 +34,20 @@ static void print_flag(FILE *out, const char *key, bool flag)
 static void print_count(FILE *out, const struct count *count)
 {
     if (count->missing || !isfinite(count->value))
-        fprintf(out, "\"%s\"", missing_name(count->missing ? count->missing : MISSING_IMPLAUSIBLE));
-    else if (fabs(count->value) < 0x1p53 && count->value == trunc(count->value))
-        fprintf(out, "%" PRId64, (int64_t)count->value);
+        print_json_string(out, missing_name(count->missing ? count->missing : MISSING_IMPLAUSIBLE));
     else
-        fprintf(out, "%.17g", count->value);
+        print_real(out, count->value, DBL_DECIMAL_DIG);
 }
 
 static bool same_times(const struct count *a, const struct count *b)
 {
     return a->enabled == b->enabled && a->running == b->running && a->blind == b->blind;
+}
+
+static void print_seconds(FILE *out, float seconds)
+{
+    fputc(',', out);
+    print_real(out, seconds, FLT_DECIMAL_DIG);
 }
 
 /* The counters of a group share their times, so these are written once for each run of them. */
@@ -60,11 +58,13 @@ static void print_times(FILE *out, const struct count *counts, size_t total)
 
         for (end = first + 1; end < total && same_times(count, &counts[end]);)
             end++;
-        fprintf(out, "%s[%zu,%.9g", first ? "," : "", end - first, count->enabled);
+        fputs(first ? ",[" : "[", out);
+        print_integer(out, (int64_t)(end - first));
+        print_seconds(out, count->enabled);
         if (count->running != count->enabled || count->blind != 0)
-            fprintf(out, ",%.9g", count->running);
+            print_seconds(out, count->running);
         if (count->blind != 0)
-            fprintf(out, ",%.9g", count->blind);
+            print_seconds(out, count->blind);
         fputc(']', out);
     }
 }
@@ -72,15 +72,15 @@ static void print_times(FILE *out, const struct count *counts, size_t total)
 static void print_row(FILE *out, const struct row *row, size_t counters)
 {
     fputs("{\"id\":", out);
-    print_string(out, row->id);
+    print_json_string(out, row->id);
     print_text(out, "name", row->name, row->id);
     print_text(out, "command", row->command, "");
     print_text(out, "user", row->user, "");
     print_text(out, "cgroup", row->cgroup, "");
-    print_integer(out, "pid", row->pid, 0);
-    print_integer(out, "birth", (int64_t)row->birth, 0);
-    print_integer(out, "core_type", row->core_type, ANY_CORE_TYPE);
-    print_integer(out, "cpus", row->cpus, 0);
+    print_member(out, "pid", row->pid, 0);
+    print_member(out, "birth", (int64_t)row->birth, 0);
+    print_member(out, "core_type", row->core_type, ANY_CORE_TYPE);
+    print_member(out, "cpus", row->cpus, 0);
     print_flag(out, "kernel_thread", row->kernel_thread);
     print_flag(out, "exited", row->exited);
     print_flag(out, "estimated", row->estimated);
@@ -116,15 +116,15 @@ static void print_rows(FILE *out, const struct frame *frame)
 void recording_print_frame(FILE *out, const struct frame *frame)
 {
     fprintf(out, RECORDING_FRAME_START "%" PRIu64, frame->time);
-    print_integer(out, "interval", (int64_t)frame->interval, 0);
-    print_integer(out, "timestamp", (int64_t)frame->timestamp, 0);
+    print_member(out, "interval", (int64_t)frame->interval, 0);
+    print_member(out, "timestamp", (int64_t)frame->timestamp, 0);
     if (frame->own_cpu >= 0 && isfinite(frame->own_cpu))
         fprintf(out, ",\"own_cpu\":%.17g", frame->own_cpu);
     print_text(out, "target", frame->target, "");
     fprintf(out, ",\"whole\":\"%s\",\"notes\":[", row_kind_name(frame->whole));
     for (size_t i = 0; i < frame->notes.count; i++) {
         fputs(i ? "," : "", out);
-        print_string(out, frame->notes.at[i]);
+        print_json_string(out, frame->notes.at[i]);
     }
     fputs("],\"rows\":{", out);
     print_rows(out, frame);

@@ -12,6 +12,31 @@ struct extras {
     bool pid, user, name, coverage;
 };
 
+/* A lone total has room for the counts behind its metrics too. */
+static bool is_shown(const struct report *report, const struct column *column)
+{
+    if (report->by == ROW_TOTAL && column->role == COLUMN_INPUT)
+        return true;
+    return column_is_listed(column) &&
+           (column_is_event(column) || column->row_kinds & (1U << report->by | 1U << ROW_TOTAL));
+}
+
+static bool is_partly_covered(const struct report *report, const struct row *row)
+{
+    bool was_multiplexed = false;
+
+    for (size_t i = 0; i < report->frame->plan->counters.count; i++)
+        was_multiplexed |= row->counts[i].running < row->counts[i].enabled;
+    array_each (column, &report->frame->plan->columns) {
+        if (!was_multiplexed || !is_shown(report, column))
+            continue;
+        struct value value = value_of(report->frame, row, column);
+        if (!value.missing && value.coverage < 1)
+            return true;
+    }
+    return false;
+}
+
 static struct extras extras_of(const struct report *report)
 {
     struct extras extras = {0};
@@ -22,8 +47,7 @@ static struct extras extras_of(const struct report *report)
         extras.pid |= row->kind == ROW_THREAD && row->pid > 0;
         extras.user |= *row->user != '\0';
         extras.name |= !row_kind_is_topology(row->kind) && strcmp(row->name, row->id) != 0;
-        for (size_t i = 0; i < report->frame->plan->counters.count; i++)
-            extras.coverage |= row->counts[i].running < 0.995F * row->counts[i].enabled;
+        extras.coverage = extras.coverage || is_partly_covered(report, row);
     }
     return extras;
 }
@@ -34,12 +58,16 @@ static const char *label_of(const struct column *column)
                                                              : column->metric.label;
 }
 
-/* Counts keep every digit, so that runs can be compared exactly. */
+/* Counts keep every digit, and percentages get a decimal for which the screen has no room. */
 static char *format_figure(char figure[FIGURE_SIZE], const struct report *report,
                            const struct row *row, const struct column *column, double number)
 {
+    struct metric metric = column->metric;
+
+    if (metric.decimals == 0 && strcmp(metric.unit, "%") == 0)
+        metric.decimals = 1;
     if (!report_is_count(report, row, column, number))
-        return value_format(figure, FIGURE_SIZE, &column->metric, number);
+        return value_format(figure, FIGURE_SIZE, &metric, number);
     snprintf(figure, FIGURE_SIZE, "%lld", llround(number));
     return figure;
 }
@@ -65,7 +93,9 @@ static double add_figure(struct sheet *sheet, const struct report *report, const
     struct value value = value_of(report->frame, row, column);
     char figure[FIGURE_SIZE];
 
-    if (value.missing)
+    if (value.missing && !(column->row_kinds & 1U << row->kind))
+        sheet_cell(sheet, "-");
+    else if (value.missing)
         sheet_cell(sheet, "%s", missing_name(value.missing));
     else
         sheet_cell(sheet, "%s%s", value.estimated ? "~" : "",
@@ -100,7 +130,7 @@ static void add_heading(struct sheet *sheet, const struct report *report, struct
     array_each (column, &report->frame->plan->columns) {
         const char *unit = column->metric.unit;
 
-        if (!column_is_listed(column))
+        if (!is_shown(report, column))
             continue;
         sheet_column(sheet, ALIGN_RIGHT, "%s%s%s", label_of(column),
                      *unit && *unit != '/' ? " " : "", unit);
@@ -124,7 +154,7 @@ static void add_row(struct sheet *sheet, const struct report *report, const stru
     if (extras.user)
         sheet_cell(sheet, "%s", row->user);
     array_each (column, &report->frame->plan->columns)
-        if (column_is_listed(column))
+        if (is_shown(report, column))
             coverage = fmin(coverage, add_figure(sheet, report, row, column));
     if (extras.coverage)
         add_coverage(sheet, coverage);
@@ -144,7 +174,7 @@ static void add_lone_total(struct sheet *sheet, const struct report *report, str
     array_each (column, &report->frame->plan->columns) {
         const char *unit = column->metric.unit;
 
-        if (!column_is_listed(column))
+        if (!is_shown(report, column))
             continue;
         sheet_cell(sheet, "%s%s%s", label_of(column), *unit && *unit != '/' ? " " : "", unit);
         double coverage = add_figure(sheet, report, report->rows.at[0], column);
@@ -168,21 +198,24 @@ static struct sheet sheet_of(const struct report *report)
     return sheet;
 }
 
-/* "db1, PID 4121 (postgres), overview, 1.000 s ending at 2.001 s, 2026-01-05T10:00:02.001Z" */
+/* "db1, PID 4121 (postgres), preset cache, 1.000 s ending at 2.001 s, 2026-01-05T10:00:02.001Z" */
 static char *title_of(const struct report *report)
 {
     const struct frame *frame = report->frame;
-    char timestamp[TIMESTAMP_SIZE], span[64] = "", *title;
+    char timestamp[TIMESTAMP_SIZE], preset[128], span[64] = "", *title;
     size_t size;
     FILE *file = xopen_memstream(&title, &size);
 
-    if (frame->interval)
+    snprintf(preset, sizeof preset, "preset %s", frame->plan->preset);
+    if (frame->interval && frame->interval == frame->time)
+        snprintf(span, sizeof span, "%.3f s", seconds_of(frame->interval));
+    else if (frame->interval)
         snprintf(span, sizeof span, "%.3f s ending at %.3f s", seconds_of(frame->interval),
                  seconds_of(frame->time));
     const char *parts[] = {
         frame->plan->machine->host,
         frame->target,
-        frame->plan->preset,
+        preset,
         frame->plan->user_only ? "user mode only" : "",
         span,
         report_timestamp(report, timestamp),

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <stdio_ext.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -100,6 +101,7 @@ int writer_write(struct writer *writer, struct frame *frame, enum row_kind by,
     size_t size;
     FILE *draft = xopen_memstream(&text, &size);
 
+    __fsetlocking(draft, FSETLOCKING_BYCALLER); /* formats write a few bytes at a time */
     report_init(&report, frame, by, writer->previous, baseline);
     if (writer->ops->hides_notes && writer->request.messages)
         array_each (note, &report.news)

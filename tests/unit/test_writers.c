@@ -4,7 +4,7 @@
 #include "hwtop/writer.h"
 #include "support/planning.h"
 
-#define TITLE "# db1, custom, 1.000 s ending at 2.001 s, 2026-01-05T10:00:02.001Z\n"
+#define TITLE "# db1, preset custom, 1.000 s ending at 2.001 s, 2026-01-05T10:00:02.001Z\n"
 
 static struct rig rig;
 static struct writer *writer;
@@ -105,11 +105,11 @@ TEST(a_table_marks_estimates_and_names_what_is_missing)
     start(FORMAT_TABLE, "cycles", "ipc");
     assert_string_equal(written(three_cpus(), ROW_CPU),
                         TITLE "# a *note*\n"
-                                            "  CPU    IPC       cycles  Coverage\n"
-                                            "total  ~1.50  ~2000002001       83%\n"
-                                            "    0   1.50   2000000000\n"
-                                            "    1  ~0.25        ~2001       50%\n"
-                                            "    2   idle            0\n");
+                              "  CPU    IPC       cycles  Coverage\n"
+                              "total  ~1.50  ~2000002001       83%\n"
+                              "    0   1.50   2000000000\n"
+                              "    1  ~0.25        ~2001       50%\n"
+                              "    2   idle            0\n");
     assert_null(strstr(written(three_cpus(), ROW_CPU), "note"));
 }
 
@@ -118,9 +118,10 @@ TEST(a_lone_total_is_listed_downwards)
     start(FORMAT_TABLE, "cycles", "ipc");
     struct frame *frame = new_frame(ROW_CPU);
     add_cpu(frame, 0, 30, 20);
-    assert_string_equal(written(frame, ROW_TOTAL), TITLE "Figure  Total\n"
-                                                                       "IPC      1.50\n"
-                                                                       "cycles     20\n");
+    assert_string_equal(written(frame, ROW_TOTAL), TITLE "Figure        Total\n"
+                                                         "IPC            1.50\n"
+                                                         "cycles           20\n"
+                                                         "instructions     30\n");
 }
 
 TEST(wide_and_combining_characters_keep_a_table_aligned)
@@ -140,16 +141,15 @@ TEST(markdown_shows_names_as_text_and_the_busiest_first)
     start(FORMAT_MARKDOWN, "cycles", NULL);
     struct frame *frame = hostile_threads();
     frame_note(frame, "a *note*");
-    assert_string_equal(written(frame, ROW_THREAD),
-                        "##" TITLE "\n"
-                                                 "> a \\*note\\*\n\n"
-                                                 "| TID | PID | cycles | Name |\n"
-                                                 "|--:|--:|--:|---|\n"
-                                                 "| total |  | 96 |  |\n"
-                                                 "| 8 | 7 | 3 | a,\"b\"\\\\ |\n"
-                                                 "| 9 | 7 | 2 | ?\\[2J??\\<b\\> |\n"
-                                                 "| 7 | 7 | 1 | =cmd\\|'/c x'!A1 |\n"
-                                                 "| unattributed |  | 90 |  |\n");
+    assert_string_equal(written(frame, ROW_THREAD), "##" TITLE "\n"
+                                                    "> a \\*note\\*\n\n"
+                                                    "| TID | PID | cycles | Name |\n"
+                                                    "|--:|--:|--:|---|\n"
+                                                    "| total |  | 96 |  |\n"
+                                                    "| 8 | 7 | 3 | a,\"b\"\\\\ |\n"
+                                                    "| 9 | 7 | 2 | ?\\[2J??\\<b\\> |\n"
+                                                    "| 7 | 7 | 1 | =cmd\\|'/c x'!A1 |\n"
+                                                    "| unattributed |  | 90 |  |\n");
 }
 
 TEST(json_is_one_line_with_whole_counts)
@@ -202,18 +202,18 @@ TEST(csv_keeps_its_columns_when_the_plan_changes)
 
     assert_int_equal(rig_plan(&rig, NULL, "branches,cycles", NULL), 0);
     struct frame *frame = new_frame(ROW_CPU);
-    add_cpu(frame, 0, 0, 5);
+    rig_count(&rig, frame_numbered_row(frame, ROW_CPU, 0, 0), 0, "cycles", 5);
     assert_string_equal(written(frame, ROW_TOTAL), CSV_TIMES
                         "total,total,total,,,,5,1,,ipc=unsupported instructions=unsupported\n");
 }
 
 TEST(csv_is_safe_to_open_in_a_spreadsheet)
 {
-    start(FORMAT_CSV, "cpu/event=0x3c,umask=0/", NULL);
+    start(FORMAT_CSV, "cycles,cpu/event=0xc4,umask=1/", NULL);
     struct frame *frame = hostile_threads();
     add_task(frame, 10, " -2+3;@x", 0);
     const char *text = written(frame, ROW_THREAD);
-    assert_contains(text, ",pid,\"cpu/event=0x3c,umask=0/\",coverage");
+    assert_contains(text, ",pid,cycles,\"cpu/event=0xc4,umask=1/\",coverage");
     assert_contains(text, "thread,7,'=cmd|'/c x'!A1,7,");
     assert_contains(text, "thread,8,\"a,\"\"b\"\"\\\",7,");
     assert_contains(text, "thread,10,\"' -2+3;@x\",7,");
