@@ -11,6 +11,10 @@ struct verdict {
     char line[256];  /* the bottleneck, who causes it and the evidence; "" for nothing to say */
     char preset[64]; /* the preset that looks deeper, or "" */
     char metric[64];
+    struct verdict_subject {
+        enum row_kind kind;
+        uint64_t id_hash;
+    } subject;           /* the row that was judged */
     unsigned frames;     /* judged so far */
     unsigned challenges; /* the latest of them, in a row, that found something else */
 };

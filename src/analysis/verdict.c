@@ -1,7 +1,9 @@
 #include "hwtop/verdict.h"
 
+#include <math.h>
 #include <string.h>
 
+#include "catalog/formula.h"
 #include "hwtop/value.h"
 
 #define MIN_COVERAGE 0.05
@@ -9,13 +11,34 @@
 #define MIN_MACHINE_CPUS 0.2   /* a machine with less at work has no bottleneck worth naming */
 #define FRAMES_TO_CHANGE 3
 
+/* How many CPUs the row kept busy; negative if that is not known. */
+static double cpus_at_work(const struct frame *frame, const struct row *row)
+{
+    struct value busy = value_named(frame, row, "busy_pct");
+
+    return busy.missing ? -1 : busy.number / 100 * (row->cpus ? row->cpus : 1);
+}
+
+/* Rates add up over CPUs, as do a task's times, so their thresholds are for each busy CPU. */
+static double threshold_of(const struct frame *frame, const struct row *row,
+                           const struct column *column)
+{
+    const struct binding *binding = value_binding(frame, row, column);
+
+    if (binding->missing || binding->threshold <= 0 || !*column->metric.bound)
+        return 0;
+    bool adds_up = strcmp(column->metric.unit, "/s") == 0 ||
+                   (!row->cpus && formula_uses(binding->formula, OP_CPUS));
+    return binding->threshold * (adds_up ? fmax(1, cpus_at_work(frame, row)) : 1);
+}
+
 /* The value, if it is sound and above its threshold; else 0. */
 static double flagged_value(const struct frame *frame, const struct row *row,
                             const struct column *column)
 {
-    double threshold = value_binding(frame, row, column)->threshold;
+    double threshold = threshold_of(frame, row, column);
 
-    if (threshold <= 0 || !*column->metric.bound)
+    if (threshold <= 0)
         return 0;
     struct value value = value_of(frame, row, column);
     return !value.missing && value.coverage >= MIN_COVERAGE && value.number > threshold
@@ -56,21 +79,14 @@ static const struct column *worst_figure(const struct frame *frame, const struct
             from_hardware !=
                 (frame->plan->counters.at[binding->operands[0].counter].core_type != ANY_CORE_TYPE))
             continue;
-        double excess = flagged_value(frame, row, column) / binding->threshold;
+        double flagged = flagged_value(frame, row, column);
+        double excess = flagged > 0 ? flagged / threshold_of(frame, row, column) : 0;
         if (excess > furthest) {
             worst = column;
             furthest = excess;
         }
     }
     return worst;
-}
-
-/* How many CPUs the row kept busy; negative if that is not known. */
-static double cpus_at_work(const struct frame *frame, const struct row *row)
-{
-    struct value busy = value_named(frame, row, "busy_pct");
-
-    return busy.missing ? -1 : busy.number / 100 * (row->cpus ? row->cpus : 1);
 }
 
 static bool is_too_thin(const struct frame *frame, const struct row *row)
@@ -150,8 +166,8 @@ static const struct row *main_cause(struct frame *frame, enum row_kind kind,
     return cause;
 }
 
-/* Waiting and throttling are known of tasks and cgroups only, so the total cannot show them. */
-static struct finding find_among(struct frame *frame, enum row_kind kind, const struct row *total)
+/* One task's wait, or one cgroup's throttling, is lost in the total. */
+static struct finding find_among(struct frame *frame, enum row_kind kind)
 {
     struct finding finding = {0};
     double most = MIN_MACHINE_CPUS;
@@ -160,7 +176,7 @@ static struct finding find_among(struct frame *frame, enum row_kind kind, const 
         double cpus = cpus_at_work(frame, *row);
         const struct column *column = cpus > most ? worst_figure(frame, *row, false) : NULL;
 
-        if (column && value_of(frame, total, column).missing) {
+        if (column) {
             finding = (struct finding){*row, column};
             most = cpus;
         }
@@ -177,16 +193,17 @@ static struct finding find(struct frame *frame)
         return (struct finding){0};
     struct finding finding = {row, verdict_bound_by(frame, row)};
     if (!finding.column)
-        finding = find_among(frame, ROW_CGROUP, row);
-    return finding.column ? finding : find_among(frame, ROW_PROCESS, row);
+        finding = find_among(frame, ROW_CGROUP);
+    return finding.column ? finding : find_among(frame, ROW_PROCESS);
 }
 
-static void print_figure(FILE *out, const struct metric *metric, double number)
+static void print_figure(FILE *out, const struct metric *metric, double number, bool labelled)
 {
     char text[32];
 
-    fprintf(out, "%s %s%s", metric->label, value_format(text, sizeof text, metric, number),
-            metric->unit);
+    if (labelled)
+        fprintf(out, "%s ", metric->label);
+    fprintf(out, "%s%s", value_format(text, sizeof text, metric, number), metric->unit);
 }
 
 static void print_evidence(FILE *out, const struct frame *frame, const struct row *row,
@@ -201,7 +218,7 @@ static void print_evidence(FILE *out, const struct frame *frame, const struct ro
 
         if (!value.missing) {
             fputs(printed++ ? ", " : ": ", out);
-            print_figure(out, &column->metric, value.number);
+            print_figure(out, &column->metric, value.number, true);
         }
     }
     free(names);
@@ -223,19 +240,30 @@ static bool describe(struct verdict *verdict, struct frame *frame, struct findin
     if (value.missing)
         return false;
     FILE *out = xopen_memstream(&line, &size);
-    print_figure(out, metric, value.number);
+    fprintf(out, "Bound by %s (", metric->bound);
+    print_figure(out, metric, value.number, strcasecmp(metric->label, metric->bound) != 0);
+    fputc(')', out);
     if (finding.row->kind == ROW_PMU)
         fprintf(out, " on %s", finding.row->name);
     if (cause)
         fprintf(out, is_part ? " in %s" : ", mostly %s", cause->name);
     print_evidence(out, frame, cause ? cause : finding.row, metric);
     fclose(out);
-    snprintf(verdict->line, sizeof verdict->line, "Bound by %s: %s", metric->bound, line);
+    snprintf(verdict->line, sizeof verdict->line, "%s", line);
+    verdict->subject = (struct verdict_subject){finding.row->kind, hash_text(finding.row->id)};
     snprintf(verdict->metric, sizeof verdict->metric, "%s", metric->name);
     snprintf(verdict->preset, sizeof verdict->preset, "%s",
              strcmp(metric->deeper, frame->plan->preset) != 0 ? metric->deeper : "");
     free(line);
     return true;
+}
+
+static const struct row *find_subject(struct frame *frame, struct verdict_subject subject)
+{
+    array_each (row, frame_rows(frame, subject.kind))
+        if (hash_text((*row)->id) == subject.id_hash)
+            return *row;
+    return NULL;
 }
 
 void verdict_update(struct verdict *verdict, struct frame *frame)
@@ -248,9 +276,9 @@ void verdict_update(struct verdict *verdict, struct frame *frame)
     verdict->challenges = strcmp(name, verdict->metric) == 0 ? 0 : verdict->challenges + 1;
     if (verdict->challenges && verdict->challenges < FRAMES_TO_CHANGE && !is_first) {
         /* The old verdict stands, with this frame's figures, for as long as there are any. */
-        const struct row *row = row_to_judge(frame);
+        const struct row *row = find_subject(frame, verdict->subject);
 
-        if (!*verdict->metric || (held && !is_too_thin(frame, row) &&
+        if (!*verdict->metric || (held && row && !is_too_thin(frame, row) &&
                                   describe(verdict, frame, (struct finding){row, held})))
             return;
     }

@@ -46,7 +46,7 @@ static bool has_number(const struct watch *watch, const struct column *column)
     return !watch_total(watch, column->metric.name).missing;
 }
 
-/* The kernel keeps no run-queue time for a cgroup, and a target may shun one type of core. */
+/* The kernel keeps no run-queue time for a cgroup, and tasks may shun one type of core. */
 static bool is_beyond_the_target(const struct watch *watch, const struct column *column)
 {
     bool of_every_core_type = true;
@@ -55,7 +55,7 @@ static bool is_beyond_the_target(const struct watch *watch, const struct column 
         of_every_core_type &= !column->bindings[type].missing;
     if (watch->cgroup && strcmp(column->metric.name, "wait_pct") == 0)
         return true;
-    return (watch->cgroup || watch->pid) && !column->missing && !of_every_core_type;
+    return !row_kind_is_topology(watch->by) && !column->missing && !of_every_core_type;
 }
 
 /* A column has a number somewhere, says why it has none, or means nothing in rows of this kind. */

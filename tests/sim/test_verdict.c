@@ -62,12 +62,14 @@ TEST(each_process_gets_its_own_bottleneck)
 TEST(the_machines_verdict_names_cause_evidence_and_next_step)
 {
     watch("tigerlake", "", "overview", 0);
-    assert_contains(verdict.line, "Backend ");
+    assert_contains(verdict.line, "Bound by backend (46%)");
     assert_contains(verdict.line, "mostly postgres: L3 MPKI 30.9");
     assert_string_equal(verdict.preset, "memory");
     watch("tigerlake", "", "overview", SIM_PID_BRANCH);
     assert_string_equal(verdict.metric, "bad_spec_pct");
     assert_string_equal(verdict.preset, "branch");
+    watch("zen4-epyc", "", "overview", 0); /* its faults are many, but few for each CPU */
+    assert_contains(verdict.line, "Bound by backend");
     watch("alderlake", "", "overview", 0);
     assert_contains(verdict.line, " on cpu_");
 }
@@ -102,12 +104,19 @@ static const char *judge(double busy, double steal, double wait, double faults)
 TEST(without_a_pmu_the_kernels_figures_still_tell)
 {
     start_made_up("software");
-    assert_contains(judge(0.6, 0.4, 0, 0), "Steal 40");
+    assert_contains(judge(0.6, 0.4, 0, 0), "steal (40");
     start_made_up("software");
-    assert_contains(judge(0.5, 0, 0.5, 0), "Run queue 50");
+    assert_contains(judge(0.5, 0, 0.5, 0), "run queue (50%)");
     assert_contains(verdict.line, "in worker");
     start_made_up("software");
-    assert_contains(judge(0.9, 0, 0, 4e5), "Faults 400k/s, mostly worker");
+    assert_contains(judge(0.9, 0, 0, 4e5), "faults (400k/s), mostly worker");
+}
+
+TEST(a_verdict_on_one_task_holds_with_that_tasks_figures)
+{
+    start_made_up("software");
+    assert_contains(judge(0.5, 0, 0.5, 0), "(50%) in worker");
+    assert_contains(judge(0.5, 0, 0.2, 0), "(20%) in worker");
 }
 
 TEST(a_verdict_holds_through_a_blip_and_is_silent_when_idle)
@@ -116,9 +125,9 @@ TEST(a_verdict_holds_through_a_blip_and_is_silent_when_idle)
     assert_string_equal(judge(0.9, 0, 0, 0), "");
     assert_string_equal(judge(0.6, 0.4, 0, 0), "");
     assert_string_equal(judge(0.6, 0.4, 0, 0), "");
-    assert_contains(judge(0.6, 0.4, 0, 0), "Steal 40");
-    assert_contains(judge(0.9, 0.09, 0, 0), "Steal 9");
-    assert_contains(judge(0.6, 0.3, 0, 0), "Steal 30");
+    assert_contains(judge(0.6, 0.4, 0, 0), "steal (40");
+    assert_contains(judge(0.9, 0.09, 0, 0), "steal (9");
+    assert_contains(judge(0.6, 0.3, 0, 0), "steal (30");
     assert_string_equal(judge(0.01, 0.4, 0, 0), "");
 }
 
@@ -128,6 +137,7 @@ int main(void)
         cmocka_unit_test(each_process_gets_its_own_bottleneck),
         cmocka_unit_test(the_machines_verdict_names_cause_evidence_and_next_step),
         cmocka_unit_test(without_a_pmu_the_kernels_figures_still_tell),
+        cmocka_unit_test(a_verdict_on_one_task_holds_with_that_tasks_figures),
         cmocka_unit_test(a_verdict_holds_through_a_blip_and_is_silent_when_idle),
     };
 

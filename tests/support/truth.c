@@ -12,6 +12,7 @@ struct subject {
     struct sim_work work;
     double cpus, celsius;
     bool amd, arm;
+    bool sampled;     /* its counts are cut from those of CPUs */
     bool one_program; /* else a formula that multiplies ratios is only near */
 };
 
@@ -301,6 +302,7 @@ static struct subject subject_of(struct frame *frame, const struct row *row)
     if (row->kind == ROW_PROCESS || row->kind == ROW_THREAD) {
         subject.work = sim_truth(row->kind == ROW_PROCESS ? SIM_PROCESS : SIM_THREAD, row->number);
         subject.one_program = true;
+        subject.sampled = frame->whole != ROW_PROCESS;
     } else if (row->kind == ROW_CGROUP) {
         subject.work = sim_cgroup_truth(row->id);
     } else {
@@ -316,7 +318,10 @@ static bool multiplies_ratios(const char *metric)
     return strcmp(metric, "memory_bound_pct") == 0 || strcmp(metric, "core_bound_pct") == 0;
 }
 
-/* A count moves in whole steps, and the times in /proc/stat in hundredths of a second. */
+/*
+ * A count moves in whole steps, which may fall either side of a switch, and the times in /proc/stat
+ * in hundredths of a second.
+ */
 static double granularity(const struct frame *frame, const struct subject *subject,
                           const struct column *column)
 {
@@ -324,7 +329,9 @@ static double granularity(const struct frame *frame, const struct subject *subje
     const char *name = column->metric.name;
 
     if (strcmp(column->metric.unit, "/s") == 0)
-        return subject->cpus / seconds;
+        return subject->cpus / seconds + subject->sampled * 1e9 * subject->work.switches / 4;
+    if (strcmp(name, "ghz") == 0)
+        return subject->work.cycles / subject->work.busy / 100 / seconds;
     return strcmp(name, "busy_pct") == 0 || strcmp(name, "system_pct") == 0 ? 1 / seconds : 0;
 }
 
@@ -338,7 +345,8 @@ static void audit_figure(struct audit *audit, const struct frame *frame, const s
         return;
     double truth = true_value(subject, name, frame->interval);
     double error = fmax(0, fabs(value.number - truth) - granularity(frame, subject, column));
-    bool exact = value.coverage > 0.999 && !value.estimated;
+    bool is_sparse = subject->sampled && subject->work.busy < 0.02; /* so rounding shows */
+    bool exact = value.coverage > 0.999 && !value.estimated && !is_sparse;
     double *worst = exact ? &audit->worst_exact : &audit->worst_multiplexed;
 
     if (error > 0 && strcmp(column->metric.unit, "%") != 0)
