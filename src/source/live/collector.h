@@ -51,7 +51,10 @@ struct collector_ops {
     /* With watch: work between frames. fds are those that it added, with their revents. */
     void (*serve)(struct collector *collector, const struct pollfd *fds, size_t count);
 
-    /* Optional: as source_finish_command. */
+    /* Optional: lets the command go, once the first interval has begun. */
+    int (*launch)(struct collector *collector, struct error *error);
+
+    /* With launch: as source_finish_command. */
     int (*finish_command)(struct collector *collector, int signal);
 };
 

@@ -6,6 +6,13 @@ void figures_set(struct figures *figures, enum figure figure, uint64_t value)
     figures->values[figure] = value;
 }
 
+void figures_add(struct figures *sum, const struct figures *part)
+{
+    for (enum figure figure = 0; figure < FIGURE_COUNT; figure++)
+        if (part->known & 1U << figure)
+            figures_set(sum, figure, sum->values[figure] + part->values[figure]);
+}
+
 struct figures figures_since(const struct figures *now, const struct figures *before)
 {
     struct figures delta = {0};

@@ -11,6 +11,9 @@ struct figures {
 
 void figures_set(struct figures *figures, enum figure figure, uint64_t value);
 
+/* Adds all that the part knows. */
+void figures_add(struct figures *sum, const struct figures *part);
+
 /* What both know, and did not run backwards. */
 struct figures figures_since(const struct figures *now, const struct figures *before);
 

@@ -365,6 +365,13 @@ static int add_collectors(struct live *live, struct error *error)
     return 0;
 }
 
+static int launch(struct live *live, struct error *error)
+{
+    struct collector *collector = live->collectors[0];
+
+    return collector->ops->launch ? collector->ops->launch(collector, error) : 0;
+}
+
 static struct run run_of(struct machine *machine, const struct live_request *request)
 {
     return (struct run){
@@ -409,7 +416,8 @@ int source_open_live(struct machine *machine, const struct catalog *catalog,
                           sizeof live->diagnosis))
         *live->diagnosis = '\0';
     if ((status = check_cpus(&live->run, error)) || (status = add_collectors(live, error)) ||
-        (status = start(live, request->preset, request->row_kinds, error))) {
+        (status = start(live, request->preset, request->row_kinds, error)) ||
+        (status = launch(live, error))) {
         close_live(&live->source);
         return status;
     }

@@ -6,6 +6,7 @@
 #include "base/kernel_file.h"
 #include "os/os.h"
 
+#define FLAG_EXITING 0x00000004       /* PF_EXITING */
 #define FLAG_KERNEL_THREAD 0x00200000 /* PF_KTHREAD */
 
 /* The fields of a stat file, numbered as in proc(5). */
@@ -13,8 +14,12 @@ enum {
     STAT_STATE = 3,
     STAT_FLAGS = 9,
     STAT_MINOR_FAULTS = 10,
+    STAT_REAPED_MINOR_FAULTS = 11,
     STAT_MAJOR_FAULTS = 12,
+    STAT_REAPED_MAJOR_FAULTS = 13,
     STAT_SYSTEM_TICKS = 15,
+    STAT_REAPED_USER_TICKS = 16,
+    STAT_REAPED_SYSTEM_TICKS = 17,
     STAT_THREADS = 20,
     STAT_BIRTH = 22,
     STAT_FIELDS,
@@ -45,16 +50,20 @@ static uint64_t ticks_to_time(uint64_t ticks)
     return ticks * (NS_PER_SECOND / (uint64_t)self.ticks_per_second);
 }
 
-static void parse_stat(struct figures *figures, const char *text)
+static void take_stat(struct figures *figures, const uint64_t fields[STAT_FIELDS])
 {
-    uint64_t fields[STAT_FIELDS];
-
-    if (!split_stat(text, fields))
-        return;
     figures_set(figures, FIGURE_MINOR_FAULTS, fields[STAT_MINOR_FAULTS]);
     figures_set(figures, FIGURE_MAJOR_FAULTS, fields[STAT_MAJOR_FAULTS]);
     figures_set(figures, FIGURE_FAULTS, fields[STAT_MINOR_FAULTS] + fields[STAT_MAJOR_FAULTS]);
     figures_set(figures, FIGURE_SYSTEM_TIME, ticks_to_time(fields[STAT_SYSTEM_TICKS]));
+}
+
+static void parse_stat(struct figures *figures, const char *text)
+{
+    uint64_t fields[STAT_FIELDS];
+
+    if (split_stat(text, fields))
+        take_stat(figures, fields);
 }
 
 static void parse_schedstat(struct figures *figures, const char *text)
@@ -112,6 +121,7 @@ int task_stat_read(struct task_stat *stat, pid_t pid, pid_t tid)
     *stat = (struct task_stat){.birth = fields[STAT_BIRTH],
                                .threads = (int)fields[STAT_THREADS],
                                .exited = fields[STAT_STATE] == 'Z' || fields[STAT_STATE] == 'X',
+                               .exiting = fields[STAT_FLAGS] & FLAG_EXITING,
                                .kernel_thread = fields[STAT_FLAGS] & FLAG_KERNEL_THREAD};
     return 0;
 }
@@ -129,15 +139,36 @@ int thread_figures_read(struct figures *figures, pid_t pid, pid_t tid, unsigned 
     return figures->known ? 0 : task_stat_read(&(struct task_stat){0}, pid, tid);
 }
 
-int process_figures_read(struct figures *figures, pid_t pid, unsigned wanted)
+int process_figures_read(struct figures *figures, pid_t pid, unsigned wanted, bool with_reaped)
 {
     char text[1024];
-    uint64_t busy;
+    uint64_t fields[STAT_FIELDS], busy, reaped_ticks = 0;
 
     *figures = (struct figures){0};
-    if (wanted & STAT_FIGURES && kernel_read(text, sizeof text, "/proc/%d/stat", pid) > 0)
-        parse_stat(figures, text);
-    if (wanted & 1U << FIGURE_BUSY_TIME && os_process_cpu_time(pid, &busy) == 0)
-        figures_set(figures, FIGURE_BUSY_TIME, busy);
-    return figures->known || !(wanted & PROCESS_FIGURES) ? 0 : -ESRCH;
+    if (wanted & (with_reaped ? PROCESS_FIGURES : STAT_FIGURES)) {
+        if (kernel_read(text, sizeof text, "/proc/%d/stat", pid) <= 0 || !split_stat(text, fields))
+            return -ESRCH;
+        if (with_reaped) {
+            fields[STAT_MINOR_FAULTS] += fields[STAT_REAPED_MINOR_FAULTS];
+            fields[STAT_MAJOR_FAULTS] += fields[STAT_REAPED_MAJOR_FAULTS];
+            fields[STAT_SYSTEM_TICKS] += fields[STAT_REAPED_SYSTEM_TICKS];
+            reaped_ticks = fields[STAT_REAPED_USER_TICKS] + fields[STAT_REAPED_SYSTEM_TICKS];
+        }
+        take_stat(figures, fields);
+    }
+    if (wanted & 1U << FIGURE_BUSY_TIME) {
+        if (os_process_cpu_time(pid, &busy) < 0)
+            return -ESRCH;
+        figures_set(figures, FIGURE_BUSY_TIME, busy + ticks_to_time(reaped_ticks));
+    }
+    return 0;
+}
+
+void thread_children_read(intset *children, pid_t pid, pid_t tid)
+{
+    char *text = kernel_read_all("/proc/%d/task/%d/children", pid, tid), *at = text;
+
+    for (long child; at && (child = strtol(at, &at, 10)) > 0;)
+        intset_add(children, (int)child);
+    free(text);
 }

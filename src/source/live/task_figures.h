@@ -16,6 +16,7 @@ struct task_stat {
     uint64_t birth; /* in clock ticks since boot */
     int threads;    /* in its process, an exited main thread included */
     bool exited;    /* a zombie */
+    bool exiting;   /* that, or on its way there */
     bool kernel_thread;
 };
 
@@ -26,5 +27,8 @@ int task_stat_read(struct task_stat *stat, pid_t pid, pid_t tid);
 /* wanted is 1 << figure; only the files that it needs are read. Other figures may come along. */
 int thread_figures_read(struct figures *figures, pid_t pid, pid_t tid, unsigned wanted);
 
-/* The same for PROCESS_FIGURES. */
-int process_figures_read(struct figures *figures, pid_t pid, unsigned wanted);
+/* The same for PROCESS_FIGURES, with or without those of the children that it has waited for. */
+int process_figures_read(struct figures *figures, pid_t pid, unsigned wanted, bool with_reaped);
+
+/* Adds the processes that the thread has started and not yet waited for. */
+void thread_children_read(intset *children, pid_t pid, pid_t tid);

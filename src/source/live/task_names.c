@@ -3,6 +3,9 @@
 #include "os/os.h"
 #include "source/live/task_figures.h"
 
+#define STALE_SOONEST (NS_PER_SECOND / 2)
+#define STALE_LATEST (30 * NS_PER_SECOND)
+
 static void task_name_free(struct task_name *task)
 {
     if (!task)
@@ -32,6 +35,10 @@ static void remember(void *context, const struct os_task *found)
                                .name = xstrdup(found->name),
                                .user = xstrdup(found->user),
                                .command = xstrdup(lost_command ? old->command : found->command)};
+    uint64_t now = os_now();
+    task->met_at = old && old->birth == stat.birth ? old->met_at : now;
+    uint64_t wait = STALE_SOONEST + 3 * (now - task->met_at);
+    task->stale_at = now + (wait < STALE_LATEST ? wait : STALE_LATEST);
     map_put(&names->by_tid, (uint64_t)task->tid, task);
     task_name_free(old);
 }
@@ -56,6 +63,15 @@ void task_names_learn(struct task_names *names, const pid_t *ids, size_t count)
 const struct task_name *task_names_get(const struct task_names *names, pid_t id)
 {
     return map_get(&names->by_tid, (uint64_t)id);
+}
+
+const struct task_name *task_names_recent(struct task_names *names, pid_t id)
+{
+    const struct task_name *task = task_names_get(names, id);
+
+    if (!task || task->stale_at < os_now())
+        task_names_refresh(names, &id, 1);
+    return task_names_get(names, id);
 }
 
 void task_names_forget(struct task_names *names, pid_t id)

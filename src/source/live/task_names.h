@@ -9,6 +9,7 @@ struct task_name {
     uint64_t birth; /* in clock ticks since boot */
     bool kernel_thread;
     char *name, *user, *command; /* command may be "" */
+    uint64_t met_at, stale_at;
 };
 
 /* Zeroed, it is empty. */
@@ -24,6 +25,9 @@ void task_names_refresh(struct task_names *names, const pid_t *ids, size_t count
 
 /* NULL if it was gone before it was looked up. Valid until it is refreshed or forgotten. */
 const struct task_name *task_names_get(const struct task_names *names, pid_t id);
+
+/* The same, but looked up again when that is due: soon for a task just met, as names come late. */
+const struct task_name *task_names_recent(struct task_names *names, pid_t id);
 
 void task_names_forget(struct task_names *names, pid_t id);
 void task_names_free(struct task_names *names);
