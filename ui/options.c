@@ -26,6 +26,14 @@ struct parser {
     struct arena arena;
 };
 
+/* To split a task by CPU takes a set of counters for each CPU, so that has to be asked for. */
+unsigned options_screen_rows(const struct options *options)
+{
+    unsigned kinds = 1U << options->by | 1U << ROW_PMU | 1U << ROW_PROCESS;
+
+    return target_is_tasks(&options->target) ? kinds : kinds | 1U << ROW_CPU;
+}
+
 bool path_is_standard(const char *path)
 {
     return path && strcmp(path, "-") == 0;

@@ -50,6 +50,9 @@ void options_free(struct options *options);
 /* -P, -e and -M. It borrows from the options. */
 struct selection options_selection(const struct options *options);
 
+/* 1 << kind, for the rows that the dashboard always shows. */
+unsigned options_screen_rows(const struct options *options);
+
 /* Whether a path is "-", for stdin or stdout. */
 bool path_is_standard(const char *path);
 

@@ -62,13 +62,9 @@ static int load_baseline(struct session *session, struct error *error)
 /* A recording may be replayed on the dashboard, so it gets those rows unless --by narrows it. */
 static unsigned row_kinds_of(const struct options *options)
 {
-    unsigned kinds = 1U << options->by;
-
     if (!options->batch)
-        kinds |= 1U << ROW_CPU | 1U << ROW_PMU;
-    if (!options->batch || (options->record && !options->by_given))
-        kinds |= 1U << ROW_PROCESS;
-    return kinds;
+        return options_screen_rows(options);
+    return 1U << options->by | (options->record && !options->by_given ? 1U << ROW_PROCESS : 0);
 }
 
 static int prepare_live(struct session *session, struct live_request *request, struct error *error)

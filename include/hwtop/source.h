@@ -18,6 +18,9 @@ struct target {
     uid_t user;           /* narrows task rows; or ANY_USER */
 };
 
+/* Whether it is some PIDs, TIDs or a command. */
+bool target_is_tasks(const struct target *target);
+
 /* The tasks on the screen. Only they get what costs a look-up: command line, run-queue wait. */
 struct focus {
     const pid_t *ids; /* PIDs or TIDs */

@@ -122,7 +122,7 @@ void dashboard_refresh(struct dashboard *dashboard)
 void dashboard_request_rows(struct dashboard *dashboard)
 {
     const struct screen_settings *settings = &dashboard->settings;
-    unsigned kinds = 1U << ROW_CPU | 1U << ROW_PMU | 1U << ROW_PROCESS | 1U << settings->tasks;
+    unsigned kinds = options_screen_rows(dashboard->session->options) | 1U << settings->tasks;
     struct error error;
 
     if (!dashboard->transport.ended &&

@@ -165,8 +165,9 @@ static bool find_newcomers(struct attachment *attachment)
     bool found = false;
 
     array_each (quarry, &attachment->targets.all)
-        if (attachment->follows || quarry->family.is_doubtful)
-            found |= family_find_newcomers(&quarry->family) || quarry->family.births_are_unseen;
+        if (attachment->follows)
+            found |= family_find_newcomers(&quarry->family, attachment->thread_rows) ||
+                     quarry->family.births_are_unseen;
     return found;
 }
 

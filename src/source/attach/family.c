@@ -148,13 +148,17 @@ void family_tap(struct family *family, bool on_exec)
     family_watch(family);
 }
 
-bool family_find_newcomers(struct family *family)
+bool family_find_newcomers(struct family *family, bool with_names)
 {
     if (!search(family))
         return false;
-    each_thread (thread, family)
-        if (!thread->is_met)
-            thread->figures.known = ~0U; /* all that it has done falls in this interval */
+    each_thread (thread, family) {
+        if (thread->is_met)
+            continue;
+        thread->figures.known = ~0U; /* all that it has done falls in this interval */
+        if (with_names)
+            task_names_refresh(&family->pursuit->names, &thread->tid, 1);
+    }
     family_watch(family);
     family->has_grown = true;
     return true;

@@ -40,8 +40,11 @@ void family_watch(struct family *family);
 
 void family_rebase(struct family *family);
 
-/* Takes in the tasks that have been born. Returns whether there were any. */
-bool family_find_newcomers(struct family *family);
+/*
+ * Takes in the tasks that have been born, with_names while they are still there to be asked.
+ * Returns whether there were any.
+ */
+bool family_find_newcomers(struct family *family, bool with_names);
 
 /* Adds the family's row and its threads' rows. The tally's sums start empty. */
 struct row *family_collect(struct family *family, struct tally *tally);

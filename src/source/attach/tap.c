@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "machine/probe.h"
-#include "source/live/fitting.h"
 
 #define READ_ROUNDS 20
 #define CLOCK_SLACK (50 * NS_PER_US) /* a running thread's groups are read a moment apart */
@@ -135,12 +134,12 @@ static void bound_enabled_times(const struct perf_group *groups, struct reading 
 
 static void add_busy_time(struct row *row, const struct frame *frame, uint64_t time)
 {
-    for (size_t i = 0; i < frame->plan->counters.count; i++) {
-        struct count busy = count_scaled((double)time, frame->interval, frame->interval);
+    struct count busy = count_scaled((double)time, frame->interval, frame->interval);
 
-        if (frame->plan->counters.at[i].figure == FIGURE_BUSY_TIME)
-            count_add(&row->counts[i], &busy);
-    }
+    array_each (group, &frame->plan->groups)
+        for (size_t i = group->first; !group->pmu && i < group->first + group->count; i++)
+            if (frame->plan->counters.at[i].figure == FIGURE_BUSY_TIME)
+                count_add(&row->counts[i], &busy);
 }
 
 /* Groups that share a CPU. Returns the time spent there. */

@@ -11,8 +11,6 @@ struct fitting {
     bool is_stuck;      /* no smaller plan is left to try */
 };
 
-bool target_is_tasks(const struct target *target);
-
 /* How a run that wants these rows uses its counters. */
 struct plan_use fitting_use(const struct run *run, unsigned row_kinds);
 

@@ -71,7 +71,7 @@ static void parse_schedstat(struct figures *figures, const char *text)
     char *rest;
     uint64_t busy = strtoull(text, &rest, 10), wait = strtoull(rest, &rest, 10);
 
-    if (strtoull(rest, NULL, 10) == 0) /* no slices: the kernel keeps no such statistics */
+    if (!busy && !strtoull(rest, NULL, 10)) /* the kernel keeps no such statistics */
         return;
     figures_set(figures, FIGURE_BUSY_TIME, busy);
     figures_set(figures, FIGURE_WAIT_TIME, wait);
