@@ -23,9 +23,9 @@ pkg_cflags = $(patsubst -I%,-isystem %,$(filter -I%,$(call pkg,--cflags $1)))
 
 LANGUAGE    := -std=gnu11 -D_GNU_SOURCE -DHWTOP_VERSION='"$(VERSION)"' -Iinclude \
                $(call pkg_cflags,$(PACKAGES) ncursesw)
-ENGINE_LIBS  = $(call pkg,--libs $(PACKAGES)) -lpfm -lm
+ENGINE_LIBS  = $(call pkg,--libs $(PACKAGES)) -ldl -lm
 UI_LIBS      = $(call pkg,--libs ncursesw) $(ENGINE_LIBS)
-TEST_LIBS    = $(call pkg,--libs cmocka) $(UI_LIBS) -pthread
+TEST_LIBS    = $(call pkg,--libs cmocka) $(UI_LIBS) -lpfm -pthread
 
 sources = $(sort $(wildcard $(foreach folder,$1,$(folder)/*.c $(folder)/*/*.c $(folder)/*/*/*.c)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)

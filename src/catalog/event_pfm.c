@@ -2,11 +2,10 @@
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <linux/perf_event.h> /* before libpfm4's copy of it */
-#include <perfmon/pfmlib_perf_event.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "catalog/libpfm.h"
 
 #define ALL_MODES (PFM_PLM0 | PFM_PLM3 | PFM_PLMH)
 
@@ -29,30 +28,10 @@ static const struct {
     {"*::L2_RQSTS:*PF_MISS:*", 0x3824, 0x3024},
 };
 
-/*
- * libpfm4 takes its options from the environment, which a launched command must get unchanged. The
- * first lets it encode for a model that it does not recognise; the second stops it from opening
- * every tracepoint.
- */
-static void initialize(void)
-{
-    static char inactive[] = "LIBPFM_ENCODE_INACTIVE=1", disabled[] = "LIBPFM_DISABLED_PMUS=perf";
-    static char *options[] = {inactive, disabled, NULL};
-    static bool done;
-    char **users = environ;
-
-    if (done)
-        return;
-    environ = options;
-    pfm_initialize();
-    environ = users;
-    done = true;
-}
-
 static bool describe_table(pfm_pmu_t id, pfm_pmu_info_t *table)
 {
     *table = (pfm_pmu_info_t){.size = sizeof *table};
-    return pfm_get_pmu_info(id, table) == PFM_SUCCESS;
+    return libpfm()->get_pmu_info(id, table) == PFM_SUCCESS;
 }
 
 /* What libpfm4 detects holds only for the first CPU of the real machine. */
@@ -90,7 +69,7 @@ static int encode(const struct event_query *query, const char *name, const pfm_p
     struct perf_event_attr attr = {.size = sizeof attr};
     char *full_name = NULL;
     pfm_perf_encode_arg_t request = {.attr = &attr, .fstr = &full_name, .size = sizeof request};
-    int status = pfm_get_os_event_encoding(name, ALL_MODES, PFM_OS_PERF_EVENT, &request);
+    int status = libpfm()->get_os_event_encoding(name, ALL_MODES, PFM_OS_PERF_EVENT, &request);
     const struct pmu *pmu = query->core_type->pmu;
     struct encoding *encoding = &query->event->encoding;
 
@@ -112,7 +91,7 @@ static int encode(const struct event_query *query, const char *name, const pfm_p
     }
     if (status != PFM_SUCCESS)
         return failure(query->error, EINVAL, "event '%s': %s; see hwtop --list-events %.*s",
-                       query->text, pfm_strerror(status), (int)strcspn(query->text, ":."),
+                       query->text, libpfm()->strerror(status), (int)strcspn(query->text, ":."),
                        query->text);
     return event_bind(query, pmu);
 }
@@ -123,10 +102,10 @@ static bool find_table(const char *name, pfm_pmu_info_t *table)
     const char *scope = strstr(name, "::"), *start = scope ? scope + 2 : name;
     pfm_event_info_t event = {.size = sizeof event};
     char *bare = xasprintf("%.*s", (int)(start - name + (long)strcspn(start, ":.")), name);
-    int index = pfm_find_event(bare);
+    int index = libpfm()->find_event(bare);
 
     free(bare);
-    return index >= 0 && pfm_get_event_info(index, PFM_OS_NONE, &event) == PFM_SUCCESS &&
+    return index >= 0 && libpfm()->get_event_info(index, PFM_OS_NONE, &event) == PFM_SUCCESS &&
            describe_table(event.pmu, table);
 }
 
@@ -135,9 +114,9 @@ int libpfm_encode(const struct event_query *query, const char *name)
     char scoped[2 * EVENT_MAX_LENGTH];
     pfm_pmu_info_t table;
 
-    if (strchr(name, ','))
+    /* Hyphens are for the names in sysfs, which presets try on any CPU. */
+    if (strchr(name, ',') || name[strcspn(name, "-:")] == '-' || !libpfm())
         return -ENOENT;
-    initialize();
     snprintf(scoped, sizeof scoped, "%s::%s", query->pfm_table, name);
     if (*query->pfm_table && !strstr(name, "::") && find_table(scoped, &table))
         return encode(query, scoped, &table);
@@ -154,7 +133,7 @@ int libpfm_encode(const struct event_query *query, const char *name)
 static bool describe_attribute(int event, int index, pfm_event_attr_info_t *attribute)
 {
     *attribute = (pfm_event_attr_info_t){.size = sizeof *attribute};
-    return pfm_get_event_attr_info(event, index, PFM_OS_PERF_EVENT, attribute) == PFM_SUCCESS;
+    return libpfm()->get_event_attr_info(event, index, PFM_OS_PERF_EVENT, attribute) == PFM_SUCCESS;
 }
 
 /* Like ":u :k :e :i :c=N". */
@@ -208,16 +187,15 @@ void libpfm_each(const struct machine *machine, int core_type, const char *pfm_t
 {
     pfm_pmu_info_t table;
 
-    initialize();
-    for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++) {
+    for (pfm_pmu_t id = PFM_PMU_NONE; libpfm() && id < PFM_PMU_MAX; id++) {
         if (!describe_table(id, &table) ||
             (table.type != PFM_PMU_TYPE_CORE && (!other_pmus || is_repeat(&table))) ||
             !table_applies(&table, machine, &machine->core_types[core_type], pfm_table))
             continue;
-        for (int index = table.first_event; index >= 0; index = pfm_get_event_next(index)) {
+        for (int index = table.first_event; index >= 0; index = libpfm()->get_event_next(index)) {
             pfm_event_info_t event = {.size = sizeof event};
 
-            if (pfm_get_event_info(index, PFM_OS_PERF_EVENT, &event) == PFM_SUCCESS)
+            if (libpfm()->get_event_info(index, PFM_OS_PERF_EVENT, &event) == PFM_SUCCESS)
                 visit_event(&table, &event, visit, context);
         }
     }

@@ -1,8 +1,9 @@
 #include "catalog/scope.h"
 
+#include <ctype.h>
 #include <string.h>
 
-#include "catalog/event.h"
+#include "catalog/event_forms.h"
 #include "hwtop/text.h"
 
 static void add_with_parents(struct scope *scope, const struct layer *layer)
@@ -23,17 +24,23 @@ struct scope scope_of(const struct catalog *catalog, const struct layer *cpu,
     return scope;
 }
 
-/* An alias like "cycles" also answers to perf's other names for it, like "cpu-cycles". */
-static bool answers_to(const struct named_event *event, const char *name, const char *generic)
+/* Most names differ in their first letter, and a plan compares tens of thousands. */
+static bool same_name(const char *a, const char *b)
 {
-    const char *own = generic && event->is_alias ? event_generic_name(event->name) : NULL;
+    return tolower((unsigned char)*a) == tolower((unsigned char)*b) && strcasecmp(a, b) == 0;
+}
 
-    return own ? strcmp(own, generic) == 0 : strcasecmp(event->name, name) == 0;
+/* An alias like "cycles" also answers to perf's other names for it, like "cpu-cycles". */
+static bool answers_to(const struct named_event *event, const char *name, const struct generic_event *generic)
+{
+    return same_name(event->name, name) ||
+           (generic && event->is_alias &&
+            (same_name(event->name, generic->name) || same_name(event->name, generic->alias)));
 }
 
 const struct named_event *scope_event(const struct scope *scope, const char *name, size_t *depth)
 {
-    const char *generic = event_generic_name(name);
+    const struct generic_event *generic = generic_event_named(name);
 
     for (; *depth < scope->count; ++*depth)
         array_each (event, &scope->layers[*depth]->events)
@@ -46,13 +53,13 @@ bool scope_has_formula(const struct scope *scope, const char *name)
 {
     for (size_t i = 0; i < scope->count; i++) {
         array_each (named, &scope->layers[i]->formulas)
-            if (strcasecmp(named->name, name) == 0)
+            if (same_name(named->name, name))
                 return true;
         array_each (event, &scope->layers[i]->events)
-            if (strcasecmp(event->name, name) == 0)
+            if (same_name(event->name, name))
                 return false;
         array_each (property, &scope->layers[i]->properties)
-            if (strcasecmp(property->metric, name) == 0 && !scope->layers[i]->path)
+            if (same_name(property->metric, name) && !scope->layers[i]->path)
                 return true;
     }
     return false;
@@ -65,7 +72,7 @@ bool scope_next_formula(const struct scope *scope, const char *name, struct form
 
         while (cursor->next < layer->formulas.count) {
             cursor->found = &layer->formulas.at[cursor->next++];
-            if (strcasecmp(cursor->found->name, name) == 0)
+            if (same_name(cursor->found->name, name))
                 return cursor->found->formula;
         }
     }
@@ -78,7 +85,7 @@ static const char *gather(const struct scope *scope, const char *name,
 {
     for (size_t i = scope->count; i-- > 0;) {
         array_each (property, &scope->layers[i]->properties) {
-            if (strcasecmp(property->metric, name) == 0) {
+            if (same_name(property->metric, name)) {
                 found[property->key] = *property;
                 name = property->key == PROPERTY_LABEL ? property->metric : name;
             }

@@ -12,7 +12,7 @@ find "$root/usr/share/man" -type f -exec gzip -9n {} +
 # Debian's zsh does not look in site-functions.
 mv "$root/usr/share/zsh/site-functions" "$root/usr/share/zsh/vendor-completions"
 
-# dpkg-shlibdeps insists on a source package's control file.
+# dpkg-shlibdeps insists on a source package's control file, and misses what is loaded on demand.
 mkdir "$root/debian"
 : >"$root/debian/control"
 depends=$(cd "$root" && dpkg-shlibdeps -O usr/bin/hwtop 2>/dev/null)
@@ -26,7 +26,7 @@ Version: $version
 Architecture: $architecture
 Maintainer: $maintainer
 Installed-Size: $size
-Depends: ${depends#*=}
+Depends: ${depends#*=}, libpfm4
 Section: devel
 Priority: optional
 Description: live hardware-counter dashboard for the terminal

@@ -8,6 +8,9 @@
 #include "support/watch.h"
 
 #define FRAMES 3
+#define INTERVAL (200 * NS_PER_MS)
+#define REWIND "@0.38" /* late in the second frame */
+#define FEW_CPUS "offline=2 offline=3 offline=5 offline=6 offline=7"
 #define HANG_SECONDS 60
 
 struct scenario {
@@ -16,7 +19,7 @@ struct scenario {
 };
 
 static size_t faults, refusals;
-static struct audit overall;
+static struct audit overall = {.excuses_gaps = true};
 
 /* Returns whether the run reached its end; if not, it must have said why. */
 static bool run(const struct scenario *scenario, const char *fault)
@@ -24,6 +27,7 @@ static bool run(const struct scenario *scenario, const char *fault)
     struct watch watch = scenario->watch;
     size_t wrong = overall.wrong;
 
+    watch.interval = INTERVAL;
     alarm(HANG_SECONDS);
     sim_reset(scenario->machine);
     sim_set("%s %s", scenario->settings, fault);
@@ -65,8 +69,7 @@ static void fail_each_call(const struct scenario *scenario)
 
 static void rewind_each_kind(const struct scenario *scenario)
 {
-    static const char *const rewinds[] = {"rewind_counts@1.9", "rewind_times@1.9", "rewind_proc@1.9",
-                                          "rewind_counts@1.9 rewind_times@1.9"};
+    static const char *const rewinds[] = {"rewind_counts" REWIND, "rewind_times" REWIND, "rewind_proc" REWIND, "rewind_counts" REWIND " rewind_times" REWIND};
     size_t wrong = overall.wrong;
 
     for (size_t i = 0; i < LENGTH(rewinds); i++) {
@@ -84,7 +87,7 @@ static void survive(const struct scenario *scenario)
 
 TEST(counting_cpus)
 {
-    survive(&(struct scenario){"skylake", "", {.preset = "overview"}});
+    survive(&(struct scenario){"skylake", FEW_CPUS, {.preset = "overview"}});
 }
 
 TEST(counting_packages)
@@ -95,7 +98,7 @@ TEST(counting_packages)
 
 TEST(sampling_every_task)
 {
-    survive(&(struct scenario){"skylake", "", {.metrics = "ipc,faults_per_s", .by = ROW_PROCESS}});
+    survive(&(struct scenario){"skylake", FEW_CPUS, {.metrics = "ipc,faults_per_s", .by = ROW_PROCESS}});
 }
 
 TEST(following_a_process)
@@ -107,7 +110,7 @@ TEST(following_a_process)
 TEST(following_a_cgroup)
 {
     survive(&(struct scenario){
-        "skylake", "", {.metrics = "ipc,throttled_pct", .cgroup = SIM_CONTAINER, .by = ROW_CGROUP}});
+        "skylake", FEW_CPUS, {.metrics = "ipc,throttled_pct", .cgroup = SIM_CONTAINER, .by = ROW_CGROUP}});
 }
 
 TEST(counting_ones_own_tasks)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "catalog/formula.h"
 #include "hwtop/value.h"
 #include "sim/kernel/sim.h"
 
@@ -335,13 +336,23 @@ static double granularity(const struct frame *frame, const struct subject *subje
     return strcmp(name, "busy_pct") == 0 || strcmp(name, "system_pct") == 0 ? 1 / seconds : 0;
 }
 
+/* Some of its CPUs went uncounted, or only an approximate formula has all its events. */
+static bool has_gaps(const struct frame *frame, const struct row *row, const struct column *column)
+{
+    for (size_t i = 0; i < frame->plan->counters.count; i++)
+        if (row->counts[i].blind > 0)
+            return true;
+    return row->estimated || formula_uses(value_binding(frame, row, column)->formula, OP_ESTIMATE);
+}
+
 static void audit_figure(struct audit *audit, const struct frame *frame, const struct row *row,
                          const struct subject *subject, const struct column *column)
 {
     const char *name = column->metric.name;
     struct value value = value_of(frame, row, column);
 
-    if (value.missing || (multiplies_ratios(name) && !subject->one_program))
+    if (value.missing || (multiplies_ratios(name) && !subject->one_program) ||
+        (value.estimated && audit->excuses_gaps && has_gaps(frame, row, column)))
         return;
     double truth = true_value(subject, name, frame->interval);
     double error = fmax(0, fabs(value.number - truth) - granularity(frame, subject, column));

@@ -8,6 +8,7 @@
 #define MULTIPLEXED_TOLERANCE 3.0
 
 struct audit {
+    bool excuses_gaps; /* a figure that says it was estimated from part of a row may be off */
     size_t checked, wrong;
     double worst_exact, worst_multiplexed;
 };

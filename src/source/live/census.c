@@ -70,6 +70,14 @@ void census_serve(struct census *census, const struct pollfd *fds, size_t count)
         sampler_keep_pace((*ring)->owner, now);
 }
 
+/* What was missed may be any task's, so every row may be short. */
+static void doubt_rows(struct frame *frame)
+{
+    for (enum row_kind kind = ROW_PROCESS; kind <= ROW_CGROUP; kind++)
+        array_each (row, &frame->rows[kind])
+            (*row)->estimated |= kind != frame->whole;
+}
+
 static void note_doubts(const struct census *census, struct frame *frame)
 {
     bool estimated = false;
@@ -96,6 +104,8 @@ void census_collect(struct census *census, struct frame *frame)
     identify(census);
     task_rows_add(frame, census->run, &census->ledger, &census->cgroups, census->partial);
     note_doubts(census, frame);
+    if (census->ledger.lost_counts || census->ledger.fell_behind)
+        doubt_rows(frame);
     ledger_clear(&census->ledger);
     task_table_retire(&census->tasks);
     memset(census->partial, 0, frame->plan->groups.count * sizeof *census->partial);

@@ -235,6 +235,7 @@ void cpu_bank_collect(struct cpu_bank *bank, struct frame *frame)
         }
         trouble_add(&unsampled, *id, crowded_out ? -EMFILE : cpu->sampling_failure);
     }
+    bank->census.ledger.lost_counts |= unsampled.failure != 0;
     trouble_note(&uncounted, frame, "cannot open counters");
     trouble_note(&unsampled, frame, "cannot follow tasks");
     if (bank->sampling)

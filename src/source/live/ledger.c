@@ -87,7 +87,7 @@ void ledger_clear(struct ledger *ledger)
             (*account)->task->account = NULL;
     array_free(&ledger->accounts);
     ledger->unattributed = NULL;
-    ledger->fell_behind = false;
+    ledger->fell_behind = ledger->lost_counts = false;
     arena_free(&ledger->arena);
 }
 
@@ -166,9 +166,10 @@ static void end_slice(struct ledger *ledger, struct ledger_cpu *cpu, struct lane
      * dropped, unless the other groups saw none; tasks make up for it by scaling to their time.
      */
     bool interrupted = !is_timeline && to->enabled - to->running > from->enabled - from->running;
-    bool usable = slice_between(&slice, from, to, lane->group->count) &&
-                  (!interrupted || (sure && lane->stint == cpu->stint));
+    bool forwards = slice_between(&slice, from, to, lane->group->count);
+    bool usable = forwards && (!interrupted || (sure && lane->stint == cpu->stint));
 
+    ledger->lost_counts |= !forwards;
     if (usable && sure)
         charge_sure(ledger, cpu, lane, suspect, &slice);
     else if (usable)

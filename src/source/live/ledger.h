@@ -58,6 +58,7 @@ struct ledger {
     ARRAY(struct account *) accounts;
     struct account *unattributed; /* or NULL; also among the accounts */
     bool fell_behind;             /* some of those are for want of room in a ring */
+    bool lost_counts;             /* some are in no account, and may be any task's */
     struct arena arena;
 };
 

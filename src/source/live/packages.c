@@ -13,6 +13,7 @@ struct box {
     const struct group *group;
     enum missing missing; /* why it is not open */
     int socket;
+    bool is_stale; /* its last reading failed, so the next one spans more than an interval */
 };
 
 struct packages {
@@ -80,9 +81,11 @@ static void collect_box(struct box *box, struct frame *frame)
 {
     struct row *row = frame_numbered_row(frame, ROW_PACKAGE, box->socket, 0);
     struct reading delta;
+    bool failed = box->missing || perf_group_read(&box->open, &delta);
 
-    if (box->missing || perf_group_read(&box->open, &delta))
+    if (failed || box->is_stale)
         delta = (struct reading){.enabled = frame->interval};
+    box->is_stale = failed;
     row_add_reading(row, frame->plan, box->group, &delta);
     if (box->missing)
         row_lack_group(row, box->group, box->missing);
