@@ -1,7 +1,8 @@
 /*
- * The gate is a socket pair. One byte releases the child, which answers with the errno of its exec,
- * or with nothing when the exec closes its end. Capabilities that hwtop has from its file need no
- * dropping: an exec works them out afresh from the new file.
+ * The gate is a socket pair. The child sends a byte once it is waiting, and one releases it. It
+ * then answers with the errno of its exec, or with nothing when the exec closes its end.
+ * Capabilities that hwtop has from its file need no dropping: an exec works them out afresh from
+ * the new file.
  */
 #include "os/os.h"
 
@@ -58,6 +59,7 @@ static _Noreturn void become_command(char *const *argv, const int fds[3], int ga
     restore_signals();
     arrange_descriptors(fds, gate);
     os_restore_descriptor_limit();
+    send(CHILD_GATE, "", 1, MSG_NOSIGNAL);
     if (TEMP_FAILURE_RETRY(read(CHILD_GATE, &go, 1)) == 1) {
         execvp(argv[0], argv);
         send(CHILD_GATE, &errno, sizeof errno, MSG_NOSIGNAL);
@@ -80,6 +82,7 @@ int os_child_start(struct os_child *child, char *const *argv, const int fds[3])
     if (pid == 0)
         become_command(argv, fds, ends[1]);
     close(ends[1]);
+    TEMP_FAILURE_RETRY(read(ends[0], &(char){0}, 1));
     if (status == 0)
         *child = (struct os_child){.pid = pid, .gate = ends[0]};
     else

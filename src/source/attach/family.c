@@ -122,6 +122,15 @@ static void tap_unmet(struct family *family, bool on_exec)
     }
 }
 
+static void open_witness(struct family *family)
+{
+    const struct perf_event_attr faults = software_attr(PERF_COUNT_SW_PAGE_FAULTS);
+    const struct place place = {
+        .pid = family->members.at->pid, .cpu = -1, .on_exec = true, .leader = &faults};
+
+    perf_group_open(&family->witness, family->pursuit->run, &bare_clock, &place);
+}
+
 /*
  * A task born meanwhile has inherited a tap or not, depending on whether its creator had one yet.
  * If no tapped thread has started any, it has not, and gets one. Otherwise there is no telling: all
@@ -145,6 +154,8 @@ void family_tap(struct family *family, bool on_exec)
         if (is_ambiguous)
             family_muster(family);
     }
+    if (on_exec)
+        open_witness(family);
     family_watch(family);
 }
 
@@ -253,6 +264,17 @@ static bool bury(struct family *family)
     return escaped;
 }
 
+/*
+ * A set-user-ID command loses its taps at the exec, and may be gone before that shows. Any other
+ * program faults on its first instruction.
+ */
+static bool escaped_at_exec(struct family *family)
+{
+    return family->is_over && family->witness.fd_count &&
+           perf_group_read(&family->witness, &(struct reading){0}) == 0 &&
+           family->witness.leader_count == 0;
+}
+
 struct row *family_collect(struct family *family, struct tally *tally)
 {
     struct pursuit *pursuit = family->pursuit;
@@ -277,9 +299,7 @@ struct row *family_collect(struct family *family, struct tally *tally)
     struct figures whole = read_members(family, figures_wanted_of_processes(family, is_whole));
     if (!family->inherits)
         tally_add_unseen_time(tally, pursuit->run, &whole);
-    family->has_run |= tally->tapped_time > 0;
-    /* A set-user-ID command loses its taps at the exec, and may be gone before that shows. */
-    if (bury(family) || (family->is_launched && family->is_over && !family->has_run)) {
+    if (bury(family) || escaped_at_exec(family)) {
         tally->is_spoiled = true;
         family->is_doubtful |= family->inherits;
     }
@@ -320,6 +340,7 @@ bool family_is_alive(struct family *family)
 
 void family_stop(struct family *family)
 {
+    perf_group_close(&family->witness);
     array_each (member, &family->members)
         process_drop_threads(member, family->pursuit);
 }

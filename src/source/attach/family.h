@@ -10,17 +10,17 @@ struct family {
     intset elders;                 /* the children that the target had before the attach */
     bool knows_elders;
     bool is_launched; /* by hwtop, so all the children that it waits for are family */
-    bool has_run;     /* a tap has seen it run */
     bool was_reported_over;
     bool is_over; /* the target has exited */
 
     /* From start to stop */
-    bool inherits;           /* lineage taps make the total; else the busiest threads' own do */
-    bool is_doubtful;        /* they may miss some task */
-    bool has_grown;          /* some task has been born */
-    bool births_are_unseen;  /* in this interval, for all that is known */
-    struct figures departed; /* of the members that are gone */
-    struct figures figures;  /* of them all, as last read */
+    bool inherits;             /* lineage taps make the total; else the busiest threads' own do */
+    bool is_doubtful;          /* they may miss some task */
+    bool has_grown;            /* some task has been born */
+    bool births_are_unseen;    /* in this interval, for all that is known */
+    struct perf_group witness; /* of a command's first page faults */
+    struct figures departed;   /* of the members that are gone */
+    struct figures figures;    /* of them all, as last read */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): thread is a declarator */

@@ -1,14 +1,13 @@
 #include "source/attach/gate.h"
 
-#include "machine/probe.h"
 #include "os/os.h"
+#include "source/live/perf_group.h"
 
 #define RING_PAGES 1
 
 int gate_open(struct gate *gate, pid_t tid)
 {
-    struct perf_event_attr attr = probe_attr(&(struct encoding){
-        .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .exclude_kernel = true});
+    struct perf_event_attr attr = software_attr(PERF_COUNT_SW_DUMMY);
 
     attr.task = true;
     *gate = (struct gate){0};

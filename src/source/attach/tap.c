@@ -3,14 +3,9 @@
 #include <errno.h>
 #include <math.h>
 
-#include "machine/probe.h"
-
 #define READ_ROUNDS 20
 #define CLOCK_SLACK (50 * NS_PER_US) /* a running thread's groups are read a moment apart */
 #define RELATIVE_SLACK 0.01
-
-/* Keeps time where the plan has no software group to do so. */
-static const struct group bare_clock = {.core_type = ANY_CORE_TYPE};
 
 static bool is_split_by_cpu(const struct run *run)
 {
@@ -54,13 +49,9 @@ size_t tap_cost(const struct run *run)
 static int open_on(struct tap *tap, struct run *run, struct place place, int cpu)
 {
     const struct group *clock = clock_group(run, cpu);
-    struct perf_event_attr dummy = probe_attr(&(struct encoding){
-        .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .exclude_kernel = true});
 
     place.cpu = cpu;
-    place.leader = clock == &bare_clock ? &dummy : NULL;
     int status = perf_group_open(&tap->groups[tap->count++], run, clock, &place);
-    place.leader = NULL;
     array_each (group, &run->plan->groups)
         if (!status && group != clock && group_counts_on(run, group, cpu))
             status = perf_group_open(&tap->groups[tap->count++], run, group, &place);

@@ -30,9 +30,6 @@ struct trouble {
     int failure;
 };
 
-/* Stands in for a software group where the plan has none. */
-static const struct group bare_clock = {.core_type = ANY_CORE_TYPE};
-
 static const struct group *clock_group(const struct cpu_bank *bank)
 {
     array_each (group, &bank->collector.run->plan->groups)
@@ -63,8 +60,6 @@ static void open_slot(const struct cpu_bank *bank, struct counted_cpu *cpu, stru
 {
     struct run *run = bank->collector.run;
     struct place place = {.pid = bank->cgroup_fd, .cpu = cpu->id, .cgroup = bank->cgroup_fd >= 0};
-    struct perf_event_attr dummy =
-        probe_attr(&(struct encoding){.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY});
 
     if (cpu->sampler &&
         (slot == cpu->slots || (cpu->slots->sampled && group_can_be_sampled(slot->group)))) {
@@ -75,7 +70,6 @@ static void open_slot(const struct cpu_bank *bank, struct counted_cpu *cpu, stru
             return;
         cpu->sampling_failure = status;
     }
-    place.leader = slot->group == &bare_clock ? &dummy : NULL;
     slot->failure = perf_group_open(&slot->open, run, slot->group, &place);
 }
 

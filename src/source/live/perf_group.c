@@ -15,6 +15,14 @@
 /* A group's read starts with these words; each member's follow. */
 enum { WORD_MEMBERS, WORD_ENABLED, WORD_RUNNING, WORD_FIRST_VALUE };
 
+const struct group bare_clock = {.core_type = ANY_CORE_TYPE};
+
+struct perf_event_attr software_attr(enum perf_sw_ids id)
+{
+    return probe_attr(
+        &(struct encoding){.type = PERF_TYPE_SOFTWARE, .config = id, .exclude_kernel = true});
+}
+
 bool group_counts_on(const struct run *run, const struct group *group, int cpu)
 {
     const struct cpu *known = machine_cpu(run->machine, cpu);
@@ -45,7 +53,9 @@ static int open_member(struct perf_group *open, struct perf_event_attr attr,
 int perf_group_open(struct perf_group *open, struct run *run, const struct group *group,
                     const struct place *place)
 {
-    size_t members = group->count + (place->leader != NULL);
+    const struct perf_event_attr dummy = software_attr(PERF_COUNT_SW_DUMMY);
+    const struct perf_event_attr *leader = place->leader || group->count ? place->leader : &dummy;
+    size_t members = group->count + (leader != NULL);
 
     *open = (struct perf_group){0};
     if (members > run->spare_descriptors)
@@ -56,7 +66,7 @@ int perf_group_open(struct perf_group *open, struct run *run, const struct group
                                 .on_whole_cpu = place->pid < 0,
                                 .fds = xcalloc(members, sizeof *open->fds),
                                 .last = xcalloc(2 + group->count, sizeof *open->last)};
-    int status = place->leader ? open_member(open, *place->leader, place) : 0;
+    int status = leader ? open_member(open, *leader, place) : 0;
     for (size_t i = 0; !status && i < group->count; i++) {
         struct perf_event_attr attr =
             probe_attr(&run->plan->counters.at[group->first + i].encoding);

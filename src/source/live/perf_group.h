@@ -34,6 +34,12 @@ struct perf_group {
     uint64_t unscheduled_for;
 };
 
+/* A group of no counters. It keeps time where the plan has no software group to do so. */
+extern const struct group bare_clock;
+
+/* A software event in user mode, which anyone who may count at all can open. */
+struct perf_event_attr software_attr(enum perf_sw_ids id);
+
 /* Whether perf counts this group on a CPU (-1: in a task on any CPU). Package groups never do. */
 bool group_counts_on(const struct run *run, const struct group *group, int cpu);
 
