@@ -137,6 +137,17 @@ static char *feed_inih(char *buffer, int size, void *stream)
     return buffer;
 }
 
+static char *unquote(char *value, int *column)
+{
+    char *closing = *value == '"' ? strchr(value + 1, '"') : NULL;
+
+    if (!closing || closing[1])
+        return value;
+    *closing = '\0';
+    ++*column;
+    return value + 1;
+}
+
 static int take_from_inih(void *user, const char *section, const char *key, const char *value)
 {
     struct reader *reader = user;
@@ -145,7 +156,7 @@ static int take_from_inih(void *user, const char *section, const char *key, cons
 
     reader->entry.section = text_trim(name);
     reader->entry.key = key;
-    reader->entry.value = text_trim(whole);
+    reader->entry.value = unquote(text_trim(whole), &reader->entry.value_column);
     reader->status = reader->visit(reader->context, &reader->entry, reader->error);
     free(whole);
     free(name);

@@ -1,18 +1,12 @@
 #!/bin/bash
 # The machine-wide task table on the guest's hardware counters, and CPU hotplug.
 # shellcheck disable=SC2016 # the guest's and jq's variables
-# shellcheck source=tests/lib.sh
-. "$(dirname "$0")/../lib.sh"
-
-in_guest() { # CPUS <SCRIPT
-    cat >script
-    "$ROOT/tests/guest/pmu-guest" run --smp "$1" --timeout 600 --with "$BUILD/guest/hwtop" \
-        --with "$BUILD/guest/workload/stints" --with script -- sh script
-}
+# shellcheck source=tests/guest/machine_wide.sh
+. "$(dirname "$0")/machine_wide.sh"
 
 # One task never sleeps, one works for a millisecond at a time, and one for 50 microseconds.
 test_three_tasks_on_one_cpu_match_their_own_counters() {
-    in_guest 1 >out.json <<'END'
+    in_guest --smp 1 >out.json <<'END'
 for name in spinner worker sleeper; do cp stints $name; done
 all_three() {
     $1 ./spinner 1 40000000 0 & a=$!
@@ -25,15 +19,10 @@ all_three own
 for name in spinner worker sleeper; do
     echo "{\"name\": \"$name\", \"own\": $(grep instructions $name.csv | cut -d, -f1)}"
 done
-one=i1=instructions:u
-many=$(for i in $(seq 12); do echo i$i=r$(printf %0${i}d 8):u; done | xargs | tr ' ' ,)
-for events in $one $many; do
-    rm -f err
-    hwtop --summary --format json --by process -e $events 2>err & hwtop=$!
-    until grep -qs counting err; do sleep 0.01; done
+for events in i1=instructions:u $(instructions 12); do
+    begin --by process -e $events
     all_three
-    kill $hwtop
-    wait $hwtop
+    end
 done
 END
     jq -cs '.[3:] as $runs | .[:3][] | . as $task |
@@ -44,21 +33,16 @@ END
 }
 
 test_a_cpu_goes_offline_and_comes_back() {
-    in_guest 2 >out.json <<'END'
-frames() { goal=$(($(wc -l <out) + $1)); until [ $(wc -l <out) -ge $goal ]; do sleep 0.05; done; }
+    in_guest --smp 2 >out.json <<'END'
 for by in cpu process; do
-    : >out
-    hwtop -I 200 --by $by -e cycles,page-faults -M busy_pct --format json >out & hwtop=$!
-    frames 1
+    stream --by $by -e cycles,page-faults -M busy_pct
     echo 0 >/sys/devices/system/cpu/cpu1/online
     frames 2
     echo 1 >/sys/devices/system/cpu/cpu1/online
     frames 2
     taskset 2 stints 1 100000 0
     frames 2
-    kill $hwtop
-    wait $hwtop
-    cat out
+    end
 done
 END
     jq -c 'select(.rows[0].kind == "cpu")' out.json >cpus.json

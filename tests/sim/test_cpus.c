@@ -155,6 +155,18 @@ TEST(only_tasks_in_focus_have_their_wait_read)
     assert_int_equal(frame->rows[ROW_THREAD].count, 4);
 }
 
+TEST(the_first_frame_estimates_the_wait)
+{
+    request.interactive = false;
+    watch("tigerlake", "", "software");
+    assert_near(number(ROW_PROCESS, "java", "wait_pct"),
+                100 * sim_truth(SIM_PROCESS, SIM_PID_FRONTEND).wait, 0.5);
+    assert_near(value(ROW_PROCESS, "java", "wait_pct").coverage, 0.75, 0.05);
+    assert_near(number(ROW_CPU, "6", "wait_pct"), 100 * sim_truth(SIM_CPU, 6).wait, 0.5);
+    next();
+    assert_false(value(ROW_PROCESS, "java", "wait_pct").estimated);
+}
+
 TEST(a_user_narrows_the_tasks)
 {
     target.user = 114;
@@ -274,6 +286,7 @@ int main(void)
         WATCHING(tasks_get_their_own_counts_under_multiplexing),
         WATCHING(a_task_is_counted_on_both_core_types),
         WATCHING(only_tasks_in_focus_have_their_wait_read),
+        WATCHING(the_first_frame_estimates_the_wait),
         WATCHING(a_user_narrows_the_tasks),
         WATCHING(births_and_exits_are_followed),
         WATCHING(a_stall_gives_no_task_more_than_its_time),

@@ -32,6 +32,7 @@ TEST(files_as_people_save_them_read_like_clean_ones)
     static const char *const texts[] = {
         "[s]\na = 1 2\nb = x:y\n",
         "[s]\r\na = 1 2\r\nb = x:y",
+        "[s]\na = \"1 2\"\nb = \"x:y\"\n",
         "[s]\ra = 1 2\rb = x:y\r",
         "\xef\xbb\xbf[s]\na=1 2\nb=x:y\n",
         "My preset: the best\n\n  [ s ]\n\ta   =  1 2  \n\n    b = x:y ; why\n# c = 3\n",

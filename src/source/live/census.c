@@ -63,8 +63,10 @@ void census_serve(struct census *census, const struct pollfd *fds, size_t count)
         if (fds[i].revents & ~POLLIN)
             ((struct sampler *)census->rings.at[i]->owner)->hung_up = true;
     sample_rings_drain(&census->rings, sampler_take_record);
-    if (os_now() >= census->identify_at)
+    if (os_now() >= census->identify_at) {
         identify(census);
+        task_rows_prepare(census->run, &census->ledger);
+    }
     uint64_t now = os_now();
     array_each (ring, &census->rings)
         sampler_keep_pace((*ring)->owner, now);

@@ -22,6 +22,7 @@ struct tally {
 struct account {
     struct task *task;           /* NULL in the account for counts with no sure owner */
     bool estimated;              /* it got a share of a gap */
+    bool read_late;              /* the task's figures were first read within this interval */
     double time[MAX_CORE_TYPES]; /* on the CPUs of each type */
     double *running;             /* for each of the plan's groups */
     double *values;              /* for each of its counters */

@@ -57,16 +57,67 @@ static void count_groups(const struct row_maker *maker, const struct account *ac
     maker->part->core_type = sole_core_type(account);
 }
 
-/* /proc counts from a task's birth, so a task that is older than the run needs two readings. */
-static void count_figures(const struct row_maker *maker, struct task *task, bool in_focus)
+static bool is_in_focus(const struct run *run, const struct task *task)
+{
+    pid_t pid = task->leader->name.pid;
+
+    return cgroup_rows_wanted(run) || run_in_focus(run, task->name.tid) || run_in_focus(run, pid) ||
+           run->opened == pid;
+}
+
+static struct figures read_figures(const struct task *task, unsigned wanted)
 {
     struct figures now = {0};
 
-    if (in_focus && maker->figures && !task->exited_at)
-        thread_figures_read(&now, task->name.pid, task->name.tid, maker->figures);
-    now.known &= maker->figures;
+    if (wanted && !task->exited_at) {
+        wanted |= 1U << FIGURE_BUSY_TIME;
+        thread_figures_read(&now, task->name.pid, task->name.tid, wanted);
+    }
+    now.known &= wanted;
+    return now;
+}
+
+void task_rows_prepare(const struct run *run, const struct ledger *ledger)
+{
+    unsigned wanted = figures_wanted(run->plan) & LOOKED_UP_FIGURES;
+
+    array_each (account, &ledger->accounts) {
+        struct task *task = (*account)->task;
+
+        if (task && !task->figures.known && !(*account)->read_late && is_in_focus(run, task)) {
+            task->figures = read_figures(task, wanted);
+            (*account)->read_late = true;
+        }
+    }
+}
+
+/* A first reading from within the interval leaves out the time before it, so it is scaled. */
+static void count_late_figures(const struct row_maker *maker, const struct figures *delta,
+                               uint64_t busy)
+{
+    const struct plan *plan = maker->frame->plan;
+    uint64_t seen = delta->known & 1U << FIGURE_BUSY_TIME ? delta->values[FIGURE_BUSY_TIME] : 0;
+
+    for (size_t i = 0; i < plan->counters.count; i++) {
+        enum figure figure = plan->counters.at[i].figure;
+
+        if (delta->known & maker->figures & 1U << figure)
+            maker->part->counts[i] =
+                count_scaled((double)delta->values[figure], busy, seen < busy ? seen : busy);
+    }
+}
+
+/* /proc counts from a task's birth, so a task that is older than the run needs two readings. */
+static void count_figures(const struct row_maker *maker, struct task *task)
+{
+    bool in_focus = is_in_focus(maker->run, task);
+    uint64_t busy = account_time(task->account, ANY_CORE_TYPE);
+    struct figures now = read_figures(task, in_focus ? maker->figures : 0);
     struct figures delta = figures_since(&now, &task->figures);
-    figures_set(&delta, FIGURE_BUSY_TIME, account_time(task->account, ANY_CORE_TYPE));
+
+    if (task->account->read_late)
+        count_late_figures(maker, &delta, busy);
+    figures_set(&delta, FIGURE_BUSY_TIME, busy);
     row_fill_figures(maker->part, maker->frame, &delta);
     if (in_focus)
         row_miss_figures(maker->part, maker->frame, maker->figures);
@@ -135,9 +186,7 @@ static void add_task(const struct row_maker *maker, struct task *task)
     if (!shown && !by_cgroup)
         return;
     count_groups(maker, task->account);
-    count_figures(maker, task,
-                  by_cgroup || run_in_focus(run, task->name.tid) ||
-                      run_in_focus(run, process->pid) || run->opened == process->pid);
+    count_figures(maker, task);
     if (by_cgroup) {
         task_locate(task, maker->cgroups);
         add_to_cgroup(maker, task->cgroup);
