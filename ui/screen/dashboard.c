@@ -77,10 +77,13 @@ static void list_members(struct dashboard *dashboard, const struct row *subject)
 static void keep_column(const struct dashboard *dashboard, struct roster *roster)
 {
     const struct plan *plan = source_plan(dashboard->session->source);
-    const struct column *busy = plan_column(plan, "busy_pct");
+    const struct column *column = plan_column(plan, roster->column);
 
-    if (!strchr(roster->column, ' ') && !plan_column(plan, roster->column) && plan->columns.count)
-        roster_choose_column(roster, (busy ? busy : plan->columns.at)->metric.name);
+    if (strchr(roster->column, ' ') || !plan->columns.count)
+        return;
+    if (!column || column->role == COLUMN_INPUT)
+        column = plan_column(plan, "busy_pct");
+    roster_choose_column(roster, (column ? column : plan->columns.at)->metric.name);
 }
 
 static void keep_focus(struct dashboard *dashboard)

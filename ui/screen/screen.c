@@ -42,25 +42,28 @@ static void take_inputs(struct screen *screen)
 static int run(struct screen *screen, struct session *session, struct error *error)
 {
     size_t watched = TERMINAL_WATCHED; /* none, once the terminal is gone */
+    bool changed = true;
 
     for (int event = SESSION_WOKEN; event != SESSION_QUIT;) {
         struct frame *frame = NULL;
 
-        if (watched && (event != SESSION_FRAME || !screen->dashboard.transport.seeking))
+        if (watched && changed)
             show(screen);
         event = session_next(session, terminal_watched(screen->terminal), watched, &frame, error);
         if (event < 0)
             return event;
-        if (event == SESSION_FRAME) {
+        if (event == SESSION_FRAME)
             dashboard_take_frame(&screen->dashboard, frame);
-            frame_unref(frame);
-        } else if (event == SESSION_ENDED) {
+        else if (event == SESSION_ENDED)
             transport_end(&screen->dashboard);
-        } else if (terminal_is_gone(screen->terminal)) {
+        frame_unref(frame);
+        changed = event != SESSION_WOKEN && !screen->dashboard.transport.seeking;
+        if (watched && terminal_is_gone(screen->terminal)) {
             watched = 0;
             session_quit(session);
-        } else if (event == SESSION_WOKEN) {
+        } else if (watched && terminal_has_input(screen->terminal)) {
             take_inputs(screen);
+            changed = true;
         }
     }
     return 0;

@@ -82,9 +82,27 @@ static void watch_signals(struct terminal *terminal)
     sigemptyset(&terminal->signals);
     sigaddset(&terminal->signals, SIGWINCH);
     sigaddset(&terminal->signals, SIGTSTP);
+    sigaddset(&terminal->signals, SIGCONT);
     sigprocmask(SIG_BLOCK, &terminal->signals, NULL);
     terminal->watched[WATCH_SIGNALS] = (struct pollfd){
         .fd = signalfd(-1, &terminal->signals, SFD_NONBLOCK | SFD_CLOEXEC), .events = POLLIN};
+}
+
+/* Terminals send these whatever their description says. */
+static void define_common_keys(void)
+{
+    static const struct {
+        const char *sequence;
+        int code;
+    } keys[] = {
+        {"\033[A", KEY_UP},     {"\033[B", KEY_DOWN},   {"\033[C", KEY_RIGHT}, {"\033[D", KEY_LEFT},
+        {"\033[H", KEY_HOME},   {"\033[F", KEY_END},    {"\033[1~", KEY_HOME}, {"\033[4~", KEY_END},
+        {"\033[5~", KEY_PPAGE}, {"\033[6~", KEY_NPAGE}, {"\033[Z", KEY_BTAB},
+    };
+
+    for (size_t i = 0; i < LENGTH(keys); i++)
+        if (!key_defined(keys[i].sequence))
+            define_key(keys[i].sequence, keys[i].code);
 }
 
 static int start_curses(struct terminal *terminal, struct error *error)
@@ -103,6 +121,7 @@ static int start_curses(struct terminal *terminal, struct error *error)
     curs_set(0);
     typeahead(-1);
     keypad(stdscr, TRUE);
+    define_common_keys();
     nodelay(stdscr, TRUE);
     leaveok(stdscr, TRUE);
     if (!getenv("ESCDELAY"))
@@ -162,6 +181,11 @@ bool terminal_is_utf8(void)
 struct pollfd *terminal_watched(struct terminal *terminal)
 {
     return terminal->watched;
+}
+
+bool terminal_has_input(const struct terminal *terminal)
+{
+    return terminal->watched[WATCH_KEYS].revents || terminal->watched[WATCH_SIGNALS].revents;
 }
 
 bool terminal_is_gone(const struct terminal *terminal)
@@ -234,6 +258,24 @@ static struct input special_input(int code)
     return (struct input){.key = code > KEY_F0 && code <= KEY_F(12) ? PRESS_F0 + code - KEY_F0 : 0};
 }
 
+/* After Esc: the rest of a key that curses does not know must not pass for letters. */
+static bool skip_unknown_sequence(void)
+{
+    wint_t code;
+    int kind = get_wch(&code);
+
+    if (kind == OK && (code == '[' || code == 'O')) {
+        while (get_wch(&code) == OK && code < '@')
+            continue;
+        return true;
+    }
+    if (kind == OK)
+        unget_wch((wchar_t)code);
+    else if (kind == KEY_CODE_YES)
+        ungetch((int)code);
+    return false;
+}
+
 bool terminal_read(struct terminal *terminal, struct input *input)
 {
     struct signalfd_siginfo signal;
@@ -242,6 +284,8 @@ bool terminal_read(struct terminal *terminal, struct input *input)
     while (read(terminal->watched[WATCH_SIGNALS].fd, &signal, sizeof signal) > 0) {
         if (signal.ssi_signo == SIGTSTP)
             suspend(terminal);
+        if (signal.ssi_signo == SIGCONT)
+            endwin(); /* after SIGSTOP a shell has had the terminal; the next refresh retakes it */
         start_afresh(terminal);
     }
     int kind = get_wch(&code);
@@ -250,6 +294,8 @@ bool terminal_read(struct terminal *terminal, struct input *input)
     *input = kind == KEY_CODE_YES
                  ? special_input((int)code)
                  : (struct input){.key = code == '\b' ? PRESS_BACKSPACE : (int)code};
+    if (input->key == PRESS_ESCAPE && skip_unknown_sequence())
+        input->key = 0;
     if (input->key == CONTROL('L'))
         start_afresh(terminal);
     return true;

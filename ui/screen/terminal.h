@@ -19,7 +19,8 @@ bool terminal_is_utf8(void);
 /* The descriptors to wait on for terminal_read. */
 struct pollfd *terminal_watched(struct terminal *terminal);
 
-/* Whether the last wait found it hung up. */
+/* What the last wait found: something for terminal_read, or a hang-up. */
+bool terminal_has_input(const struct terminal *terminal);
 bool terminal_is_gone(const struct terminal *terminal);
 
 /* The next key, if one is waiting. Also carries out resizing, Ctrl-Z and Ctrl-L. */

@@ -19,7 +19,7 @@ static const char *const marks[][2] = {
     {"n/a", "this machine or row has none"},
     {"deny", "the kernel refuses this user"},
     {"unsch", "no counter was free"},
-    {"…", "not read yet"},
+    {"-", "the task was out of sight or gone"},
     {"bogus", "counted, but it cannot be true"},
     {"▲ ▼", "a change beyond the noise"},
 };

@@ -146,9 +146,11 @@ struct words duration_words(uint64_t nanoseconds)
 
 void figure_put(struct area *line, const struct column *column, struct value value)
 {
+    /* What lasts is told once in a note, and would only shout from every row. */
+    bool is_passing = value.missing == MISSING_UNSCHEDULED || value.missing == MISSING_IMPLAUSIBLE;
+
     if (value.missing) {
-        put_right(line, value.missing > MISSING_UNSUPPORTED ? ROLE_WARNING : ROLE_FAINT,
-                  missing_word(value.missing));
+        put_right(line, is_passing ? ROLE_WARNING : ROLE_FAINT, missing_word(value.missing));
         return;
     }
     put_right(line, value.number == 0 ? ROLE_FAINT : ROLE_TEXT,
@@ -186,8 +188,9 @@ void figure_put_compared(struct area *line, const struct frame *frame, const str
     struct area change = cut_left(line, baseline ? CHANGE_WIDTH : 0);
 
     /* The kernel's own figures need no counter: they are read once their task is in sight. */
-    if (value.missing == MISSING_UNSCHEDULED && !uses_hardware(frame, row, column))
-        put_right(&number, ROLE_FAINT, "…");
+    if ((value.missing == MISSING_UNSCHEDULED || value.missing == MISSING_UNSUPPORTED) &&
+        !column->missing && row->pid > 0 && !uses_hardware(frame, row, column))
+        put_right(&number, ROLE_FAINT, "-");
     else
         figure_put(&number, column, value);
     if (baseline && !value.missing)

@@ -95,23 +95,24 @@ static wchar_t look_alike(wchar_t glyph)
 }
 
 /* Drawing over half of a wide glyph blanks its other half. */
-static void set_cell(const struct area *area, int x, int y, enum role ink, wchar_t glyph)
+static void set_cells(const struct area *area, int y, int width, enum role ink, wchar_t glyph)
 {
-    struct cell *cell = grid_cell(area->grid, x, y);
+    struct cell *cells = grid_cell(area->grid, area->x, y);
+    const struct cell cell = {area->grid->ascii ? look_alike(glyph) : glyph, 0, (uint8_t)ink,
+                              (uint8_t)area->paper};
 
-    if (!cell->glyph && glyph)
-        cell[-1].glyph = ' ';
-    if (x + 1 < area->grid->width && !cell[1].glyph)
-        cell[1].glyph = ' ';
-    *cell = (struct cell){area->grid->ascii ? look_alike(glyph) : glyph, 0, (uint8_t)ink,
-                          (uint8_t)area->paper};
+    if (!cells[0].glyph)
+        cells[-1].glyph = ' ';
+    if (area->x + width < area->grid->width && !cells[width].glyph)
+        cells[width].glyph = ' ';
+    for (int i = 0; i < width; i++)
+        cells[i] = cell;
 }
 
 void area_fill(struct area area, enum role ink, wchar_t glyph)
 {
-    for (int y = area.y; area.grid && y < area.y + area.height; y++)
-        for (int x = area.x; x < area.x + area.width; x++)
-            set_cell(&area, x, y, ink, glyph);
+    for (int y = area.y; area.grid && area.width && y < area.y + area.height; y++)
+        set_cells(&area, y, area.width, ink, glyph);
 }
 
 struct area area_clear(struct area area, enum role paper)
@@ -166,22 +167,29 @@ int text_columns(const char *text)
     return columns;
 }
 
+static struct cell *glyph_before(const struct area *line)
+{
+    struct cell *cell = grid_cell(line->grid, line->x - 1, line->y);
+
+    return cell->glyph ? cell : cell - 1;
+}
+
 void put_glyph(struct area *line, enum role ink, wchar_t glyph)
 {
-    int columns = glyph_columns(glyph), x = line->x;
+    int columns = glyph_columns(glyph);
 
     if (columns > line->width)
         return;
+    if (line->grid && line->height) {
+        if (columns > 0)
+            set_cells(line, line->y, columns, ink, glyph);
+        if (columns > 1 && !line->grid->ascii)
+            grid_cell(line->grid, line->x + 1, line->y)->glyph = 0;
+        if (columns == 0 && line->x > 0 && !line->grid->ascii)
+            glyph_before(line)->mark = glyph;
+    }
     line->x += columns;
     line->width -= columns;
-    if (!line->grid || !line->height)
-        return;
-    if (columns > 0)
-        set_cell(line, x, line->y, ink, glyph);
-    else if (x > 0 && !line->grid->ascii)
-        grid_cell(line->grid, x - 1, line->y)->mark = glyph;
-    if (columns > 1)
-        set_cell(line, x + 1, line->y, ink, 0);
 }
 
 /* Where the text passes so many columns. */

@@ -139,7 +139,7 @@ void cores_draw(struct dashboard *dashboard, struct area area, enum framing fram
 
     table_open(&table, dashboard, roster, panel.inside.width);
     table_remark_on_hidden(&table, &panel);
-    stack_put_legend(&panel.caption, &table.stack);
+    table_put_legend(&table, &panel);
 
     struct parts parts = divide(&table, panel.inside);
     table_draw_heading(&table, parts.heading);

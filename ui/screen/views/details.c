@@ -204,8 +204,11 @@ void details_draw(struct dashboard *dashboard, struct area area, enum framing fr
             panel_open(cut_bottom(&area, area.height - upper), framing, "History").inside);
     struct area aside = beside ? cut_right(&area, area.width * 9 / 20)
                                : cut_bottom(&area, MAX(area.height * 2 / 5, area.height - list));
+    struct panel panel = panel_open(area, framing, row_title(sheet.frame, sheet.known).text);
 
-    draw_lines(&sheet, panel_open(area, framing, row_title(sheet.frame, sheet.known).text).inside);
+    if ((int)sheet.lines.count > panel.inside.height)
+        panel_remark(&panel, ROLE_FAINT, "Up Down for more");
+    draw_lines(&sheet, panel.inside);
     if (sheet.lines.count)
         working_draw(sheet.frame, sheet.row, sheet.lines.at[details->cursor].column, aside,
                      framing);

@@ -66,6 +66,20 @@ static struct field *add_field(struct table *table, enum field_kind kind, const 
     return field;
 }
 
+/* The kernel may refuse or lack a figure for CPUs that it gives for tasks. */
+static bool is_blank(const struct table *table, const struct column *column)
+{
+    if (column->missing || lists_tasks(table))
+        return column->missing;
+    array_each (entry, &table->roster->entries) {
+        enum missing missing = value_of(table->frame, entry->row, column).missing;
+
+        if (missing != MISSING_UNSUPPORTED && missing != MISSING_FORBIDDEN)
+            return false;
+    }
+    return true;
+}
+
 static void add_figure(struct table *table, const struct column *column)
 {
     enum row_kind kind = has_parts(table) ? table->roster->kind : table->frame->whole;
@@ -79,22 +93,45 @@ static void add_figure(struct table *table, const struct column *column)
     struct field *field = add_field(table, FIELD_FIGURE, column->metric.name,
                                     is_cpu_share ? "CPU%" : figure_heading(column).text);
     field->column = column;
+    field->is_blank = is_blank(table, column);
 }
 
 static void add_context(struct table *table, const char *name)
 {
     const struct column *column = plan_column(table->frame->plan, name);
 
-    if (column && !column->missing)
+    if (column && !is_blank(table, column))
         add_figure(table, column);
 }
 
-static void add_listed(struct table *table, bool missing)
+static void add_listed(struct table *table, bool blank)
 {
     array_each (column, &table->frame->plan->columns)
-        if (column_is_listed(column) && !!column->missing == missing &&
-            (missing || !column_is_stacked(column)))
+        if (column_is_listed(column) && (column->missing || !column_is_stacked(column)) &&
+            is_blank(table, column) == blank)
             add_figure(table, column);
+}
+
+/* For CPUs of which the preset can tell no more than how busy they are. */
+static void add_stand_ins(struct table *table)
+{
+    const struct row *cpu = table->roster->entries.at[table->roster->totals].row;
+
+    array_each (column, &table->frame->plan->columns)
+        if (column->role == COLUMN_CONTEXT && !value_of(table->frame, cpu, column).missing)
+            add_figure(table, column);
+}
+
+/* What the user named is owed an answer, and so is a preset of which nothing works. */
+static bool shows_blanks(const struct table *table)
+{
+    const struct selection *selection = &table->dashboard->session->selection;
+    bool any_works = false;
+
+    array_each (column, &table->frame->plan->columns)
+        any_works |= column_is_listed(column) && !column->missing &&
+                     strcmp(column->metric.name, "busy_pct") != 0;
+    return selection->event_count || selection->metric_count || !any_works;
 }
 
 static void list_fields(struct table *table)
@@ -115,8 +152,14 @@ static void list_fields(struct table *table)
     if (tasks)
         add_context(table, kind == ROW_CGROUP ? "throttled_pct" : "wait_pct");
     add_listed(table, false);
-    add_listed(table, true); /* what cannot be had comes last, where it crowds nothing out */
-    if (stack->count)
+    bool has_stack = stack->count && !is_blank(table, stack->columns[0]);
+
+    if (!tasks && !has_stack && table->fields.count <= 2 && has_parts(table) &&
+        table->frame->plan->user_only)
+        add_stand_ins(table);
+    if (shows_blanks(table))
+        add_listed(table, true); /* last, where they crowd nothing out */
+    if (has_stack)
         add_field(table, FIELD_STACK, stack->columns[stack->count - 1]->metric.name, "TOP-DOWN");
     if (tasks) {
         add_field(table, FIELD_BOUND, NULL, "BOUND BY");
@@ -129,10 +172,14 @@ static int label_width(const struct table *table)
     int width = text_columns(table->fields.at[0].heading.text);
 
     array_each (entry, &table->roster->entries) {
-        if (!lists_tasks(table))
-            width = MAX(width, text_columns(table_label(table->frame, entry->row).text));
-        else if (entry->row->pid > 0)
-            width = MAX(MAX(width, PID_LEAST_WIDTH), (int)strlen(entry->row->id));
+        const struct row *row = entry->row;
+
+        if (lists_tasks(table))
+            width = MAX(width, MAX(row->pid > 0 ? (int)strlen(row->id) : 0, PID_LEAST_WIDTH));
+        else if (row->number >= 0 && table->frame->plan->machine->core_type_count == 1)
+            width = MAX(width, (int)strlen(row->id)); /* the same, sooner */
+        else
+            width = MAX(width, text_columns(table_label(table->frame, row).text));
     }
     return MIN(width, LABEL_MOST_WIDTH);
 }
@@ -140,19 +187,6 @@ static int label_width(const struct table *table)
 static int numbers_width(const struct table *table, const struct column *column)
 {
     return figure_width(column) + (table->baseline ? CHANGE_WIDTH : 0);
-}
-
-/* The kernel may turn out to have no such figure for CPUs, whatever the plan hoped. */
-static bool is_blank(const struct table *table, const struct column *column)
-{
-    const struct roster *roster = table->roster;
-
-    if (column->missing || lists_tasks(table))
-        return column->missing;
-    array_each (entry, &roster->entries)
-        if (value_of(table->frame, entry->row, column).missing != MISSING_UNSUPPORTED)
-            return false;
-    return true;
 }
 
 /* A task's wait comes second in its row, but after the preset's first figure in weight. */
@@ -172,7 +206,7 @@ static struct span figure_span(const struct table *table, const struct field *fi
     int numbers = numbers_width(table, field->column);
     struct span span = {.rank = RANK_EXTRA, .least = MAX(numbers, heading + has_arrow)};
 
-    if (is_blank(table, field->column))
+    if (field->is_blank)
         return span;
     span.rank = (int)figure_rank(table, place);
     if (table->has_bars) {
@@ -186,9 +220,10 @@ static struct span figure_span(const struct table *table, const struct field *fi
     return span;
 }
 
-static struct span word_span(const struct table *table, const struct field *field)
+static struct span word_span(const struct table *table, const struct field *field, int width)
 {
     int shares = (int)table->stack.count * (table->baseline ? 8 : 4);
+    int name = width < ROOMY_WIDTH ? 9 : table->roster->kind == ROW_CGROUP ? 20 : 15;
     bool is_wordy = lists_all_tasks(table);
 
     switch (field->kind) {
@@ -199,7 +234,7 @@ static struct span word_span(const struct table *table, const struct field *fiel
                              .ideal = is_wordy ? 14 : 20 + shares,
                              .most = is_wordy ? 24 + shares : 72};
     case FIELD_BOUND: return (struct span){.rank = RANK_WORDS, .least = 9, .ideal = 10};
-    case FIELD_NAME: return (struct span){.least = 9, .ideal = is_wordy ? 44 : 16, .most = 999};
+    case FIELD_NAME: return (struct span){.least = name, .ideal = is_wordy ? 44 : 20, .most = 999};
     default: return (struct span){.least = table->label_width};
     }
 }
@@ -215,7 +250,7 @@ static bool fit_fields(struct table *table, int width, size_t skipped)
         size_t place = field->column ? figures++ : 0;
 
         if (!field->column)
-            table->spans[i] = word_span(table, field);
+            table->spans[i] = word_span(table, field, width);
         else if (place == 0 || place > skipped)
             table->spans[i] = figure_span(table, field, place - MIN(place, skipped));
         else
@@ -226,7 +261,7 @@ static bool fit_fields(struct table *table, int width, size_t skipped)
     table->hidden = 0;
     for (size_t i = 0; i < table->fields.count; i++) {
         if (table->fields.at[i].column && !table->spans[i].width) {
-            table->hidden++;
+            table->hidden += !table->fields.at[i].is_blank;
             if (table->spans[i].least &&
                 strcmp(table->fields.at[i].key, table->roster->column) == 0)
                 far_enough = false;
@@ -261,7 +296,7 @@ static size_t fit_around_chosen(struct table *table, int width, bool has_bars)
     for (size_t skipped = 0; !fit_fields(table, width, skipped) && skipped < table->fields.count;)
         skipped++;
     for (size_t i = 0; i < table->fields.count; i++)
-        left_out += !table->spans[i].width && table->spans[i].rank != RANK_EXTRA;
+        left_out += !table->spans[i].width && !table->fields.at[i].is_blank;
     return left_out;
 }
 
@@ -285,7 +320,7 @@ void table_open(struct table *table, struct dashboard *dashboard, struct roster 
     if (lists_all_tasks(table) || fit_around_chosen(table, width, true) > 0)
         fit_around_chosen(table, width, false);
     for (size_t i = 0; table->has_bars && i < table->fields.count; i++)
-        if (table->fields.at[i].column && table->spans[i].rank != RANK_EXTRA)
+        if (table->fields.at[i].column && !table->fields.at[i].is_blank)
             table->fields.at[i].scale = table_scale(table, table->fields.at[i].column);
 }
 

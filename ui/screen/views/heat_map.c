@@ -41,10 +41,13 @@ static void draw_line(const struct heat_map *map, size_t first, struct area line
     const struct table *table = map->table;
     const struct roster *roster = table->roster;
     struct area label = cut_left(&line, table->label_width);
+    size_t end = MIN(first + (size_t)map->layout.across, roster->entries.count);
+    const struct row *row = roster->entries.at[first].row;
+    bool is_one_type = row->core_type == roster->entries.at[end - 1].row->core_type;
 
-    put_right(&label, ROLE_FAINT, table_label(table->frame, roster->entries.at[first].row).text);
+    put_right(&label, ROLE_FAINT, is_one_type ? table_label(table->frame, row).text : row->id);
     cut_left(&line, 1);
-    for (size_t i = first; i < MIN(first + (size_t)map->layout.across, roster->entries.count); i++)
+    for (size_t i = first; i < end; i++)
         draw_cell(map, i, cut_left(&line, map->layout.pitch));
 }
 

@@ -111,6 +111,13 @@ void table_remark_on_hidden(const struct table *table, struct panel *panel)
                      table->hidden == 1 ? "" : "s");
 }
 
+void table_put_legend(const struct table *table, struct panel *panel)
+{
+    array_each (field, &table->fields)
+        if (field->kind == FIELD_STACK)
+            stack_put_legend(&panel->caption, &table->stack);
+}
+
 /* A run of idle figures says so once. */
 static bool repeats_idle(struct pass *pass, enum missing missing)
 {

@@ -11,6 +11,7 @@ struct field {
     enum field_kind kind;
     const char *key;             /* what sorts by it; NULL if nothing does */
     const struct column *column; /* of a figure */
+    bool is_blank;               /* no row has that figure */
     struct words heading;
     double scale; /* of a figure's bar; 0 for no bar */
 };
@@ -38,6 +39,9 @@ void table_draw_row(const struct table *table, size_t index, struct area line);
 
 /* Says in a panel's caption how many columns are out of sight. */
 void table_remark_on_hidden(const struct table *table, struct panel *panel);
+
+/* Likewise what the stacked bar's colours mean, if the table has one. */
+void table_put_legend(const struct table *table, struct panel *panel);
 
 /* "all", "12 E", "4121" */
 struct words table_label(const struct frame *frame, const struct row *row);

@@ -20,12 +20,13 @@ void tasks_draw(struct dashboard *dashboard, struct roster *roster, struct area 
     struct table table;
 
     table_open(&table, dashboard, roster, inside->width);
-    panel_remark(&panel, ROLE_FAINT, "%zu", roster->entries.count);
+    panel_remark(&panel, ROLE_FAINT, "%zu active", roster->entries.count);
     if (roster == &dashboard->tasks)
         remark_on_filter(&panel, &dashboard->filter);
     table_remark_on_hidden(&table, &panel);
-    if (roster == &dashboard->tasks && dashboard->settings.view == VIEW_TASKS)
-        stack_put_legend(&panel.caption, &table.stack);
+    if (roster == &dashboard->tasks &&
+        (dashboard->settings.view == VIEW_TASKS || dashboard_plan(dashboard)->user_only))
+        table_put_legend(&table, &panel);
     table_draw_heading(&table, cut_top(inside, 1));
 
     roster->lines = inside->height;
