@@ -14,6 +14,10 @@ press() { # KEY...
     terminal send-keys -- "$@"
 }
 
+send_bytes() { # BYTES
+    terminal send-keys -l -- "$1"
+}
+
 state() { # TMUX_FORMAT
     terminal display-message -p "$1"
 }

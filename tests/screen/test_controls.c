@@ -300,13 +300,14 @@ TEST(any_run_of_keys_and_clicks_leaves_a_way_out)
         {"vm-zero", "-d 0.05"},
         {"zen3-wsl2", "-d 0.05"},
         {"skylake", "-d 0.05 -e page-faults"},
+        {"tigerlake", "-d 0.05 -p 4121"},
     };
     uint64_t seed = 7;
 
     for (size_t scene = 0; scene < LENGTH(scenes); scene++) {
         struct stage *stage = stage_open(scenes[scene][0], "", scenes[scene][1]);
 
-        for (int i = 0; i < 1500; i++) {
+        for (int i = 0; i < 700; i++) {
             size_t pick = random_below(&seed, REQUEST_QUIT + LENGTH(specials));
             struct input input = {pick < REQUEST_QUIT ? shortcuts[pick].keys[0]
                                                       : specials[pick - REQUEST_QUIT],

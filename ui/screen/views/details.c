@@ -9,7 +9,6 @@
 #define NUMBER_WIDTH 8
 #define TREE_MOST_DEPTH 3
 #define SIDE_BY_SIDE_WIDTH 100
-#define WORKING_IDEAL_HEIGHT 16
 #define CHART_LEAST_HEIGHT 8
 
 struct metric_line {
@@ -181,13 +180,26 @@ static struct sheet sheet_open(struct dashboard *dashboard)
     return sheet;
 }
 
+/* That of the longest, so that nothing jumps as the cursor moves. */
+static int working_height(const struct sheet *sheet, int width, enum framing framing)
+{
+    int lines = 0;
+
+    array_each (line, &sheet->lines)
+        lines = MAX(lines, working_lines(sheet->frame, sheet->row, line->column,
+                                         width - 2 * (int)framing));
+    return lines + (int)framing;
+}
+
 void details_draw(struct dashboard *dashboard, struct area area, enum framing framing)
 {
     struct details *details = &dashboard->details;
     struct sheet sheet = sheet_open(dashboard);
     bool beside = area.width >= SIDE_BY_SIDE_WIDTH;
     int list = (int)sheet.lines.count + (int)framing;
-    int upper = beside ? MAX(list, WORKING_IDEAL_HEIGHT) : list + WORKING_IDEAL_HEIGHT;
+    int aside_width = beside ? area.width * 9 / 20 : area.width;
+    int working = working_height(&sheet, aside_width, framing);
+    int upper = beside ? MAX(list, working) : list + working;
     int members = (int)MIN(details->members.entries.count, (size_t)area.height);
 
     draw_facts(&sheet,
@@ -202,7 +214,7 @@ void details_draw(struct dashboard *dashboard, struct area area, enum framing fr
         charts_draw_one(
             dashboard, sheet.known, sheet.lines.at[details->cursor].column,
             panel_open(cut_bottom(&area, area.height - upper), framing, "History").inside);
-    struct area aside = beside ? cut_right(&area, area.width * 9 / 20)
+    struct area aside = beside ? cut_right(&area, aside_width)
                                : cut_bottom(&area, MAX(area.height * 2 / 5, area.height - list));
     struct panel panel = panel_open(area, framing, row_title(sheet.frame, sheet.known).text);
 

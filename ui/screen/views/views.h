@@ -38,6 +38,8 @@ void charts_draw_sparkline(const struct dashboard *dashboard, const struct row *
 void details_draw(struct dashboard *dashboard, struct area area, enum framing framing);
 
 /* row is NULL if it did not run in the frame. */
+int working_lines(const struct frame *frame, const struct row *row, const struct column *column,
+                  int width);
 void working_draw(const struct frame *frame, const struct row *row, const struct column *column,
                   struct area area, enum framing framing);
 

@@ -84,11 +84,31 @@ static void put_paragraph(struct area *area, enum role ink, const char *text, in
     cut_top(area, lines && area->height > after + 1);
 }
 
+static const char *formula_of(const struct frame *frame, const struct row *row,
+                              const struct column *column)
+{
+    const struct binding *binding = row ? value_binding(frame, row, column) : &column->bindings[0];
+
+    return binding->text ? binding->text : "";
+}
+
+int working_lines(const struct frame *frame, const struct row *row, const struct column *column,
+                  int width)
+{
+    const char *const paragraphs[] = {column->why, column->metric.help, formula_of(frame, row, column)};
+    intset counters = counters_of(frame->plan, row, column);
+    int lines = 1 + (int)counters.count;
+
+    for (size_t i = 0; i < LENGTH(paragraphs); i++)
+        lines += *paragraphs[i] ? text_lines(paragraphs[i], width) + 1 : 0;
+    array_free(&counters);
+    return lines;
+}
+
 void working_draw(const struct frame *frame, const struct row *row, const struct column *column,
                   struct area area, enum framing framing)
 {
-    const struct binding *binding = row ? value_binding(frame, row, column) : &column->bindings[0];
-    const char *formula = binding->text ? binding->text : "";
+    const char *formula = formula_of(frame, row, column);
     struct panel panel = panel_open(area, framing, column->metric.name);
     struct value value = value_on_screen(frame, row, column);
     struct area *inside = &panel.inside;
