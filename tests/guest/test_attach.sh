@@ -8,13 +8,13 @@
 in_guest() { # PMU_GUEST_OPTION...
     cat - <<'END' >script
 lines() { until [ $(grep -c $1 $2) -ge $3 ]; do sleep 0.01; done; }
-waiting() { : >loop.out; $AS loop -w "$@" >loop.out & loop=$!; lines ready loop.out 1; }
-go() { goal=$(($(grep -c done loop.out) + 1)); kill -USR1 $loop; lines done loop.out $goal; }
+waiting() { rm -f pipe; mkfifo pipe; $AS loop -w "$@" >pipe & loop=$!; exec 4<pipe; read _ <&4; }
 attached() {
     : >err
     $AS hwtop -p $loop --summary --format json "$@" 2>err & hwtop=$!
     lines counting err 1
-    go
+    kill -USR1 $loop
+    read _ <&4 # no polling: on the emulator, each CPU counts the others' instructions too
     kill $hwtop
     wait $hwtop
 }
@@ -82,9 +82,9 @@ attached -e instructions:u --by pmu
 attached -e $(many 12)
 END
     jq -c '[.total.events[]], [.rows[].events[]]' out.json
-    expect_json out.json '.[0] | (.total.events[] / 2e8 | near(1; 0.02)) and
-        (.rows | length == 2 and all(.events[] / 1e8 | near(1; 0.04)))'
-    expect_json out.json '.[1].total.events | length == 12 and all(. / 2e8 | near(1; 0.05))'
+    expect_json out.json '.[0] | (.total.events[] / 2e8 | near(1; 0.01)) and
+        (.rows | length == 2 and all(.events[] / 1e8 | near(1; 0.01)))'
+    expect_json out.json '.[1].total.events | length == 12 and all(. / 2e8 | near(1; 0.02))'
 }
 
 test_a_reused_pid_is_not_taken_for_the_target() {
