@@ -215,8 +215,24 @@ static uint64_t read_taps(struct thread *thread, struct pursuit *pursuit, struct
     return is_whole ? time : 0;
 }
 
+/* Where only the total matters, a busy thread is read whatever its gate says. */
+static void add_to_total(struct thread *thread, struct tally *tally)
+{
+    uint64_t time;
+
+    tally->is_spoiled |= !tap_read(&thread->lineage, tally->total, tally->by_cpu, &time);
+    tally->tapped_time += time;
+    tally->has_taps = true;
+    thread->is_running = time > 0;
+}
+
 void thread_collect(struct thread *thread, struct pursuit *pursuit, struct tally *tally)
 {
+    if (thread->is_running && thread->is_covered && tap_is_open(&thread->lineage) &&
+        !tally->thread_rows && !pursuit->figures) {
+        add_to_total(thread, tally);
+        return;
+    }
     bool may_have_run = !thread->is_gone && (gate_passed(&thread->gate) || thread->is_running);
     bool has_heirs = tap_is_open(&thread->lineage) && !is_alone_in_lineage(thread);
 
