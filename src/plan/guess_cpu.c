@@ -40,19 +40,26 @@ static size_t names_known(const struct scope *scope, const struct given_counter 
     return known;
 }
 
+/* The plan of one core type alone, were it this CPU; or NULL. */
 static struct plan *plan_as(const struct catalog *catalog, const struct layer *cpu,
                             const struct given_counter *given, size_t count, int core_type)
 {
+    struct given_counter *own = xcalloc(count, sizeof *own);
     struct machine *machine = machine_new();
     struct plan *plan = NULL;
     struct error ignored;
+    size_t kept = 0;
 
-    machine->core_type_count = MAX_CORE_TYPES;
-    for (int type = 1; type < MAX_CORE_TYPES; type++)
-        machine->core_types[type] = machine->core_types[0];
-    machine->core_types[core_type].cpu_file = cpu->name;
-    plan_adopt(machine, catalog, NULL, given, count, &plan, &ignored);
+    for (const struct given_counter *each = given; each < given + count; each++) {
+        if (each->core_type != core_type && each->core_type != ANY_CORE_TYPE)
+            continue;
+        own[kept] = *each;
+        own[kept++].core_type = each->core_type == core_type ? 0 : ANY_CORE_TYPE;
+    }
+    machine->core_types[0].cpu_file = cpu->name;
+    plan_adopt(machine, catalog, NULL, own, kept, &plan, &ignored);
     machine_unref(machine);
+    free(own);
     return plan;
 }
 
@@ -63,22 +70,16 @@ static bool bindings_agree(const struct binding *a, const struct binding *b)
             memcmp(a->operands, b->operands, a->operand_count * sizeof *a->operands) == 0);
 }
 
-static bool files_agree(const struct catalog *catalog, const struct layer *one,
-                        const struct layer *other, const struct given_counter *given, size_t count,
-                        int core_type)
+static bool plans_agree(const struct plan *a, const struct plan *b)
 {
-    struct plan *a = plan_as(catalog, one, given, count, core_type);
-    struct plan *b = plan_as(catalog, other, given, count, core_type);
     bool agree = a && b;
 
     for (size_t i = 0; agree && i < a->columns.count; i++) {
         const struct column *column = &a->columns.at[i],
                             *twin = plan_column(b, column->metric.name);
 
-        agree = !twin || bindings_agree(&column->bindings[core_type], &twin->bindings[core_type]);
+        agree = !twin || bindings_agree(column->bindings, twin->bindings);
     }
-    plan_unref(a);
-    plan_unref(b);
     return agree;
 }
 
@@ -99,9 +100,16 @@ const char *plan_guess_cpu(const struct catalog *catalog, const struct given_cou
             *array_push(&best) = *cpu;
         }
     }
+    struct plan *first =
+        best.count > 1 ? plan_as(catalog, best.at[0], given, count, core_type) : NULL;
     *sure = true;
-    for (size_t i = 1; *sure && i < best.count; i++)
-        *sure = files_agree(catalog, best.at[0], best.at[i], given, count, core_type);
+    for (size_t i = 1; *sure && i < best.count; i++) {
+        struct plan *other = plan_as(catalog, best.at[i], given, count, core_type);
+
+        *sure = plans_agree(first, other);
+        plan_unref(other);
+    }
+    plan_unref(first);
     const char *name = best.count ? best.at[0]->name : NULL;
     array_free(&best);
     return name;
