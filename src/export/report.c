@@ -12,12 +12,22 @@ struct ranked {
     size_t place; /* in the frame */
 };
 
-/* How busy it was or, failing that, the first figure that the user asked for. */
-static double activity_of(const struct frame *frame, const struct row *row,
-                          const struct column *busy)
+/* How busy they were or, failing that, the first figure that the user asked for. */
+static const struct column *ranking_column(struct frame *frame)
 {
-    const struct column *column = busy ? busy : frame->plan->columns.at;
+    const struct column *busy = plan_column(frame->plan, "busy_pct");
 
+    if (busy && !value_of(frame, frame_total(frame), busy).missing)
+        return busy;
+    array_each (column, &frame->plan->columns)
+        if (column_is_listed(column) && !column->missing)
+            return column;
+    return NULL;
+}
+
+static double activity_of(const struct frame *frame, const struct row *row,
+                          const struct column *column)
+{
     if (!column || strcmp(row->id, UNATTRIBUTED) == 0)
         return -INFINITY;
     struct value value = value_of(frame, row, column);
@@ -37,13 +47,13 @@ static int busiest_first(const void *left, const void *right)
 
 static void add_rows(struct report *report, const row_list *rows)
 {
-    const struct column *busy = plan_column(report->frame->plan, "busy_pct");
+    const struct column *ranking = ranking_column(report->frame);
     struct ranked *ranks = xcalloc(rows->count, sizeof *ranks);
 
     for (size_t i = 0; i < rows->count; i++) {
         ranks[i] = (struct ranked){.row = rows->at[i], .place = i};
         if (!row_kind_is_topology(report->by))
-            ranks[i].activity = activity_of(report->frame, rows->at[i], busy);
+            ranks[i].activity = activity_of(report->frame, rows->at[i], ranking);
     }
     qsort(ranks, rows->count, sizeof *ranks, busiest_first);
     for (size_t i = 0; i < rows->count; i++)
@@ -91,7 +101,10 @@ bool report_is_count(const struct report *report, const struct row *row,
     if (number == round(number))
         return true;
     const struct binding *binding = value_binding(report->frame, row, column);
-    return !*column->metric.unit && binding->operand_count &&
+    if (*column->metric.unit || !binding->operand_count)
+        return false;
+    double counted = row->counts[binding->operands->counter].value;
+    return counted == round(counted) &&
            report->frame->plan->counters.at[binding->operands->counter].scale == 1;
 }
 

@@ -50,7 +50,7 @@ test_threads() {
     start_threads -n 3
     for layout in "${LAYOUTS[@]}"; do
         capture "$layout" --per-thread -p "$WORKLOAD" -e task-clock -- true
-        expect_json out.json ".[0].rows | length == 4 and any(.id == \"$WORKLOAD\")"
+        expect_json out.json ".[0].rows | length == 3 and any(.id == \"$WORKLOAD\")"
     done
 }
 

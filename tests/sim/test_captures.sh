@@ -80,6 +80,35 @@ test_other_output_is_ignored() {
     expect_total '.metrics.ipc == 1.5 and (.events | length) == 3'
 }
 
+test_a_report_may_be_quoted_or_logged() {
+    local margin
+    for margin in '>' '> >' '#' ' *' '//' '2026-01-05T10:00:0N.123Z' '[job 7] 10:0N'; do
+        report 2,000 3,000 1.50 2.0 | awk -v m="$margin" '{ n = m; sub("N", NR, n); print n, $0 }' | replay
+        expect_total '.metrics.ipc == 1.5 and .events["task-clock"] == 1.5e6'
+    done
+}
+
+test_a_line_that_the_command_left_unfinished() {
+    local line
+    for line in '     1.000000000,200,,cycles,9,100.00' '     1.000000000      200      cycles' \
+        'CPU0,200,,cycles,9,100.00' $'\r200,,cycles,9,100.00' \
+        '{"counter-value" : "200.000000", "unit" : "", "event" : "cycles"}'; do
+        echo "copied 12 of 34$line" | replay
+        expect_total '.events.cycles == 200'
+    done
+    printf 'copied 12%s\n%s\n' 200,,cycles,9,100.00 300,,instructions,9,100.00 | replay
+    expect_total '.events == {"instructions": 300}'
+    expect_text out.json 'line 1 is left out'
+}
+
+test_counts_stand_in_for_rates_when_the_time_is_unknown() {
+    printf '%s\n' 70,,page-faults,9,100.00 9.25,Joules,power/energy-pkg/,9,100.00 >capture
+    hwtop --replay capture >table
+    expect_text table '^page-faults +70$'
+    expect_text table '^power/energy-pkg/ +9.25$'
+    expect_no_text table unsupported
+}
+
 test_any_separator() {
     local s
     for s in , ';' $'\t' '|' ' ' : ' ; ' '::'; do
@@ -101,6 +130,15 @@ test_commas_within_comma_separated_fields() {
 EOF
     expect_total '.events["task-clock"] == 1.5e6 and .coverage.cycles == 0.625 and
         .events["cpu/event=0xc0,umask=0x0/"] == 500'
+}
+
+test_fields_as_a_spreadsheet_saves_them() {
+    local line
+    for line in '"200";"";"cycles";"513385825";"74.00";"0.642";"GHz"' '200;;cycles;5.13E+08;74;0.6;GHz' \
+        '200;;cycles;513.385.825;74,00;0,6;GHz' '"200","","cycles","513,385,825","74.00","",""'; do
+        replay <<<"$line"
+        expect_total '.events.cycles == 200 and .coverage.cycles == 0.74'
+    done
 }
 
 test_old_layouts() {
@@ -298,6 +336,8 @@ test_other_kinds_of_file_are_refused() {
     printf 'PERFILE2h\0\0\0' | expect_refused 'capture:1: this is perf.data'
     printf '\177ELF\0\0' | expect_refused 'capture:1: this binary file'
     report 2 3 1.50 2.0 | iconv -t UTF-16 | expect_refused 'UTF-16'
+    report 2 3 1.50 2.0 | sed 3,5d | expect_refused 'no counts; run it without --metric-only'
+    report 2 3 1.50 2.0 | tr '\n' '\r' | expect_refused 'end in CR alone'
     expect_refusal 1 'cannot open nothing: No such file' hwtop --replay nothing
     expect_refusal 1 'Is a directory' hwtop --replay .
 }

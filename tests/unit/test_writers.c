@@ -73,7 +73,7 @@ static struct frame *three_cpus(void)
 
     add_cpu(frame, 2, 0, 0);
     add_cpu(frame, 0, 3e9, 2e9);
-    struct row *half = add_cpu(frame, 1, 500.25, 2001);
+    struct row *half = add_cpu(frame, 1, 500, 2001);
     for (size_t i = 0; i < rig.plan->counters.count; i++)
         half->counts[i].running /= 2;
     frame_note(frame, "a *note*");

@@ -16,6 +16,7 @@ static void clear(struct block *block)
     arena_free(&block->arena);
     block->readings.count = block->left_out = 0;
     block->interval = 0;
+    block->spoiled = 0;
     block->complete = block->loose = block->remarks_apply = false;
 }
 
@@ -164,6 +165,7 @@ static enum effect take_line(struct block *block, long number)
             block->readings.at[block->readings.count - 1].share = line->reading.share;
         block->remarks_apply = remarks_applied;
         break;
+    case LINE_SPOILED: block->spoiled = number; break;
     case LINE_OTHER: break;
     }
     return GOES_ON;

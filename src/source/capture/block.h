@@ -27,6 +27,7 @@ struct block {
     ARRAY(struct reading) readings; /* all of one kind of row */
     uint64_t time, interval, timestamp;
     size_t left_out; /* readings for another kind of row */
+    long spoiled;    /* the line of a reading that could not be told from other output; or 0 */
     struct run run;  /* as of these readings */
 
     /* The rest is the block's own. */

@@ -17,10 +17,12 @@ struct capture {
     uint64_t longest;       /* interval, of those that begin with a timestamp */
 };
 
-static int refuse(const struct input *input, struct error *error)
+static int refuse(const struct capture *capture, struct error *error)
 {
-    error_set(error, "this is neither a recording nor perf stat output with counts in it");
-    return input_blame(input, 1, error);
+    error_set(error, capture->block.next_run.seen_firm
+                         ? "perf stat printed no counts; run it without --metric-only or --null"
+                         : "this is neither a recording nor perf stat output with counts in it");
+    return input_blame(capture->reader.input, 1, error);
 }
 
 static void observe_digits(struct block *block)
@@ -79,7 +81,7 @@ static int survey(struct reader *reader, struct error *error)
         return input_blame(reader->input, unread.line, error);
     if (reader->timeline.frames > 0)
         return 0; /* any damage is met again, and told, when the replay gets there */
-    return status < 0 ? status : refuse(reader->input, error);
+    return status < 0 ? status : refuse(capture, error);
 }
 
 /* An excerpt's first timestamp is much more than one interval, and tells nothing of its length. */
@@ -111,7 +113,7 @@ static int read_frame(struct reader *reader, struct frame **frame, struct error 
     int status = block_read(block, reader->input, error);
 
     if (status == 0 && !capture->plan)
-        return refuse(reader->input, error);
+        return refuse(capture, error);
     if (status <= 0)
         return status;
     observe_digits(block);

@@ -8,14 +8,14 @@
 #include "source/capture/line.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "hwtop/text.h"
 
 #define DIGITS "0123456789"
 #define MAX_FIELDS 32
-#define SEPARATOR_REACH 48 /* the first separator is this near the start of the line */
+#define SEPARATOR_REACH 48  /* the first separator is this near the start of the line */
+#define FEWEST_SEPARATORS 4 /* in a line, since perf prints run times */
 
 struct fields {
     const char *separator;
@@ -81,6 +81,12 @@ static bool is_integer(const char *field)
     return digits > 0 && !field[digits + strspn(field + digits, " \"")];
 }
 
+/* In any form that a spreadsheet may have given it. */
+static bool is_number(const char *field)
+{
+    return isdigit((unsigned char)*field) && !field[strspn(field, DIGITS ".,'Ee+ \"")];
+}
+
 static bool starts_value(const char *field)
 {
     return isdigit((unsigned char)field[*field == '-']) || *field == '<';
@@ -98,7 +104,8 @@ static bool take_label(struct fields *fields, struct reading *reading)
 {
     long cpus;
 
-    while (fields->next + 1 < fields->count && !starts_value(peek(fields, 1)))
+    while (fields->next + 1 < fields->count &&
+           (!starts_value(peek(fields, 1)) || !strpbrk(peek(fields, 0), DIGITS)))
         join(fields); /* a thread's name that holds the separator */
     reading->label = take(fields);
     reading->kind = capture_label_kind(reading->label);
@@ -112,8 +119,8 @@ static bool event_goes_on(const struct fields *fields)
 {
     const char *event = peek(fields, 0), *next = peek(fields, 1), *slash = strchr(event, '/');
 
-    if (strcmp(fields->separator, ":") == 0 && isalpha((unsigned char)*next))
-        return true; /* modifiers, or a tracepoint */
+    if (!fields->separator[1] && strchr(":-_/=", *fields->separator)) /* names hold these too */
+        return fields->next + 1 < fields->count && !is_integer(next) && !strchr(next, '%');
     return *next && (*next == '[' || (slash && slash == strrchr(event, '/')));
 }
 
@@ -128,7 +135,7 @@ static bool take_event(struct fields *fields, struct reading *reading)
 static bool take_share(struct fields *fields, struct reading *reading)
 {
     for (bool first = true; fields->next < fields->count; first = false) {
-        bool at_runtime = is_integer(peek(fields, 0)) && starts_value(peek(fields, 1)) &&
+        bool at_runtime = is_number(peek(fields, 0)) && starts_value(peek(fields, 1)) &&
                           !strchr(peek(fields, 1), '%');
         const char *field = take(fields);
 
@@ -137,7 +144,7 @@ static bool take_share(struct fields *fields, struct reading *reading)
 
             return capture_scan_share(share, &reading->share) == strlen(share);
         }
-        if (first && !is_integer(field) && !strchr(field, '%'))
+        if (first && !is_number(field) && !strchr(field, '%'))
             reading->cgroup = field;
     }
     return false;
@@ -145,7 +152,7 @@ static bool take_share(struct fields *fields, struct reading *reading)
 
 static bool parse_rest(struct fields *fields, struct reading *reading)
 {
-    if (!starts_value(peek(fields, 0)))
+    if (!starts_value(peek(fields, 0)) || capture_scan_timestamp(peek(fields, 0)))
         return false;
     reading->value = take_number(fields);
     reading->missing = capture_value_missing(reading->value);
@@ -156,10 +163,9 @@ static bool parse_rest(struct fields *fields, struct reading *reading)
     if (!take_event(fields, reading))
         return false;
 
-    bool is_numeric = reading->missing || !reading->value[strspn(reading->value, DIGITS ".,")];
     bool has_share = take_share(fields, reading),
          is_generic = capture_is_generic_event(reading->event);
-    return (is_numeric + has_share + is_generic) >= 2;
+    return (capture_has_number(reading) + has_share + is_generic) >= 2;
 }
 
 static bool parse_with(struct capture_line *line, const char *separator)
@@ -182,18 +188,35 @@ static bool parse_with(struct capture_line *line, const char *separator)
     return false;
 }
 
-/* Tries each short run of punctuation near the start of the line as its separator. */
+/* Before perf printed run times, a line had one separator: take it if it is a single mark. */
+static bool may_separate(const char *text, const char *separator)
+{
+    size_t length = strlen(separator),
+           needed = length > 1 || isalpha((unsigned char)*separator) ? FEWEST_SEPARATORS : 1;
+
+    while (needed > 0 && (text = strstr(text, separator))) {
+        text += length;
+        needed--;
+    }
+    return needed == 0;
+}
+
+/* Tries what stands near the start of the line, shortest first. Letters must follow a number. */
 static bool find_separator(struct capture_line *line)
 {
+    const char *text = line->clean;
     char separator[sizeof line->separator];
 
-    for (const char *at = line->clean; *at && at < line->clean + SEPARATOR_REACH; at++) {
-        for (int length = 1; length <= SEPARATOR_MAX_LENGTH && at[length - 1] &&
-                             !isalnum((unsigned char)at[length - 1]);
-             length++) {
-            snprintf(separator, sizeof separator, "%.*s", length, at);
-            if (strstr(line->clean, separator) == at && parse_with(line, separator)) {
-                memcpy(line->separator, separator, sizeof separator);
+    for (const char *at = text + (*text != '\0'); *at && at < text + SEPARATOR_REACH; at++) {
+        if (isalpha((unsigned char)*at) && !strchr(DIGITS ">", at[-1]))
+            continue;
+        for (size_t length = 1;
+             length <= SEPARATOR_MAX_LENGTH && length <= strcspn(at, DIGITS "\""); length++) {
+            *(char *)mempcpy(separator, at, length) = '\0';
+            if (!may_separate(text, separator))
+                break;
+            if (strstr(text, separator) == at && parse_with(line, separator)) {
+                memcpy(line->separator, separator, length + 1);
                 return true;
             }
         }

@@ -198,6 +198,8 @@ int inventory_take(struct inventory *inventory, struct block *block, const struc
     struct map seen = {0};
     int status = 0;
 
+    inventory->changed |= block->interval && !inventory->has_length;
+    inventory->has_length |= block->interval != 0;
     inventory->maybe_cpus |= block_scope(block) != RUN_TASKS;
     for (size_t i = 0; status == 0 && i < block->readings.count; i++) {
         struct reading *reading = &block->readings.at[i];

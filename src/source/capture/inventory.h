@@ -21,6 +21,7 @@ struct inventory {
     intset cpus, cpus_of_type[MAX_CORE_TYPES];
     bool hardware_ran, hardware_counted; /* some count was given; some was not 0 */
     bool maybe_cpus;                     /* some block may count whole CPUs rather than tasks */
+    bool has_length;                     /* some block tells how long it was */
     bool changed;                        /* since the last plan */
     const char *doubt;                   /* a note if that plan's CPU is a guess, or NULL */
     struct map known;                    /* stocks, by the hash of perf's name and occurrence */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "catalog/figure.h"
+#include "catalog/formula.h"
 #include "hwtop/text.h"
 #include "source/replay/event_label.h"
 
@@ -124,6 +125,30 @@ static int identify_cpu(struct inventory *inventory, const struct catalog *catal
     return 0;
 }
 
+static void list_counter(struct plan *plan, int counter)
+{
+    array_each (column, &plan->columns)
+        if (column->role == COLUMN_INPUT &&
+            strcmp(column->metric.name, plan->counters.at[counter].name) == 0)
+            column->role = COLUMN_EVENT;
+}
+
+/* Where there can be no rates, the counts are shown in their place. */
+static void list_counts_for_rates(struct plan *plan)
+{
+    array_each (column, &plan->columns) {
+        for (int type = 0; type < plan->machine->core_type_count; type++) {
+            const struct binding *binding = &column->bindings[type];
+
+            if (binding->missing || !formula_uses(binding->formula, OP_SECONDS))
+                continue;
+            column->role = COLUMN_CONTEXT;
+            for (size_t i = 0; i < binding->operand_count; i++)
+                list_counter(plan, binding->operands[i].counter);
+        }
+    }
+}
+
 int inventory_plan(struct inventory *inventory, const struct catalog *catalog,
                    const char *cpu_model, struct plan **plan, struct error *error)
 {
@@ -137,6 +162,8 @@ int inventory_plan(struct inventory *inventory, const struct catalog *catalog,
         status = plan_adopt(machine, catalog, NULL, given, count, plan, error);
     if (status == 0)
         (*plan)->user_only = is_user_only(inventory);
+    if (status == 0 && !inventory->has_length)
+        list_counts_for_rates(*plan);
     inventory->changed = status != 0;
     machine_unref(machine);
     arena_free(&arena);

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
@@ -12,6 +13,9 @@
 #include "source/replay/event_label.h"
 
 #define DIGITS "0123456789"
+#define HEADER_WORDS "Performance counter stats for "
+#define TIME_DECIMALS 9
+#define MAX_RESCUES 8 /* places in one line where a reading is sought */
 #define MAX_SECONDS_DIGITS 9
 #define LAST_YEAR 2200 /* nanoseconds since 1970 fit in 63 bits until a little later */
 
@@ -72,6 +76,16 @@ bool capture_parse_seconds(const char *text, uint64_t *time)
     return length > 0 && !text[length];
 }
 
+size_t capture_scan_timestamp(const char *text)
+{
+    size_t seconds = strspn(text, DIGITS);
+    bool has_mark = text[seconds] == '.' || text[seconds] == ',';
+
+    return seconds > 0 && has_mark && strspn(text + seconds + 1, DIGITS) == TIME_DECIMALS
+               ? seconds + 1 + TIME_DECIMALS
+               : 0;
+}
+
 size_t capture_scan_share(const char *text, double *share)
 {
     uint64_t billionths = 0;
@@ -87,6 +101,11 @@ enum missing capture_value_missing(const char *value)
     return strcasecmp(value, "<not counted>") == 0     ? MISSING_UNSCHEDULED
            : strcasecmp(value, "<not supported>") == 0 ? MISSING_UNSUPPORTED
                                                        : MISSING_NONE;
+}
+
+bool capture_has_number(const struct reading *reading)
+{
+    return reading->missing || !reading->value[strspn(reading->value, DIGITS ".,' ")];
 }
 
 bool capture_is_event(const char *text)
@@ -137,10 +156,9 @@ static bool parse_started(struct capture_line *line)
 
 static bool parse_header(struct capture_line *line)
 {
-    static const char words[] = "Performance counter stats for ";
-    const char *found = strcasestr(line->clean, words);
+    const char *found = strcasestr(line->clean, HEADER_WORDS);
 
-    line->subject = found ? found + strlen(words) : "";
+    line->subject = found ? found + strlen(HEADER_WORDS) : "";
     return found;
 }
 
@@ -191,6 +209,9 @@ static void tidy(const char *text, char *clean)
         if (text[0] == '\033' && text[1] == '[') {
             text += 2 + strspn(text + 2, DIGITS ";");
             text += *text != '\0';
+        } else if (*text == '\r') {
+            to = clean; /* as a terminal would overwrite a progress bar */
+            text++;
         } else if (*text == '\xa0' && to > clean && isdigit((unsigned char)to[-1])) {
             *to++ = ' '; /* no-break space, in an 8-bit locale */
             text++;
@@ -215,19 +236,83 @@ char *capture_line_restart(struct capture_line *line)
     return memcpy(line->scratch, line->clean, strlen(line->clean) + 1);
 }
 
+static void drop_start(struct capture_line *line, const char *rest)
+{
+    rest += strspn(rest, " \t");
+    memmove(line->clean, rest, strlen(rest) + 1);
+}
+
+/* perf writes its next line after whatever the command left unfinished, such as a progress bar. */
+static void drop_before_timestamp(struct capture_line *line)
+{
+    for (const char *at = line->clean; *at; at++) {
+        if ((at == line->clean || isspace((unsigned char)at[-1])) && capture_scan_timestamp(at)) {
+            drop_start(line, at);
+            return;
+        }
+    }
+}
+
+/* The same for -x without -I. A label shows where perf's part begins, and a count does not. */
+static enum line_type rescue_fields(struct capture_line *line)
+{
+    const char *at = line->clean;
+
+    for (int tries = 0; tries < MAX_RESCUES && (at = strpbrk(at + strspn(at, DIGITS), DIGITS));
+         tries++) {
+        const char *start = at - line->clean > 3 && strncmp(at - 3, "CPU", 3) == 0 ? at - 3
+                            : strchr("SN", at[-1])                                 ? at - 1
+                                                                                   : at;
+        bool is_sure = start < at;
+
+        drop_start(line, start);
+        if (capture_parse_fields(line) == LINE_READING)
+            return is_sure ? LINE_READING : LINE_SPOILED;
+        at = strpbrk(line->clean, DIGITS);
+    }
+    return LINE_OTHER;
+}
+
 static enum line_type classify(struct capture_line *line)
 {
-    if (*line->clean == '{' || *line->clean == '[')
-        if (capture_parse_json(line) == LINE_READING)
-            return LINE_READING;
+    if (strchr(line->clean, '{') && capture_parse_json(line) == LINE_READING)
+        return LINE_READING;
     if (parse_started(line))
         return LINE_STARTED;
     if (parse_header(line))
         return LINE_HEADER;
     if (parse_elapsed(line))
         return LINE_ELAPSED;
+    drop_before_timestamp(line);
+
+    /* "25,,branch-misses,9,100.00,2.5,of all branches" also reads as a count of branches. */
     enum line_type type = capture_parse_text(line);
-    return type == LINE_OTHER ? capture_parse_fields(line) : type;
+    if (type != LINE_OTHER && type != LINE_REMARK && capture_has_number(&line->reading))
+        return type;
+    if (capture_parse_fields(line) == LINE_READING)
+        return LINE_READING;
+    return type == LINE_OTHER ? rescue_fields(line) : capture_parse_text(line);
+}
+
+/* A report quoted in a mail, a comment or a log has the same margin on each line, but for digits.
+ */
+static void drop_margin(struct capture_line *line)
+{
+    const char *header = strcasestr(line->clean, HEADER_WORDS);
+    char *margin = line->margin, *text = line->clean;
+
+    if (header) {
+        while (header > text && isblank((unsigned char)header[-1]))
+            header--;
+        snprintf(margin, sizeof line->margin, "%.*s", (int)(header - text), text);
+        return;
+    }
+    for (; *margin &&
+           (*margin == *text || (isdigit((unsigned char)*margin) && isdigit((unsigned char)*text)));
+         margin++)
+        text++;
+    if (!*margin && isblank((unsigned char)*text))
+        drop_start(line, text);
 }
 
 void capture_line_parse(struct capture_line *line, const char *text)
@@ -235,6 +320,7 @@ void capture_line_parse(struct capture_line *line, const char *text)
     line->type = LINE_OTHER;
     if (strlen(text) < LINE_MAX_LENGTH) {
         tidy(text, line->clean);
+        drop_margin(line);
         line->type = classify(line);
     }
 }

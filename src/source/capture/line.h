@@ -5,7 +5,8 @@
 #include "source/capture/digits.h"
 
 #define LINE_MAX_LENGTH 4096 /* a longer line is taken for another program's */
-#define SEPARATOR_MAX_LENGTH 4
+#define SEPARATOR_MAX_LENGTH 16
+#define MARGIN_MAX_LENGTH 80
 
 /* One count. Strings are never NULL. */
 struct reading {
@@ -30,6 +31,7 @@ enum line_type {
     LINE_READING,
     LINE_LOOSE,   /* like a reading, but so may any program's output be */
     LINE_WEAK,    /* the same, and only believable under a header */
+    LINE_SPOILED, /* a reading after other output, which may have lent digits to its count */
     LINE_REMARK,  /* perf's comment on the last reading runs on, and may end with its share */
     LINE_STARTED, /* "# started on", at the top of an output file */
     LINE_HEADER,  /* "Performance counter stats for" */
@@ -46,6 +48,7 @@ struct capture_line {
     /* What the lines so far have shown. */
     struct digits digits;
     char separator[SEPARATOR_MAX_LENGTH + 1];
+    char margin[MARGIN_MAX_LENGTH + 1]; /* what stood before the last header: "> ", a log's time */
 };
 
 /* Start with a zeroed line, and use the same one for a whole file. */
@@ -71,11 +74,17 @@ int capture_label_number(const struct reading *reading);
 /* Whether the whole text is seconds, with a point or a comma or without. */
 bool capture_parse_seconds(const char *text, uint64_t *time);
 
+/* The length of the time of -I that the text starts with; 0 for none. */
+size_t capture_scan_timestamp(const char *text);
+
 /* The length of the percentage that the text starts with, without its sign; 0 for none. */
 size_t capture_scan_share(const char *text, double *share);
 
 /* Why a value such as "<not counted>" is missing; MISSING_NONE for any other text. */
 enum missing capture_value_missing(const char *value);
+
+/* Whether the value is missing, or has nothing but digits and their marks. */
+bool capture_has_number(const struct reading *reading);
 
 /* Whether the text could name an event, and whether it surely does. */
 bool capture_is_event(const char *text);

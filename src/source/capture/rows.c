@@ -173,6 +173,11 @@ static void add_notes(const struct filling *filling)
     if (block->left_out > 0)
         frame_note(frame, "%zu counts are left out, as they are not per %s like the first",
                    block->left_out, row_kind_name(block->readings.at[0].kind));
+    if (block->spoiled)
+        frame_note(frame,
+                   "the count on line %ld is left out, as other output runs into it; perf stat -o "
+                   "FILE keeps them apart",
+                   block->spoiled);
     if (block->run.repeats > 1)
         frame_note(frame, "the counts are the means of %ld runs", block->run.repeats);
 }

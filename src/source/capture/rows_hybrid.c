@@ -47,7 +47,7 @@ static void scale(struct row *row, const struct plan *plan, const float *shares)
 
         if (type == ANY_CORE_TYPE)
             continue;
-        count->value *= shares[type];
+        count->value = round(count->value * shares[type]);
         count->enabled *= shares[type];
         count->blind *= shares[type];
         count->running = fminf(count->running, count->enabled);

@@ -13,7 +13,6 @@
 
 #define DIGITS "0123456789"
 #define BLANKS " \t"
-#define TIME_DECIMALS 9
 #define MAX_THREAD_LABEL 80
 #define MAX_WORDS 3
 
@@ -39,10 +38,9 @@ static bool starts_value(const char *text)
 
 static void take_time(char **at, struct reading *reading)
 {
-    size_t seconds = strspn(*at, DIGITS), length = seconds + 1 + TIME_DECIMALS;
+    size_t length = capture_scan_timestamp(*at);
 
-    if (seconds > 0 && (*at)[seconds] && strchr(".,", (*at)[seconds]) &&
-        strspn(*at + seconds + 1, DIGITS) == TIME_DECIMALS && isblank((unsigned char)(*at)[length]))
+    if (length > 0 && isblank((unsigned char)(*at)[length]))
         reading->timed = capture_parse_seconds(cut(at, length), &reading->time);
 }
 
@@ -145,12 +143,11 @@ static bool take_words(char **at, bool close_to_value, struct reading *reading)
 
 static enum line_type how_sure(const struct reading *reading, bool aligned, bool has_tail)
 {
-    bool is_numeric = !reading->value[strspn(reading->value, DIGITS ".,' ")];
     bool is_generic = capture_is_generic_event(reading->event);
     bool is_likely = aligned && (has_tail || strpbrk(reading->event, "./_:-") ||
                                  event_raw_code(reading->event, false, &(uint64_t){0}));
 
-    if (!reading->missing && !is_numeric && !is_generic)
+    if (!capture_has_number(reading) && !is_generic)
         return LINE_OTHER;
     if (reading->timed)
         return is_generic || aligned ? LINE_READING : LINE_OTHER;

@@ -176,6 +176,7 @@ static void take_line(struct buffered_input *in, size_t stop)
         in->next.first_line = in->next.line;
     }
     in->input.mark = in->next;
+    in->input.unended = stop == in->end;
     in->next.line++;
     in->start = in->scanned = stop < in->end ? stop + 1 : stop;
     while (end > line && end[-1] == '\r')

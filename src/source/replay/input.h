@@ -19,6 +19,7 @@ struct input {
     bool seekable;
     struct mark mark; /* of the line last given, or of the one that could not be read */
     size_t length;    /* of that line, which may hold NULs */
+    bool unended;     /* the file ends in it, with no newline */
 };
 
 /* "-" is stdin. */

@@ -37,6 +37,8 @@ static int refuse_other_kinds(const struct input *input, const char *line, struc
     };
     const char *cause = strlen(line) < input->length
                             ? "this binary file is neither a recording nor perf stat output"
+                        : input->unended && strchr(line, '\r')
+                            ? "its lines end in CR alone; convert it with \"tr '\\r' '\\n'\""
                             : NULL;
 
     for (size_t i = 0; i < LENGTH(kinds); i++)
