@@ -108,6 +108,7 @@ struct plan {
 /* How the counters will be used. */
 struct plan_use {
     bool whole_cpus;  /* on CPUs rather than tasks or cgroups, so package PMUs count too */
+    bool in_cgroup;   /* on a cgroup rather than on tasks */
     bool whole_cores; /* no row is smaller than a physical core */
     bool sampled;     /* groups are also read at context switches */
     bool context;     /* add the context columns even to bare -e and -M lists */

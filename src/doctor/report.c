@@ -269,7 +269,7 @@ static void describe_plan(json_t *row, const struct plan *plan)
 
 static json_t *report_presets(struct machine *machine, const struct catalog *catalog)
 {
-    const struct plan_use use = {.whole_cpus = machine->access.cpus};
+    const struct plan_use use = {.whole_cpus = true};
     const struct preset *preset;
     json_t *rows = json_array();
 

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "base/kernel_file.h"
+#include "catalog/figure.h"
+#include "hwtop/frame.h"
 #include "machine/probe.h"
 
 #define MAX_EVENT_TEXT 512
@@ -91,6 +93,11 @@ static struct lack lack_of(const struct binder *binder, enum missing missing, co
                                       name)};
 }
 
+static unsigned rows_of(struct plan_use use)
+{
+    return use.whole_cpus ? ~0U : use.in_cgroup ? 1U << ROW_CGROUP : 1U << ROW_PROCESS;
+}
+
 static bool is_pressure(enum figure figure)
 {
     return figure >= FIGURE_CPU_PRESSURE_TIME && figure <= FIGURE_IO_PRESSURE_TIME;
@@ -120,6 +127,8 @@ static struct lack try_event(const struct binder *binder, const char *name, stru
         return (struct lack){MISSING_UNSUPPORTED, "this machine shows no CPU temperature sensor"};
     if (!stock->use.whole_cpus && (is_sensed || (event->pmu && event->pmu->kind == PMU_PACKAGE)))
         return (struct lack){MISSING_UNSUPPORTED, "it is counted for whole sockets, not for tasks"};
+    if (!event->pmu && event->figure && !(figure_row_kinds(event->figure) & rows_of(stock->use)))
+        return (struct lack){MISSING_UNSUPPORTED, "the kernel does not keep it for this target"};
     if (is_pressure(event->figure) && !keeps_pressure())
         return (struct lack){MISSING_UNSUPPORTED, "this kernel keeps no pressure figures"};
     if (!event->pmu)

@@ -21,6 +21,26 @@ struct scenario {
 static size_t faults, refusals;
 static struct audit overall = {.excuses_gaps = true};
 
+/* A task's end changes its neighbours' figures too, so only their bounds are known. */
+static void audit_bounds(struct frame *frame, enum row_kind kind)
+{
+    static const struct {
+        const char *metric;
+        double least, most;
+    } bounds[] = {{"ipc", 0.1, 5}, {"busy_pct", 0, 400}, {"wait_pct", 0, 100}, {"faults_per_s", 0, 1e4}};
+
+    array_each (row, frame_rows(frame, kind)) {
+        for (size_t i = 0; i < LENGTH(bounds); i++) {
+            struct value value = value_named(frame, *row, bounds[i].metric);
+
+            if (value.missing || (value.number >= bounds[i].least && value.number <= bounds[i].most))
+                continue;
+            printf("%s of %s is %g\n", bounds[i].metric, (*row)->id, value.number);
+            overall.wrong++;
+        }
+    }
+}
+
 /* Returns whether the run reached its end; if not, it must have said why. */
 static bool run(const struct scenario *scenario, const char *fault)
 {
@@ -32,9 +52,13 @@ static bool run(const struct scenario *scenario, const char *fault)
     sim_reset(scenario->machine);
     sim_set("%s %s", scenario->settings, fault);
     int status = watch_open(&watch);
-    for (int frame = 0; frame < FRAMES && status == 0; frame++)
-        if ((status = watch_next(&watch)) == 0)
+    for (int frame = 0; frame < FRAMES && status == 0; frame++) {
+        status = watch_next(&watch);
+        if (status == 0 && sim_deaths())
+            audit_bounds(watch.frame, watch.by);
+        else if (status == 0)
             truth_audit(&overall, watch.frame, watch.by);
+    }
     watch_close(&watch);
     alarm(0);
     if (sim_open_descriptors() || sim_open_maps())

@@ -46,7 +46,7 @@ static bool has_number(const struct watch *watch, const struct column *column)
     return !watch_total(watch, column->metric.name).missing;
 }
 
-/* The kernel keeps no run-queue time for a cgroup, and tasks may shun one type of core. */
+/* The kernel keeps no run-queue time for a cgroup. Tasks may shun a type of core, or mix two. */
 static bool is_beyond_the_target(const struct watch *watch, const struct column *column)
 {
     bool of_every_core_type = true;
@@ -55,7 +55,8 @@ static bool is_beyond_the_target(const struct watch *watch, const struct column 
         of_every_core_type &= !column->bindings[type].missing;
     if (watch->cgroup && strcmp(column->metric.name, "wait_pct") == 0)
         return true;
-    return !row_kind_is_topology(watch->by) && !column->missing && !of_every_core_type;
+    return !row_kind_is_topology(watch->by) && !column->missing &&
+           (!of_every_core_type || (watch->machine->core_type_count > 1 && watch->pid == SIM_PID_BRANCH));
 }
 
 /* A column has a number somewhere, says why it has none, or means nothing in rows of this kind. */
@@ -254,6 +255,17 @@ TEST(a_hybrid_has_top_down_only_for_each_core_type)
     watch_close(&watch);
 }
 
+TEST(a_task_that_moves_has_top_down_for_each_core_type)
+{
+    struct watch watch = {.preset = "overview", .pid = SIM_PID_BRANCH, .by = ROW_PMU};
+
+    sim_reset("alderlake");
+    start(&watch);
+    assert_near(value_in(&watch, "cpu_core", "bad_spec_pct").number, 41, 0.5);
+    assert_near(value_in(&watch, "cpu_atom", "bad_spec_pct").number, 41, 3);
+    watch_close(&watch);
+}
+
 static int report(void **state)
 {
     (void)state;
@@ -279,6 +291,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(zen4_has_all_five_shares_on_five_counters),
         cmocka_unit_test(the_n2_erratum_is_corrected),
         cmocka_unit_test(a_hybrid_has_top_down_only_for_each_core_type),
+        cmocka_unit_test(a_task_that_moves_has_top_down_for_each_core_type),
     };
 
     if (argc > 1)

@@ -333,6 +333,8 @@ static double granularity(const struct frame *frame, const struct subject *subje
         return subject->cpus / seconds + subject->sampled * 1e9 * subject->work.switches / 4;
     if (strcmp(name, "ghz") == 0)
         return subject->work.cycles / subject->work.busy / 100 / seconds;
+    if (strcmp(name, "system_pct") == 0 && subject->one_program) /* a step for each thread */
+        return 2 * ceil(subject->work.busy) / seconds;
     return strcmp(name, "busy_pct") == 0 || strcmp(name, "system_pct") == 0 ? 1 / seconds : 0;
 }
 
@@ -340,7 +342,8 @@ static double granularity(const struct frame *frame, const struct subject *subje
 static bool has_gaps(const struct frame *frame, const struct row *row, const struct column *column)
 {
     for (size_t i = 0; i < frame->plan->counters.count; i++)
-        if (row->counts[i].blind > 0)
+        if (row->counts[i].blind > 0 ||
+            (row->counts[i].running < row->counts[i].enabled && plan_group_count(frame->plan, 0) < 2))
             return true;
     return row->estimated || formula_uses(value_binding(frame, row, column)->formula, OP_ESTIMATE);
 }

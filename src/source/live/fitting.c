@@ -24,6 +24,7 @@ struct plan_use fitting_use(const struct run *run, unsigned row_kinds)
     unsigned sampled_rows = target->cgroup ? TASK_ROWS & ~(1U << ROW_CGROUP) : TASK_ROWS;
 
     return (struct plan_use){.whole_cpus = whole_cpus,
+                             .in_cgroup = target->cgroup != NULL,
                              .whole_cores = whole_cpus && !target->cpus.count &&
                                             !(row_kinds & (TASK_ROWS | 1U << ROW_CPU)),
                              .sampled = counts_on_cpus(run) && (row_kinds & sampled_rows),

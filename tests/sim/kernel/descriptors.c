@@ -34,6 +34,23 @@ int sim_enter(enum call call)
     return (long)++sim.calls == sim.failing_call ? -(int)sim.failing_errno : 0;
 }
 
+int sim_enter_about(enum call call, pid_t task)
+{
+    int status = sim_enter(call);
+
+    if (task > 0 && task != SIM_PID_SELF && sim_thread(task) &&
+        (status == -ESRCH || (status == -ENOENT && call != CALL_PERF_OPEN))) {
+        sim.deaths++;
+        sim_set("exit=%d", task);
+    }
+    return status;
+}
+
+size_t sim_deaths(void)
+{
+    return sim.deaths;
+}
+
 size_t sim_calls(void)
 {
     return sim.calls;

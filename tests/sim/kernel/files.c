@@ -115,9 +115,19 @@ static const struct node *find(const char *path)
     return map_get(&tree.nodes, hash_text(plain));
 }
 
+/* The task whose folder holds this path, or 0. */
+static pid_t task_of(const char *path)
+{
+    const char *thread = strstr(path, "/task/");
+
+    if (strncmp(path, "/proc/", 6) != 0)
+        return 0;
+    return (pid_t)strtol(thread ? thread + 6 : path + 6, NULL, 10);
+}
+
 int os_open(const char *path)
 {
-    int status = sim_enter(CALL_OPEN);
+    int status = sim_enter_about(CALL_OPEN, task_of(path));
 
     if (status < 0 || sim_out_of_descriptors())
         return status < 0 ? status : -EMFILE;
@@ -151,8 +161,8 @@ static int print_afresh(struct descriptor *file)
 
 ssize_t os_read_at(int fd, void *buffer, size_t size, off_t offset)
 {
-    int status = sim_enter(CALL_READ);
     struct descriptor *file = sim_descriptor(fd);
+    int status = sim_enter_about(CALL_READ, file && file->path ? task_of(file->path) : 0);
 
     if (status < 0 || !file || !file->path)
         return status < 0 ? status : -EBADF;
@@ -169,7 +179,7 @@ ssize_t os_read_at(int fd, void *buffer, size_t size, off_t offset)
 int os_list(const char *path, void (*visit)(void *context, const char *name, bool is_folder),
             void *context)
 {
-    int status = sim_enter(CALL_LIST);
+    int status = sim_enter_about(CALL_LIST, task_of(path));
 
     if (status < 0 || sim_out_of_descriptors())
         return status < 0 ? status : -EMFILE;

@@ -154,7 +154,7 @@ struct kernel {
     struct map descriptors, rings;
     int next_descriptor;
     bool limit_raised;
-    size_t calls;
+    size_t calls, deaths;
     event_list task_groups;
     struct arena arena;
 };
@@ -252,6 +252,7 @@ enum call {
 };
 
 int sim_enter(enum call call); /* begins each fallible call: 0, or the injected -errno */
+int sim_enter_about(enum call call, pid_t task); /* the same; a task that is said to be gone, goes */
 bool sim_out_of_descriptors(void);
 int sim_install(struct descriptor descriptor);
 bool sim_owns(int fd);

@@ -217,7 +217,7 @@ int os_perf_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int gro
 {
     struct event wanted = {.attr = *attr, .cpu = cpu};
     bool cgroup = flags & PERF_FLAG_PID_CGROUP;
-    int status = sim_enter(CALL_PERF_OPEN);
+    int status = sim_enter_about(CALL_PERF_OPEN, cgroup ? 0 : pid);
 
     if (status == 0)
         status = check(&wanted, pid, group_fd, cgroup);

@@ -82,6 +82,9 @@ size_t sim_open_maps(void);
 size_t sim_calls(void);
 const int *sim_call_errors(size_t call);
 
+/* A call that is made to find its task gone ends that task. This counts them. */
+size_t sim_deaths(void);
+
 enum sim_scope { SIM_MACHINE, SIM_SOCKET, SIM_CORE_TYPE, SIM_CPU, SIM_PROCESS, SIM_THREAD };
 
 /* What really happens there in each nanosecond, on average. Core type 1 is the E-cores. */

@@ -123,7 +123,7 @@ static bool is_process(pid_t pid)
 
 int os_process_cpu_time(pid_t pid, uint64_t *time)
 {
-    int status = sim_enter(CALL_CLOCK);
+    int status = sim_enter_about(CALL_CLOCK, pid);
 
     if (status < 0)
         return status;
@@ -137,7 +137,7 @@ int os_process_cpu_time(pid_t pid, uint64_t *time)
 
 int os_watch_process(pid_t pid)
 {
-    int status = sim_enter(CALL_PIDFD);
+    int status = sim_enter_about(CALL_PIDFD, pid);
 
     if (status < 0)
         return status;
