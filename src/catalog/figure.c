@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "base/kernel_file.h"
 #include "hwtop/frame.h"
 
 #define CPU_ROWS                                                                                   \
@@ -61,4 +62,21 @@ const char *figure_description(enum figure figure)
 unsigned figure_row_kinds(enum figure figure)
 {
     return figures[figure].row_kinds;
+}
+
+bool figure_is_sensed(enum figure figure)
+{
+    return figures[figure].row_kinds == SENSOR_ROWS;
+}
+
+const char *figure_absence(enum figure figure, const struct machine *machine)
+{
+    char text[256];
+
+    if (figure_is_sensed(figure) && machine->sensors.count == 0)
+        return "this machine shows no CPU temperature sensor";
+    if (figures[figure].row_kinds == PRESSURE_ROWS &&
+        kernel_read(text, sizeof text, "/proc/pressure/cpu") <= 0)
+        return "this kernel keeps no pressure figures";
+    return NULL;
 }

@@ -12,3 +12,8 @@ const char *figure_description(enum figure figure);
 
 /* 1 << enum row_kind, for each kind of row that can have it. */
 unsigned figure_row_kinds(enum figure figure);
+
+bool figure_is_sensed(enum figure figure);
+
+/* Why this machine has no such figure at all, or NULL. */
+const char *figure_absence(enum figure figure, const struct machine *machine);

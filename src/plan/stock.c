@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/kernel_file.h"
 #include "catalog/figure.h"
 #include "hwtop/frame.h"
 #include "machine/probe.h"
@@ -98,18 +97,6 @@ static unsigned rows_of(struct plan_use use)
     return use.whole_cpus ? ~0U : use.in_cgroup ? 1U << ROW_CGROUP : 1U << ROW_PROCESS;
 }
 
-static bool is_pressure(enum figure figure)
-{
-    return figure >= FIGURE_CPU_PRESSURE_TIME && figure <= FIGURE_IO_PRESSURE_TIME;
-}
-
-static bool keeps_pressure(void)
-{
-    char text[256];
-
-    return kernel_read(text, sizeof text, "/proc/pressure/cpu") > 0;
-}
-
 /*
  * Settles how this user can count the event, if at all. Switches and migrations happen in the
  * kernel: counted in user mode they would read a false 0, so they come from /proc instead.
@@ -121,16 +108,15 @@ static struct lack try_event(const struct binder *binder, const char *name, stru
     struct encoding *encoding = &event->encoding;
     enum missing hardware = machine->core_types[binder->core_type].hardware;
     bool in_kernel = event->kernel_only;
-    bool is_sensed = event->figure == FIGURE_CELSIUS_TIME || event->figure == FIGURE_SENSOR_TIME;
+    const char *absence = figure_absence(event->figure, machine);
 
-    if (is_sensed && machine->sensors.count == 0)
-        return (struct lack){MISSING_UNSUPPORTED, "this machine shows no CPU temperature sensor"};
-    if (!stock->use.whole_cpus && (is_sensed || (event->pmu && event->pmu->kind == PMU_PACKAGE)))
+    if (absence)
+        return (struct lack){MISSING_UNSUPPORTED, absence};
+    if (!stock->use.whole_cpus &&
+        (figure_is_sensed(event->figure) || (event->pmu && event->pmu->kind == PMU_PACKAGE)))
         return (struct lack){MISSING_UNSUPPORTED, "it is counted for whole sockets, not for tasks"};
     if (!event->pmu && event->figure && !(figure_row_kinds(event->figure) & rows_of(stock->use)))
         return (struct lack){MISSING_UNSUPPORTED, "the kernel does not keep it for this target"};
-    if (is_pressure(event->figure) && !keeps_pressure())
-        return (struct lack){MISSING_UNSUPPORTED, "this kernel keeps no pressure figures"};
     if (!event->pmu)
         return (struct lack){0};
     if (event->pmu->kind == PMU_CORE && hardware)

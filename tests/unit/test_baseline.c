@@ -125,7 +125,7 @@ TEST(with_no_length_only_ratios_compare_with_a_timed_run)
 TEST(columns_match_by_name_across_presets)
 {
     add_wandering_ipc();
-    assert_int_equal(rig_plan(&rig, NULL, "branches", NULL), 0);
+    assert_int_equal(rig_plan(&rig, NULL, "branches,instructions,cycles", NULL), 0);
     struct frame *frame = one_cpu(1, 0, 0);
     rig_count(&rig, frame->rows[ROW_CPU].at[0], 0, "branches", 70);
     add(frame_ref(frame));

@@ -162,13 +162,14 @@ TEST(json_is_one_line_with_whole_counts)
         "\"notes\":[\"a *note*\"],"
         "\"total\":{\"kind\":\"total\",\"id\":\"total\","
         "\"events\":{\"instructions\":3000000500,\"cycles\":2000002001},"
-        "\"metrics\":{\"ipc\":1.49999874937625},"
+        "\"metrics\":{\"ipc\":1.49999874925125},"
         "\"coverage\":{\"ipc\":0.833333,\"instructions\":0.833333,\"cycles\":0.833333},"
         "\"estimated\":[\"ipc\",\"instructions\",\"cycles\"]},"
         "\"rows\":[{\"kind\":\"cpu\",\"id\":\"0\",\"name\":\"CPU 0\","
         "\"events\":{\"instructions\":3000000000,\"cycles\":2000000000},\"metrics\":{\"ipc\":1.5}},"
         "{\"kind\":\"cpu\",\"id\":\"1\",\"name\":\"CPU 1\","
-        "\"events\":{\"instructions\":500,\"cycles\":2001},\"metrics\":{\"ipc\":0.25},"
+        "\"events\":{\"instructions\":500,\"cycles\":2001},"
+        "\"metrics\":{\"ipc\":0.249875062468766},"
         "\"coverage\":{\"ipc\":0.5,\"instructions\":0.5,\"cycles\":0.5},"
         "\"estimated\":[\"ipc\",\"instructions\",\"cycles\"]},"
         "{\"kind\":\"cpu\",\"id\":\"2\",\"name\":\"CPU 2\","
@@ -197,7 +198,7 @@ TEST(csv_keeps_its_columns_when_the_plan_changes)
         "coverage,estimated,missing\n" CSV_TIMES
         "total,total,total,,1.49999875,3000000500,2000002001,0.8333,ipc instructions "
         "cycles,\n" CSV_TIMES "cpu,0,CPU 0,,1.5,3000000000,2000000000,1,,\n" CSV_TIMES
-        "cpu,1,CPU 1,,0.25,500,2001,0.5,ipc instructions cycles,\n" CSV_TIMES
+        "cpu,1,CPU 1,,0.249875062,500,2001,0.5,ipc instructions cycles,\n" CSV_TIMES
         "cpu,2,CPU 2,,,0,0,1,,ipc=idle\n");
 
     assert_int_equal(rig_plan(&rig, NULL, "branches,cycles", NULL), 0);
@@ -239,7 +240,7 @@ TEST(prometheus_counters_add_up_across_frames_and_plans)
                         "hwtop_frame_timestamp_seconds 1767607202.001\n"
                         "# HELP hwtop_events_total Events since hwtop began.\n"
                         "# TYPE hwtop_events_total counter\n"
-                        "hwtop_events_total{event=\"instructions\"} 3000000530.25\n"
+                        "hwtop_events_total{event=\"instructions\"} 3000000530\n"
                         "hwtop_events_total{event=\"cycles\"} 2000002021\n"
                         "# HELP hwtop_metric A metric over the latest interval.\n"
                         "# TYPE hwtop_metric gauge\n"
@@ -248,7 +249,7 @@ TEST(prometheus_counters_add_up_across_frames_and_plans)
                         "# TYPE hwtop_cpu_events_total counter\n"
                         "hwtop_cpu_events_total{cpu=\"0\",event=\"instructions\"} 3000000030\n"
                         "hwtop_cpu_events_total{cpu=\"0\",event=\"cycles\"} 2000000020\n"
-                        "hwtop_cpu_events_total{cpu=\"1\",event=\"instructions\"} 500.25\n"
+                        "hwtop_cpu_events_total{cpu=\"1\",event=\"instructions\"} 500\n"
                         "hwtop_cpu_events_total{cpu=\"1\",event=\"cycles\"} 2001\n"
                         "hwtop_cpu_events_total{cpu=\"2\",event=\"instructions\"} 0\n"
                         "hwtop_cpu_events_total{cpu=\"2\",event=\"cycles\"} 0\n"
