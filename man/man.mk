@@ -7,7 +7,12 @@ $(BUILD)/generate-metrics: $(BUILD)/obj/man/generate-metrics.o $(BUILD)/libhwtop
 
 .PHONY: man
 
-man: $(BUILD)/generate-metrics
+man: $(BUILD)/generate-metrics ## regenerate hwtop-metrics.7
 	$< >$(BUILD)/hwtop-metrics.7 && mv $(BUILD)/hwtop-metrics.7 man/
 
 test-programs: $(BUILD)/generate-metrics
+
+.PHONY: screenshot
+
+screenshot: $(BUILD)/tests/screen/screenshot ## redraw the README's picture
+	$< >$(BUILD)/screenshot.svg && mv $(BUILD)/screenshot.svg man/

@@ -1,11 +1,7 @@
 /* Replays bytes as a file, and asks every frame for all that a screen could. */
 #pragma once
 
-#include <stdint.h>
-#include <stdio.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
+#include "fuzz/file_holding.h"
 #include "hwtop/source.h"
 #include "hwtop/value.h"
 
@@ -42,18 +38,14 @@ static inline void replay_all(const uint8_t *data, size_t size)
     static struct catalog *catalog;
     struct source *source;
     struct error error;
-    char path[32];
-    int fd = memfd_create("input", 0);
+    const struct replay_request request = {.path = file_holding(data, size)};
 
     catalog = catalog ? catalog : catalog_open();
-    snprintf(path, sizeof path, "/dev/fd/%d", fd);
-    if (write(fd, data, size) == (ssize_t)size &&
-        source_open_replay(catalog, &(struct replay_request){.path = path}, &source, &error) == 0) {
+    if (source_open_replay(catalog, &request, &source, &error) == 0) {
         play(source);
         source_switch(source, catalog_preset_at(catalog, 0), &error);
         source_seek(source, NS_PER_SECOND, &error);
         play(source);
         source_close(source);
     }
-    close(fd);
 }
