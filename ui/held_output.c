@@ -11,7 +11,7 @@ int held_output_open(struct held_output *held, int command_fds[3], struct error 
 {
     int ends[2];
 
-    if (!(held->spool = tmpfile()) ||
+    if (!(held->spool = tmpfile()) || fcntl(fileno(held->spool), F_SETFD, FD_CLOEXEC) != 0 ||
         (held->ends[0] = open("/dev/null", O_RDONLY | O_CLOEXEC)) < 0 ||
         pipe2(ends, O_CLOEXEC) != 0)
         return failure(error, EIO, "cannot keep the command's output in /tmp: %s; add -b",

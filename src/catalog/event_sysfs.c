@@ -196,7 +196,8 @@ static int apply_scale(const struct event_query *query, const struct pmu *pmu, c
     double *scale = &query->event->scale;
 
     /* A unit without its scale would have raw steps shown as joules. */
-    if ((length == -ENOENT && read_entry(text, sizeof text, pmu, "events", name, ".unit") <= 0) || (length > 0 && text_to_double(text, scale) && *scale > 0))
+    if ((length == -ENOENT && read_entry(text, sizeof text, pmu, "events", name, ".unit") <= 0) ||
+        (length > 0 && text_to_double(text, scale) && *scale > 0))
         return 0;
     return failure(query->error, EOPNOTSUPP, "cannot read the scale of %s", query->text);
 }

@@ -30,7 +30,10 @@ const struct libpfm *libpfm(void)
 
     if (!tried && (library = dlopen("libpfm.so.4", RTLD_NOW))) {
         initialize(library);
-        functions = (struct libpfm){FUNCTION(get_pmu_info), FUNCTION(get_os_event_encoding), FUNCTION(strerror), FUNCTION(find_event), FUNCTION(get_event_info), FUNCTION(get_event_attr_info), FUNCTION(get_event_next)};
+        functions = (struct libpfm){FUNCTION(get_pmu_info),   FUNCTION(get_os_event_encoding),
+                                    FUNCTION(strerror),       FUNCTION(find_event),
+                                    FUNCTION(get_event_info), FUNCTION(get_event_attr_info),
+                                    FUNCTION(get_event_next)};
     }
     tried = true;
     return library ? &functions : NULL;

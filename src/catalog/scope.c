@@ -31,7 +31,8 @@ static bool same_name(const char *a, const char *b)
 }
 
 /* An alias like "cycles" also answers to perf's other names for it, like "cpu-cycles". */
-static bool answers_to(const struct named_event *event, const char *name, const struct generic_event *generic)
+static bool answers_to(const struct named_event *event, const char *name,
+                       const struct generic_event *generic)
 {
     return same_name(event->name, name) ||
            (generic && event->is_alias &&

@@ -234,8 +234,10 @@ static struct gauge gauge_enter(const struct machine *machine, int core_type, in
         char name[NAME_MAX + 16];
 
         /* Only sysfs knows of slots, and a plain name would be looked for in libpfm4 too. */
-        snprintf(name, sizeof name, "%s/%s/", machine->core_types[core_type].pmu->name, fixed_events[i]);
-        if (parse_event(machine, core_type, 1U << i == FIXED_SLOTS ? name : fixed_events[i], &event)) {
+        snprintf(name, sizeof name, "%s/%s/", machine->core_types[core_type].pmu->name,
+                 fixed_events[i]);
+        if (parse_event(machine, core_type, 1U << i == FIXED_SLOTS ? name : fixed_events[i],
+                        &event)) {
             gauge.fixed[i] = event.encoding;
             gauge.has_fixed |= 1U << i;
         }

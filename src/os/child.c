@@ -15,7 +15,6 @@
 
 #include "os/self.h"
 
-#define CHILD_GATE 3 /* the first descriptor after the standard ones */
 #define STATUS_NOT_RUN 127
 #define STATUS_SIGNALLED 128
 
@@ -39,30 +38,33 @@ static void restore_signals(void)
     sigprocmask(SIG_SETMASK, &first_blocked, NULL);
 }
 
-/* By way of copies, since one of fds may stand where another must go. */
-static void arrange_descriptors(const int fds[3], int gate)
+/*
+ * By way of copies, since one of fds may stand where another must go. hwtop's own descriptors close
+ * on exec; its caller's stay open, for a jobserver or a process substitution.
+ */
+static void arrange_descriptors(const int fds[3])
 {
-    int copies[] = {fds[0], fds[1], fds[2], gate};
+    int copies[3];
 
-    for (int fd = 0; fd <= CHILD_GATE; fd++)
-        copies[fd] = fcntl(copies[fd], F_DUPFD, CHILD_GATE + 1);
-    for (int fd = 0; fd <= CHILD_GATE; fd++)
-        if (dup3(copies[fd], fd, fd == CHILD_GATE ? O_CLOEXEC : 0) < 0)
+    for (int fd = 0; fd < 3; fd++)
+        copies[fd] = fcntl(fds[fd], F_DUPFD_CLOEXEC, 3);
+    for (int fd = 0; fd < 3; fd++)
+        if (dup2(copies[fd], fd) < 0)
             close(fd);
-    closefrom(CHILD_GATE + 1);
 }
 
-static _Noreturn void become_command(char *const *argv, const int fds[3], int gate)
+static _Noreturn void become_command(char *const *argv, const int fds[3], const int gate[2])
 {
     char go;
 
+    close(gate[0]);
     restore_signals();
-    arrange_descriptors(fds, gate);
+    arrange_descriptors(fds);
     os_restore_descriptor_limit();
-    send(CHILD_GATE, "", 1, MSG_NOSIGNAL);
-    if (TEMP_FAILURE_RETRY(read(CHILD_GATE, &go, 1)) == 1) {
+    send(gate[1], "", 1, MSG_NOSIGNAL);
+    if (TEMP_FAILURE_RETRY(read(gate[1], &go, 1)) == 1) {
         execvp(argv[0], argv);
-        send(CHILD_GATE, &errno, sizeof errno, MSG_NOSIGNAL);
+        send(gate[1], &errno, sizeof errno, MSG_NOSIGNAL);
     }
     _exit(STATUS_NOT_RUN);
 }
@@ -80,7 +82,7 @@ int os_child_start(struct os_child *child, char *const *argv, const int fds[3])
     int status = pid < 0 ? -errno : 0;
 
     if (pid == 0)
-        become_command(argv, fds, ends[1]);
+        become_command(argv, fds, ends);
     close(ends[1]);
     TEMP_FAILURE_RETRY(read(ends[0], &(char){0}, 1));
     if (status == 0)

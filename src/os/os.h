@@ -89,8 +89,7 @@ struct os_child {
     int gate;
 };
 
-/* It gets these three descriptors and no other, and the limits and signal state hwtop began with.
- */
+/* fds become its standard descriptors. Its limits and signal state are those hwtop began with. */
 int os_child_start(struct os_child *child, char *const *argv, const int fds[3]);
 int os_child_release(struct os_child *child); /* fails with the errno of exec */
 void os_child_signal(const struct os_child *child, int signal);

@@ -123,7 +123,8 @@ static void pack_column(struct planner *planner, int type, struct packing *packi
         count += is_core_event(&stock->events.at[events[count]]);
     }
     /* What nobody asked to see must not thin out the rest. */
-    if (!(column->role == COLUMN_CONTEXT ? packing_add_for_free : packing_add)(packing, events, count, bins)) {
+    if (!(column->role == COLUMN_CONTEXT ? packing_add_for_free : packing_add)(packing, events,
+                                                                               count, bins)) {
         *binding = (struct binding){.missing = MISSING_UNSCHEDULED, .text = ""};
         column->why = "no counter is free for it";
         return;

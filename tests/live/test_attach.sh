@@ -242,6 +242,13 @@ test_a_command_keeps_its_status_and_output() {
 }
 
 # Copies the programs where an ordinary user can reach them.
+test_a_command_gets_the_callers_descriptors_and_none_of_hwtops() {
+    ls /proc/self/fd 7</dev/null >alone
+    hwtop --record run -o report --by thread -- ls /proc/self/fd 7</dev/null >launched
+    diff alone launched
+    expect_equal "$(hwtop -o report -- cat <(echo substituted))" substituted
+}
+
 need_ordinary_user() {
     cp "$(command -v hwtop)" "$(command -v threads)" .
     as_user ./hwtop --version >/dev/null || skip "cannot become an ordinary user"

@@ -35,7 +35,7 @@ scrape() {
 }
 
 test_node_exporter_serves_the_values_while_they_are_rewritten() {
-    local round writer series='^hwtop_cpu_metric\{cpu="4",name="ipc"\} '
+    local round writer series='^hwtop_cpu_metric\{cpu="4",name="busy_pct"\} '
     command -v prometheus-node-exporter >/dev/null || skip 'node_exporter is not installed'
     start_exporter
     hwtop-sim --format prometheus -o hwtop.prom &
@@ -47,6 +47,7 @@ test_node_exporter_serves_the_values_while_they_are_rewritten() {
     done
     kill $writer
     wait $writer
+    hwtop-sim -n 1 --format prometheus -o hwtop.prom
     scrape
     expect_text scraped "${series}[0-9]"
     expect_equal "$(grep -E "$series" scraped)" "$(grep -E "$series" hwtop.prom)"

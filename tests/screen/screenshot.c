@@ -4,7 +4,7 @@
 #include "support/stage.h"
 
 #define COLUMNS 120
-#define LINES 32
+#define LINES 38
 #define CELL_WIDTH 8
 #define CELL_HEIGHT 16
 #define MARGIN 8
@@ -32,30 +32,26 @@ static void print_box(int x, int y, int width, int height, unsigned color)
     printf("<path d=\"M%d %dh%dv%dh-%dz\" fill=\"#%06x\"/>\n", x, y, width, height, width, color);
 }
 
-static bool is_alike(const struct cell *a, const struct cell *b)
-{
-    return a->ink == b->ink && a->paper == b->paper;
-}
-
 static bool is_text(wchar_t glyph)
 {
-    return glyph < L'─' || glyph > L'▟';
+    return glyph != ' ' && (glyph < L'─' || glyph > L'▟');
 }
 
-/* Each glyph is placed by itself, so that the columns hold in any font. */
-static void print_text(const struct cell *cells, int count, int x, int y, struct look look)
+/* Each word is placed by itself, so that the columns hold in any font. */
+static bool go_together(const struct cell *a, const struct cell *b)
 {
-    printf("<text y=\"%d\" fill=\"#%06x\"%s x=\"", y + CELL_HEIGHT - 4,
+    return a->ink == b->ink && a->paper == b->paper &&
+           (is_text(a->glyph) ? is_text(b->glyph) : a->glyph == b->glyph);
+}
+
+static void print_word(const struct cell *cells, int count, int x, int y, struct look look)
+{
+    printf("<text x=\"%d\" y=\"%d\" fill=\"#%06x\"%s>", x, y + CELL_HEIGHT - 4,
            rgb(look.foreground, DEFAULT_FOREGROUND),
            look.attributes & STYLE_BOLD ? " font-weight=\"bold\"" : "");
     for (int i = 0; i < count; i++)
-        if (cells[i].glyph > ' ')
-            printf("%d ", x + i * CELL_WIDTH);
-    fputs("\">", stdout);
-    for (int i = 0; i < count; i++)
-        if (cells[i].glyph > ' ')
-            printf(cells[i].glyph > '~' || wcschr(L"<&", cells[i].glyph) ? "&#%d;" : "%c",
-                   (int)cells[i].glyph);
+        printf(cells[i].glyph > '~' || wcschr(L"<&", cells[i].glyph) ? "&#%d;" : "%c",
+               (int)cells[i].glyph);
     puts("</text>");
 }
 
@@ -85,20 +81,15 @@ static int print_run(const struct stage *stage, int column, int line)
     struct look look =
         theme_look(&stage->dashboard.settings.theme, cells->ink, cells->paper, COLORS);
     int x = MARGIN + column * CELL_WIDTH, y = MARGIN + line * CELL_HEIGHT, count = 0;
-    bool is_blank = true;
 
-    for (; column + count < COLUMNS && is_alike(cells, &cells[count]); count++) {
-        if (is_text(cells->glyph) ? !is_text(cells[count].glyph)
-                                  : cells[count].glyph != cells->glyph)
-            break;
-        is_blank &= cells[count].glyph == ' ';
-    }
+    while (column + count < COLUMNS && go_together(cells, &cells[count]))
+        count++;
     if (look.background != SHADE_DEFAULT)
         print_box(x, y, count * CELL_WIDTH, CELL_HEIGHT, rgb(look.background, DEFAULT_BACKGROUND));
-    if (!is_text(cells->glyph))
+    if (is_text(cells->glyph))
+        print_word(cells, count, x, y, look);
+    else if (cells->glyph != ' ')
         print_shape(cells->glyph, count, x, y, rgb(look.foreground, DEFAULT_FOREGROUND));
-    else if (!is_blank)
-        print_text(cells, count, x, y, look);
     return count;
 }
 
@@ -107,13 +98,13 @@ int main(void)
     const int width = COLUMNS * CELL_WIDTH + 2 * MARGIN, height = LINES * CELL_HEIGHT + 2 * MARGIN;
 
     setenv("XDG_CONFIG_HOME", "/nonexistent", true);
-    struct stage *stage = stage_open("tigerlake", "vary", "");
+    struct stage *stage = stage_open("tigerlake", "vary exit=8088", "");
 
     stage->grid.blends = true;
     stage_resize(stage, COLUMNS, LINES);
     stage_run(stage, 12);
     printf("<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
-           "viewBox=\"0 0 %d %d\" shape-rendering=\"crispEdges\" font-size=\"13\" "
+           "viewBox=\"0 0 %d %d\" shape-rendering=\"crispEdges\" font-size=\"13.3\" "
            "font-family=\"DejaVu Sans Mono,Menlo,Consolas,monospace\">\n",
            width, height, width, height);
     print_box(0, 0, width, height, rgb(DEFAULT_BACKGROUND, 0));

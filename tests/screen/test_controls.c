@@ -296,10 +296,8 @@ TEST(any_run_of_keys_and_clicks_leaves_a_way_out)
 {
     static const int specials[] = {PRESS_CLICK, PRESS_CLICK, PRESS_WHEEL_UP, PRESS_WHEEL_DOWN};
     static const char *const scenes[][2] = {
-        {"alderlake", "-d 0.05"},
-        {"vm-zero", "-d 0.05"},
-        {"zen3-wsl2", "-d 0.05"},
-        {"skylake", "-d 0.05 -e page-faults"},
+        {"alderlake", "-d 0.05"},         {"vm-zero", "-d 0.05"},
+        {"zen3-wsl2", "-d 0.05"},         {"skylake", "-d 0.05 -e page-faults"},
         {"tigerlake", "-d 0.05 -p 4121"},
     };
     uint64_t seed = 7;

@@ -56,14 +56,16 @@ test_a_commands_output_is_neither_lost_nor_drawn_over_the_screen() {
 #!/bin/sh
 echo "said early"
 echo "complained" >&2
+ls /proc/self/fd >descriptors
 touch talked
 until [ -e finish ]; do sleep 0.05; done
 echo "said late"
 exit 3
 END
     chmod +x talk
-    launch 120x40 'hwtop -d 0.2 -- ./talk'
+    launch 120x40 'ls /proc/self/fd >shells; hwtop -d 0.2 -- ./talk'
     await test -e talked
+    diff shells descriptors
     shows 'Processes'
     press Z
     shows 'PAUSED'

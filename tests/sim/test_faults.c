@@ -27,13 +27,15 @@ static void audit_bounds(struct frame *frame, enum row_kind kind)
     static const struct {
         const char *metric;
         double least, most;
-    } bounds[] = {{"ipc", 0.1, 5}, {"busy_pct", 0, 400}, {"wait_pct", 0, 100}, {"faults_per_s", 0, 1e4}};
+    } bounds[] = {
+        {"ipc", 0.1, 5}, {"busy_pct", 0, 400}, {"wait_pct", 0, 100}, {"faults_per_s", 0, 1e4}};
 
     array_each (row, frame_rows(frame, kind)) {
         for (size_t i = 0; i < LENGTH(bounds); i++) {
             struct value value = value_named(frame, *row, bounds[i].metric);
 
-            if (value.missing || (value.number >= bounds[i].least && value.number <= bounds[i].most))
+            if (value.missing ||
+                (value.number >= bounds[i].least && value.number <= bounds[i].most))
                 continue;
             printf("%s of %s is %g\n", bounds[i].metric, (*row)->id, value.number);
             overall.wrong++;
@@ -93,7 +95,9 @@ static void fail_each_call(const struct scenario *scenario)
 
 static void rewind_each_kind(const struct scenario *scenario)
 {
-    static const char *const rewinds[] = {"rewind_counts" REWIND, "rewind_times" REWIND, "rewind_proc" REWIND, "rewind_counts" REWIND " rewind_times" REWIND};
+    static const char *const rewinds[] = {"rewind_counts" REWIND, "rewind_times" REWIND,
+                                          "rewind_proc" REWIND,
+                                          "rewind_counts" REWIND " rewind_times" REWIND};
     size_t wrong = overall.wrong;
 
     for (size_t i = 0; i < LENGTH(rewinds); i++) {
@@ -122,7 +126,8 @@ TEST(counting_packages)
 
 TEST(sampling_every_task)
 {
-    survive(&(struct scenario){"skylake", FEW_CPUS, {.metrics = "ipc,faults_per_s", .by = ROW_PROCESS}});
+    survive(&(struct scenario){
+        "skylake", FEW_CPUS, {.metrics = "ipc,faults_per_s", .by = ROW_PROCESS}});
 }
 
 TEST(following_a_process)
@@ -134,7 +139,9 @@ TEST(following_a_process)
 TEST(following_a_cgroup)
 {
     survive(&(struct scenario){
-        "skylake", FEW_CPUS, {.metrics = "ipc,throttled_pct", .cgroup = SIM_CONTAINER, .by = ROW_CGROUP}});
+        "skylake",
+        FEW_CPUS,
+        {.metrics = "ipc,throttled_pct", .cgroup = SIM_CONTAINER, .by = ROW_CGROUP}});
 }
 
 TEST(counting_ones_own_tasks)

@@ -100,9 +100,8 @@ TEST(each_obstacle_is_named_and_leaves_what_proc_knows)
     };
 
     for (size_t i = 0; i < LENGTH(cases); i++) {
-        struct watch watch = {.preset = "overview",
-                              .pid = cases[i].pid,
-                              .by = cases[i].pid ? ROW_PROCESS : ROW_CPU};
+        struct watch watch = {
+            .preset = "overview", .pid = cases[i].pid, .by = cases[i].pid ? ROW_PROCESS : ROW_CPU};
 
         start(&watch, cases[i].machine, cases[i].settings);
         if (watch_total(&watch, "ipc").missing != cases[i].ipc)

@@ -113,7 +113,7 @@ test_a_baseline_tells_a_change_from_noise() {
     expect_text same.csv ',ipc,ipc_change,ipc_trend,'
     expect_text same.csv ',total,total,total,,0\.[0-9]+,[-0-9.e]+,steady,'
     hwtop-sim -n 1 -p 7788 -M ipc --baseline slow --format csv --by pmu >fast.csv
-    expect_text fast.csv ',total,total,total,,[23]\.[0-9]+,[23]\.[0-9]+,better,'
+    expect_text fast.csv ',total,total,total,,1\.58[0-9]+,1\.36[0-9]+,better,'
 }
 
 run_tests

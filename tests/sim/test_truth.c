@@ -56,7 +56,8 @@ static bool is_beyond_the_target(const struct watch *watch, const struct column 
     if (watch->cgroup && strcmp(column->metric.name, "wait_pct") == 0)
         return true;
     return !row_kind_is_topology(watch->by) && !column->missing &&
-           (!of_every_core_type || (watch->machine->core_type_count > 1 && watch->pid == SIM_PID_BRANCH));
+           (!of_every_core_type ||
+            (watch->machine->core_type_count > 1 && watch->pid == SIM_PID_BRANCH));
 }
 
 /* A column has a number somewhere, says why it has none, or means nothing in rows of this kind. */

@@ -342,8 +342,8 @@ static double granularity(const struct frame *frame, const struct subject *subje
 static bool has_gaps(const struct frame *frame, const struct row *row, const struct column *column)
 {
     for (size_t i = 0; i < frame->plan->counters.count; i++)
-        if (row->counts[i].blind > 0 ||
-            (row->counts[i].running < row->counts[i].enabled && plan_group_count(frame->plan, 0) < 2))
+        if (row->counts[i].blind > 0 || (row->counts[i].running < row->counts[i].enabled &&
+                                         plan_group_count(frame->plan, 0) < 2))
             return true;
     return row->estimated || formula_uses(value_binding(frame, row, column)->formula, OP_ESTIMATE);
 }

@@ -22,11 +22,10 @@ int watch_open(struct watch *watch)
     if (!catalog)
         catalog = catalog_open();
     if (status == 0)
-        status = catalog_select(catalog, watch->machine, &selection, &request.preset,
-                                &watch->error);
+        status =
+            catalog_select(catalog, watch->machine, &selection, &request.preset, &watch->error);
     if (status == 0)
-        status = source_open_live(watch->machine, catalog, &request, &watch->source,
-                                  &watch->error);
+        status = source_open_live(watch->machine, catalog, &request, &watch->source, &watch->error);
     return status;
 }
 

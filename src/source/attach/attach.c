@@ -207,26 +207,26 @@ static void note_refusals(const struct family *family, struct frame *frame)
 }
 
 static void note_gaps(const struct attachment *attachment, const struct family *family,
-                      const struct tally *tally)
+                      const struct harvest *harvest)
 {
-    uint64_t time = tally->tapped_time + tally->untapped_time;
-    uint64_t share = time ? 100 * tally->tapped_time / time : 100;
+    uint64_t time = harvest->tapped_time + harvest->untapped_time;
+    uint64_t share = time ? 100 * harvest->tapped_time / time : 100;
 
-    if (tally->untapped_time || !tally->has_taps)
-        note_refusals(family, tally->frame);
+    if (harvest->untapped_time || !harvest->has_taps)
+        note_refusals(family, harvest->frame);
     if (family->is_doubtful)
-        frame_note(tally->frame,
+        frame_note(harvest->frame,
                    "process %d started threads during the attach or changed its user, so its total "
                    "may lack some",
                    family->members.at->pid);
     if (attachment->unseated && !family->inherits)
-        frame_note(tally->frame,
+        frame_note(harvest->frame,
                    "too few file descriptors for every thread: the busiest are counted, and cover "
                    "at least %d%% of the CPU time; raise ulimit -Hn",
                    (int)(share / SHARE_STEP * SHARE_STEP));
     else if (attachment->unseated)
-        frame_note(tally->frame, "too few file descriptors for every thread: the total is whole, "
-                                 "but only the busiest are told apart; raise ulimit -Hn");
+        frame_note(harvest->frame, "too few file descriptors for every thread: the total is whole, "
+                                   "but only the busiest are told apart; raise ulimit -Hn");
 }
 
 static void label(struct attachment *attachment, struct family *family, struct row *row,
@@ -245,41 +245,42 @@ static void label(struct attachment *attachment, struct family *family, struct r
         row->command = frame->target;
 }
 
-static void collect_family(struct attachment *attachment, struct family *family, struct tally tally)
+static void collect_family(struct attachment *attachment, struct family *family,
+                           struct harvest harvest)
 {
     bool was_over = family->was_reported_over;
 
     family->was_reported_over = family->is_over;
     if (was_over && !family_has_heirs(family))
         return;
-    row_clear(tally.total, tally.frame->plan);
-    struct row *row = family_collect(family, &tally);
+    row_clear(harvest.total, harvest.frame->plan);
+    struct row *row = family_collect(family, &harvest);
     row->estimated |= attachment->unseated && !family->inherits;
-    label(attachment, family, row, tally.frame);
-    note_gaps(attachment, family, &tally);
+    label(attachment, family, row, harvest.frame);
+    note_gaps(attachment, family, &harvest);
 }
 
 static void collect(struct collector *collector, struct frame *frame)
 {
     struct attachment *attachment = (struct attachment *)collector;
     const struct run *run = collector->run;
-    struct tally tally = {.frame = frame,
-                          .by_cpu = run_wants(run, ROW_CPU) ? frame : NULL,
-                          .thread_rows = attachment->thread_rows,
-                          .total = row_scratch(frame->plan),
-                          .named = row_scratch(frame->plan)};
+    struct harvest harvest = {.frame = frame,
+                              .by_cpu = run_wants(run, ROW_CPU) ? frame : NULL,
+                              .thread_rows = attachment->thread_rows,
+                              .total = row_scratch(frame->plan),
+                              .named = row_scratch(frame->plan)};
     bool has_grown = false;
 
     frame->target = frame_text(frame, attachment->targets.title);
     notice_ends(attachment);
     array_each (quarry, &attachment->targets.all) {
-        collect_family(attachment, &quarry->family, tally);
+        collect_family(attachment, &quarry->family, harvest);
         has_grown |= quarry->family.has_grown;
     }
     if (attachment->thread_rows)
-        frame_add_remainder(frame, tally.named, attachment->debts, has_grown);
-    free(tally.total);
-    free(tally.named);
+        frame_add_remainder(frame, harvest.named, attachment->debts, has_grown);
+    free(harvest.total);
+    free(harvest.named);
     if (collector->ended)
         return;
     if (find_newcomers(attachment) || attachment->unseated || has_grown)

@@ -275,11 +275,11 @@ static bool escaped_at_exec(struct family *family)
            family->witness.leader_count == 0;
 }
 
-struct row *family_collect(struct family *family, struct tally *tally)
+struct row *family_collect(struct family *family, struct harvest *harvest)
 {
     struct pursuit *pursuit = family->pursuit;
     const struct process *target = family->members.at;
-    struct row *row = frame_numbered_row(tally->frame, ROW_PROCESS, target->pid, target->birth);
+    struct row *row = frame_numbered_row(harvest->frame, ROW_PROCESS, target->pid, target->birth);
     bool is_whole = is_wholly_tapped(family);
 
     array_each (member, &family->members) {
@@ -287,25 +287,25 @@ struct row *family_collect(struct family *family, struct tally *tally)
             process_is_there(member);
         array_each (thread, &member->threads) {
             if (member->is_gone && !thread->gate.page && !thread->is_gone)
-                tally->has_gaps = true;
-            thread_collect(thread, pursuit, tally);
+                harvest->has_gaps = true;
+            thread_collect(thread, pursuit, harvest);
             family->births_are_unseen |= thread->news & GATE_BIRTH;
         }
     }
     family->has_grown |= family->births_are_unseen;
-    tally->has_gaps |= family->births_are_unseen;
+    harvest->has_gaps |= family->births_are_unseen;
     family->births_are_unseen = false;
 
     struct figures whole = read_members(family, figures_wanted_of_processes(family, is_whole));
     if (!family->inherits)
-        tally_add_unseen_time(tally, pursuit->run, &whole);
+        harvest_add_unseen_time(harvest, pursuit->run, &whole);
     if (bury(family) || escaped_at_exec(family)) {
-        tally->is_spoiled = true;
+        harvest->is_spoiled = true;
         family->is_doubtful |= family->inherits;
     }
-    if (tally->has_taps && !tally->is_spoiled && !tally->untapped_time)
-        figures_set(&whole, FIGURE_BUSY_TIME, tally->tapped_time);
-    row_settle_tally(row, pursuit, tally, &whole);
+    if (harvest->has_taps && !harvest->is_spoiled && !harvest->untapped_time)
+        figures_set(&whole, FIGURE_BUSY_TIME, harvest->tapped_time);
+    row_settle_harvest(row, pursuit, harvest, &whole);
     row->estimated = family->is_doubtful;
     row->exited = family->is_over;
     return row;

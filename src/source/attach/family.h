@@ -46,8 +46,8 @@ void family_rebase(struct family *family);
  */
 bool family_find_newcomers(struct family *family, bool with_names);
 
-/* Adds the family's row and its threads' rows. The tally's sums start empty. */
-struct row *family_collect(struct family *family, struct tally *tally);
+/* Adds the family's row and its threads' rows. The harvest's sums start empty. */
+struct row *family_collect(struct family *family, struct harvest *harvest);
 
 /* Whether some lineage tap is still open, for tasks that may outlive the target. */
 bool family_has_heirs(const struct family *family);

@@ -99,30 +99,30 @@ static struct figures read_whole(const struct own_tasks *table, struct resident 
 }
 
 static void add_process_row(struct own_tasks *table, struct resident *resident,
-                            const struct tally *tally, const struct figures *whole)
+                            const struct harvest *harvest, const struct figures *whole)
 {
     const struct run *run = table->collector.run;
     const struct process *process = &resident->process;
     const struct task_name *task = task_names_get(&table->pursuit.names, process->pid);
-    struct row *row = frame_task_row(tally->frame, ROW_PROCESS, task);
+    struct row *row = frame_task_row(harvest->frame, ROW_PROCESS, task);
 
     if (process->threads.count) {
-        row_settle_tally(row, &table->pursuit, tally, whole);
+        row_settle_harvest(row, &table->pursuit, harvest, whole);
     } else {
         row_add_untapped(row, run, whole->values[FIGURE_BUSY_TIME], MISSING_FORBIDDEN);
-        row_fill_figures(row, tally->frame, whole);
+        row_fill_figures(row, harvest->frame, whole);
     }
-    row_miss_figures(row, tally->frame, table->pursuit.stand_ins & PROCESS_FIGURES);
+    row_miss_figures(row, harvest->frame, table->pursuit.stand_ins & PROCESS_FIGURES);
     if (run_wants(run, ROW_CGROUP) || (run->interactive && run_in_focus(run, process->pid))) {
         char *id = cgroup_of_task(&table->mounts, process->pid, process->pid);
 
-        row->cgroup = frame_text(tally->frame, id ? id : "");
+        row->cgroup = frame_text(harvest->frame, id ? id : "");
         free(id);
     }
 }
 
 static void collect_resident(struct own_tasks *table, struct resident *resident, uint64_t cpu_time,
-                             struct tally tally)
+                             struct harvest harvest)
 {
     const struct run *run = table->collector.run;
     struct process *process = &resident->process;
@@ -131,20 +131,20 @@ static void collect_resident(struct own_tasks *table, struct resident *resident,
         return;
     follow_threads(table, resident);
     struct figures whole = read_whole(table, resident, cpu_time);
-    row_clear(tally.total, run->plan);
-    tally.thread_rows = wants_thread_rows(run, process->pid);
+    row_clear(harvest.total, run->plan);
+    harvest.thread_rows = wants_thread_rows(run, process->pid);
     array_each (thread, &process->threads)
-        thread_collect(thread, &table->pursuit, &tally);
-    tally_add_unseen_time(&tally, run, &whole);
+        thread_collect(thread, &table->pursuit, &harvest);
+    harvest_add_unseen_time(&harvest, run, &whole);
     /* Without a baseline its threads weigh nothing yet, but one of them ran. */
     array_each (thread, &process->threads)
-        thread->weight += !tally.figures.known;
+        thread->weight += !harvest.figures.known;
     if (run->target->cpus.count) { /* only taps know where it ran */
         whole = (struct figures){0};
-        figures_set(&whole, FIGURE_BUSY_TIME, tally.tapped_time);
+        figures_set(&whole, FIGURE_BUSY_TIME, harvest.tapped_time);
     }
     if (whole.values[FIGURE_BUSY_TIME] && run_wants(run, ROW_PROCESS))
-        add_process_row(table, resident, &tally, &whole);
+        add_process_row(table, resident, &harvest, &whole);
     process_bury_threads(process, &table->pursuit);
 }
 
@@ -164,7 +164,7 @@ static void take_baseline(struct own_tasks *table, struct resident *resident)
 /* With no frame, takes the baseline. A process's clock is the cheapest sign that it has run. */
 static void take_roll(struct own_tasks *table, struct frame *frame)
 {
-    struct tally tally = {.frame = frame, .total = row_scratch(table->collector.run->plan)};
+    struct harvest harvest = {.frame = frame, .total = row_scratch(table->collector.run->plan)};
     struct election election = {.pursuit = &table->pursuit};
     struct map present = {0};
     struct resident *resident;
@@ -187,7 +187,7 @@ static void take_roll(struct own_tasks *table, struct frame *frame)
         if (!frame)
             take_baseline(table, resident);
         else if (cpu_time != resident->cpu_time)
-            collect_resident(table, resident, cpu_time, tally);
+            collect_resident(table, resident, cpu_time, harvest);
         else
             array_each (thread, &resident->process.threads)
                 thread->weight /= 2;
@@ -204,7 +204,7 @@ static void take_roll(struct own_tasks *table, struct frame *frame)
     table->saw_all = sees_all;
     election_hold(&election, SEATS);
     array_free(&pids);
-    free(tally.total);
+    free(harvest.total);
 }
 
 static bool needs_taps(const struct run *run)

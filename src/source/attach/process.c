@@ -115,23 +115,25 @@ void process_drop_threads(struct process *process, struct pursuit *pursuit)
     process->is_changing = true;
 }
 
-void tally_add_unseen_time(struct tally *tally, const struct run *run, const struct figures *whole)
+void harvest_add_unseen_time(struct harvest *harvest, const struct run *run,
+                             const struct figures *whole)
 {
-    uint64_t seen = tally->figures.values[FIGURE_BUSY_TIME], all = whole->values[FIGURE_BUSY_TIME];
+    uint64_t seen = harvest->figures.values[FIGURE_BUSY_TIME],
+             all = whole->values[FIGURE_BUSY_TIME];
 
     if (all <= seen + (seen ? TICK_SLACK : 0))
         return;
-    tally->has_gaps = true;
-    tally->untapped_time += all - seen;
-    row_add_untapped(tally->total, run, all - seen, MISSING_UNSCHEDULED);
+    harvest->has_gaps = true;
+    harvest->untapped_time += all - seen;
+    row_add_untapped(harvest->total, run, all - seen, MISSING_UNSCHEDULED);
 }
 
 /* The threads that were missed are taken to be like the others, for their share of the time. */
-static void fill_from_threads(struct row *row, const struct tally *tally, unsigned wanted,
+static void fill_from_threads(struct row *row, const struct harvest *harvest, unsigned wanted,
                               uint64_t busy)
 {
-    const struct frame *frame = tally->frame;
-    double seen = (double)tally->figures.values[FIGURE_BUSY_TIME];
+    const struct frame *frame = harvest->frame;
+    double seen = (double)harvest->figures.values[FIGURE_BUSY_TIME];
     double share = seen < (double)busy ? seen / (double)busy : seen > 0;
 
     for (size_t i = 0; i < frame->plan->counters.count; i++) {
@@ -140,30 +142,31 @@ static void fill_from_threads(struct row *row, const struct tally *tally, unsign
 
         if (!count->missing || !(wanted & 1U << figure))
             continue;
-        double covered = !tally->has_gaps ? 1 : tally->figures.known & 1U << figure ? share : 0;
-        *count = count_scaled((double)tally->figures.values[figure], frame->interval,
+        double covered = !harvest->has_gaps ? 1 : harvest->figures.known & 1U << figure ? share : 0;
+        *count = count_scaled((double)harvest->figures.values[figure], frame->interval,
                               (uint64_t)(covered * (double)frame->interval));
-        if (tally->has_gaps && count->running > count->enabled * MOST_COVERAGE)
+        if (harvest->has_gaps && count->running > count->enabled * MOST_COVERAGE)
             count->running = (float)(count->enabled * MOST_COVERAGE);
     }
 }
 
-void row_settle_tally(struct row *row, const struct pursuit *pursuit, const struct tally *tally,
-                      const struct figures *whole)
+void row_settle_harvest(struct row *row, const struct pursuit *pursuit,
+                        const struct harvest *harvest, const struct figures *whole)
 {
-    const struct plan *plan = tally->frame->plan;
+    const struct plan *plan = harvest->frame->plan;
 
-    row_add(row, tally->total, plan);
-    if (tally->has_taps)
+    row_add(row, harvest->total, plan);
+    if (harvest->has_taps)
         row_add_untapped(row, pursuit->run, 0, MISSING_NONE);
-    if (tally->is_spoiled)
+    if (harvest->is_spoiled)
         row_spoil_taps(row, pursuit->run);
     for (size_t i = 0; i < plan->counters.count; i++)
         if (row->counts[i].blind > 0 && whole->known & 1U << plan->counters.at[i].figure)
             row->counts[i].missing = MISSING_UNSCHEDULED; /* /proc beats an estimate */
-    row_fill_figures(row, tally->frame, whole);
+    row_fill_figures(row, harvest->frame, whole);
     if (!pursuit->run->target->cpus.count)
-        fill_from_threads(row, tally, pursuit->figures | (tally->has_taps ? 0 : pursuit->stand_ins),
+        fill_from_threads(row, harvest,
+                          pursuit->figures | (harvest->has_taps ? 0 : pursuit->stand_ins),
                           whole->values[FIGURE_BUSY_TIME]);
-    row_miss_figures(row, tally->frame, BUSY);
+    row_miss_figures(row, harvest->frame, BUSY);
 }

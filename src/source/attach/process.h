@@ -34,11 +34,12 @@ bool process_bury_threads(struct process *process, struct pursuit *pursuit);
 void process_drop_threads(struct process *process, struct pursuit *pursuit);
 
 /* Tasks that came and went between two looks show only in the CPU time of the whole. */
-void tally_add_unseen_time(struct tally *tally, const struct run *run, const struct figures *whole);
+void harvest_add_unseen_time(struct harvest *harvest, const struct run *run,
+                             const struct figures *whole);
 
 /*
- * Fills a row from a tally. whole is what /proc says that the same threads did, and those that were
- * never listed too; where it is silent, the threads' own figures are summed.
+ * Fills a row from a harvest. whole is what /proc says that the same threads did, and those that
+ * were never listed too; where it is silent, the threads' own figures are summed.
  */
-void row_settle_tally(struct row *row, const struct pursuit *pursuit, const struct tally *tally,
-                      const struct figures *whole);
+void row_settle_harvest(struct row *row, const struct pursuit *pursuit,
+                        const struct harvest *harvest, const struct figures *whole);

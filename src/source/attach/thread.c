@@ -160,52 +160,53 @@ void thread_weigh_by_lifetime(struct thread *thread)
     thread->weight = thread->figures.values[FIGURE_BUSY_TIME] / LIFETIME_DISCOUNT;
 }
 
-static void tally_counts(struct tally *tally, const struct row *part, uint64_t time, bool is_whole)
+static void harvest_counts(struct harvest *harvest, const struct row *part, uint64_t time,
+                           bool is_whole)
 {
-    row_add(tally->total, part, tally->frame->plan);
-    tally->tapped_time += time;
-    tally->is_spoiled |= !is_whole;
+    row_add(harvest->total, part, harvest->frame->plan);
+    harvest->tapped_time += time;
+    harvest->is_spoiled |= !is_whole;
 }
 
-static void add_thread_row(struct thread *thread, struct pursuit *pursuit, struct tally *tally)
+static void add_thread_row(struct thread *thread, struct pursuit *pursuit, struct harvest *harvest)
 {
     const struct task_name *name = task_names_recent(&pursuit->names, thread->tid);
     const struct task_name *process = task_names_get(&pursuit->names, thread->pid);
     const struct task_name *known = name ? name : process; /* it was gone before it was looked up */
     uid_t user = pursuit->run->target->user;
 
-    if (tally->named)
-        row_add(tally->named, pursuit->part, tally->frame->plan);
+    if (harvest->named)
+        row_add(harvest->named, pursuit->part, harvest->frame->plan);
     if (user != ANY_USER && (!known || known->uid != user))
         return;
     struct row *row =
-        frame_numbered_row(tally->frame, ROW_THREAD, thread->tid, name ? name->birth : 0);
+        frame_numbered_row(harvest->frame, ROW_THREAD, thread->tid, name ? name->birth : 0);
     if (known)
-        row_label_task(row, tally->frame, known);
+        row_label_task(row, harvest->frame, known);
     row->pid = thread->pid;
     row->exited = thread->news & GATE_EXIT;
-    row_add(row, pursuit->part, tally->frame->plan);
+    row_add(row, pursuit->part, harvest->frame->plan);
 }
 
 /* Leaves the thread's own counts in pursuit->part. Returns their CPU time. */
-static uint64_t read_taps(struct thread *thread, struct pursuit *pursuit, struct tally *tally)
+static uint64_t read_taps(struct thread *thread, struct pursuit *pursuit, struct harvest *harvest)
 {
-    const struct plan *plan = tally->frame->plan;
+    const struct plan *plan = harvest->frame->plan;
     uint64_t time = 0;
     bool is_whole = true;
 
     row_clear(pursuit->part, plan);
     if (tap_is_open(&thread->lineage)) {
         row_clear(pursuit->inherited, plan);
-        is_whole = tap_read(&thread->lineage, pursuit->inherited, tally->by_cpu, &time);
-        tally_counts(tally, pursuit->inherited, time, is_whole);
+        is_whole = tap_read(&thread->lineage, pursuit->inherited, harvest->by_cpu, &time);
+        harvest_counts(harvest, pursuit->inherited, time, is_whole);
     }
     thread->news |= gate_news(&thread->gate); /* after the read, or a birth could slip between */
     if (tap_is_open(&thread->own)) {
-        is_whole =
-            tap_read(&thread->own, pursuit->part, thread->is_covered ? NULL : tally->by_cpu, &time);
+        is_whole = tap_read(&thread->own, pursuit->part,
+                            thread->is_covered ? NULL : harvest->by_cpu, &time);
         if (!thread->is_covered)
-            tally_counts(tally, pursuit->part, time, is_whole);
+            harvest_counts(harvest, pursuit->part, time, is_whole);
     } else if (is_alone_in_lineage(thread)) {
         row_add(pursuit->part, pursuit->inherited, plan);
     }
@@ -216,54 +217,54 @@ static uint64_t read_taps(struct thread *thread, struct pursuit *pursuit, struct
 }
 
 /* Where only the total matters, a busy thread is read whatever its gate says. */
-static void add_to_total(struct thread *thread, struct tally *tally)
+static void add_to_total(struct thread *thread, struct harvest *harvest)
 {
     uint64_t time;
 
-    tally->is_spoiled |= !tap_read(&thread->lineage, tally->total, tally->by_cpu, &time);
-    tally->tapped_time += time;
-    tally->has_taps = true;
+    harvest->is_spoiled |= !tap_read(&thread->lineage, harvest->total, harvest->by_cpu, &time);
+    harvest->tapped_time += time;
+    harvest->has_taps = true;
     thread->is_running = time > 0;
 }
 
-void thread_collect(struct thread *thread, struct pursuit *pursuit, struct tally *tally)
+void thread_collect(struct thread *thread, struct pursuit *pursuit, struct harvest *harvest)
 {
     if (thread->is_running && thread->is_covered && tap_is_open(&thread->lineage) &&
-        !tally->thread_rows && !pursuit->figures) {
-        add_to_total(thread, tally);
+        !harvest->thread_rows && !pursuit->figures) {
+        add_to_total(thread, harvest);
         return;
     }
     bool may_have_run = !thread->is_gone && (gate_passed(&thread->gate) || thread->is_running);
     bool has_heirs = tap_is_open(&thread->lineage) && !is_alone_in_lineage(thread);
 
     thread->weight /= 2;
-    tally->has_taps |= tap_is_open(&thread->lineage) || tap_is_open(&thread->own);
+    harvest->has_taps |= tap_is_open(&thread->lineage) || tap_is_open(&thread->own);
     if (!may_have_run && !has_heirs)
         return;
-    uint64_t time = read_taps(thread, pursuit, tally);
+    uint64_t time = read_taps(thread, pursuit, harvest);
     if (!may_have_run)
         return;
 
-    unsigned wanted = figures_to_read(thread, pursuit, tally->thread_rows);
+    unsigned wanted = figures_to_read(thread, pursuit, harvest->thread_rows);
     struct figures delta = read_figures(thread, wanted);
     enum missing lack = thread->refusal ? probe_classify(thread->refusal) : MISSING_UNSCHEDULED;
-    figures_add(&tally->figures, &delta);
-    tally->has_gaps |= (figures_to_read(thread, pursuit, false) & ~delta.known) != 0;
+    figures_add(&harvest->figures, &delta);
+    harvest->has_gaps |= (figures_to_read(thread, pursuit, false) & ~delta.known) != 0;
     if (!has_counts(thread)) {
         time = delta.values[FIGURE_BUSY_TIME];
         thread->is_running = time > 0 || !(delta.known & BUSY);
         row_add_untapped(pursuit->part, pursuit->run, time, lack);
     }
     if (!has_counts(thread) && !thread->is_covered) {
-        row_add_untapped(tally->total, pursuit->run, time, lack);
-        tally->untapped_time += time;
+        row_add_untapped(harvest->total, pursuit->run, time, lack);
+        harvest->untapped_time += time;
     }
     thread->weight += time;
 
-    if (!time || !tally->thread_rows || (!has_counts(thread) && pursuit->run->target->cpus.count))
+    if (!time || !harvest->thread_rows || (!has_counts(thread) && pursuit->run->target->cpus.count))
         return;
     figures_set(&delta, FIGURE_BUSY_TIME, time);
-    row_fill_figures(pursuit->part, tally->frame, &delta);
-    row_miss_figures(pursuit->part, tally->frame, pursuit->figures);
-    add_thread_row(thread, pursuit, tally);
+    row_fill_figures(pursuit->part, harvest->frame, &delta);
+    row_miss_figures(pursuit->part, harvest->frame, pursuit->figures);
+    add_thread_row(thread, pursuit, harvest);
 }

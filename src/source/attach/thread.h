@@ -36,7 +36,7 @@ struct thread {
 };
 
 /* Some threads' sums over one interval. */
-struct tally {
+struct harvest {
     struct frame *frame;
     struct frame *by_cpu;   /* the frame again, if CPU rows are wanted of these threads */
     bool thread_rows;       /* are wanted */
@@ -67,7 +67,7 @@ void thread_rebase(struct thread *thread, struct pursuit *pursuit);
 void thread_weigh_by_lifetime(struct thread *thread);
 
 /* Adds what it did since the last call, or since the rebase. Its news is then up to date. */
-void thread_collect(struct thread *thread, struct pursuit *pursuit, struct tally *tally);
+void thread_collect(struct thread *thread, struct pursuit *pursuit, struct harvest *harvest);
 
 /* Whether it takes a tap of its own to count it, or with thread_rows to tell it from its kin. */
 bool thread_needs_own(const struct thread *thread, bool thread_rows);

@@ -84,7 +84,8 @@ static void fill_cpu_row(struct row *row, const struct frame *frame, const struc
     if (from && to)
         delta = figures_from_ticks(to, from, frame->interval);
     if (waited && waits && waits->of[SCHEDSTAT_WAIT] >= waited->of[SCHEDSTAT_WAIT])
-        figures_set(&delta, FIGURE_WAIT_TIME, waits->of[SCHEDSTAT_WAIT] - waited->of[SCHEDSTAT_WAIT]);
+        figures_set(&delta, FIGURE_WAIT_TIME,
+                    waits->of[SCHEDSTAT_WAIT] - waited->of[SCHEDSTAT_WAIT]);
     row_fill_figures(row, frame, &delta);
     if (to)
         row_miss_figures(row, frame, TICK_FIGURES);
@@ -139,8 +140,10 @@ static struct figures read_host(const struct run *run, const char *stat)
 static struct cpu_figures read_all(const struct run *run)
 {
     char *stat = kernel_read_all("/proc/stat");
-    char *schedstat = figures_wanted(run->plan) & BIT(WAIT_TIME) ? kernel_read_all("/proc/schedstat") : NULL;
-    struct cpu_figures now = {.ticks = parse_ticks(stat), .waits = parse_ticks(schedstat), .host = read_host(run, stat)};
+    char *schedstat =
+        figures_wanted(run->plan) & BIT(WAIT_TIME) ? kernel_read_all("/proc/schedstat") : NULL;
+    struct cpu_figures now = {
+        .ticks = parse_ticks(stat), .waits = parse_ticks(schedstat), .host = read_host(run, stat)};
 
     free(stat);
     free(schedstat);

@@ -67,48 +67,48 @@ static uint64_t tick_period(const struct plan *plan, const struct group *group)
     return turn_ms == 1 ? QUICK_TICK / 2 : QUICK_TICK;
 }
 
-static int open_tick(struct tap *tap, const struct place *place)
+static int open_tick(struct trigger *trigger, const struct place *place)
 {
-    struct perf_event_attr attr = sampling_attr(PERF_COUNT_SW_CPU_CLOCK, tap->tick_period);
-    struct run *run = tap->open->run;
+    struct perf_event_attr attr = sampling_attr(PERF_COUNT_SW_CPU_CLOCK, trigger->tick_period);
+    struct run *run = trigger->open->run;
 
     if (run->spare_descriptors == 0)
         return -EMFILE;
     attr.sample_type = place->leader->sample_type;
-    attr.exclude_idle = tap->tick_period < SLOW_TICK;
-    int fd = os_perf_open(&attr, place->pid, place->cpu, tap->open->fds[0],
+    attr.exclude_idle = trigger->tick_period < SLOW_TICK;
+    int fd = os_perf_open(&attr, place->pid, place->cpu, trigger->open->fds[0],
                           place->cgroup ? PERF_FLAG_PID_CGROUP : 0);
     if (fd < 0)
         return fd;
-    tap->tick_fd = fd;
+    trigger->tick_fd = fd;
     run->spare_descriptors--;
     return 0;
 }
 
-static void close_tick(const struct tap *tap)
+static void close_tick(const struct trigger *trigger)
 {
-    if (tap->tick_fd < 0)
+    if (trigger->tick_fd < 0)
         return;
-    os_close(tap->tick_fd);
-    tap->open->run->spare_descriptors++;
+    os_close(trigger->tick_fd);
+    trigger->open->run->spare_descriptors++;
 }
 
 int sampler_ring_fd(const struct sampler *sampler)
 {
-    return sampler->taps.at[0].open->fds[0];
+    return sampler->triggers.at[0].open->fds[0];
 }
 
-static int connect_tap(struct sampler *sampler, struct tap *tap)
+static int connect_trigger(struct sampler *sampler, struct trigger *trigger)
 {
-    int leader = tap->open->fds[0];
-    int ring_fd = sampler->taps.count ? sampler_ring_fd(sampler) : leader;
+    int leader = trigger->open->fds[0];
+    int ring_fd = sampler->triggers.count ? sampler_ring_fd(sampler) : leader;
     int status = leader == ring_fd ? sample_ring_map(&sampler->ring, leader,
-                                                     ring_pages(tap->open->run->online.count))
+                                                     ring_pages(trigger->open->run->online.count))
                                    : os_perf_set_output(leader, ring_fd);
 
-    if (status || (status = os_perf_set_output(tap->tick_fd, ring_fd)) ||
-        (status = os_perf_id(leader, &tap->switch_id)) ||
-        (status = os_perf_id(tap->tick_fd, &tap->tick_id)))
+    if (status || (status = os_perf_set_output(trigger->tick_fd, ring_fd)) ||
+        (status = os_perf_id(leader, &trigger->switch_id)) ||
+        (status = os_perf_id(trigger->tick_fd, &trigger->tick_id)))
         return status;
     return os_perf_enable(leader);
 }
@@ -117,8 +117,9 @@ static int open_group(struct sampler *sampler, struct perf_group *open, struct r
                       const struct group *group, struct place place)
 {
     struct perf_event_attr leader = sampling_attr(PERF_COUNT_SW_CONTEXT_SWITCHES, 1);
-    struct tap tap = {.open = open, .tick_fd = -1, .tick_period = tick_period(run->plan, group)};
-    bool is_timeline = sampler->taps.count == 0;
+    struct trigger trigger = {
+        .open = open, .tick_fd = -1, .tick_period = tick_period(run->plan, group)};
+    bool is_timeline = sampler->triggers.count == 0;
     int status;
 
     leader.task = leader.comm = leader.comm_exec = is_timeline;
@@ -128,14 +129,14 @@ static int open_group(struct sampler *sampler, struct perf_group *open, struct r
     place.leader = &leader;
     place.disabled = true;
     if ((status = perf_group_open(open, run, group, &place)) ||
-        (status = open_tick(&tap, &place)) || (status = connect_tap(sampler, &tap))) {
+        (status = open_tick(&trigger, &place)) || (status = connect_trigger(sampler, &trigger))) {
         if (is_timeline)
             sample_ring_unmap(&sampler->ring);
-        close_tick(&tap);
+        close_tick(&trigger);
         perf_group_close(open);
         return status;
     }
-    *array_push(&sampler->taps) = tap;
+    *array_push(&sampler->triggers) = trigger;
     *array_push(&sampler->cpu.lanes) = (struct lane){.group = group, .ticked = NO_TID};
     return 0;
 }
@@ -153,11 +154,11 @@ int sampler_open_group(struct sampler *sampler, struct perf_group *open, struct 
 
 static void take_sample(struct sampler *sampler, const struct record *record)
 {
-    for (size_t i = 0; i < sampler->taps.count; i++) {
-        const struct tap *tap = &sampler->taps.at[i];
-        bool is_tick = record->sample.id == tap->tick_id;
+    for (size_t i = 0; i < sampler->triggers.count; i++) {
+        const struct trigger *trigger = &sampler->triggers.at[i];
+        bool is_tick = record->sample.id == trigger->tick_id;
 
-        if (is_tick || record->sample.id == tap->switch_id)
+        if (is_tick || record->sample.id == trigger->switch_id)
             ledger_book(sampler->ledger, &sampler->cpu, &sampler->cpu.lanes.at[i], record, is_tick);
     }
 }
@@ -185,18 +186,18 @@ void sampler_keep_pace(struct sampler *sampler, uint64_t now)
     if (after == before)
         return;
     ledger_set_sampling(sampler->ledger, &sampler->cpu, after);
-    array_each (tap, &sampler->taps) {
+    array_each (trigger, &sampler->triggers) {
         if (before == SAMPLING_GAP || after == SAMPLING_GAP)
-            os_perf_set_period(tap->open->fds[0], after == SAMPLING_GAP ? NEVER : 1);
-        if ((before == SAMPLING_ALL || after == SAMPLING_ALL) && tap->tick_period == SLOW_TICK)
-            os_perf_set_period(tap->tick_fd, after == SAMPLING_ALL ? SLOW_TICK : QUICK_TICK);
+            os_perf_set_period(trigger->open->fds[0], after == SAMPLING_GAP ? NEVER : 1);
+        if ((before == SAMPLING_ALL || after == SAMPLING_ALL) && trigger->tick_period == SLOW_TICK)
+            os_perf_set_period(trigger->tick_fd, after == SAMPLING_ALL ? SLOW_TICK : QUICK_TICK);
     }
 }
 
 void sampler_close_books(struct sampler *sampler)
 {
-    for (size_t i = 0; i < sampler->taps.count; i++) {
-        const struct perf_group *open = sampler->taps.at[i].open;
+    for (size_t i = 0; i < sampler->triggers.count; i++) {
+        const struct perf_group *open = sampler->triggers.at[i].open;
         struct snapshot last = {open->leader_count, {open->last[0], open->last[1], {0}}};
 
         memcpy(last.reading.values, open->last + 2, open->group->count * sizeof *open->last);
@@ -210,9 +211,9 @@ void sampler_free(struct sampler *sampler)
     if (!sampler)
         return;
     sample_ring_unmap(&sampler->ring);
-    array_each (tap, &sampler->taps)
-        close_tick(tap);
-    array_free(&sampler->taps);
+    array_each (trigger, &sampler->triggers)
+        close_tick(trigger);
+    array_free(&sampler->triggers);
     ledger_cpu_free(&sampler->cpu);
     free(sampler);
 }

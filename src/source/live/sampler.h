@@ -6,7 +6,7 @@
 #define SAMPLER_DESCRIPTORS 2 /* for each group, besides its counters */
 
 /* What the sampler added to one group. */
-struct tap {
+struct trigger {
     struct perf_group *open;
     int tick_fd;
     uint64_t tick_period; /* while all switches are sampled */
@@ -16,7 +16,7 @@ struct tap {
 struct sampler {
     struct ledger *ledger;
     struct ledger_cpu cpu;
-    ARRAY(struct tap) taps; /* one for each lane */
+    ARRAY(struct trigger) triggers; /* one for each lane */
     struct sample_ring ring;
     struct pace pace;
     bool tells_cgroups; /* its timeline's samples name the task's cgroup */

@@ -252,7 +252,8 @@ enum call {
 };
 
 int sim_enter(enum call call); /* begins each fallible call: 0, or the injected -errno */
-int sim_enter_about(enum call call, pid_t task); /* the same; a task that is said to be gone, goes */
+int sim_enter_about(enum call call,
+                    pid_t task); /* the same; a task that is said to be gone, goes */
 bool sim_out_of_descriptors(void);
 int sim_install(struct descriptor descriptor);
 bool sim_owns(int fd);

@@ -186,8 +186,8 @@ static int working_height(const struct sheet *sheet, int width, enum framing fra
     int lines = 0;
 
     array_each (line, &sheet->lines)
-        lines = MAX(lines, working_lines(sheet->frame, sheet->row, line->column,
-                                         width - 2 * (int)framing));
+        lines = MAX(
+            lines, working_lines(sheet->frame, sheet->row, line->column, width - 2 * (int)framing));
     return lines + (int)framing;
 }
 

@@ -200,13 +200,14 @@ static void draw_name(const struct pass *pass, struct area area)
     const char *named = strstr(row->command, row->name), *space = strchr(row->command, ' ');
     bool leads = named && (!space || named < space);
     enum role ink = !pass->row || row->exited || row->kernel_thread ? ROLE_FAINT : ROLE_TEXT;
+    const char *rest = leads ? named + strlen(row->name) : row->command;
+    int cut_off = leads ? (int)strcspn(rest, " :") : 0; /* the kernel keeps 15 bytes of a name */
 
-    put(&area, ink, row->name);
+    put_format(&area, ink, "%s%.*s", row->name, cut_off, rest);
     if (row->exited)
         put(&area, ROLE_FAINT, area.width > 3 ? " (exited)" : "");
     else if (area.width > 3)
-        put_format(&area, ROLE_FAINT, "%s%s", leads || !*row->command ? "" : " ",
-                   leads ? named + strlen(row->name) : row->command);
+        put_format(&area, ROLE_FAINT, "%s%s", leads || !*rest ? "" : " ", rest + cut_off);
 }
 
 static void draw_field(struct pass *pass, const struct field *field, struct area area)

@@ -95,7 +95,8 @@ static const char *formula_of(const struct frame *frame, const struct row *row,
 int working_lines(const struct frame *frame, const struct row *row, const struct column *column,
                   int width)
 {
-    const char *const paragraphs[] = {column->why, column->metric.help, formula_of(frame, row, column)};
+    const char *const paragraphs[] = {column->why, column->metric.help,
+                                      formula_of(frame, row, column)};
     intset counters = counters_of(frame->plan, row, column);
     int lines = 1 + (int)counters.count;
 
