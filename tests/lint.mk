@@ -5,12 +5,15 @@ HEADERS := $(shell find include src ui tests -name '*.h')
 SCRIPTS := $(shell find .ci src ui tests -name '*.sh' -o -name '*.bash' -o -name run) \
            tests/guest/pmu-guest
 
+# SC2317 takes a function that is found by its name, as every test is, for unreachable.
+SHELLCHECK_FLAGS := --external-sources --source-path=SCRIPTDIR --exclude=SC2317
+
 .PHONY: lint format tidy typecheck
 
 lint: ## clang-format, clang-tidy, shellcheck and mandoc
 	@$(DEPS) build test lint
 	@clang-format --dry-run --Werror $(C_FILES) $(HEADERS)
-	@shellcheck --external-sources --source-path=SCRIPTDIR $(SCRIPTS)
+	@shellcheck $(SHELLCHECK_FLAGS) $(SCRIPTS)
 	@mandoc -Tlint -Wwarning man/*.[157]
 	@$(MAKE) $(JOBS) --keep-going tidy
 

@@ -114,7 +114,7 @@ static int take_option(struct parser *parser, int code, const char *argument, st
 
     if (status < 0)
         return status;
-    if (needs_argument(given.spec) && (!argument || !*argument))
+    if (needs_argument(given.spec) && !*argument)
         return failure(error, EINVAL, "%s needs %s", given.spelling, given.spec->argument);
     if (store(parser->options, given.spec, argument, error) < 0)
         return failure(error, EINVAL, "%s: %s", given.spelling, error->message);
@@ -165,7 +165,7 @@ static int read_arguments(struct parser *parser, int argc, char **argv, struct e
         switch (code) {
         case NOT_AN_OPTION: status = take_word(parser->options, optarg, error); break;
         case '?': status = refuse_option(parser, argv[optind - 1], error); break;
-        case ':': status = take_option(parser, optopt, NULL, error); break;
+        case ':': status = take_option(parser, optopt, "", error); break;
         default: status = take_option(parser, code, optarg, error);
         }
         if (status < 0 || answers_at_once(parser->options))

@@ -56,7 +56,7 @@ static double sample_beyond_noise(const struct figure_at *figure)
 {
     enum trend trend = report_change(figure->report, figure->row, figure->column).trend;
 
-    return trend < TREND_STEADY ? NAN : trend != TREND_STEADY;
+    return trend < TREND_STEADY ? NAN : (double)(trend != TREND_STEADY);
 }
 
 static const struct gauge gauges[] = {

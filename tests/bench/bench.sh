@@ -27,7 +27,7 @@ report() { # WHAT OURS PEER PEER_NAME at-most|at-least TARGET
     local ratio verdict=MISSED sign='<='
     if [[ $5 = at-least ]]; then ratio=$(calculate "$3 / $2") sign='>='; else ratio=$(calculate "$2 / $3"); fi
     [[ $(calculate "($ratio $sign $6)") = 0 ]] || verdict=met
-    printf '%-52s %9s %9s  %-12s %7s %s %-5s %s\n' "$1" "$2" "$3" "$4" "$ratio" "$sign" "$6" $verdict
+    printf '%-52s %9s %9s  %-12s %7s %s %-5s %s\n' "$1" "$2" "$3" "$4" "$ratio" "$sign" "$6" "$verdict"
 }
 
 # Prints the median CPU time of a refresh, in ms, and the median resident size.
@@ -41,11 +41,11 @@ refresh_cost() { # INTERVAL_MS REFRESHES COMMAND...
 }
 
 attached_cost() { # BY
-    refresh_cost 100 30 hwtop -b -p "$WORKLOAD" --by "$1" -e $EVENTS -I 100 -o out
+    refresh_cost 100 30 hwtop -b -p "$WORKLOAD" --by "$1" -e "$EVENTS" -I 100 -o out
 }
 
 perf_cost() { # OPTION...
-    refresh_cost 100 30 perf stat -I 100 -p "$WORKLOAD" -e $EVENTS -o out "$@"
+    refresh_cost 100 30 perf stat -I 100 -p "$WORKLOAD" -e "$EVENTS" -o out "$@"
 }
 
 bench_threads_mostly_asleep() {
@@ -110,7 +110,8 @@ bench_slowdown() {
         meter -d 600000 -- hwtop >/dev/null &
         sleep 0.5
         watched+=("$(ping_pong)")
-        kill $! && wait $! || :
+        kill $!
+        wait $! || :
     done
     report 's for perf bench sched pipe' "$(median "${watched[@]}")" "$(median "${alone[@]}")" \
         unmonitored at-most 1.03
@@ -145,7 +146,7 @@ for name in $(compgen -A function bench_ | grep -E -- "${ONLY:-.}"); do
     mkdir -p "$scratch/config/btop"
     echo 'update_ms = 1000' >"$scratch/config/btop/btop.conf"
     run_one "$name" "$scratch"
-    (($? == 0)) || status=1
+    status=$((status | $?)) # || would turn errexit off inside it
     rm -rf "$scratch"
 done
 exit $status

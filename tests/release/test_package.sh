@@ -50,12 +50,12 @@ test_a_clone_installs_packages_and_uninstalls() {
     dpkg-deb -x hwtop_*.deb unpacked
     expect_complete "$PWD/unpacked/usr"
 
-    tar -xf hwtop-*.tar.gz
-    make -C hwtop-*/ -s -j"$(nproc)" CFLAGS=-O0 >log
-    expect_equal "$(hwtop-*/build/hwtop --version)" "$(prefix/bin/hwtop --version)"
+    mkdir source && tar -xf hwtop-*.tar.gz -C source --strip-components=1
+    make -C source -s -j"$(nproc)" CFLAGS=-O0 >log
+    expect_equal "$(source/build/hwtop --version)" "$(prefix/bin/hwtop --version)"
 
-    echo '#include "../src/os/os.h"' | tee -a hwtop-*/ui/main.c >/dev/null
-    if make -C hwtop-*/ -s CFLAGS=-O0 &>log; then fail "ui/ reached into src/"; fi
+    echo '#include "../src/os/os.h"' >>source/ui/main.c
+    if make -C source -s CFLAGS=-O0 &>log; then fail "ui/ reached into src/"; fi
     expect_text log 'only through include/'
 }
 

@@ -20,7 +20,7 @@ expect_useful_dashboard() {
     if hwtop -n 1 -d 0.1 --format json | jq -e '.preset == "software"' >/dev/null; then
         shows '! .*[Hh]ardware counters.*: .+; '
         expect_no_text screen IPC
-        press ] # to overview, which has an IPC
+        press ']' # to overview, which has an IPC
         shows 'IPC'
         expect_no_text screen ' 0\.00 '
     fi
@@ -52,19 +52,19 @@ test_a_process_shows_with_its_threads_and_stays_after_its_exit() {
 }
 
 test_a_commands_output_is_neither_lost_nor_drawn_over_the_screen() {
-    cat >talk <<'END'
+    cat >speak <<'END'
 #!/bin/sh
 echo "said early"
 echo "complained" >&2
 ls /proc/self/fd >descriptors
-touch talked
+touch spoke
 until [ -e finish ]; do sleep 0.05; done
 echo "said late"
 exit 3
 END
-    chmod +x talk
-    launch 120x40 'ls /proc/self/fd >shells; hwtop -d 0.2 -- ./talk'
-    await test -e talked
+    chmod +x speak
+    launch 120x40 'ls /proc/self/fd >shells; hwtop -d 0.2 -- ./speak'
+    await test -e spoke
     diff shells descriptors
     shows 'Processes'
     press Z

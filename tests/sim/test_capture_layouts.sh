@@ -80,7 +80,7 @@ expect_all_read() { # LAYOUT...
     for layout; do
         for label in '' cpu=CPU3 core=S0-D0-C3=2 socket=S3=16 'thread=Web Content-3'; do
             for mode in once repeat interval; do
-                for mark in . ,; do
+                for mark in . ','; do
                     perf_stat "$layout" "$label" "$mode" "$mark" >capture
                     printf '{"case": "%q", "frames": [' "$layout $label $mode $mark" | tr -d "\\\\"
                     hwtop --replay capture --cpu-model skl --format json | paste -sd , || :

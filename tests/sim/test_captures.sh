@@ -111,7 +111,7 @@ test_counts_stand_in_for_rates_when_the_time_is_unknown() {
 
 test_any_separator() {
     local s
-    for s in , ';' $'\t' '|' ' ' : ' ; ' '::'; do
+    for s in ',' ';' $'\t' '|' ' ' : ' ; ' '::'; do
         printf '%s\n' 1.50,msec,task-clock:u,1500,100.00,, 200,,cycles:u,750,50.00,9,GHz \
             500,,instructions:u,750,50.00,, ,,,,,0.1,stalled \
             '<not counted>,,branches:u,0,0.00,,' '<not supported>,,LLC-loads:u,0,100.00,,' |

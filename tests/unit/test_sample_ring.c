@@ -25,7 +25,7 @@ static void fake_init(struct fake *fake, uint64_t start)
 static void put_bytes(struct fake *fake, const void *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)
-        fake->data[fake->page.data_head++ % DATA_SIZE] = ((const char *)bytes)[i];
+        memcpy(&fake->data[fake->page.data_head++ % DATA_SIZE], (const char *)bytes + i, 1);
 }
 
 #define PUT(fake, type, misc, ...)                                                                 \

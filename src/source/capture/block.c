@@ -236,7 +236,7 @@ static int check_limits(const struct block *block, const struct input *input, st
 int block_read(struct block *block, struct input *input, struct error *error)
 {
     enum effect effect = GOES_ON;
-    const char *text;
+    const char *text = "";
 
     if (block->complete)
         clear(block);

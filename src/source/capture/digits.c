@@ -33,7 +33,9 @@ static char own_mark(const char *text, enum notation notation)
         return other_mark(*mark);
     bool like_a_group = (after == 3 || (after == 4 && notation == NOTATION_WHOLE)) &&
                         text + before == mark && before <= after && *text != '0';
-    return notation != NOTATION_PLAIN && like_a_group ? EITHER : *mark;
+    if (notation != NOTATION_PLAIN && like_a_group)
+        return EITHER;
+    return *mark;
 }
 
 void digits_observe(struct digits *digits, const char *text, enum notation notation)
@@ -50,9 +52,11 @@ static char settle(const struct digits *digits, char mark, enum notation notatio
     bool known = digits->point != digits->comma;
     bool is_decimal = known && (mark == '.') == digits->point;
 
-    if (notation == NOTATION_WHOLE)
-        return is_decimal ? EITHER : other_mark(mark);
-    return !known ? EITHER : is_decimal ? mark : other_mark(mark);
+    if (notation == NOTATION_WHOLE ? is_decimal : !known)
+        return EITHER;
+    if (is_decimal)
+        return mark;
+    return other_mark(mark);
 }
 
 /* Groups have three digits; two in India but for the last, and four in parts of China. */
@@ -90,8 +94,10 @@ int digits_parse(const struct digits *digits, const char *text, enum notation no
         fraction[strspn(fraction, DIGITS)] || (*end && !*fraction))
         return failure(error, EBADMSG, "'%.*s' is not a count", MAX_LENGTH, text);
     for (const char *at = text; *at; at++)
-        if (isdigit((unsigned char)*at) || at == end)
-            *to++ = at == end ? '.' : *at;
+        if (at == end)
+            *to++ = '.';
+        else if (isdigit((unsigned char)*at))
+            *to++ = *at;
     *to = '\0';
     *number = strtod(plain, NULL);
     return 0;

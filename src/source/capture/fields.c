@@ -45,10 +45,17 @@ static void split(struct fields *fields, char *text)
     }
 }
 
+/* Past the end of the line, every field is empty. */
+static char *field_at(const struct fields *fields, size_t ahead)
+{
+    static char none[] = "";
+
+    return fields->next + ahead < fields->count ? fields->at[fields->next + ahead] : none;
+}
+
 static const char *peek(const struct fields *fields, size_t ahead)
 {
-    const char *field =
-        fields->next + ahead < fields->count ? fields->at[fields->next + ahead] : "";
+    const char *field = field_at(fields, ahead);
 
     return field + strspn(field, " \"");
 }
@@ -56,7 +63,7 @@ static const char *peek(const struct fields *fields, size_t ahead)
 /* Makes the next two fields one again. */
 static void join(struct fields *fields)
 {
-    char *first = fields->at[fields->next];
+    char *first = field_at(fields, 0);
 
     first[strlen(first)] = *fields->separator;
     fields->at[++fields->next] = first;
@@ -64,10 +71,10 @@ static void join(struct fields *fields)
 
 static char *take(struct fields *fields)
 {
-    static char none[] = "";
-    char *field = fields->next < fields->count ? text_trim(fields->at[fields->next++]) : none;
+    char *field = text_trim(field_at(fields, 0));
     size_t length = strlen(field);
 
+    fields->next += fields->next < fields->count;
     if (length < 2 || field[0] != '"' || field[length - 1] != '"')
         return field;
     field[length - 1] = '\0';
@@ -95,7 +102,7 @@ static bool starts_value(const char *field)
 static char *take_number(struct fields *fields)
 {
     if (strcmp(fields->separator, ",") == 0 && is_integer(peek(fields, 0)) &&
-        is_integer(peek(fields, 1)) && !strchr(fields->at[fields->next], '"'))
+        is_integer(peek(fields, 1)) && !strchr(field_at(fields, 0), '"'))
         join(fields);
     return take(fields);
 }

@@ -61,7 +61,7 @@ static bool settle(struct row *row, const struct plan *plan, enum run_scope scop
 
     if (residence.types == 1) /* its scaled counts are the best guess for the whole run */
         for (int type = 0; type < MAX_CORE_TYPES; type++)
-            residence.shares[type] = residence.shares[type] > 0;
+            residence.shares[type] = residence.shares[type] > 0 ? 1 : 0;
     if (residence.types == 1 || fabsf(residence.sum - 1) <= SLACK) {
         scale(row, plan, residence.shares);
         return true;

@@ -222,7 +222,7 @@ static const struct {
 struct figures cgroup_figures_read(const struct cgroup_mounts *mounts, const char *id,
                                    unsigned wanted)
 {
-    char path[PATH_MAX], text[1024], last_read[PATH_MAX] = "";
+    char path[PATH_MAX], text[1024] = "", last_read[PATH_MAX] = "";
     struct figures figures = {0};
 
     for (size_t i = 0; i < LENGTH(sources); i++) {

@@ -37,7 +37,7 @@ int sampler_open_group(struct sampler *sampler, struct perf_group *open, struct 
 int sampler_ring_fd(const struct sampler *sampler);
 
 /* The visitor for sample_rings_drain. */
-void sampler_take_record(void *sampler, const struct record *record);
+void sampler_take_record(void *owner, const struct record *record);
 
 /* With the ring drained: begins or ends a burst if it is time to. */
 void sampler_keep_pace(struct sampler *sampler, uint64_t now);

@@ -54,7 +54,7 @@ int reader_open(const struct catalog *catalog, const struct replay_request *requ
                 struct reader **reader, struct error *error)
 {
     struct input *input = NULL;
-    const char *line = NULL;
+    const char *line = "";
     int status = input_open(request->path, &input, error);
 
     if (status == 0)

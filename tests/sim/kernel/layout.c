@@ -7,7 +7,7 @@
 /* From -1 to 1: two slow waves, with a phase for each seed. */
 static double drift(int seed)
 {
-    double seconds = (double)(sim.now / VARY_STEP * VARY_STEP) / SECOND;
+    double seconds = (double)(sim.now - sim.now % VARY_STEP) / SECOND;
 
     return 0.65 * sin(seconds / 5.3 + seed) + 0.35 * sin(seconds / 1.7 + 3 * seed);
 }

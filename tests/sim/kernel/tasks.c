@@ -160,15 +160,15 @@ void os_describe_self(struct os_self *self)
     snprintf(self->kernel, sizeof self->kernel, "%s", sim.model->release);
 }
 
-int os_run_on(int id)
+int os_run_on(int cpu)
 {
     int status = sim_enter(CALL_AFFINITY);
 
     if (status < 0)
         return status;
-    if (id >= 0 && (!sim_cpu(id) || !sim_cpu(id)->online))
+    if (cpu >= 0 && (!sim_cpu(cpu) || !sim_cpu(cpu)->online))
         return -EINVAL;
-    sim.self_cpu = id < 0 ? sim.self->cpu : id;
+    sim.self_cpu = cpu < 0 ? sim.self->cpu : cpu;
     return 0;
 }
 
