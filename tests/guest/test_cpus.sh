@@ -14,6 +14,8 @@ for events in i1=instructions:u,cycles:u $(instructions 12); do
 done
 mountpoint -q /sys/fs/cgroup || mount -t cgroup2 none /sys/fs/cgroup
 mkdir /sys/fs/cgroup/job
+hwtop -n 1 -I 10 --format json -G job -e i1=instructions:u
+echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
 begin -G job -e i1=instructions:u
 loop 100000000 &
 sh -c 'echo $$ >/sys/fs/cgroup/job/cgroup.procs; exec loop 200000000'
@@ -28,8 +30,9 @@ END
         (.metrics.user_ipc | near(1; 0.001))'
     expect_json out.json '.[1].total | [.events["i\(range(1; 13))"]] | all(near(1e9; 2e7))'
     expect_json out.json '.[1].total.coverage.i12 < 0.7'
-    expect_json out.json '.[2].total.events.i1 | near(2e8; 2e5)'
-    expect_json out.json '.[3].total.events["INST_RETIRED:u"] | near(1e9; 1e6)'
+    expect_json out.json '.[2] | .total.missing.i1 == "unsupported" and (.notes[0] | test("subtree"))'
+    expect_json out.json '.[3].total.events.i1 | near(2e8; 2e5)'
+    expect_json out.json '.[4].total.events["INST_RETIRED:u"] | near(1e9; 1e6)'
 }
 
 # At this shift an instruction takes two nanoseconds, so a loop that never stops runs 5e8 a second.
@@ -51,6 +54,7 @@ END
     expect_json out.json 'all(.[].total.metrics.user_ipc // empty; near(0.5; 0.001))'
 }
 
+# With two CPUs, the emulator lets each count a little of the other's work.
 test_each_pmu_of_a_hybrid_counts_its_own_cpus() {
     in_guest --smp 2 --hybrid >out.json <<'END'
 for by in pmu process; do
@@ -62,8 +66,8 @@ END
     jq -c '[.total, .rows[:2][]] | map([.name, .events.i1])' out.json
     expect_json out.json '.[0].rows | map(.id) == ["armv8_cortex_a53", "armv8_cortex_a57"] and
         all(.events.i1 | near(3e8; 6e6))'
-    expect_json out.json 'all(.total.events.i1 | near(6e8; 6e6))'
-    expect_json out.json '.[1].rows[] | select(.name == "loop") | .events.i1 | near(6e8; 6e6)'
+    expect_json out.json 'all(.total.events.i1 | near(6e8; 12e6))'
+    expect_json out.json '.[1].rows[] | select(.name == "loop") | .events.i1 | near(6e8; 12e6)'
 }
 
 run_tests

@@ -52,8 +52,11 @@ static void collect(struct collector *collector, struct frame *frame)
     array_each (cpu, &frame->rows[ROW_CPU])
         row_add(row, *cpu, frame->plan);
     if (cgroup->bank.refusal == MISSING_UNSUPPORTED)
-        frame_note(frame, "cgroup %s is not in the perf_event hierarchy, so it has no counters",
-                   row->id);
+        frame_note(frame, "cgroup %s is not in the perf_event hierarchy, so it has no counters%s",
+                   row->id,
+                   cgroup->bank.cgroup_fd < 0
+                       ? ""
+                       : "; enable any controller in the top cgroup.subtree_control");
 
     struct figures now = read_figures(cgroup), delta = figures_since(&now, &cgroup->last);
     cgroup->last = now;
@@ -113,6 +116,18 @@ static int refuse(const struct cgroup_collector *cgroup, struct error *error)
     return -EINVAL;
 }
 
+/* On version 2, the kernel extends perf_event to cgroups only once some controller is enabled. */
+static bool has_controller(const struct cpu_bank *bank)
+{
+    struct perf_event_attr attr = {
+        .size = sizeof attr, .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY};
+    int cpu = bank->collector.run->machine->cpus.at[0].id;
+    int fd = os_perf_open(&attr, bank->cgroup_fd, cpu, -1, PERF_FLAG_PID_CGROUP);
+
+    os_close(fd);
+    return fd != -ENOENT;
+}
+
 static void open_cgroup(struct cgroup_collector *cgroup)
 {
     struct cpu_bank *bank = &cgroup->bank;
@@ -129,7 +144,7 @@ static void open_cgroup(struct cgroup_collector *cgroup)
     }
     if (!bank->collector.run->machine->access.cpus)
         bank->refusal = MISSING_FORBIDDEN;
-    else if (folder < 0)
+    else if (folder < 0 || !has_controller(bank))
         bank->refusal = MISSING_UNSUPPORTED;
 }
 
