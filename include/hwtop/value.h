@@ -17,7 +17,20 @@ struct value value_of(const struct frame *frame, const struct row *row,
 /* The same by name; unsupported if the plan has no such column. */
 struct value value_named(const struct frame *frame, const struct row *row, const char *name);
 
-/* The binding that value_of would use for this row; the first one, if it mixes core types. */
+/*
+ * Top-down has no value across core types. For screens and the verdict, a task that ran on several
+ * takes that of its main one, as an estimate. Everything else is as value_of gives it.
+ */
+struct value value_mainly(const struct frame *frame, const struct row *row,
+                          const struct column *column);
+
+/* Where a task or cgroup ran longest, if it ran on several core types; else ANY_CORE_TYPE. */
+int row_main_core_type(const struct frame *frame, const struct row *row);
+
+/* The share of the row's time that it spent on a core type, from 0 to 1. */
+double row_share_on(const struct frame *frame, const struct row *row, int core_type);
+
+/* The binding that value_mainly would use for this row; one of them, if it uses several. */
 const struct binding *value_binding(const struct frame *frame, const struct row *row,
                                     const struct column *column);
 

@@ -31,10 +31,50 @@ static unsigned active_types(const struct plan *plan, const struct row *row,
     return types ? types : 1U << usable;
 }
 
+static double time_on(const struct plan *plan, const struct row *row, int core_type)
+{
+    double longest = 0;
+
+    for (size_t i = 0; i < plan->counters.count; i++)
+        if (plan->counters.at[i].core_type == core_type)
+            longest = fmax(longest, row->counts[i].enabled);
+    return longest;
+}
+
+double row_share_on(const struct frame *frame, const struct row *row, int core_type)
+{
+    double whole = 0;
+
+    if (core_type == ANY_CORE_TYPE)
+        return 1;
+    for (int type = 0; type < frame->plan->machine->core_type_count; type++)
+        whole += time_on(frame->plan, row, type);
+    return whole > 0 ? time_on(frame->plan, row, core_type) / whole : 1;
+}
+
+int row_main_core_type(const struct frame *frame, const struct row *row)
+{
+    const struct plan *plan = frame->plan;
+    int longest = 0, visited = 0;
+
+    if (row->cpus || plan->machine->core_type_count == 1)
+        return ANY_CORE_TYPE;
+    for (int type = 0; type < plan->machine->core_type_count; type++) {
+        visited += time_on(plan, row, type) > 0;
+        if (time_on(plan, row, type) > time_on(plan, row, longest))
+            longest = type;
+    }
+    return visited > 1 ? longest : ANY_CORE_TYPE;
+}
+
 const struct binding *value_binding(const struct frame *frame, const struct row *row,
                                     const struct column *column)
 {
-    return &column->bindings[__builtin_ctz(active_types(frame->plan, row, column))];
+    int type = row_main_core_type(frame, row);
+
+    if (type == ANY_CORE_TYPE || column->bindings[type].missing)
+        type = __builtin_ctz(active_types(frame->plan, row, column));
+    return &column->bindings[type];
 }
 
 /* A formula's events, summed over the core types so far. */
@@ -120,9 +160,8 @@ static struct value evaluate(const struct frame *frame, const struct row *row,
 
 /* The value before the checks that top-down shares get. */
 static struct value compute(const struct frame *frame, const struct row *row,
-                            const struct column *column)
+                            const struct column *column, unsigned types)
 {
-    unsigned types = active_types(frame->plan, row, column);
     enum missing missing = MISSING_UNSUPPORTED;
     struct gathering sum;
 
@@ -143,14 +182,14 @@ static struct value compute(const struct frame *frame, const struct row *row,
 
 /* Whether the shares under one parent could all be true. */
 static bool breakdown_is_plausible(const struct frame *frame, const struct row *row,
-                                   const char *parent)
+                                   const char *parent, unsigned types)
 {
     double sum = 0;
 
     array_each (sibling, &frame->plan->columns) {
         if (strcmp(sibling->metric.parent, parent) != 0)
             continue;
-        struct value share = compute(frame, row, sibling);
+        struct value share = compute(frame, row, sibling, types);
         if (share.missing)
             continue;
         if (share.number < -SHARE_SLACK || share.number > 100 + SHARE_SLACK)
@@ -160,16 +199,34 @@ static bool breakdown_is_plausible(const struct frame *frame, const struct row *
     return sum <= 100 + SUM_SLACK;
 }
 
-struct value value_of(const struct frame *frame, const struct row *row, const struct column *column)
+static struct value value_on(const struct frame *frame, const struct row *row,
+                             const struct column *column, unsigned types)
 {
-    struct value value = compute(frame, row, column);
+    struct value value = compute(frame, row, column, types);
 
     if (value.missing || !*column->metric.parent)
         return value;
-    if (!breakdown_is_plausible(frame, row, column->metric.parent) ||
-        (!column_is_stacked(column) && !breakdown_is_plausible(frame, row, TOP_DOWN_ROOT)))
+    if (!breakdown_is_plausible(frame, row, column->metric.parent, types) ||
+        (!column_is_stacked(column) && !breakdown_is_plausible(frame, row, TOP_DOWN_ROOT, types)))
         return (struct value){.missing = MISSING_IMPLAUSIBLE};
     value.number = fmin(fmax(value.number, 0), 100);
+    return value;
+}
+
+struct value value_of(const struct frame *frame, const struct row *row, const struct column *column)
+{
+    return value_on(frame, row, column, active_types(frame->plan, row, column));
+}
+
+struct value value_mainly(const struct frame *frame, const struct row *row,
+                          const struct column *column)
+{
+    int type = *column->metric.parent ? row_main_core_type(frame, row) : ANY_CORE_TYPE;
+
+    if (type == ANY_CORE_TYPE)
+        return value_of(frame, row, column);
+    struct value value = value_on(frame, row, column, 1U << type);
+    value.estimated = true;
     return value;
 }
 

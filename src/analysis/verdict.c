@@ -40,7 +40,7 @@ static double flagged_value(const struct frame *frame, const struct row *row,
 
     if (threshold <= 0)
         return 0;
-    struct value value = value_of(frame, row, column);
+    struct value value = value_mainly(frame, row, column);
     return !value.missing && value.coverage >= MIN_COVERAGE && value.number > threshold
                ? value.number
                : 0;
@@ -101,7 +101,7 @@ static bool is_too_thin(const struct frame *frame, const struct row *row)
 static bool has_breakdown(const struct frame *frame, const struct row *row)
 {
     array_each (column, &frame->plan->columns)
-        if (column_is_stacked(column) && !value_of(frame, row, column).missing)
+        if (column_is_stacked(column) && !value_mainly(frame, row, column).missing)
             return true;
     return false;
 }
@@ -134,8 +134,8 @@ static const struct row *row_to_judge(struct frame *frame)
     const struct row *busiest = frame_total(frame);
     double most = -1;
 
-    if (frame->plan->machine->core_type_count == 1 || has_breakdown(frame, busiest) ||
-        worst_figure(frame, busiest, false))
+    if (frame->plan->machine->core_type_count == 1 || worst_figure(frame, busiest, false) ||
+        (has_breakdown(frame, busiest) && row_main_core_type(frame, busiest) == ANY_CORE_TYPE))
         return busiest;
     array_each (row, frame_rows(frame, ROW_PMU)) {
         struct value cycles = value_named(frame, *row, "cycles");
@@ -149,14 +149,14 @@ static const struct row *row_to_judge(struct frame *frame)
 }
 
 /* Of one kind, the row that accounts for most of a figure: a ratio counts for its time on CPUs. */
-static const struct row *main_cause(struct frame *frame, enum row_kind kind,
-                                    const struct column *column)
+static const struct row *main_cause(struct frame *frame, enum row_kind kind, struct finding finding)
 {
     const struct row *cause = NULL;
     double most = 0;
 
     array_each (row, frame_rows(frame, kind)) {
-        double weight = flagged_value(frame, *row, column) * cpus_at_work(frame, *row);
+        double weight = flagged_value(frame, *row, finding.column) * cpus_at_work(frame, *row) *
+                        row_share_on(frame, *row, finding.row->core_type);
 
         if (weight > most && strcmp((*row)->id, UNATTRIBUTED) != 0 && !is_too_thin(frame, *row)) {
             cause = *row;
@@ -228,12 +228,12 @@ static void print_evidence(FILE *out, const struct frame *frame, const struct ro
 static bool describe(struct verdict *verdict, struct frame *frame, struct finding finding)
 {
     const struct metric *metric = &finding.column->metric;
-    struct value value = value_of(frame, finding.row, finding.column);
+    struct value value = value_mainly(frame, finding.row, finding.column);
     bool is_part = !row_kind_is_topology(finding.row->kind) && finding.row->kind != ROW_TOTAL;
     bool is_one_process = frame->whole == ROW_PROCESS && frame->rows[ROW_PROCESS].count == 1;
     const struct row *cause =
         is_part ? finding.row
-                : main_cause(frame, is_one_process ? ROW_THREAD : ROW_PROCESS, finding.column);
+                : main_cause(frame, is_one_process ? ROW_THREAD : ROW_PROCESS, finding);
     char *line;
     size_t size;
 

@@ -71,7 +71,8 @@ TEST(the_machines_verdict_names_cause_evidence_and_next_step)
     watch("zen4-epyc", "", "overview", 0); /* its faults are many, but few for each CPU */
     assert_contains(verdict.line, "Bound by backend");
     watch("alderlake", "", "overview", 0);
-    assert_contains(verdict.line, " on cpu_");
+    assert_contains(verdict.line, " on cpu_core, mostly postgres"); /* it runs on both types */
+    assert_string_equal(bound_of(SIM_PID_MEMORY), "backend");
 }
 
 static void start_made_up(const char *preset)

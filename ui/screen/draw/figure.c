@@ -45,7 +45,7 @@ struct value value_on_screen(const struct frame *frame, const struct row *row,
     if (!row)
         return (struct value){.missing = MISSING_IDLE};
 
-    struct value value = value_of(frame, row, column);
+    struct value value = value_mainly(frame, row, column);
     if (value.missing != MISSING_UNSUPPORTED && value.missing != MISSING_FORBIDDEN &&
         is_hardware_ratio(frame, row, column) && row_is_nearly_idle(frame, row))
         value.missing = MISSING_IDLE;

@@ -145,10 +145,14 @@ static void put_fact(struct area *line, const char *label, enum role ink, const 
 static void draw_facts(const struct sheet *sheet, struct area line)
 {
     const struct row *row = sheet->row ? sheet->row : sheet->known;
+    int main_type = sheet->row ? row_main_core_type(sheet->frame, row) : ANY_CORE_TYPE;
 
     cut_left(&line, 1);
     put_fact(&line, "bound by", ROLE_WARNING,
              sheet->bottleneck ? sheet->bottleneck->metric.bound : "");
+    if (main_type != ANY_CORE_TYPE && sheet->stack.count)
+        put_fact(&line, "top-down of core type", ROLE_TEXT,
+                 sheet->frame->plan->machine->core_types[main_type].label);
     put_fact(&line, "state", ROLE_WARNING,
              row->exited  ? "exited"
              : sheet->row ? ""

@@ -176,8 +176,12 @@ static void draw_stack(struct pass *pass, struct area area)
         return;
     }
     struct area shares = cut_shares(pass->table, &area, &pitch);
+    int main_type = row_main_core_type(pass->table->frame, pass->row);
 
-    if (!shares.width && stack.values[0].estimated)
+    if (main_type != ANY_CORE_TYPE)
+        put_right(&area, ROLE_FAINT,
+                  pass->table->frame->plan->machine->core_types[main_type].label);
+    else if (!shares.width && stack.values[0].estimated)
         put_right(&area, ROLE_FAINT, "~");
     meter_stack(area, stack.segments, stack.count, false);
     for (size_t i = 0; i < stack.count && shares.width; i++)
