@@ -237,10 +237,12 @@ struct look theme_look(const struct theme *theme, enum role ink, enum role paper
         ink == ROLE_FAINT && paper == ROLE_SELECTION ? text : &theme->styles[ink];
     const struct style *sheet = paper == ROLE_TEXT ? pen : &theme->styles[paper];
     /* A sheet's foreground keeps text legible on it, unless the ink brings its own background. */
-    bool opaque = first_shade(pen->background, pen->background, pen->background, colors) >= 0;
+    bool opaque =
+        pen != text && first_shade(pen->background, pen->background, pen->background, colors) >= 0;
+    const struct style *top = opaque ? pen : sheet;
     struct look look = {
-        first_shade((opaque ? pen : sheet)->foreground, pen->foreground, text->foreground, colors),
-        first_shade(pen->background, sheet->background, text->background, colors),
+        first_shade(top->foreground, pen->foreground, text->foreground, colors),
+        first_shade(top->background, sheet->background, text->background, colors),
         pen->attributes | sheet->attributes,
     };
 
