@@ -63,7 +63,7 @@ static size_t name_length(const char *text)
 
     if (!word || text[word] != '/')
         return word;
-    const char *terms = text + word + 1, *slash = terms + strcspn(terms, "/ \t()*+");
+    const char *terms = text + word + 1, *slash = terms + strcspn(terms, "/ \t(){}*+");
     if (*slash != '/' || !word_length(terms))
         return word;
     const char *comma = memchr(terms, ',', (size_t)(slash - terms));

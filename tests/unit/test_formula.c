@@ -100,6 +100,7 @@ TEST(mistakes_are_placed)
     assert_refused("1e999", 0, "number");
     assert_refused("a if raining", 5, "'smt'");
     assert_refused("{a", 1, "'}'");
+    assert_refused("cpu/a}1/", 5, "expected an operator");
     assert_refused(deep, FORMULA_MAX_DEPTH, "nested too deeply");
     free(deep);
 }
