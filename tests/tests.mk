@@ -16,6 +16,10 @@ $(BUILD)/libsupport.a: $(SUPPORT)
 $(BUILD)/hwtop-sim: $(MAIN) $(SIM) $(LIBRARIES)
 	$(link) $(UI_LIBS)
 
+# A workload's counts are known only while nothing instruments it.
+$(BUILD)/workload/% $(BUILD)/obj/tests/workload/%.o: override CFLAGS := \
+    $(filter-out -fsanitize% --coverage,$(CFLAGS))
+
 $(BUILD)/workload/%: $(BUILD)/obj/tests/workload/%.o
 	$(link) -pthread
 

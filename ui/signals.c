@@ -7,7 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PATIENCE 2 /* seconds; timeout(1) sends every signal twice in a row */
+#define PATIENCE 2   /* seconds; timeout(1) sends every signal twice in a row */
+#define BY_KEYS 0x80 /* joins the number of a signal in the byte that tells of it */
 
 static int pipe_ends[2] = {-1, -1};
 static bool is_impatient;
@@ -15,7 +16,7 @@ static bool is_impatient;
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     static time_t first; /* only this handler, which blocks the others, touches it */
-    const struct caught caught = {number, number == SIGINT && info->si_code == SI_KERNEL};
+    unsigned char news = (unsigned char)number;
     int saved_errno = errno;
 
     (void)context;
@@ -24,7 +25,9 @@ static void on_signal(int number, siginfo_t *info, void *context)
         signal(number, SIG_DFL);
         raise(number);
     }
-    if (write(pipe_ends[1], &caught, sizeof caught) < 0)
+    if (number == SIGINT && info->si_code == SI_KERNEL)
+        news |= BY_KEYS;
+    if (write(pipe_ends[1], &news, 1) < 0)
         errno = saved_errno; /* a full pipe has news enough */
 }
 
@@ -51,8 +54,9 @@ int signals_descriptor(void)
 
 struct caught signals_take(void)
 {
-    struct caught caught;
+    unsigned char news;
 
-    return read(pipe_ends[0], &caught, sizeof caught) == sizeof caught ? caught
-                                                                       : (struct caught){0};
+    if (read(pipe_ends[0], &news, 1) != 1)
+        return (struct caught){0};
+    return (struct caught){news & ~BY_KEYS, news & BY_KEYS};
 }

@@ -13,7 +13,7 @@ test_the_real_kernel() {
     "${VALGRIND[@]}" hwtop -n 3 -I 100 -p "$WORKLOAD" --summary --format json >process.json
     expect_json process.json '.[0].rows | length >= 3'
     "${VALGRIND[@]}" hwtop --doctor >doctor
-    expect_text doctor paranoid
+    expect_text doctor Paranoid
 }
 
 test_every_format_and_a_replay() {
