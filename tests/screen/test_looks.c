@@ -48,6 +48,15 @@ TEST(a_style_takes_names_numbers_and_rgb)
     assert_int_equal(theme_look(&theme, ROLE_GOOD, ROLE_TEXT, 256).foreground, 114);
 }
 
+TEST(the_background_of_text_does_not_cover_the_selection)
+{
+    struct theme theme = theme_of("[colors]\ntext = 235 on 231\nselection = on 153\n");
+
+    assert_int_equal(theme_look(&theme, ROLE_TEXT, ROLE_TEXT, 256).background, 231);
+    assert_int_equal(theme_look(&theme, ROLE_TEXT, ROLE_SELECTION, 256).background, 153);
+    assert_int_equal(theme_look(&theme, ROLE_FAINT, ROLE_SELECTION, 256).background, 153);
+}
+
 TEST(a_theme_reads_the_same_however_it_was_saved)
 {
     static const char *const variants[] = {
@@ -277,6 +286,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_style_takes_names_numbers_and_rgb),
+        SCRATCH_TEST(the_background_of_text_does_not_cover_the_selection),
         SCRATCH_TEST(a_theme_reads_the_same_however_it_was_saved),
         SCRATCH_TEST(a_mistake_in_a_theme_is_named_with_its_place),
         SCRATCH_TEST(text_is_never_the_colour_of_its_paper),

@@ -176,7 +176,8 @@ static double count(const struct core *core, uint64_t code, const struct sim_wor
     case 0x100001ea0: return ON(ZEN4, work->backend);
     case 0x1000060a0: return ON(ZEN4, work->sibling_slots);
     case 0x2d6:
-        return ON(ZEN4, sim_load_stalls(work) * work->backend / (work->busy ? work->memory : 1));
+        return ON(ZEN4,
+                  sim_load_stalls(work) * work->backend / (work->busy > 0 ? work->memory : 1));
     case 0xa2d6: return ON(ZEN4, sim_load_stalls(work));
     case 0x96: return ON(ZEN4, work->machine_clears);
     case 0x287: return ON(ZEN1, work->stalls.frontend);

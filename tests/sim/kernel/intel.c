@@ -266,7 +266,7 @@ static double count_stalls(const struct core *core, uint64_t code, const struct 
     switch (code) {
     case 0x40004a3: return sim_load_stalls(work) + 0.5 * work->stalls.core;
     case 0x2a6: return 0.35 * work->stalls.core;
-    case 0x4a6: return work->busy ? 0.15 * work->stalls.core * work->slots / work->retiring : 0;
+    case 0x4a6: return work->busy > 0 ? 0.15 * work->stalls.core * work->slots / work->retiring : 0;
     case 0x140014a3: return ON(EARLY, sim_load_stalls(work));
     case 0x50021a6: return ON(COVES, sim_load_stalls(work));
     case 0xc000ca3: return l1_miss;
@@ -379,7 +379,7 @@ static double count(const struct core *core, uint64_t code, const struct sim_wor
     int metric = metric_index(core, code);
 
     if (metric >= 0)
-        return work->busy ? count_metric(core, metric, work) : 0;
+        return work->busy > 0 ? count_metric(core, metric, work) : 0;
     switch (code) {
     case 0x3c: return work->cycles;
     case 0xc0: return work->instructions;

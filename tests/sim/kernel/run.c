@@ -70,7 +70,7 @@ static double core_rate(const struct event *event, const struct sim_work *work)
     double modes =
         !event->attr.exclude_user * (1 - work->system) + !event->attr.exclude_kernel * work->system;
 
-    if (sim.model->reads_zero || event->attr.exclude_host || !work->core_cycles)
+    if (sim.model->reads_zero || event->attr.exclude_host || work->core_cycles == 0)
         return 0;
     return modes * core->vendor->count(core, event->code, work);
 }
