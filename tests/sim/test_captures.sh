@@ -135,7 +135,8 @@ EOF
 test_fields_as_a_spreadsheet_saves_them() {
     local line
     for line in '"200";"";"cycles";"513385825";"74.00";"0.642";"GHz"' '200;;cycles;5.13E+08;74;0.6;GHz' \
-        '200;;cycles;513.385.825;74,00;0,6;GHz' '"200","","cycles","513,385,825","74.00","",""'; do
+        '200;;cycles;513.385.825;74,00;0,6;GHz' '"200","","cycles","513,385,825","74.00","",""' \
+        '"     0.100180960","200","","cycles","513385825","7.40E+01","",""'; do
         replay <<<"$line"
         expect_total '.events.cycles == 200 and .coverage.cycles == 0.74'
     done

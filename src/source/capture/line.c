@@ -90,10 +90,13 @@ size_t capture_scan_share(const char *text, double *share)
 {
     uint64_t billionths = 0;
     size_t length = scan_decimal(text, &billionths);
+    char *end = NULL;
 
-    if (length > 0)
-        *share = fmin((double)billionths / NS_PER_SECOND / 100, 1);
-    return length;
+    if (length == 0)
+        return 0;
+    double power = text[length] == 'E' ? (double)strtol(text + length + 1, &end, 10) : 0;
+    *share = fmin((double)billionths / NS_PER_SECOND * pow(10, power) / 100, 1);
+    return end ? (size_t)(end - text) : length;
 }
 
 enum missing capture_value_missing(const char *value)
@@ -245,6 +248,8 @@ static void drop_start(struct capture_line *line, const char *rest)
 /* perf writes its next line after whatever the command left unfinished, such as a progress bar. */
 static void drop_before_timestamp(struct capture_line *line)
 {
+    if (*line->clean == '"' && capture_scan_timestamp(line->clean + strspn(line->clean, "\" ")))
+        return; /* a spreadsheet quoted it with its padding */
     for (const char *at = line->clean; *at; at++) {
         if ((at == line->clean || isspace((unsigned char)at[-1])) && capture_scan_timestamp(at)) {
             drop_start(line, at);
@@ -294,8 +299,7 @@ static enum line_type classify(struct capture_line *line)
     return type == LINE_OTHER ? rescue_fields(line) : capture_parse_text(line);
 }
 
-/* A report quoted in a mail, a comment or a log has the same margin on each line, but for digits.
- */
+/* A report quoted in a mail or a log has the same margin on each line, but for digits. */
 static void drop_margin(struct capture_line *line)
 {
     const char *header = strcasestr(line->clean, HEADER_WORDS);
