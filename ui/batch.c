@@ -47,6 +47,8 @@ static int report(struct batch *batch, const struct session *session, struct fra
         batch->by = kind_held(frame);
         batch->by_is_settled = batch->by != ROW_TOTAL;
     }
+    if (session->baseline)
+        baseline_note(session->baseline, frame);
     batch->had_rows |= frame_rows(frame, batch->by)->count > 0;
     batch->reports++;
     return writer_write(batch->writer, frame, batch->by, session->baseline, error);

@@ -153,8 +153,11 @@ static void print_heading(const struct question *question)
                 plan->machine->core_types[type].name,
                 catalog_cpu_name(question->catalog, plan->machine, type),
                 capacity_total(plan->capacity[type]));
-    if (question->machine && machine_diagnose(question->machine, !on_tasks, line, sizeof line))
-        fprintf(question->out, "%s\n", line);
+    if (!question->machine)
+        return;
+    const struct diagnosis diagnosis = machine_diagnose(question->machine, !on_tasks);
+    for (size_t i = 0; i < diagnosis.count; i++)
+        fprintf(question->out, "%s\n", diagnosis.lines[i]);
 }
 
 void explain(const struct question *question)

@@ -1,4 +1,6 @@
 /* The --list options. In a table each entry's line starts with its name, for the completions. */
+#include <string.h>
+
 #include "answers.h"
 #include "hwtop/event_list.h"
 #include "hwtop/text.h"
@@ -38,10 +40,10 @@ static json_t *clean_json(const char *text)
 
 /* The plan for this machine as a whole, or NULL with the reason. */
 static struct plan *plan_of(const struct question *question, const struct preset *preset,
-                            struct error *error)
+                            unsigned row_kinds, struct error *error)
 {
     const struct target machine = {.user = ANY_USER};
-    const struct live_request request = {&machine, preset, 1U << ROW_CPU, INTERVAL_DEFAULT, false};
+    const struct live_request request = {&machine, preset, row_kinds, INTERVAL_DEFAULT, false};
     struct plan *plan = NULL;
 
     source_preview_live(question->machine, question->catalog, &request, &plan, error);
@@ -49,6 +51,13 @@ static struct plan *plan_of(const struct question *question, const struct preset
 }
 
 /* Presets */
+
+static void add_remark(struct sheet *sheet, const char *topic, const char *detail, const char *text)
+{
+    sheet_cell(sheet, "%s", "");
+    sheet_cell(sheet, "%s", "");
+    sheet_cell(sheet, "  %s%s: %s", topic, detail, text);
+}
 
 /* One line for each cause, with all the figures that it takes away. */
 static void add_causes(struct sheet *sheet, json_t *unavailable)
@@ -62,11 +71,8 @@ static void add_causes(struct sheet *sheet, json_t *unavailable)
 
         json_object_set_new(causes, why, json_sprintf("%s %s", others ? others : "", key));
     }
-    json_object_foreach (causes, key, value) {
-        sheet_cell(sheet, "%s", "");
-        sheet_cell(sheet, "%s", "");
-        sheet_cell(sheet, "  without%s: %s", json_string_value(value), key);
-    }
+    json_object_foreach (causes, key, value)
+        add_remark(sheet, "without", json_string_value(value), key);
     json_decref(causes);
 }
 
@@ -74,10 +80,12 @@ static void add_preset(struct listing *listing, const struct question *question,
                        const struct preset *preset)
 {
     struct error error;
-    struct plan *plan = preset->problem ? NULL : plan_of(question, preset, &error);
+    struct plan *plan = preset->problem ? NULL : plan_of(question, preset, 1U << ROW_CPU, &error);
     const char *problem = plan ? NULL : preset->problem ? preset->problem : error.message;
     json_t *available = json_array(), *unavailable = json_object();
-    char cost[128] = "broken";
+    struct plan *with_tasks =
+        plan ? plan_of(question, preset, 1U << ROW_CPU | 1U << ROW_PROCESS, &error) : NULL;
+    char cost[128] = "broken", cost_with_tasks[sizeof cost];
 
     for (size_t i = 0; plan && i < plan->columns.count; i++) {
         const struct column *column = &plan->columns.at[i];
@@ -94,6 +102,10 @@ static void add_preset(struct listing *listing, const struct question *question,
     sheet_cell(&listing->sheet, "%s", preset->name);
     sheet_cell(&listing->sheet, "%s", plan && !json_array_size(available) ? "unavailable" : cost);
     sheet_cell(&listing->sheet, "%s", problem ? problem : preset->summary);
+    if (with_tasks)
+        plan_describe_cost(with_tasks, cost_with_tasks, sizeof cost_with_tasks);
+    if (with_tasks && strcmp(cost, cost_with_tasks) != 0)
+        add_remark(&listing->sheet, "with task rows", "", cost_with_tasks);
     add_causes(&listing->sheet, unavailable);
     json_array_append_new(
         listing->entries,
@@ -101,6 +113,7 @@ static void add_preset(struct listing *listing, const struct question *question,
                   "summary", clean_json(preset->summary), "help", clean_json(preset->help), "path",
                   clean_json(preset->path), "problem", clean_json(problem), "cost",
                   plan ? cost : NULL, "available", available, "unavailable", unavailable));
+    plan_unref(with_tasks);
     plan_unref(plan);
 }
 
@@ -126,7 +139,7 @@ static void add_metric(struct listing *listing, const struct question *question,
     struct error error;
 
     if (catalog_select(question->catalog, question->machine, &selection, &preset, &error) == 0)
-        plan = plan_of(question, preset, &error);
+        plan = plan_of(question, preset, 1U << ROW_CPU, &error);
 
     const struct column *column = plan ? plan_column(plan, metric->name) : NULL;
     enum missing missing = column ? column->missing : MISSING_UNSUPPORTED;

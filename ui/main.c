@@ -34,6 +34,8 @@ static int load_settings(struct screen_settings *settings, struct options *optio
     bool chose = options->preset || options->events.count || options->metrics.count;
     int status = screen_settings_load(settings, options->theme, options->ascii, error);
 
+    if (options->batch)
+        return status; /* it only had a theme's name to check */
     if (*settings->preset && !chose)
         options->saved_preset = settings->preset;
     if (settings->interval && !options->interval_given)
@@ -60,7 +62,7 @@ static int watch(struct options *options)
     struct session session;
     struct batch batch;
     struct error error;
-    int status = options->batch ? 0 : load_settings(&settings, options, &error);
+    int status = options->batch && !options->theme ? 0 : load_settings(&settings, options, &error);
 
     if (status < 0 || (status = batch_open(&batch, options, &error)) < 0)
         return exit_status_of(status, &error);

@@ -218,12 +218,15 @@ static int check_files(const struct options *options, struct error *error)
 
 static int check_whole(const struct options *options, struct error *error)
 {
+    const struct target *target = &options->target;
     bool is_for_frames = options->format == FORMAT_CSV || options->format == FORMAT_PROMETHEUS;
 
     if (options->force && !options->record)
         return failure(error, EINVAL, "--force means nothing without --record");
     if (options->cpu_model && !options->replay && !options->baseline)
         return failure(error, EINVAL, "--cpu-model means nothing without --replay or --baseline");
+    if (options->by == ROW_CGROUP && (target->pids.count || target->tids.count || target->command))
+        return failure(error, EINVAL, "--by cgroup is for the whole machine or -G, not for tasks");
     if (options->action != ACTION_WATCH && is_for_frames)
         return failure(error, EINVAL, "--format %s is for counts; here use table, json or markdown",
                        format_name(options->format));

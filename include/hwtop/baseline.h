@@ -31,3 +31,6 @@ void baseline_add(struct baseline *baseline, struct frame *frame);
 /* Rows are matched by kind and id and columns by name, so the plans may differ. */
 struct change baseline_compare(const struct baseline *baseline, const struct frame *frame,
                                const struct row *row, const struct column *column);
+
+/* Tells in a note how long a whole command took beside the baseline's, or that nothing compares. */
+void baseline_note(const struct baseline *baseline, struct frame *frame);

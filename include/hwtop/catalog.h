@@ -27,10 +27,11 @@ struct metric {
 
 struct preset {
     const char *name;
-    const char *summary; /* the question that it answers */
-    const char *help;    /* how to read it */
-    const char *path;    /* a user's file; NULL if built in */
-    const char *problem; /* "FILE:LINE:COLUMN: cause" when a mistake disables it, else NULL */
+    const char *summary;     /* the question that it answers */
+    const char *help;        /* how to read it */
+    const char *path;        /* a user's file; NULL if built in */
+    const char *problem;     /* "FILE:LINE:COLUMN: cause" when a mistake disables it, else NULL */
+    const char *passed_over; /* the problem of a user's file that would have replaced it, or NULL */
     const struct layer *layer;
 };
 

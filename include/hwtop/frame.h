@@ -70,6 +70,7 @@ struct frame {
     uint64_t interval;         /* as measured; 0 if unknown */
     double own_cpu;            /* the CPUs that hwtop itself kept busy; negative if unknown */
     const char *target;        /* "PID 4121 (postgres)", "make -j8"; "" for the whole machine */
+    bool ends_command;         /* the command that hwtop launched exited in it */
     enum row_kind whole;       /* the kind whose rows add up to the total */
     ARRAY(const char *) notes; /* one line each, the weightiest first */
     row_list rows[ROW_KIND_COUNT];

@@ -104,8 +104,11 @@ const struct cpu *machine_cpu(const struct machine *machine, int id); /* or NULL
 /* Fixed counters included. */
 int capacity_total(struct capacity capacity);
 
-/*
- * One line on the main thing that this user cannot count, with its true cause and the exact fix.
- * whole_cpus says whether the target needs CPU-wide counting. Returns false if nothing is amiss.
- */
-bool machine_diagnose(const struct machine *machine, bool whole_cpus, char *line, size_t size);
+/* What this user cannot count, with its true cause and the exact fix: the hardware, then access. */
+struct diagnosis {
+    size_t count;
+    char lines[2][256];
+};
+
+/* whole_cpus says whether the target needs CPU-wide counting. */
+struct diagnosis machine_diagnose(const struct machine *machine, bool whole_cpus);

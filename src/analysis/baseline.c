@@ -2,6 +2,7 @@
  * A figure's level comes from the window's summed counts, and its noise from how far single frames
  * strayed from that level. Counts are stretched to a common length of time before any formula sees
  * them, so that events, and metrics that are sums of events, compare across intervals.
+ * Two runs of a command are the exception: each did one job, however long that took.
  */
 #include "hwtop/baseline.h"
 
@@ -12,6 +13,7 @@
 #define MAX_TASKS 4096   /* and cgroups, in a window, beyond those of its latest frame */
 #define MIN_FRAMES 3     /* to know the noise */
 #define NOISE_FLOOR 1e-3 /* of the level: no counter repeats more exactly */
+#define RARE_EVENTS 3    /* what was never seen may still happen this often */
 
 /* A figure over the frames that had it, each weighted by its seconds. */
 struct spread {
@@ -219,18 +221,38 @@ void baseline_add(struct baseline *baseline, struct frame *frame)
         prune(window);
 }
 
-/* The window's figure for a frame of this length. */
-static struct value level_of(const struct window *window, const struct row *sum,
-                             const struct column *column, uint64_t length)
+/* The window's figure for a frame of this length, with a count for the events that it never saw. */
+static struct value level_with(const struct window *window, const struct row *sum,
+                               const struct column *column, uint64_t length, double unseen)
 {
     double whole = window->sum->interval ? (double)window->sum->interval
                                          : (double)window->frames * NS_PER_SECOND;
     struct row *stretched = row_stretched(sum, window->sum->plan, (double)length / whole);
     const struct frame view = frame_lasting(window->sum, length);
-    struct value level = value_of(&view, stretched, column);
 
+    for (size_t i = 0; i < view.plan->counters.count; i++)
+        if (stretched->counts[i].value == 0 && stretched->counts[i].enabled > 0)
+            stretched->counts[i].value = unseen;
+    struct value level = value_of(&view, stretched, column);
     free(stretched);
     return level;
+}
+
+static struct value level_of(const struct window *window, const struct row *sum,
+                             const struct column *column, uint64_t length)
+{
+    return level_with(window, sum, column, length, 0);
+}
+
+/* From its exec to its exit, but for the moments that a switch of presets takes. */
+static bool spans_command(const struct frame *frame)
+{
+    return frame->ends_command && frame->interval >= frame->time - frame->time / 20;
+}
+
+static bool are_whole_runs(const struct window *window, const struct frame *frame)
+{
+    return spans_command(window->sum) && spans_command(frame);
 }
 
 /*
@@ -270,7 +292,8 @@ static struct change compare(const struct window *window, const struct frame *fr
     if (!sum || (comes_and_goes(row->kind) && strcmp(sum->name, row->name) != 0))
         return change;
     struct value now = value_of(frame, row, column);
-    struct value before = level_of(window, sum, own, length_of(frame));
+    uint64_t length = length_of(are_whole_runs(window, frame) ? window->sum : frame);
+    struct value before = level_of(window, sum, own, length);
     struct value per_second = level_of(window, sum, own, NS_PER_SECOND);
     double stretch = per_second.number != 0 ? fabs(before.number / per_second.number) : 1;
     struct value twice = level_of(window, sum, own, 2 * NS_PER_SECOND);
@@ -284,14 +307,17 @@ static struct change compare(const struct window *window, const struct frame *fr
     if (spread->frames < MIN_FRAMES)
         return change;
     double seconds = (double)length_of(frame) / NS_PER_SECOND;
-    change.noise = fmax(stretch * noise_of(spread, per_second.number, seconds),
-                        NOISE_FLOOR * fabs(before.number));
+    struct value rare = level_with(window, sum, own, length, RARE_EVENTS);
+    double least = fmax(NOISE_FLOOR * fabs(before.number),
+                        rare.missing ? 0 : fabs(rare.number - before.number));
+    change.noise = fmax(stretch * noise_of(spread, per_second.number, seconds), least);
     change.trend = trend_of(change, column->metric.better);
     return change;
 }
 
-struct change baseline_compare(const struct baseline *baseline, const struct frame *frame,
-                               const struct row *row, const struct column *column)
+/* Of those that have the column, the one with the most frames. NULL if none has it. */
+static const struct window *window_with(const struct baseline *baseline,
+                                        const struct column *column)
 {
     const struct window *longest = NULL;
 
@@ -299,5 +325,28 @@ struct change baseline_compare(const struct baseline *baseline, const struct fra
         if ((!longest || window->frames > longest->frames) &&
             plan_column(window->sum->plan, column->metric.name))
             longest = window;
-    return longest ? compare(longest, frame, row, column) : (struct change){.trend = TREND_UNKNOWN};
+    return longest;
+}
+
+struct change baseline_compare(const struct baseline *baseline, const struct frame *frame,
+                               const struct row *row, const struct column *column)
+{
+    const struct window *window = window_with(baseline, column);
+
+    return window ? compare(window, frame, row, column) : (struct change){.trend = TREND_UNKNOWN};
+}
+
+void baseline_note(const struct baseline *baseline, struct frame *frame)
+{
+    const struct window *window = NULL;
+
+    array_each (column, &frame->plan->columns)
+        if (!window && column_is_listed(column))
+            window = window_with(baseline, column);
+    if (!window)
+        frame_note(frame, "the baseline has none of these figures; name them with -P, -e or -M");
+    else if (are_whole_runs(window, frame))
+        frame_note(frame, "the command took %.3f s, and %.3f s in the baseline (%+.1f%%)",
+                   (double)frame->time / NS_PER_SECOND, (double)window->sum->time / NS_PER_SECOND,
+                   100 * ((double)frame->time / (double)window->sum->time - 1));
 }

@@ -212,6 +212,7 @@ static void add_times(struct frame *sum, const struct frame *frame)
     sum->interval = interval;
     sum->time = frame->time;
     sum->timestamp = frame->timestamp;
+    sum->ends_command = frame->ends_command;
 }
 
 void frame_accumulate(struct frame **sum, const struct frame *frame)

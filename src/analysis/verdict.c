@@ -266,6 +266,14 @@ static const struct row *find_subject(struct frame *frame, struct verdict_subjec
     return NULL;
 }
 
+/* A figure far below its threshold would contradict the verdict that quoted it. */
+static bool still_tells(const struct frame *frame, const struct row *row,
+                        const struct column *column)
+{
+    return !is_too_thin(frame, row) &&
+           value_mainly(frame, row, column).number >= threshold_of(frame, row, column) / 2;
+}
+
 void verdict_update(struct verdict *verdict, struct frame *frame)
 {
     struct finding finding = find(frame);
@@ -278,7 +286,7 @@ void verdict_update(struct verdict *verdict, struct frame *frame)
         /* The old verdict stands, with this frame's figures, for as long as there are any. */
         const struct row *row = find_subject(frame, verdict->subject);
 
-        if (!*verdict->metric || (held && row && !is_too_thin(frame, row) &&
+        if (!*verdict->metric || (held && row && still_tells(frame, row, held) &&
                                   describe(verdict, frame, (struct finding){row, held})))
             return;
     }

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "catalog/event.h"
 #include "hwtop/config.h"
 #include "hwtop/text.h"
 
@@ -30,7 +31,8 @@ static struct preset *preset_new(struct catalog *catalog, struct layer *layer)
     struct preset *preset = arena_alloc(&layer->arena, 1, sizeof *preset);
 
     *array_push(&catalog->others) = layer;
-    *preset = (struct preset){layer->name, layer->summary, layer->help, layer->path, NULL, layer};
+    *preset =
+        (struct preset){layer->name, layer->summary, layer->help, layer->path, .layer = layer};
     return preset;
 }
 
@@ -66,9 +68,11 @@ static int by_order(const void *left, const void *right)
 /* A user's file takes the place of its namesake, unless it is broken. */
 static void list_preset(struct catalog *catalog, struct preset *preset)
 {
-    struct preset **namesake = preset->problem ? NULL : find_preset(catalog, preset->name, false);
+    struct preset **namesake = find_preset(catalog, preset->name, false);
 
-    if (namesake)
+    if (namesake && preset->problem)
+        (*namesake)->passed_over = preset->problem;
+    if (namesake && !preset->problem)
         *namesake = preset;
     else
         *array_push(&catalog->presets) = preset;
@@ -216,6 +220,23 @@ static int preset_by_name(struct catalog *catalog, const char *name, const struc
     return (*preset)->problem ? failure(error, EINVAL, "%s", (*preset)->problem) : 0;
 }
 
+/* Every metric that uses the event would take the formula in its place. */
+static int check_formula_labels(const struct catalog *catalog, const struct layer *layer,
+                                struct error *error)
+{
+    array_each (named, &layer->formulas) {
+        bool is_event = event_generic_name(named->name) != NULL;
+
+        array_each (cpu, &catalog->cpus)
+            is_event |= scope_event(&(struct scope){.layers = {*cpu}, .count = 1}, named->name,
+                                    &(size_t){0}) != NULL;
+        if (is_event)
+            return failure(error, EINVAL, "'%s' is an event; give the formula another label",
+                           named->name);
+    }
+    return 0;
+}
+
 /* -e and -M become a layer of their own, on top of the preset's. */
 static int add_to_preset(struct catalog *catalog, const struct selection *selection,
                          const struct preset **preset, struct error *error)
@@ -230,12 +251,15 @@ static int add_to_preset(struct catalog *catalog, const struct selection *select
     layer->help = base ? base->help : "";
     for (size_t i = 0; !status && i < selection->metric_count; i++)
         status = layer_add_metrics(layer, selection->metrics[i], command_line, error);
+    if (!status)
+        status = check_formula_labels(catalog, layer, error);
     for (size_t i = 0; !status && i < selection->event_count; i++)
         status = layer_add_events(layer, selection->events[i], command_line, error);
     if (!status && !layer->wishes.count)
         status = failure(error, EINVAL, "-e and -M need at least one name");
     struct preset *result = preset_new(catalog, layer);
     result->path = base ? base->path : NULL;
+    result->passed_over = base ? base->passed_over : NULL;
     *preset = result;
     return status;
 }

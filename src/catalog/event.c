@@ -88,8 +88,11 @@ static int encode_plain(const struct event_query *query, char *name, char *modif
     char *colon = strchr(name, ':');
     if (colon) {
         *colon = '\0';
-        if (event_encode_name(query, name) != -ENOENT)
+        status = event_encode_name(query, name);
+        if (status == 0 || generic_event_named(name))
             return fail_for_modifier(query, colon + 1);
+        if (status != -ENOENT)
+            return status; /* with no PMU, there is no telling a unit mask from a mistake */
         *colon = ':';
     }
     status = sysfs_encode_tracepoint(query, name);

@@ -329,6 +329,7 @@ int sysfs_encode_tracepoint(const struct event_query *query, const char *name)
     if (!colon || fnmatch("+([a-z0-9_-]):+([a-zA-Z0-9_])", name, FNM_EXTMATCH) != 0)
         return -ENOENT;
     const char *folder = sysfs_tracepoint_folder();
+    query->event->kernel_only = true;
     if (!pmu || !folder)
         return failure(query->error, EOPNOTSUPP,
                        "tracepoints need a readable tracefs on /sys/kernel/tracing");
@@ -336,6 +337,5 @@ int sysfs_encode_tracepoint(const struct event_query *query, const char *name)
     if (id < 0)
         return -ENOENT;
     query->event->encoding.config = (uint64_t)id;
-    query->event->kernel_only = true;
     return event_bind(query, pmu);
 }

@@ -24,7 +24,6 @@ static void write_key(FILE *out, const char *key, const char *value)
 
 static void write_wishes(FILE *out, const struct layer *layer)
 {
-    fputs("\n[preset]\n", out);
     array_each (wish, &layer->wishes)
         fprintf(out, "%s = %s%s%s\n", wish->is_event ? "events" : "metrics",
                 wish->stands_in ? "|" : "", wish->name,
@@ -58,7 +57,10 @@ static char *preset_text(const struct preset *preset)
     FILE *out = xopen_memstream(&text, &size);
 
     fputs("# See hwtop-presets(5).\n\n[preset]\n", out);
-    write_key(out, "summary", preset->summary);
+    if (top->parent)
+        fprintf(out, "summary = Your additions to %s\n", preset->name);
+    else
+        write_key(out, "summary", preset->summary);
     if (top->parent)
         write_wishes(out, top->parent);
     write_wishes(out, top);

@@ -6,6 +6,8 @@
 #include "export/report.h"
 
 #define DIGITS 9
+#define FIRST_COLUMNS "time,interval,timestamp,scope,kind,id,name,pid"
+#define LAST_COLUMNS "coverage,estimated,missing"
 
 struct csv_column {
     const char *name;
@@ -37,25 +39,33 @@ static void put_text(const char *text, const char *suffix, FILE *file)
         putc('"', file);
 }
 
+static bool is_fixed_column(const char *name)
+{
+    char field[32];
+
+    snprintf(field, sizeof field, ",%s,", name);
+    return strstr("," FIRST_COLUMNS "," LAST_COLUMNS ",", field) != NULL;
+}
+
 static struct csv *csv_begin(const struct report *report, FILE *file)
 {
     struct csv *csv = xcalloc(1, sizeof *csv);
 
     csv->first_plan = plan_ref(report->frame->plan);
-    fputs("time,interval,timestamp,scope,kind,id,name,pid", file);
+    fputs(FIRST_COLUMNS, file);
     array_each (column, &csv->first_plan->columns) {
         const char *name = column->metric.name;
 
         if (column->role == COLUMN_CONTEXT)
             continue;
         array_push(&csv->columns)->name = name;
-        put_text(name, "", file);
+        put_text(name, is_fixed_column(name) ? "_" : "", file);
         if (report->baseline) {
             put_text(name, "_change", file);
             put_text(name, "_trend", file);
         }
     }
-    fputs(",coverage,estimated,missing\n", file);
+    fputs("," LAST_COLUMNS "\n", file);
     return csv;
 }
 

@@ -121,6 +121,7 @@ void recording_print_frame(FILE *out, const struct frame *frame)
     if (frame->own_cpu >= 0 && isfinite(frame->own_cpu))
         fprintf(out, ",\"own_cpu\":%.17g", frame->own_cpu);
     print_text(out, "target", frame->target, "");
+    print_flag(out, "ends_command", frame->ends_command);
     fprintf(out, ",\"whole\":\"%s\",\"notes\":[", row_kind_name(frame->whole));
     for (size_t i = 0; i < frame->notes.count; i++) {
         fputs(i ? "," : "", out);

@@ -132,15 +132,22 @@ bool obstacle_in_capacity(const struct machine *machine, struct obstacle *obstac
     return false;
 }
 
-bool machine_diagnose(const struct machine *machine, bool whole_cpus, char *line, size_t size)
+static void diagnosis_add(struct diagnosis *diagnosis, const struct obstacle *obstacle)
 {
+    const char *command = obstacle->remedy->command;
+
+    snprintf(diagnosis->lines[diagnosis->count++], sizeof *diagnosis->lines, "%s; %s%s%s",
+             obstacle->cause, obstacle->remedy->fix, command ? ": " : "", command ? command : "");
+}
+
+struct diagnosis machine_diagnose(const struct machine *machine, bool whole_cpus)
+{
+    struct diagnosis diagnosis = {0};
     struct obstacle obstacle;
 
-    if (!obstacle_in_hardware(machine, &obstacle) &&
-        !obstacle_in_access(machine, whole_cpus, &obstacle))
-        return false;
-    const char *command = obstacle.remedy->command;
-    snprintf(line, size, "%s; %s%s%s", obstacle.cause, obstacle.remedy->fix, command ? ": " : "",
-             command ? command : "");
-    return true;
+    if (obstacle_in_hardware(machine, &obstacle))
+        diagnosis_add(&diagnosis, &obstacle);
+    if (obstacle_in_access(machine, whole_cpus, &obstacle))
+        diagnosis_add(&diagnosis, &obstacle);
+    return diagnosis;
 }

@@ -179,6 +179,22 @@ static bool feeds_a_metric(const struct plan *plan, const char *name)
     return false;
 }
 
+/* Counts that no metric uses are listed for their own sake, or left out. They come last. */
+static void settle_spare_counts(struct plan *plan, bool listed)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        struct column column = plan->columns.at[i];
+        bool is_spare = column.role == COLUMN_INPUT && !feeds_a_metric(plan, column.metric.name);
+
+        column.role = is_spare ? COLUMN_EVENT : column.role;
+        if (listed || !is_spare)
+            plan->columns.at[kept++] = column;
+    }
+    plan->columns.count = kept;
+}
+
 int plan_adopt(struct machine *machine, const struct catalog *catalog, const struct preset *preset,
                const struct given_counter *given, size_t count, struct plan **adopted,
                struct error *error)
@@ -219,9 +235,7 @@ int plan_adopt(struct machine *machine, const struct catalog *catalog, const str
         return status;
     }
     columns_finish(plan);
-    array_each (column, &plan->columns)
-        if (!preset && column->role == COLUMN_INPUT && !feeds_a_metric(plan, column->metric.name))
-            column->role = COLUMN_EVENT;
+    settle_spare_counts(plan, !preset);
     *adopted = plan;
     return 0;
 }

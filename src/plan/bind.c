@@ -14,13 +14,15 @@ static int bind_name(struct binder *binder, const char *name, struct origin orig
 static int refuse_unknown(const struct binder *binder, const char *name, bool as_event,
                           struct error *error)
 {
-    struct nearest nearest = {.typed = name};
+    struct nearest nearest = {.typed = arena_strndup(binder->arena, name, strcspn(name, ":"))};
     const char *kind = as_event ? "event" : "metric or event";
 
     if (scope_has_formula(&binder->scope, name) && as_event)
         return failure(error, EINVAL, "'%s' is a metric, not an event; name it with -M", name);
     if (scope_has_formula(&binder->scope, name))
         return failure(error, EINVAL, "'%s' is defined in terms of itself", name);
+    if (*name == '{')
+        return failure(error, EINVAL, "'%s': leave out the braces; hwtop makes the groups", name);
     if (!as_event)
         scope_offer_metrics(&binder->scope, &nearest);
     event_offer_names(binder->machine, scope_pfm_table(&binder->scope), &nearest);

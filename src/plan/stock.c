@@ -158,6 +158,9 @@ int stock_find(const struct binder *binder, const char *name, struct lack *lack,
     fresh.name = arena_strdup(binder->arena, name);
     if (!status)
         fresh.lack = try_event(binder, name, &fresh.event);
+    else if (fresh.event.kernel_only) /* a tracepoint, which needs no PMU */
+        fresh.lack =
+            (struct lack){MISSING_UNSUPPORTED, arena_strdup(binder->arena, error->message)};
     else if (hardware == MISSING_UNSUPPORTED && !strchr(name, '/'))
         fresh.lack = lack_of_hardware(hardware);
     else

@@ -38,7 +38,7 @@ static void use_machine(const struct machine *machine)
     for (size_t i = 0; i < LENGTH(names); i++)
         if (event_parse(names[i], machine, 0, "", &event, &error) == 0)
             assert(event.pmu && event.scale > 0);
-    machine_diagnose(machine, true, line, sizeof line);
+    machine_diagnose(machine, true);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -46,6 +46,20 @@ ask() { # SIGNAL PATTERN
 # A function for filters: the faults of one row, over all frames.
 FAULTS='def faults($id): [.[].rows[] | select(.id == $id) | .events["page-faults"]] | add // 0;'
 
+test_a_sleeping_parent_does_not_speak_for_its_child() {
+    need_perf
+    hwtop -M wait_pct --format json -o out.json -- sh -c 'loop 300000000 >/dev/null; :'
+    expect_json out.json '.[0].total | .metrics.wait_pct == null or .coverage.wait_pct > 0.1'
+}
+
+test_a_recorded_command_is_a_baseline_for_its_whole_run() {
+    hwtop -b -e page-faults --record before -- sh -c : 2>/dev/null
+    hwtop -e page-faults --baseline before --format json -o out.json -- sleep 0.1
+    expect_json out.json '.[0].notes | any(test("the command took .* in the baseline"))'
+    hwtop --replay before --baseline before --format json >same.json
+    expect_json same.json '.[0].notes | any(test("\\(\\+0.0%\\)"))'
+}
+
 test_counts_faults_exactly() {
     start_threads -n 20 -w 3 -f 10000
     start_count -p "$WORKLOAD" -e page-faults --summary
@@ -256,9 +270,12 @@ need_ordinary_user() {
 
 test_an_ordinary_user_gets_switches_and_never_a_false_zero() {
     need_ordinary_user
+    as_user ./hwtop -e context-switches --format json -o out.json -- sleep 0.05
+    expect_json out.json '.[0].total.events["context-switches"] >= 1'
+    # /proc keeps nothing of children that are gone.
     as_user ./hwtop -e context-switches --format json -o out.json -- \
         sh -c 'for i in 1 2 3 4 5 6 7 8; do sleep 0.01; done'
-    expect_json out.json '.[0].total.events["context-switches"] >= 8'
+    expect_json out.json '.[0].total.events["context-switches"] | . == null or . >= 8'
 }
 
 test_another_users_process_is_read_from_proc() {

@@ -51,6 +51,13 @@ test_a_process_shows_with_its_threads_and_stays_after_its_exit() {
     expect_shell_back 0
 }
 
+test_n_counts_whole_intervals() {
+    launch 120x40 'hwtop -d 0.5 -n 1 --record run'
+    expect_shell_back 0
+    hwtop --replay run --format json >out.json
+    expect_json out.json 'length == 1 and .[0].interval >= 0.5'
+}
+
 test_a_commands_output_is_neither_lost_nor_drawn_over_the_screen() {
     cat >speak <<'END'
 #!/bin/sh

@@ -132,6 +132,11 @@ EOF
         .events["cpu/event=0xc0,umask=0x0/"] == 500'
 }
 
+test_a_named_metric_brings_only_its_own_counts() {
+    printf '%s,,%s,1000,100.00,,\n' 20 cycles 30 instructions 7 branches | replay -M ipc
+    expect_total '.events == {cycles: 20, instructions: 30}'
+}
+
 test_fields_as_a_spreadsheet_saves_them() {
     local line
     for line in '"200";"";"cycles";"513385825";"74.00";"0.642";"GHz"' '200;;cycles;5.13E+08;74;0.6;GHz' \

@@ -204,9 +204,10 @@ TEST(a_failed_call_never_loses_part_of_a_family)
 static void assert_diagnosis(const struct machine *machine, bool whole_cpus, const char *cause,
                              const char *fix)
 {
-    char line[256];
+    const struct diagnosis diagnosis = machine_diagnose(machine, whole_cpus);
+    const char *line = diagnosis.lines[0];
 
-    assert_int_equal(machine_diagnose(machine, whole_cpus, line, sizeof line), cause != NULL);
+    assert_int_equal(diagnosis.count > 0, cause != NULL);
     if (!cause)
         return;
     assert_contains(line, cause);

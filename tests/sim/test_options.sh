@@ -11,6 +11,7 @@ refused() { # EXTENDED_REGEX OPTION...
 
 test_an_unknown_name_gets_the_nearest_one() {
     refused "'cycels'; did you mean 'cycles'" -e cycels
+    refused "'cycels:u'; did you mean 'cycles'" -e cycels:u
     refused "'ipcc'; did you mean 'ipc'" -M ipcc
     refused "'overveiw'; did you mean 'overview'" -P overveiw
     refused "'procss'.*did you mean 'process'" --by procss
@@ -33,6 +34,9 @@ test_a_wrong_value_is_named() {
     refused "'1,5' is not a number of seconds" -d 1,5
     refused "'0' is not a whole number" -n 0
     refused 'at the end of the formula for x' -M 'x=1 +'
+    refused "'cycles' is an event; give the formula another label" -M 'cycles=cycles / 1e9,ipc'
+    refused 'leave out the braces' -e '{cycles,instructions}'
+    refused "theme 'nope'" -b --theme nope
     refused '-p needs LIST' -p
     refused 'put -p before it' 123
     refused 'put -- before it' ls
@@ -41,12 +45,40 @@ test_a_wrong_value_is_named() {
 test_options_that_contradict_each_other_are_refused() {
     refused '-G cannot be used with -p' -p 1 -G /
     refused '--replay cannot be used with -p' -p 1 --replay file
+    refused 'cgroup is for the whole machine' -p 1 --by cgroup
     refused '--force means nothing' --force
     refused 'csv is for counts' --doctor --format csv
     echo precious >file
     refused "cannot both be './file'" --replay file -o ./file
     refused 'cycels' -e cycels -o file
     expect_equal "$(<file)" precious
+}
+
+test_each_obstacle_has_its_own_cause() {
+    HWTOP_SIM_SET='fast pmu=0 uid=1000' hwtop-sim -n 1 --format json >frame
+    expect_json frame '.[0].notes | any(test("exposes no PMU")) and any(test("paranoid is 2"))'
+    HWTOP_SIM_SET='fast pmu=0' hwtop-sim --explain -e sched:sched_switch,INST_RETIRED:ANY_P >plan
+    expect_no_text plan 'sched_switch.*hardware counters'
+    expect_text plan 'ANY_P.*hardware counters'
+}
+
+test_a_broken_file_that_would_replace_a_preset_is_reported() {
+    mkdir -p config/hwtop/presets
+    printf '[preset]\nmetrcs = ipc\n' >config/hwtop/presets/branch.ini
+    hwtop-sim -n 1 -P branch --format json >frame
+    expect_json frame '.[0] | .total.metrics.ipc > 0 and (.notes[0] | test("branch.ini:2:1: .*metrcs"))'
+}
+
+test_the_list_of_presets_gives_the_cost_with_task_rows_too() {
+    HWTOP_SIM=tigerlake hwtop-sim --list-presets | grep -A 1 ^overview >overview
+    expect_text overview '^overview .*no multiplexing'
+    expect_text overview 'with task rows: 2 groups'
+}
+
+test_no_csv_heading_comes_twice() {
+    hwtop-sim -n 1 -M 'name=ipc,coverage=ipc' --format csv | head -n 1 | tr , '\n' >headings
+    expect_text headings '^name_$'
+    expect_equal "$(sort headings | uniq -d)" ''
 }
 
 test_frames_follow_the_interval_and_a_summary_adds_them_up() {

@@ -130,6 +130,9 @@ TEST(a_verdict_holds_through_a_blip_and_is_silent_when_idle)
     assert_contains(judge(0.9, 0.09, 0, 0), "steal (9");
     assert_contains(judge(0.6, 0.3, 0, 0), "steal (30");
     assert_string_equal(judge(0.01, 0.4, 0, 0), "");
+    start_made_up("software");
+    assert_contains(judge(0.9, 0, 0, 4e5), "faults (400k/s)");
+    assert_string_equal(judge(0.9, 0, 0, 0), ""); /* never "faults (0/s)" */
 }
 
 int main(void)

@@ -163,6 +163,38 @@ TEST(churn_costs_no_memory_and_loses_no_counts)
     assert_int_equal(change_of(one_task(100, "cc1", 1), ROW_PROCESS, "ipc").trend, TREND_UNKNOWN);
 }
 
+static struct frame *ending_a_command(struct frame *frame, double seconds)
+{
+    frame->time = (uint64_t)(seconds * NS_PER_SECOND);
+    frame->ends_command = true;
+    return frame;
+}
+
+TEST(two_runs_of_a_command_compare_whole)
+{
+    add(one_cpu(1, 1000, 1000));
+    add(one_cpu(1, 1000, 1000));
+    add(ending_a_command(one_cpu(1, 1000, 1000), 3));
+    struct frame *slow = ending_a_command(one_cpu(9, 3000, 9000), 9);
+
+    baseline_note(baseline, slow);
+    assert_contains(slow->notes.at[0], "took 9.000 s, and 3.000 s in the baseline (+200.0%)");
+    struct change change = change_of(slow, ROW_CPU, "cycles");
+    assert_near(change.delta, 6000, 1e-6);
+    assert_int_equal(change.trend, TREND_CHANGED);
+    /* Its last interval is no whole run. */
+    change = change_of(ending_a_command(one_cpu(1, 1000, 1000), 9), ROW_CPU, "cycles");
+    assert_near(change.delta, 0, 1e-6);
+}
+
+TEST(one_event_that_the_baseline_never_saw_is_no_change)
+{
+    for (int i = 0; i < 5; i++)
+        add(one_cpu(1, 1000, 0));
+    assert_int_equal(change_of(one_cpu(1, 1000, 1), ROW_CPU, "cycles").trend, TREND_STEADY);
+    assert_int_equal(change_of(one_cpu(1, 1000, 9), ROW_CPU, "cycles").trend, TREND_CHANGED);
+}
+
 #define WITH_BASELINE(test) cmocka_unit_test_setup_teardown(test, start, stop)
 
 int main(void)
@@ -176,6 +208,8 @@ int main(void)
         WITH_BASELINE(columns_match_by_name_across_presets),
         WITH_BASELINE(another_program_with_the_same_pid_has_no_baseline),
         WITH_BASELINE(churn_costs_no_memory_and_loses_no_counts),
+        WITH_BASELINE(two_runs_of_a_command_compare_whole),
+        WITH_BASELINE(one_event_that_the_baseline_never_saw_is_no_change),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -122,6 +122,13 @@ void dashboard_refresh(struct dashboard *dashboard)
     keep_focus(dashboard);
 }
 
+/* A short interval shows a change at once, but -n counts on whole ones. */
+static void hurry(const struct session *session)
+{
+    if (!session->options->iterations)
+        source_hurry(session->source, HURRY);
+}
+
 void dashboard_request_rows(struct dashboard *dashboard)
 {
     const struct screen_settings *settings = &dashboard->settings;
@@ -131,7 +138,7 @@ void dashboard_request_rows(struct dashboard *dashboard)
     if (!dashboard->transport.ended &&
         source_set_row_kinds(dashboard->session->source, kinds, &error) < 0)
         dashboard_warn(dashboard, "%s", error.message);
-    source_hurry(dashboard->session->source, HURRY);
+    hurry(dashboard->session);
     dashboard_refresh(dashboard);
 }
 
@@ -147,7 +154,7 @@ bool dashboard_select(struct dashboard *dashboard, const struct selection *selec
         dashboard_warn(dashboard, "%s", error.message);
         return false;
     }
-    source_hurry(dashboard->session->source, HURRY);
+    hurry(dashboard->session);
     transport_follow_switch(dashboard);
     dashboard->verdict = (struct verdict){0};
     return true;

@@ -143,8 +143,7 @@ static void fill_from_threads(struct row *row, const struct harvest *harvest, un
         if (!count->missing || !(wanted & 1U << figure))
             continue;
         double covered = !harvest->has_gaps ? 1 : harvest->figures.known & 1U << figure ? share : 0;
-        *count = count_scaled((double)harvest->figures.values[figure], frame->interval,
-                              (uint64_t)(covered * (double)frame->interval));
+        *count = count_from_part((double)harvest->figures.values[figure], frame->interval, covered);
         if (harvest->has_gaps && count->running > count->enabled * MOST_COVERAGE)
             count->running = (float)(count->enabled * MOST_COVERAGE);
     }

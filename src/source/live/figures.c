@@ -44,6 +44,12 @@ void row_fill_figures(struct row *row, const struct frame *frame, const struct f
     }
 }
 
+struct count count_from_part(double figure, uint64_t length, double share_seen)
+{
+    return count_scaled(figure, length,
+                        share_seen < 0.5 ? 0 : (uint64_t)(share_seen * (double)length));
+}
+
 void row_miss_figures(struct row *row, const struct frame *frame, unsigned figures)
 {
     for (size_t i = 0; i < frame->plan->counters.count; i++)

@@ -23,5 +23,11 @@ unsigned figures_wanted(const struct plan *plan);
 /* Gives the row's counters that still lack a count the figures that stand in for them. */
 void row_fill_figures(struct row *row, const struct frame *frame, const struct figures *delta);
 
+/*
+ * A figure of the threads that were seen, stretched to a share of the time that was not. Unlike a
+ * rotating counter they are no fair sample, so it is missed if they ran for less than half.
+ */
+struct count count_from_part(double figure, uint64_t length, double share_seen);
+
 /* Marks these figures (1 << figure), where the row still lacks them, as missed in this interval. */
 void row_miss_figures(struct row *row, const struct frame *frame, unsigned figures);

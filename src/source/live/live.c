@@ -22,7 +22,7 @@ struct live {
     enum row_kind whole;
     struct collector *collectors[MAX_COLLECTORS];
     size_t collector_count;
-    char diagnosis[256];
+    struct diagnosis diagnosis;
     uint64_t interval, started, opened, due; /* the current interval began at opened */
     uint64_t own_time;
     struct frame *held; /* the frame that a switch cut short */
@@ -148,13 +148,16 @@ static struct frame *collect(struct live *live)
         frame->own_cpu = (double)(own_time - live->own_time) / (double)frame->interval;
         live->own_time = own_time;
     }
-    if (*live->diagnosis)
-        frame_note(frame, "%s", live->diagnosis);
+    if (live->preset->passed_over)
+        frame_note(frame, "%s; the built-in preset is used", live->preset->passed_over);
+    for (size_t i = 0; i < live->diagnosis.count; i++)
+        frame_note(frame, "%s", live->diagnosis.lines[i]);
     live->run.starvation = (struct starvation){0};
     for (size_t i = 0; i < live->collector_count; i++)
         live->collectors[i]->ops->collect(live->collectors[i], frame);
     fitting_note(&live->run, frame);
     live->ended = target_is_gone(live);
+    frame->ends_command = live->ended && live->run.target->command;
     return frame;
 }
 
@@ -412,9 +415,7 @@ int source_open_live(struct machine *machine, const struct catalog *catalog,
                           .fitting.catalog = catalog,
                           .interval = request->interval};
     live->run.spare_descriptors = limit > RESERVED_DESCRIPTORS ? limit - RESERVED_DESCRIPTORS : 0;
-    if (!machine_diagnose(machine, !target_is_tasks(request->target), live->diagnosis,
-                          sizeof live->diagnosis))
-        *live->diagnosis = '\0';
+    live->diagnosis = machine_diagnose(machine, !target_is_tasks(request->target));
     if ((status = check_cpus(&live->run, error)) || (status = add_collectors(live, error)) ||
         (status = start(live, request->preset, request->row_kinds, error)) ||
         (status = launch(live, error))) {

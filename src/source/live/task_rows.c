@@ -1,5 +1,7 @@
 #include "source/live/task_rows.h"
 
+#include <math.h>
+
 #include "source/live/cgroup_names.h"
 #include "source/live/sampler.h"
 #include "source/live/task_figures.h"
@@ -97,13 +99,18 @@ static void count_late_figures(const struct row_maker *maker, const struct figur
 {
     const struct plan *plan = maker->frame->plan;
     uint64_t seen = delta->known & 1U << FIGURE_BUSY_TIME ? delta->values[FIGURE_BUSY_TIME] : 0;
+    double off_cpu = fmax(0, (double)maker->frame->interval - (double)busy);
 
     for (size_t i = 0; i < plan->counters.count; i++) {
         enum figure figure = plan->counters.at[i].figure;
+        struct count *count = &maker->part->counts[i];
 
-        if (delta->known & maker->figures & 1U << figure)
-            maker->part->counts[i] =
-                count_scaled((double)delta->values[figure], busy, seen < busy ? seen : busy);
+        if (!(delta->known & maker->figures & 1U << figure))
+            continue;
+        *count = count_from_part((double)delta->values[figure], busy,
+                                 seen < busy ? (double)seen / (double)busy : 1);
+        if (figure == FIGURE_WAIT_TIME)
+            count->value = fmin(count->value, off_cpu);
     }
 }
 

@@ -140,6 +140,8 @@ static void scan_frame_member(struct scanner *scanner, struct frame *frame)
         frame->own_cpu = scan_real(scanner);
     else if (scan_key_is(scanner, "target"))
         frame->target = scan_text(scanner, &frame->arena);
+    else if (scan_key_is(scanner, "ends_command"))
+        frame->ends_command = scan_flag(scanner);
     else if (scan_key_is(scanner, "whole"))
         frame->whole = decode_row_kind(scan_word(scanner));
     else if (scan_key_is(scanner, "rows"))
