@@ -57,9 +57,9 @@ test_options_that_contradict_each_other_are_refused() {
 test_each_obstacle_has_its_own_cause() {
     HWTOP_SIM_SET='fast pmu=0 uid=1000' hwtop-sim -n 1 --format json >frame
     expect_json frame '.[0].notes | any(test("exposes no PMU")) and any(test("paranoid is 2"))'
-    HWTOP_SIM_SET='fast pmu=0' hwtop-sim --explain -e sched:sched_switch,INST_RETIRED:ANY_P >plan
-    expect_no_text plan 'sched_switch.*hardware counters'
-    expect_text plan 'ANY_P.*hardware counters'
+    HWTOP_SIM_SET='fast pmu=0' hwtop-sim -n 1 -e sched:sched_switch,INST_RETIRED:ANY_P >report
+    expect_text report '# sched:sched_switch: .*tracefs'
+    expect_no_text report '# .*ANY_P'
 }
 
 test_a_broken_file_that_would_replace_a_preset_is_reported() {

@@ -1,5 +1,7 @@
 #include "source/live/fitting.h"
 
+#include <string.h>
+
 #include "machine/probe.h"
 #include "os/os.h"
 
@@ -134,6 +136,11 @@ void fitting_probe(struct fitting *fitting, struct run *run)
 
 void fitting_note(const struct run *run, struct frame *frame)
 {
+    /* Where the machine's diagnosis does not explain an event that the user named, this does. */
+    array_each (column, &run->plan->columns)
+        if (column->role == COLUMN_EVENT && column->missing == MISSING_UNSUPPORTED &&
+            !strstr(column->why, "hardware counters"))
+            frame_note(frame, "%s: %s", column->metric.name, column->why);
     for (int type = 0; type < run->machine->core_type_count; type++) {
         const struct core_type *core = &run->machine->core_types[type];
         int held = counters_held(run->machine, type);
