@@ -14,7 +14,7 @@ fail() {
 }
 
 skip() {
-    echo "$*"
+    echo "$*" >&2
     exit 77
 }
 

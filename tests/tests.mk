@@ -57,10 +57,11 @@ test-package: ## the tarball, the Debian package and make install
 	@$(DEPS) build test deb
 	@BUILD=$(abspath $(BUILD)) tests/run tests/release/test_package.sh
 
+# Runs as another user cannot write their counts, and would say so on stderr.
 coverage: ## the tests again, then the engine's line coverage
 	@$(DEPS) build test
 	@find $(BUILD)/coverage -name '*.gcda' -delete 2>/dev/null || :
-	@$(MAKE) $(JOBS) BUILD=$(BUILD)/coverage CFLAGS='-O0 -g --coverage' check
+	@GCOV_ERROR_FILE=/dev/null $(MAKE) $(JOBS) BUILD=$(BUILD)/coverage CFLAGS='-O0 -g --coverage' check
 	@tests/release/coverage.sh $(BUILD)/coverage
 
 $(BUILD)/meter: $(BUILD)/obj/tests/bench/meter.o
