@@ -99,21 +99,29 @@ bench_first_screen() {
     report 'bytes per refresh, the same' "$ours_bytes" $((bytes / 10)) top at-most 1
 }
 
-ping_pong() {
-    taskset -c 0 perf bench -f simple sched pipe -l 200000
+ping_pong() { # LOOPS
+    taskset -c 0 perf bench -f simple sched pipe -l "$1"
 }
 
+ping_pong_beside() { # COMMAND...
+    meter -d 600000 -- "$@" >/dev/null &
+    ping_pong 50000 >/dev/null # for hwtop to start, and to settle into bursts
+    ping_pong 200000
+    kill $!
+    wait $! || :
+}
+
+# A virtual machine's speed drifts by more than the effect, so the runs are many and take turns.
 bench_slowdown() {
-    local round alone=() watched=()
-    for ((round = 0; round < 5 * ROUNDS; round++)); do
-        alone+=("$(ping_pong)")
-        meter -d 600000 -- hwtop >/dev/null &
-        sleep 0.5
-        watched+=("$(ping_pong)")
-        kill $!
-        wait $! || :
+    local round alone=0 watched=0 counted=0
+    for ((round = 0; round < 20 * ROUNDS; round++)); do
+        alone+=+$(ping_pong 200000)
+        watched+=+$(ping_pong_beside hwtop)
+        counted+=+$(ping_pong_beside hwtop -b)
     done
-    report 's for perf bench sched pipe' "$(median "${watched[@]}")" "$(median "${alone[@]}")" \
+    report 's for all runs of perf bench sched pipe' "$(calculate "$watched")" "$(calculate "$alone")" \
+        unmonitored at-most 1.03
+    report 's, the same with no task table' "$(calculate "$counted")" "$(calculate "$alone")" \
         unmonitored at-most 1.03
 }
 
@@ -135,7 +143,7 @@ bench_long_recording() {
     hwtop-sim --record hour.gz -b -n 3600 -o /dev/null
     measure -x -- hwtop --replay hour.gz -b -n 1
     echo "an hour of 384 CPUs: $(($(stat -c %s hour.gz) >> 20)) MiB on disk, $wall ms to open"
-    measure -x -- hwtop --replay hour.gz --summary
+    measure -x -- hwtop --replay hour.gz -b --summary
     report "KiB at most to replay all of it, in $wall ms" "$peak" 97656 limit at-most 1
 }
 

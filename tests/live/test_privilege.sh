@@ -7,8 +7,8 @@ copy_program() {
     ((EUID == 0)) || skip 'it takes root to grant a privilege'
     [[ $(findmnt -no OPTIONS -T .) != *nosuid* ]] || skip 'the folder is mounted nosuid'
     cp "$BUILD/hwtop" .
-    # LeakSanitizer cannot inspect a privileged process, nor read its options from the environment.
-    ! grep -q __asan_init hwtop || skip 'sanitizers cannot run with a privilege'
+    # In a privileged process, neither LeakSanitizer nor gcov takes options from the environment.
+    ! grep -q '__asan_init\|__gcov_init' hwtop || skip 'an instrumented build cannot run with a privilege'
 }
 
 grant() { # CAPABILITIES

@@ -217,6 +217,17 @@ TEST(a_gap_is_shared_like_the_burst_before_it)
     assert_true(account(A)->estimated && !account(OWN)->estimated);
 }
 
+TEST(a_long_stint_is_remembered_for_a_while)
+{
+    burst(); /* hwtop's own does not count */
+    assert_false(ledger_has_long_stints(&made.cpu));
+    runs_and_leaves(A, 900, 0);
+    assert_true(ledger_has_long_stints(&made.cpu));
+    for (int i = 0; i < 600; i++)
+        runs_and_leaves(B, 400, 0);
+    assert_false(ledger_has_long_stints(&made.cpu));
+}
+
 TEST(a_gap_keeps_what_the_burst_cannot_explain)
 {
     burst();
@@ -304,6 +315,7 @@ int main(void)
         ON_MADE_UP_CPU(a_task_that_kept_its_cpu_keeps_an_interrupted_slice),
         ON_MADE_UP_CPU(a_reading_is_charged_only_where_its_owner_is_plain),
         ON_MADE_UP_CPU(a_gap_is_shared_like_the_burst_before_it),
+        ON_MADE_UP_CPU(a_long_stint_is_remembered_for_a_while),
         ON_MADE_UP_CPU(a_gap_keeps_what_the_burst_cannot_explain),
         ON_MADE_UP_CPU(a_dead_task_gets_no_share_of_later_gaps),
         ON_MADE_UP_CPU(a_reused_pid_is_another_task),

@@ -4,7 +4,8 @@
 
 #include "screen/transport.h"
 
-#define HURRY (100 * NS_PER_MS) /* to the first frame, and to the first after a change */
+#define GLIMPSE (30 * NS_PER_MS) /* to the very first frame */
+#define HURRY (100 * NS_PER_MS)  /* to the one after that, and to the first after a change */
 #define MESSAGE_TIME (3 * NS_PER_SECOND)
 
 struct frame *dashboard_frame(const struct dashboard *dashboard)
@@ -123,10 +124,10 @@ void dashboard_refresh(struct dashboard *dashboard)
 }
 
 /* A short interval shows a change at once, but -n counts on whole ones. */
-static void hurry(const struct session *session)
+static void hurry(const struct session *session, uint64_t within)
 {
     if (!session->options->iterations)
-        source_hurry(session->source, HURRY);
+        source_hurry(session->source, within);
 }
 
 void dashboard_request_rows(struct dashboard *dashboard)
@@ -138,7 +139,7 @@ void dashboard_request_rows(struct dashboard *dashboard)
     if (!dashboard->transport.ended &&
         source_set_row_kinds(dashboard->session->source, kinds, &error) < 0)
         dashboard_warn(dashboard, "%s", error.message);
-    hurry(dashboard->session);
+    hurry(dashboard->session, HURRY);
     dashboard_refresh(dashboard);
 }
 
@@ -154,7 +155,7 @@ bool dashboard_select(struct dashboard *dashboard, const struct selection *selec
         dashboard_warn(dashboard, "%s", error.message);
         return false;
     }
-    hurry(dashboard->session);
+    hurry(dashboard->session, HURRY);
     transport_follow_switch(dashboard);
     dashboard->verdict = (struct verdict){0};
     return true;
@@ -189,6 +190,8 @@ void dashboard_show_dialog(struct dashboard *dashboard, struct dialog *dialog)
 void dashboard_take_frame(struct dashboard *dashboard, struct frame *frame)
 {
     history_push(&dashboard->playhead.recent, frame);
+    if (frame->time == frame->interval)
+        hurry(dashboard->session, HURRY);
     if (!dashboard->message_is_warning && frame->time - dashboard->message_time > MESSAGE_TIME)
         *dashboard->message.message = '\0';
     if (dashboard->transport.seeking && frame->time >= dashboard->transport.sought) {
@@ -225,6 +228,7 @@ void dashboard_open(struct dashboard *dashboard, struct session *session,
     apply_options(&dashboard->settings, session->options);
     transport_start(dashboard);
     dashboard_request_rows(dashboard);
+    hurry(session, GLIMPSE);
 }
 
 void dashboard_close(struct dashboard *dashboard)

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#define LONG_STINT (500 * NS_PER_US)
+#define LONG_STINT_MEMORY (200 * NS_PER_MS)
+
 /* No slice is this long unless samples were lost: ticks come far more often. */
 #define OVERDUE (50.0 * NS_PER_MS)
 
@@ -125,16 +128,18 @@ struct suspect {
     bool stays;        /* it was caught running, and not leaving */
 };
 
-static void charge_sure(struct ledger *ledger, const struct ledger_cpu *cpu, struct lane *lane,
+static void charge_sure(struct ledger *ledger, struct ledger_cpu *cpu, struct lane *lane,
                         const struct suspect *owner, const struct tally *slice)
 {
     /*
      * A slice from tick to tick is as well known in a gap, so it says nothing of what a gap hides.
      * Nor does hwtop, which is bound to run when a burst begins and ends.
      */
-    bool typical = !(owner->stays && lane->ticked != NO_TID) &&
-                   !(owner->task && owner->task->name.pid == ledger->own_pid);
+    bool is_own = owner->task && owner->task->name.pid == ledger->own_pid;
+    bool typical = !(owner->stays && lane->ticked != NO_TID) && !is_own;
 
+    if (owner->task && !is_own && slice->running >= LONG_STINT)
+        cpu->long_stints_until = cpu->time + LONG_STINT_MEMORY;
     if (owner->task)
         charge(ledger, cpu, lane, owner->task, slice);
     if (cpu->sampling == SAMPLING_BURST && typical)
@@ -304,6 +309,11 @@ void ledger_set_sampling(struct ledger *ledger, struct ledger_cpu *cpu, enum sam
     ledger_settle(ledger, cpu);
     array_each (lane, &cpu->lanes)
         fade_weights(lane, sampling == SAMPLING_BURST ? FADE : 0);
+}
+
+bool ledger_has_long_stints(const struct ledger_cpu *cpu)
+{
+    return cpu->time < cpu->long_stints_until;
 }
 
 void ledger_cpu_free(struct ledger_cpu *cpu)

@@ -48,7 +48,7 @@ struct ledger_cpu {
     enum sampling sampling;
     uint64_t stint;        /* grows whenever another task may have had the CPU */
     pid_t sampled, exited; /* the last task of a sample, and of an exit record */
-    uint64_t time, settled_at;
+    uint64_t time, settled_at, long_stints_until;
 };
 
 /* Set the first three fields; the rest starts as zero. */
@@ -88,5 +88,8 @@ uint64_t account_time(const struct account *account, int core_type /* or ANY_COR
 
 /* Closes every account. */
 void ledger_clear(struct ledger *ledger);
+
+/* Whether a task lately kept the CPU for long enough that ticks alone can measure it. */
+bool ledger_has_long_stints(const struct ledger_cpu *cpu);
 
 void ledger_cpu_free(struct ledger_cpu *cpu);

@@ -173,6 +173,13 @@ void sampler_take_record(void *owner, const struct record *record)
         ledger_follow(sampler->ledger, &sampler->cpu, record);
 }
 
+/* Quick ticks cost a virtual CPU 3% or so, and tell nothing of a gap that is all short slices. */
+static bool ticks_quickly(const struct sampler *sampler)
+{
+    return sampler->pace.sampling == SAMPLING_BURST ||
+           (sampler->pace.sampling == SAMPLING_GAP && ledger_has_long_stints(&sampler->cpu));
+}
+
 /* A period that fails to change costs time or leaves counts with no owner, but misleads nobody. */
 void sampler_keep_pace(struct sampler *sampler, uint64_t now)
 {
@@ -189,8 +196,8 @@ void sampler_keep_pace(struct sampler *sampler, uint64_t now)
     array_each (trigger, &sampler->triggers) {
         if (before == SAMPLING_GAP || after == SAMPLING_GAP)
             os_perf_set_period(trigger->open->fds[0], after == SAMPLING_GAP ? NEVER : 1);
-        if ((before == SAMPLING_ALL || after == SAMPLING_ALL) && trigger->tick_period == SLOW_TICK)
-            os_perf_set_period(trigger->tick_fd, after == SAMPLING_ALL ? SLOW_TICK : QUICK_TICK);
+        if (trigger->tick_period == SLOW_TICK)
+            os_perf_set_period(trigger->tick_fd, ticks_quickly(sampler) ? QUICK_TICK : SLOW_TICK);
     }
 }
 
