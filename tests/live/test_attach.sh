@@ -81,7 +81,7 @@ test_a_late_thread_gets_its_own_row() {
     start_count -p "$WORKLOAD" -e page-faults -I 20
     ask USR1 touched
     ask USR2 born
-    more_frames 2
+    more_frames 30 # it may name itself after hwtop's first look, and the next is half a second on
     ask HUP touched
     more_frames 2
     end_count

@@ -31,7 +31,7 @@ void frame_add_remainder(struct frame *frame, const struct row *named, double *d
             continue;
         double value = count->value - part->value - debts[i];
         rest->estimated |= part->running + part->blind < 0.999F * part->enabled;
-        debts[i] = has_unnamed ? fmax(-value, 0) : 0;
+        debts[i] = fmax(has_unnamed ? -value : part->value - count->value, 0);
         *count = (struct count){.value = fmax(value, 0),
                                 .enabled = count->enabled - count->blind,
                                 .running = count->running};
