@@ -190,7 +190,7 @@ void dashboard_show_dialog(struct dashboard *dashboard, struct dialog *dialog)
 void dashboard_take_frame(struct dashboard *dashboard, struct frame *frame)
 {
     history_push(&dashboard->playhead.recent, frame);
-    if (frame->time == frame->interval)
+    if (frame->time < HURRY)
         hurry(dashboard->session, HURRY);
     if (!dashboard->message_is_warning && frame->time - dashboard->message_time > MESSAGE_TIME)
         *dashboard->message.message = '\0';
@@ -228,7 +228,8 @@ void dashboard_open(struct dashboard *dashboard, struct session *session,
     apply_options(&dashboard->settings, session->options);
     transport_start(dashboard);
     dashboard_request_rows(dashboard);
-    hurry(session, GLIMPSE);
+    if (!session->recorder) /* it is too rough to keep */
+        hurry(session, GLIMPSE);
 }
 
 void dashboard_close(struct dashboard *dashboard)
