@@ -235,6 +235,18 @@ TEST(without_access_proc_stands_in)
     assert_null(find(ROW_CGROUP, "/system.slice")); /* it has no task of its own */
 }
 
+TEST(what_privilege_would_count_is_forbidden_not_unsupported)
+{
+    static const char *const metrics[] = {"switches_per_s", "migrations_per_s", "faults_per_s"};
+
+    watch("tigerlake", "uid=1000", "software");
+    for (size_t i = 0; i < LENGTH(metrics); i++) {
+        assert_int_equal(value(ROW_CPU, "1", metrics[i]).missing, MISSING_FORBIDDEN);
+        assert_int_equal(value(ROW_CGROUP, POSTGRES, metrics[i]).missing, MISSING_FORBIDDEN);
+    }
+    assert_int_equal(value(ROW_TOTAL, "total", "migrations_per_s").missing, MISSING_FORBIDDEN);
+}
+
 TEST(some_cpus_do_not_get_the_whole_machines_faults)
 {
     intset_add(&target.cpus, 4);
@@ -293,6 +305,7 @@ int main(void)
         WATCHING(a_cpu_goes_offline_and_comes_back),
         WATCHING(cpus_come_before_tasks_when_descriptors_are_few),
         WATCHING(without_access_proc_stands_in),
+        WATCHING(what_privilege_would_count_is_forbidden_not_unsupported),
         WATCHING(some_cpus_do_not_get_the_whole_machines_faults),
         WATCHING(cgroups_sum_their_tasks),
         WATCHING(one_cgroup_is_the_whole_until_it_is_removed),

@@ -136,9 +136,12 @@ void cgroup_tree_add_rows(const struct cgroup_tree *tree, struct frame *frame, e
         if (!(*node)->is_active)
             continue;
         struct row *row = frame_cgroup_row(frame, (*node)->id);
+        if (!lack)
+            continue;
         array_each (group, &frame->plan->groups)
-            if (lack && group->pmu && group->pmu->kind != PMU_PACKAGE)
+            if (group->pmu && group->pmu->kind != PMU_PACKAGE)
                 row_lack_group(row, group, lack);
+        row_lack_stand_ins(row, frame, lack);
     }
 }
 

@@ -227,6 +227,8 @@ void cpu_bank_collect(struct cpu_bank *bank, struct frame *frame)
                 read_slot(bank, cpu, slot, row, frame);
             trouble_add(&uncounted, *id, slot->failure);
         }
+        if (bank->refusal)
+            row_lack_stand_ins(row, frame, bank->refusal);
         trouble_add(&unsampled, *id, crowded_out ? -EMFILE : cpu->sampling_failure);
     }
     bank->census.ledger.lost_counts |= unsampled.failure != 0;

@@ -1,5 +1,9 @@
 #include "source/live/figures.h"
 
+#define EVENT_FIGURES                                                                              \
+    (1U << FIGURE_SWITCHES | 1U << FIGURE_MIGRATIONS | 1U << FIGURE_FAULTS |                       \
+     1U << FIGURE_MINOR_FAULTS | 1U << FIGURE_MAJOR_FAULTS)
+
 void figures_set(struct figures *figures, enum figure figure, uint64_t value)
 {
     figures->known |= 1U << figure;
@@ -48,6 +52,13 @@ struct count count_from_part(double figure, uint64_t length, double share_seen)
 {
     return count_scaled(figure, length,
                         share_seen < 0.5 ? 0 : (uint64_t)(share_seen * (double)length));
+}
+
+void row_lack_stand_ins(struct row *row, const struct frame *frame, enum missing missing)
+{
+    for (size_t i = 0; i < frame->plan->counters.count; i++)
+        if (EVENT_FIGURES & 1U << frame->plan->counters.at[i].figure)
+            count_add(&row->counts[i], &(struct count){.missing = missing});
 }
 
 void row_miss_figures(struct row *row, const struct frame *frame, unsigned figures)

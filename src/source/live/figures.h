@@ -29,5 +29,8 @@ void row_fill_figures(struct row *row, const struct frame *frame, const struct f
  */
 struct count count_from_part(double figure, uint64_t length, double share_seen);
 
+/* Says why the row lacks the kernel's software events that the plan left to /proc. */
+void row_lack_stand_ins(struct row *row, const struct frame *frame, enum missing missing);
+
 /* Marks these figures (1 << figure), where the row still lacks them, as missed in this interval. */
 void row_miss_figures(struct row *row, const struct frame *frame, unsigned figures);
