@@ -5,6 +5,7 @@
 
 unset NO_COLOR TMUX LINES COLUMNS ESCDELAY
 export HWTOP_SIM=skylake HWTOP_SIM_SET='fast stop@3.5'
+ANSWERS=0
 
 terminal() { # TMUX_COMMAND...
     tmux -u -S "$PWD/tmux" -f /dev/null "$@"
@@ -67,10 +68,10 @@ is_in_state() { # TMUX_FORMAT EXPECTED
 # The shell reports the status, and the modes, the screen, the cursor and the mouse are as before.
 expect_shell_back() { # STATUS
     await is_in_state '#{pane_current_command}' bash
-    # shellcheck disable=SC2016 # for the other shell
-    press 'echo "status $?"; stty -g >modes-after; echo "$((6 * 7)) done"' Enter
-    shows '42 done'
-    expect_text screen "status $1\$"
+    # Numbered, because an earlier answer may still be on the screen.
+    press "status=\$?; stty -g >modes-after; echo \"answer $((++ANSWERS)): \$status\"" Enter
+    shows "answer $ANSWERS: [0-9]"
+    expect_text screen "answer $ANSWERS: $1\$"
     cmp modes modes-after
     expect_equal "$(state '#{alternate_on} #{cursor_flag} #{mouse_any_flag} #{keypad_cursor_flag}')" \
         '0 1 0 0'

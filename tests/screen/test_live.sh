@@ -52,8 +52,8 @@ test_a_process_shows_with_its_threads_and_stays_after_its_exit() {
 }
 
 test_n_counts_whole_intervals() {
-    launch 120x40 'hwtop -d 0.5 -n 1 --record run'
-    expect_shell_back 0
+    launch 120x40 'hwtop -d 0.5 -n 1 --record run; echo "over $?"'
+    shows 'over 0'
     hwtop --replay run --format json >out.json
     expect_json out.json 'length == 1 and .[0].interval >= 0.5'
 }

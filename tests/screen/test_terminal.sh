@@ -142,9 +142,20 @@ test_ctrl_z_and_fg() {
     shows 'Processes'
     press BTab
     shows 'History'
+    expect_equal "$(state '#{alternate_on} #{cursor_flag} #{mouse_any_flag}')" '1 0 1'
     press q
-    press clear Enter
     expect_shell_back 0
+}
+
+# With a free-running clock and a huge screen, hwtop is nearly always drawing.
+test_ctrl_z_is_not_lost_while_drawing() {
+    HWTOP_SIM_SET=fast launch 400x150 'hwtop-sim -I 10'
+    for _ in 1 2 3 4 5; do
+        shows 'Processes'
+        press C-z
+        expect_shell_back 148
+        press fg Enter
+    done
 }
 
 test_sigstop_and_fg() {
@@ -161,6 +172,8 @@ test_sigstop_and_fg() {
 # With SIGHUP ignored, as under nohup, only the terminal itself can tell.
 test_it_exits_when_its_terminal_goes_away() {
     local pid start
+    # The SIGCONT of a hang-up can cancel the stop that LeakSanitizer then waits for forever.
+    export ASAN_OPTIONS=detect_leaks=0
     for start in 'hwtop-sim -d 3600' "trap '' HUP; hwtop-sim -d 3600" "trap '' HUP; hwtop -d 3600"; do
         HWTOP_SIM_SET='' launch 80x24 "$start"
         shows 'CPUs ─'

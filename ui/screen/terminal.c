@@ -105,12 +105,25 @@ static void define_common_keys(void)
             define_key(keys[i].sequence, keys[i].code);
 }
 
+/*
+ * Given the chance, curses takes over SIGTSTP and ignores it around each update, which discards a
+ * Ctrl-Z that is pending. It leaves the signal alone if it finds it ignored at the start.
+ */
+static SCREEN *new_screen(FILE *keys)
+{
+    sighandler_t previous = signal(SIGTSTP, SIG_IGN);
+    SCREEN *screen = newterm(NULL, stdout, keys);
+
+    signal(SIGTSTP, previous);
+    return screen;
+}
+
 static int start_curses(struct terminal *terminal, struct error *error)
 {
     const char *name = getenv("TERM"), *no_color = getenv("NO_COLOR");
 
     tcgetattr(STDOUT_FILENO, &rescue.modes);
-    terminal->screen = newterm(NULL, stdout, terminal->keys);
+    terminal->screen = new_screen(terminal->keys);
     if (!terminal->screen || !*capability("cup"))
         return failure(error, ENOTTY,
                        "cannot draw on a terminal of type '%s'; set TERM, as in "
@@ -213,9 +226,10 @@ static void start_afresh(struct terminal *terminal)
     grid_free(&terminal->shown);
 }
 
-/* The handler that curses has for SIGTSTP restores the terminal, stops, and takes it back. */
+/* Returns when the shell continues hwtop. The next refresh retakes the terminal. */
 static void suspend(const struct terminal *terminal)
 {
+    endwin();
     raise(SIGTSTP);
     sigprocmask(SIG_UNBLOCK, &terminal->signals, NULL);
     sigprocmask(SIG_BLOCK, &terminal->signals, NULL);
