@@ -64,6 +64,11 @@ unsigned figure_row_kinds(enum figure figure)
     return figures[figure].row_kinds;
 }
 
+bool figure_is_event(enum figure figure)
+{
+    return figure != FIGURE_NONE && !figures[figure].name;
+}
+
 bool figure_is_sensed(enum figure figure)
 {
     return figures[figure].row_kinds == SENSOR_ROWS;

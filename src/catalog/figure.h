@@ -6,13 +6,15 @@
 /* "busy-time", "wait-time" and so on; FIGURE_NONE for any other name. */
 enum figure figure_named(const char *name);
 
-/* NULL for those that only stand in for a software event, and go by its name. */
+/* NULL if figure_is_event: it goes by the event's name. */
 const char *figure_name(enum figure figure);
 const char *figure_description(enum figure figure);
 
 /* 1 << enum row_kind, for each kind of row that can have it. */
 unsigned figure_row_kinds(enum figure figure);
 
+/* Whether it only stands in for a software event. */
+bool figure_is_event(enum figure figure);
 bool figure_is_sensed(enum figure figure);
 
 /* Why this machine has no such figure at all, or NULL. */

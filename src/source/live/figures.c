@@ -1,8 +1,6 @@
 #include "source/live/figures.h"
 
-#define EVENT_FIGURES                                                                              \
-    (1U << FIGURE_SWITCHES | 1U << FIGURE_MIGRATIONS | 1U << FIGURE_FAULTS |                       \
-     1U << FIGURE_MINOR_FAULTS | 1U << FIGURE_MAJOR_FAULTS)
+#include "catalog/figure.h"
 
 void figures_set(struct figures *figures, enum figure figure, uint64_t value)
 {
@@ -57,7 +55,7 @@ struct count count_from_part(double figure, uint64_t length, double share_seen)
 void row_lack_stand_ins(struct row *row, const struct frame *frame, enum missing missing)
 {
     for (size_t i = 0; i < frame->plan->counters.count; i++)
-        if (EVENT_FIGURES & 1U << frame->plan->counters.at[i].figure)
+        if (figure_is_event(frame->plan->counters.at[i].figure))
             count_add(&row->counts[i], &(struct count){.missing = missing});
 }
 
