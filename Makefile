@@ -30,7 +30,7 @@ TEST_LIBS    = $(call pkg,--libs cmocka) $(UI_LIBS) -lpfm -pthread
 sources = $(sort $(wildcard $(foreach folder,$1,$(folder)/*.c $(folder)/*/*.c $(folder)/*/*/*.c)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 
-OS      := $(call objects,$(call sources,src/os))
+OS      := $(call objects,$(call sources,src/os/linux))
 ENGINE  := $(filter-out $(OS),$(call objects,$(call sources,src))) \
            $(addprefix $(BUILD)/obj/builtin/,metrics.o cpus.o presets.o)
 MAIN    := $(call objects,ui/main.c)
@@ -77,12 +77,8 @@ $(BUILD)/libraries-found:
 	    { echo "Libraries are missing. '$(DEPS) build' installs them." >&2; exit 1; }
 	@mkdir -p $(@D) && touch $@
 
-# ui/ gets no path into src/, and may not make its own; the engine may not use curses.
-$(BUILD)/layered: $(MAIN) $(LIBRARIES) $(OS)
-	@! grep -rnE --include='*.[ch]' '^ *# *include *.(/|\.\./|src/)' ui || \
-	    { echo "ui/ may reach the engine only through include/." >&2; exit 1; }
-	@! grep -rnE --include='*.[ch]' '^ *# *include.*(curses|\<term\.h|ui/)' src include || \
-	    { echo "The engine may not use curses or ui/." >&2; exit 1; }
+$(BUILD)/layered: src/tools/layers.awk src/layers.txt $(MAIN) $(LIBRARIES) $(OS)
+	@awk -f $< src/layers.txt $$(find include src ui -name '*.[ch]') >&2
 	@touch $@
 
 $(BUILD)/obj/src/%.o: INCLUDES = -Isrc

@@ -6,30 +6,11 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "hwtop/duration.h"
 #include "hwtop/map.h"
 #include "hwtop/plan.h"
 
-#define NS_PER_US UINT64_C(1000)
-#define NS_PER_MS UINT64_C(1000000)
-#define NS_PER_SECOND UINT64_C(1000000000)
-
 #define UNATTRIBUTED "unattributed" /* the id of the row for counts with no sure owner */
-
-enum row_kind {
-    ROW_CPU,
-    ROW_CORE,
-    ROW_L3,
-    ROW_NODE,
-    ROW_SOCKET,
-    ROW_PMU,
-    ROW_PROCESS,
-    ROW_THREAD,
-    ROW_CGROUP,
-    ROW_TOTAL,
-    ROW_PACKAGE, /* a socket's package PMUs and sensors; part of its socket and of the total */
-    ROW_HOST,    /* what is known only of the whole machine; part of the total */
-    ROW_KIND_COUNT,
-};
 
 /*
  * One counter over one interval. Each reading is scaled for multiplexing as it comes in, so counts
@@ -80,12 +61,6 @@ struct frame {
     struct arena arena;
 };
 
-/* "cpu", "core", ... "total": the word of --by and of exports. */
-const char *row_kind_name(enum row_kind kind);
-
-/* Whether rows of this kind are sets of CPUs. */
-bool row_kind_is_topology(enum row_kind kind);
-
 /* Reading a frame */
 
 struct frame *frame_ref(struct frame *frame);
@@ -128,3 +103,6 @@ struct count count_scaled(double raw, uint64_t enabled, uint64_t running);
 void count_add(struct count *sum, const struct count *part);
 
 void row_add(struct row *sum, const struct row *part, const struct plan *plan);
+
+/* Says why a row lacks a group, unless it has measured counts of it. */
+void row_lack_group(struct row *row, const struct group *group, enum missing missing);

@@ -5,41 +5,13 @@
 #include <stdint.h>
 
 #include "hwtop/catalog.h"
+#include "hwtop/event.h"
 #include "hwtop/machine.h"
+#include "hwtop/row_kind.h"
 
 #define PLAN_MAX_COUNTERS 512
 #define PLAN_MAX_COLUMNS 1024
-#define GROUP_MAX_COUNTERS 32
 #define ANY_CORE_TYPE (-1)
-
-/* What the kernel keeps count of without perf. Times are in nanoseconds. */
-enum figure {
-    FIGURE_NONE,
-    FIGURE_BUSY_TIME,
-    FIGURE_SYSTEM_TIME,
-    FIGURE_STEAL_TIME,
-    FIGURE_IOWAIT_TIME,
-    FIGURE_WAIT_TIME, /* runnable, but on a run queue */
-    FIGURE_THROTTLED_TIME,
-    FIGURE_SWITCHES,
-    FIGURE_MIGRATIONS,
-    FIGURE_FAULTS,
-    FIGURE_MINOR_FAULTS,
-    FIGURE_MAJOR_FAULTS,
-    FIGURE_CPU_PRESSURE_TIME,
-    FIGURE_MEMORY_PRESSURE_TIME,
-    FIGURE_IO_PRESSURE_TIME,
-    FIGURE_CELSIUS_TIME, /* degrees times the time they held, so that temperatures can be summed */
-    FIGURE_SENSOR_TIME,  /* that time */
-    FIGURE_COUNT,
-};
-
-/* The parts of perf_event_attr that name an event. */
-struct encoding {
-    uint32_t type;
-    uint64_t config, config1, config2;
-    bool exclude_user, exclude_kernel, exclude_hv, exclude_guest, exclude_host;
-};
 
 struct counter {
     const char *name; /* as the user or the preset wrote it; may recur in other groups */

@@ -4,29 +4,10 @@
 #include <poll.h>
 
 #include "hwtop/frame.h"
+#include "hwtop/replay.h"
+#include "hwtop/target.h"
 
 #define INTERVAL_MIN (10 * NS_PER_MS)
-#define ANY_USER ((uid_t)-1)
-
-/* What to count. With no PIDs, TIDs, cgroup or command, it is the whole machine. */
-struct target {
-    intset pids, tids;
-    intset cpus;          /* narrows any target; empty for all */
-    const char *cgroup;   /* or NULL */
-    char *const *command; /* an argv, or NULL */
-    int command_fds[3];   /* its stdin, stdout and stderr */
-    uid_t user;           /* narrows task rows; or ANY_USER */
-};
-
-/* Whether it is some PIDs, TIDs or a command. */
-bool target_is_tasks(const struct target *target);
-
-/* The tasks on the screen. Only they get what costs a look-up: command line, run-queue wait. */
-struct focus {
-    const pid_t *ids; /* PIDs or TIDs */
-    size_t count;
-    pid_t opened; /* a process whose threads are wanted even without ROW_THREAD; or 0 */
-};
 
 struct live_request {
     const struct target *target; /* outlives the source */
@@ -36,25 +17,10 @@ struct live_request {
     bool interactive; /* add the context columns, and look up only the tasks in focus */
 };
 
-struct replay_request {
-    const char *path;                  /* "-" is stdin */
-    const char *cpu_model;             /* a CPU file's name, for a capture; or NULL */
-    const struct selection *selection; /* NULL: as recorded, or all that a capture's counts allow */
-    void (*progress)(void *context, double done); /* called while a long file opens; or NULL */
-    void *context;
-};
-
 enum source_event {
     SOURCE_FRAME,
     SOURCE_WOKEN, /* one of the caller's descriptors is ready */
     SOURCE_ENDED, /* the target is gone or the file is over, and its last frame was given */
-};
-
-/* The extent of a replay, in frame time. */
-struct timeline {
-    uint64_t first, last;
-    size_t frames;
-    bool seekable; /* a stream is not */
 };
 
 struct source;

@@ -1,4 +1,4 @@
-#include "export/literal.h"
+#include "base/literal.h"
 
 #include <math.h>
 

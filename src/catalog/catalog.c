@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "catalog/event.h"
+#include "event/event.h"
 #include "hwtop/config.h"
 #include "hwtop/text.h"
 

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "catalog/event_forms.h"
+#include "event/forms.h"
 #include "hwtop/text.h"
 
 static void add_with_parents(struct scope *scope, const struct layer *layer)

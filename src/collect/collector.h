@@ -1,7 +1,11 @@
 /* A live source is a clock and a few collectors, each of which adds its own rows to every frame. */
 #pragma once
 
-#include "hwtop/source.h"
+#include <poll.h>
+
+#include "hwtop/frame.h"
+#include "hwtop/target.h"
+#include "perf/group.h"
 
 /* A group that has waited for counters for too long. */
 struct starvation {
@@ -28,6 +32,16 @@ bool run_wants(const struct run *run, enum row_kind kind);
 
 /* Whether a task deserves the costly look-ups: any task in batch mode, else those on the screen. */
 bool run_in_focus(const struct run *run, pid_t id);
+
+/* As perf_group_open, for a group of the run's plan. */
+int run_open_group(struct run *run, struct perf_group *open, const struct group *group,
+                   const struct place *place);
+
+/*
+ * Notes a delta whose enabled time is time when the group could have run, and tells the run when
+ * it has gone unscheduled for too long. Call it once for each reading.
+ */
+void run_watch_group(struct run *run, struct perf_group *open, const struct reading *delta);
 
 typedef ARRAY(struct pollfd) poll_list;
 

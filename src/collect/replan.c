@@ -1,18 +1,13 @@
-#include "source/live/fitting.h"
+#include "collect/replan.h"
 
 #include <string.h>
 
-#include "machine/probe.h"
 #include "os/os.h"
+#include "probe/probe.h"
 
 #define FIRST_PATIENCE (5 * NS_PER_SECOND)
 #define LAST_PATIENCE (320 * NS_PER_SECOND)
 #define TASK_ROWS (1U << ROW_PROCESS | 1U << ROW_THREAD | 1U << ROW_CGROUP)
-
-bool target_is_tasks(const struct target *target)
-{
-    return target->pids.count || target->tids.count || target->command;
-}
 
 static bool counts_on_cpus(const struct run *run)
 {
@@ -36,11 +31,16 @@ struct plan_use fitting_use(const struct run *run, unsigned row_kinds)
 /* The core type of the first group that opens and then never runs, or ANY_CORE_TYPE. */
 static int stalled_core_type(const struct run *run, const struct plan *plan)
 {
-    array_each (group, &plan->groups)
+    array_each (group, &plan->groups) {
+        struct encoding events[GROUP_MAX_COUNTERS];
+
+        for (size_t i = 0; i < group->count; i++)
+            events[i] = plan->counters.at[group->first + i].encoding;
         if (group->core_type != ANY_CORE_TYPE &&
-            !probe_group_runs(run->machine, group->core_type, -1, counts_on_cpus(run),
-                              &plan->counters.at[group->first], group->count))
+            !probe_group_runs(run->machine, group->core_type, -1, counts_on_cpus(run), events,
+                              group->count))
             return group->core_type;
+    }
     return ANY_CORE_TYPE;
 }
 

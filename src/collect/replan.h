@@ -1,7 +1,7 @@
 /* Keeps a live plan fitted to the counters that are really free, as other users come and go. */
 #pragma once
 
-#include "source/live/collector.h"
+#include "collect/collector.h"
 
 /* Zeroed but for the catalog, it has seen no trouble. */
 struct fitting {

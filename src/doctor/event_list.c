@@ -6,14 +6,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/kernel_file.h"
-#include "catalog/event_forms.h"
-#include "catalog/figure.h"
 #include "catalog/scope.h"
+#include "event/figure.h"
+#include "event/forms.h"
 #include "hwtop/text.h"
 #include "machine/pmu.h"
-#include "machine/probe.h"
+#include "os/kernel_file.h"
 #include "os/os.h"
+#include "probe/probe.h"
 
 #define MODE_MODIFIERS ":u :k :h :H :G"
 

@@ -4,13 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/kernel_file.h"
 #include "hwtop/plan.h"
 #include "hwtop/text.h"
-#include "machine/obstacle.h"
 #include "machine/pmu.h"
 #include "machine/topology.h"
+#include "os/kernel_file.h"
 #include "os/os.h"
+#include "probe/obstacle.h"
 
 #define PERFMON_CAPABILITY 38 /* in the headers since Linux 5.8 */
 #define DESCRIPTORS_PER_CPU 32

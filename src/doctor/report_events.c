@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <string.h>
 
-#include "catalog/event_forms.h"
+#include "event/forms.h"
 #include "machine/pmu.h"
-#include "machine/probe.h"
+#include "probe/probe.h"
 
 struct finding {
     const char *status;

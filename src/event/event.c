@@ -1,15 +1,15 @@
-#include "catalog/event.h"
+#include "event/event.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/kernel_file.h"
-#include "catalog/event_forms.h"
-#include "catalog/figure.h"
+#include "event/figure.h"
+#include "event/forms.h"
 #include "hwtop/text.h"
 #include "machine/identity.h"
 #include "machine/pmu.h"
+#include "os/kernel_file.h"
 
 #define X86_ENABLE_BITS UINT64_C(0x530000) /* user, kernel, interrupt and enable */
 #define INTEL_HIGH_UMASK UINT64_C(0xff0000000000)

@@ -1,7 +1,8 @@
 /* From an event's name to what perf_event_open needs. */
 #pragma once
 
-#include "hwtop/plan.h"
+#include "hwtop/event.h"
+#include "hwtop/machine.h"
 
 #define NO_CODE UINT64_MAX
 

@@ -1,9 +1,9 @@
-#include "catalog/figure.h"
+#include "event/figure.h"
 
 #include <strings.h>
 
-#include "base/kernel_file.h"
-#include "hwtop/frame.h"
+#include "hwtop/row_kind.h"
+#include "os/kernel_file.h"
 
 #define CPU_ROWS                                                                                   \
     (1U << ROW_CPU | 1U << ROW_CORE | 1U << ROW_L3 | 1U << ROW_NODE | 1U << ROW_SOCKET |           \

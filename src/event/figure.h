@@ -1,7 +1,8 @@
 /* The names that formulas use for figures, and the rows that have them. */
 #pragma once
 
-#include "hwtop/plan.h"
+#include "hwtop/event.h"
+#include "hwtop/machine.h"
 
 /* "busy-time", "wait-time" and so on; FIGURE_NONE for any other name. */
 enum figure figure_named(const char *name);

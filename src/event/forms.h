@@ -1,7 +1,7 @@
 /* The forms that an event's name can take, for event.c and the list of events. */
 #pragma once
 
-#include "catalog/event.h"
+#include "event/event.h"
 
 #define EVENT_MAX_LENGTH 511
 

@@ -1,4 +1,4 @@
-#include "catalog/event_forms.h"
+#include "event/forms.h"
 
 #include <ctype.h>
 #include <linux/perf_event.h>

@@ -1,10 +1,10 @@
-#include "source/replay/event_label.h"
+#include "event/label.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "catalog/event.h"
+#include "event/event.h"
 
 static void copy(char *part, const char *text, size_t length)
 {

@@ -1,4 +1,4 @@
-#include "catalog/libpfm.h"
+#include "event/libpfm.h"
 
 #include <dlfcn.h>
 #include <stdbool.h>

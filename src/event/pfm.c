@@ -1,11 +1,11 @@
-#include "catalog/event_forms.h"
+#include "event/forms.h"
 
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "catalog/libpfm.h"
+#include "event/libpfm.h"
 
 #define ALL_MODES (PFM_PLM0 | PFM_PLM3 | PFM_PLMH)
 

@@ -1,4 +1,4 @@
-#include "catalog/event_forms.h"
+#include "event/forms.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/kernel_file.h"
 #include "hwtop/text.h"
 #include "machine/pmu.h"
+#include "os/kernel_file.h"
 #include "os/os.h"
 
 #define MAX_TERMS 32

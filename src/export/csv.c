@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "export/literal.h"
+#include "base/literal.h"
 #include "export/report.h"
 
 #define DIGITS 9

@@ -4,7 +4,7 @@
  */
 #include <math.h>
 
-#include "export/literal.h"
+#include "base/literal.h"
 #include "export/report.h"
 
 #define JSON_OUTPUT_VERSION 1

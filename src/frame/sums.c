@@ -231,3 +231,9 @@ void frame_accumulate(struct frame **sum, const struct frame *frame)
         if (into->derived & 1U << kind)
             derive_again(into, kind);
 }
+
+void row_lack_group(struct row *row, const struct group *group, enum missing missing)
+{
+    for (size_t i = 0; i < group->count; i++)
+        count_add(&row->counts[group->first + i], &(struct count){.missing = missing});
+}

@@ -1,4 +1,4 @@
-#include "source/replay/input.h"
+#include "input/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,8 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
-
-#include "export/recording.h"
 
 #define CHUNK 65536
 #define GZIP_FIRST_BYTE 0x1f
@@ -194,7 +192,7 @@ static int find_line(struct buffered_input *in, struct error *error)
         const char *newline = memchr(in->text + in->scanned, '\n', in->end - in->scanned);
 
         in->scanned = newline ? (size_t)(newline - in->text) : in->end;
-        if (in->scanned - in->start > RECORDING_MAX_LINE)
+        if (in->scanned - in->start > INPUT_MAX_LINE)
             return damage(in, "the line is longer than 16 MiB", error);
         int status = newline ? 0 : fill(in, error);
         if (status < 0 || (status == 0 && in->start == in->end))

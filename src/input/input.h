@@ -6,6 +6,9 @@
 
 #include "hwtop/error.h"
 
+#define INPUT_MAX_LINE (16 << 20)
+#define INPUT_MAX_ROWS 65536 /* in one frame */
+
 /* A line to come back to. */
 struct mark {
     off_t offset;    /* where reading can restart: the line itself, or its gzip member */

@@ -1,4 +1,4 @@
-#include "source/replay/reader.h"
+#include "input/reader.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,8 +1,9 @@
 /* What a kind of file implements for a replay. Its struct starts with a struct reader. */
 #pragma once
 
-#include "hwtop/source.h"
-#include "source/replay/input.h"
+#include "hwtop/frame.h"
+#include "hwtop/replay.h"
+#include "input/input.h"
 
 struct reader;
 

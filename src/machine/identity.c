@@ -3,9 +3,9 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/kernel_file.h"
 #include "hwtop/text.h"
 #include "machine/topology.h"
+#include "os/kernel_file.h"
 
 static const struct {
     int implementer, part;

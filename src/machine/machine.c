@@ -3,13 +3,13 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/kernel_file.h"
 #include "hwtop/text.h"
 #include "machine/identity.h"
 #include "machine/pmu.h"
-#include "machine/probe.h"
+#include "machine/read.h"
 #include "machine/sensors.h"
 #include "machine/topology.h"
+#include "os/kernel_file.h"
 #include "os/os.h"
 
 struct machine *machine_new(void)
@@ -90,7 +90,7 @@ static void assign_core_types(struct machine *machine)
     }
 }
 
-static int survey(struct machine *machine, struct error *error)
+int machine_read(struct machine *machine, struct error *error)
 {
     intset online = {0};
     int status = pmus_discover(machine);
@@ -106,18 +106,5 @@ static int survey(struct machine *machine, struct error *error)
     describe_system(machine);
     identity_discover(machine);
     sensors_discover(machine);
-    probe_machine(machine);
     return 0;
-}
-
-int machine_discover(struct machine **machine, struct error *error)
-{
-    *machine = machine_new();
-    int status = survey(*machine, error);
-
-    if (status < 0) {
-        machine_unref(*machine);
-        *machine = NULL;
-    }
-    return status;
 }

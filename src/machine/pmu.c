@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/kernel_file.h"
 #include "hwtop/text.h"
+#include "os/kernel_file.h"
 #include "os/os.h"
 
 /* Arm's common events, whose presence the PMU reports: 0x0000 to 0x003f and 0x4000 to 0x403f. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/kernel_file.h"
+#include "os/kernel_file.h"
 #include "os/os.h"
 
 #define HWMON "/sys/class/hwmon"

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/kernel_file.h"
 #include "machine/pmu.h"
+#include "os/kernel_file.h"
 
 #define NODE_FOLDER "/sys/devices/system/node"
 #define UNKNOWN (-1)

@@ -1,16 +1,13 @@
-#include "source/live/perf_group.h"
+#include "perf/group.h"
 
 #include <errno.h>
 
-#include "machine/probe.h"
 #include "os/os.h"
+#include "probe/probe.h"
 
 #define READ_TRIES 6
 #define RETRY_PAUSE (100 * NS_PER_US)
 #define SPARE_MEMBERS 4 /* for an extra leader, and what a caller adds behind */
-
-/* The kernel rotates groups at each tick, of 10 ms at most. Allow each group five turns. */
-#define PATIENCE_PER_GROUP (50 * NS_PER_MS)
 
 /* A group's read starts with these words; each member's follow. */
 enum { WORD_MEMBERS, WORD_ENABLED, WORD_RUNNING, WORD_FIRST_VALUE };
@@ -23,9 +20,9 @@ struct perf_event_attr software_attr(enum perf_sw_ids id)
         &(struct encoding){.type = PERF_TYPE_SOFTWARE, .config = id, .exclude_kernel = true});
 }
 
-bool group_counts_on(const struct run *run, const struct group *group, int cpu)
+bool group_counts_on(const struct machine *machine, const struct group *group, int cpu)
 {
-    const struct cpu *known = machine_cpu(run->machine, cpu);
+    const struct cpu *known = machine_cpu(machine, cpu);
 
     return group->pmu && group->pmu->kind != PMU_PACKAGE &&
            (cpu < 0 || group->core_type == ANY_CORE_TYPE ||
@@ -46,21 +43,21 @@ static int open_member(struct perf_group *open, struct perf_event_attr attr,
     if (fd < 0)
         return fd;
     open->fds[open->fd_count++] = fd;
-    open->run->spare_descriptors--;
+    --*open->spare_descriptors;
     return 0;
 }
 
-int perf_group_open(struct perf_group *open, struct run *run, const struct group *group,
-                    const struct place *place)
+int perf_group_open(struct perf_group *open, const struct plan *plan, const struct group *group,
+                    const struct place *place, size_t *spare_descriptors)
 {
     const struct perf_event_attr dummy = software_attr(PERF_COUNT_SW_DUMMY);
     const struct perf_event_attr *leader = place->leader || group->count ? place->leader : &dummy;
     size_t members = group->count + (leader != NULL);
 
     *open = (struct perf_group){0};
-    if (members > run->spare_descriptors)
+    if (members > *spare_descriptors)
         return -EMFILE;
-    *open = (struct perf_group){.run = run,
+    *open = (struct perf_group){.spare_descriptors = spare_descriptors,
                                 .group = group,
                                 .cpu = place->cpu,
                                 .on_whole_cpu = place->pid < 0,
@@ -68,8 +65,7 @@ int perf_group_open(struct perf_group *open, struct run *run, const struct group
                                 .last = xcalloc(2 + group->count, sizeof *open->last)};
     int status = leader ? open_member(open, *leader, place) : 0;
     for (size_t i = 0; !status && i < group->count; i++) {
-        struct perf_event_attr attr =
-            probe_attr(&run->plan->counters.at[group->first + i].encoding);
+        struct perf_event_attr attr = probe_attr(&plan->counters.at[group->first + i].encoding);
 
         attr.type = place->pmu ? place->pmu->type : attr.type;
         status = open_member(open, attr, place);
@@ -86,7 +82,7 @@ void perf_group_close(struct perf_group *open)
 {
     while (open->fd_count) {
         os_close(open->fds[--open->fd_count]);
-        open->run->spare_descriptors++;
+        ++*open->spare_descriptors;
     }
     free(open->fds);
     free(open->last);
@@ -134,16 +130,6 @@ int perf_group_read(struct perf_group *open, struct reading *delta)
     return forwards ? 0 : -ERANGE;
 }
 
-void perf_group_watch(struct perf_group *open, const struct reading *delta)
-{
-    int core_type = open->group->core_type;
-
-    open->unscheduled_for = delta->running ? 0 : open->unscheduled_for + delta->enabled;
-    if (core_type != ANY_CORE_TYPE && open->unscheduled_for &&
-        open->unscheduled_for > PATIENCE_PER_GROUP * plan_group_count(open->run->plan, core_type))
-        open->run->starvation = (struct starvation){true, core_type, open->cpu};
-}
-
 void row_add_reading(struct row *row, const struct plan *plan, const struct group *group,
                      const struct reading *delta)
 {
@@ -153,10 +139,4 @@ void row_add_reading(struct row *row, const struct plan *plan, const struct grou
         count.value *= plan->counters.at[at].scale;
         count_add(&row->counts[at], &count);
     }
-}
-
-void row_lack_group(struct row *row, const struct group *group, enum missing missing)
-{
-    for (size_t i = 0; i < group->count; i++)
-        count_add(&row->counts[group->first + i], &(struct count){.missing = missing});
 }

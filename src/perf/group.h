@@ -3,7 +3,7 @@
 
 #include <linux/perf_event.h>
 
-#include "source/live/collector.h"
+#include "hwtop/frame.h"
 
 struct place {
     pid_t pid; /* a TID; -1 for a whole CPU; with cgroup set, that folder's descriptor */
@@ -23,7 +23,7 @@ struct reading {
 
 /* Zeroed, it is closed. */
 struct perf_group {
-    struct run *run;
+    size_t *spare_descriptors;
     const struct group *group;
     int cpu;
     bool on_whole_cpu;
@@ -41,11 +41,11 @@ extern const struct group bare_clock;
 struct perf_event_attr software_attr(enum perf_sw_ids id);
 
 /* Whether perf counts this group on a CPU (-1: in a task on any CPU). Package groups never do. */
-bool group_counts_on(const struct run *run, const struct group *group, int cpu);
+bool group_counts_on(const struct machine *machine, const struct group *group, int cpu);
 
-/* Opens and enables the group. On failure it stays closed. */
-int perf_group_open(struct perf_group *open, struct run *run, const struct group *group,
-                    const struct place *place);
+/* Opens and enables the group, borrowing from spare_descriptors. On failure it stays closed. */
+int perf_group_open(struct perf_group *open, const struct plan *plan, const struct group *group,
+                    const struct place *place, size_t *spare_descriptors);
 void perf_group_close(struct perf_group *open);
 
 /*
@@ -57,15 +57,6 @@ void perf_group_close(struct perf_group *open);
  */
 int perf_group_read(struct perf_group *open, struct reading *delta);
 
-/*
- * Notes a delta whose enabled time is time when the group could have run, and tells the run when
- * it has gone unscheduled for too long. Call it once for each reading.
- */
-void perf_group_watch(struct perf_group *open, const struct reading *delta);
-
 /* Scales a delta and adds it to a row. */
 void row_add_reading(struct row *row, const struct plan *plan, const struct group *group,
                      const struct reading *delta);
-
-/* Says why a row lacks a group, unless it has measured counts of it. */
-void row_lack_group(struct row *row, const struct group *group, enum missing missing);

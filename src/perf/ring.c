@@ -1,4 +1,4 @@
-#include "source/live/sample_ring.h"
+#include "perf/ring.h"
 
 #include <errno.h>
 #include <string.h>

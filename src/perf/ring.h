@@ -1,7 +1,7 @@
 /* The kernel's ring of records for one CPU, and all CPUs' rings read as one. */
 #pragma once
 
-#include "source/live/perf_group.h"
+#include "perf/group.h"
 
 /* What each event that writes to a ring must ask for, along with sample_id_all. It may add
  * PERF_SAMPLE_CGROUP. */

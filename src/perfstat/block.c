@@ -1,5 +1,5 @@
 /* Finds where intervals and runs begin and end, among whatever else was written to the file. */
-#include "source/capture/block.h"
+#include "perfstat/block.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* The readings that make one frame: those of an interval, or of a whole run. */
 #pragma once
 
-#include "source/capture/line.h"
-#include "source/replay/input.h"
+#include "input/input.h"
+#include "perfstat/line.h"
 
 #define BLOCK_MAX_READINGS 500000
 

@@ -2,11 +2,11 @@
  * Reads perf stat's output. A file is read twice, first to learn all its events and how it writes
  * numbers. A stream is judged by what it has shown so far.
  */
-#include "source/replay/reader.h"
+#include "input/reader.h"
 
 #include <errno.h>
 
-#include "source/capture/rows.h"
+#include "perfstat/rows.h"
 
 struct capture {
     struct reader reader;

@@ -1,4 +1,4 @@
-#include "source/capture/digits.h"
+#include "perfstat/digits.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -5,7 +5,7 @@
  *
  * perf quotes nothing, so a decimal comma or an event's terms may be cut into several fields.
  */
-#include "source/capture/line.h"
+#include "perfstat/line.h"
 
 #include <ctype.h>
 #include <string.h>

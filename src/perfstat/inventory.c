@@ -1,12 +1,12 @@
-#include "source/capture/inventory.h"
+#include "perfstat/inventory.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "catalog/event.h"
-#include "source/replay/event_label.h"
+#include "event/event.h"
+#include "event/label.h"
 
 #define HASH_STEP UINT64_C(0x9e3779b97f4a7c15)
 

@@ -1,8 +1,8 @@
 /* The counters, core types and CPUs that a capture has shown, and the plan that they make. */
 #pragma once
 
+#include "perfstat/block.h"
 #include "plan/adopt.h"
-#include "source/capture/block.h"
 
 /* An event that perf prints twice for a row is two counters. */
 struct stock {

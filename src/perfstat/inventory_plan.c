@@ -1,12 +1,12 @@
 /* The machine and the plan that a capture's counters imply. */
-#include "source/capture/inventory.h"
+#include "perfstat/inventory.h"
 
 #include <string.h>
 
-#include "catalog/figure.h"
 #include "catalog/formula.h"
+#include "event/figure.h"
+#include "event/label.h"
 #include "hwtop/text.h"
-#include "source/replay/event_label.h"
 
 static const char *core_type_label(const char *pmu)
 {

@@ -2,7 +2,7 @@
  * perf's -j layout, one flat object on each line. It is scanned rather than given to jansson,
  * because perf often writes what is not JSON: decimal commas, bare "nan", objects left open.
  */
-#include "source/capture/line.h"
+#include "perfstat/line.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "source/capture/line.h"
+#include "perfstat/line.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -8,9 +8,9 @@
 #include <string.h>
 #include <time.h>
 
-#include "catalog/event.h"
+#include "event/event.h"
+#include "event/label.h"
 #include "hwtop/text.h"
-#include "source/replay/event_label.h"
 
 #define DIGITS "0123456789"
 #define HEADER_WORDS "Performance counter stats for "

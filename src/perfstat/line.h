@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hwtop/frame.h"
-#include "source/capture/digits.h"
+#include "perfstat/digits.h"
 
 #define LINE_MAX_LENGTH 4096 /* a longer line is taken for another program's */
 #define SEPARATOR_MAX_LENGTH 16

@@ -1,12 +1,10 @@
-#include "source/capture/rows.h"
+#include "perfstat/rows.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-#include "export/recording.h"
 
 #define MAX_CELLS 4000000 /* rows times counters */
 
@@ -105,9 +103,9 @@ static int add_reading(struct filling *filling, const struct reading *reading, s
     count_add(&row_of(frame, reading)->counts[reading->counter], &count);
     filling->printed[reading->counter] = true;
     size_t rows = frame->rows[frame->whole].count;
-    if (rows > RECORDING_MAX_ROWS || rows * frame->plan->counters.count > MAX_CELLS)
-        return failure(error, E2BIG, "more than %d rows, or %d rows times events",
-                       RECORDING_MAX_ROWS, MAX_CELLS);
+    if (rows > INPUT_MAX_ROWS || rows * frame->plan->counters.count > MAX_CELLS)
+        return failure(error, E2BIG, "more than %d rows, or %d rows times events", INPUT_MAX_ROWS,
+                       MAX_CELLS);
     return status;
 }
 

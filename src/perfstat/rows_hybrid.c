@@ -4,7 +4,7 @@
  * their sum is far too large. Where the types' shares of the time add up to the whole, nothing was
  * multiplexed and the scaling can be undone. Otherwise the time on each type is unknown.
  */
-#include "source/capture/rows.h"
+#include "perfstat/rows.h"
 
 #include <math.h>
 

@@ -3,12 +3,12 @@
  *
  *   [TIME] [LABEL [CPUS]] VALUE [UNIT] EVENT [CGROUP] [# COMMENT] [( +- VARIANCE%)] [(SHARE%)]
  */
-#include "source/capture/line.h"
+#include "perfstat/line.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "catalog/event.h"
+#include "event/event.h"
 #include "hwtop/text.h"
 
 #define DIGITS "0123456789"

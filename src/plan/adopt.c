@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "catalog/event.h"
-#include "catalog/figure.h"
+#include "event/event.h"
+#include "event/figure.h"
 #include "plan/columns.h"
 #include "plan/identity.h"
 

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "catalog/event.h"
+#include "event/event.h"
 #include "hwtop/text.h"
 
 static const struct lack NO_FORMULA = {MISSING_UNSUPPORTED, "this CPU has no events for it"};

@@ -3,8 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "catalog/figure.h"
-#include "hwtop/frame.h"
+#include "event/figure.h"
 
 #define ALL_ROWS ((1U << ROW_KIND_COUNT) - 1)
 

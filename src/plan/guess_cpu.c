@@ -5,8 +5,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "catalog/event.h"
 #include "catalog/scope.h"
+#include "event/event.h"
 #include "hwtop/text.h"
 
 /* Files for a hybrid's small cores name their PMU; those for its big cores need not. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "catalog/event.h"
+#include "event/event.h"
 
 static bool is_x86(const struct scope *scope)
 {

@@ -3,9 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "catalog/figure.h"
-#include "hwtop/frame.h"
-#include "machine/probe.h"
+#include "event/figure.h"
+#include "probe/probe.h"
 
 #define MAX_EVENT_TEXT 512
 

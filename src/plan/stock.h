@@ -1,7 +1,8 @@
 /* The events that formulas asked of one core type on this machine, each resolved and tried once. */
 #pragma once
 
-#include "catalog/event.h"
+#include "event/event.h"
+#include "hwtop/plan.h"
 #include "plan/bind.h"
 
 struct stocked_event {

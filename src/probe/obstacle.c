@@ -1,4 +1,4 @@
-#include "machine/obstacle.h"
+#include "probe/obstacle.h"
 
 #include <errno.h>
 #include <stdarg.h>

@@ -1,10 +1,11 @@
-#include "machine/probe.h"
+#include "probe/probe.h"
 
 #include <errno.h>
 
-#include "base/kernel_file.h"
-#include "hwtop/frame.h"
+#include "hwtop/duration.h"
 #include "machine/identity.h"
+#include "machine/read.h"
+#include "os/kernel_file.h"
 #include "os/os.h"
 
 #define SPIN_TIME (20 * NS_PER_US)
@@ -188,14 +189,14 @@ static bool trial_runs(struct trial *trial, const struct site *site)
 }
 
 bool probe_group_runs(const struct machine *machine, int core_type, int cpu, bool whole_cpu,
-                      const struct counter *counters, size_t count)
+                      const struct encoding *events, size_t count)
 {
     struct trial trial = {.count = count};
 
     if (count == 0 || count > GROUP_MAX_COUNTERS)
         return count == 0;
     for (size_t i = 0; i < count; i++)
-        trial.events[i] = counters[i].encoding;
+        trial.events[i] = events[i];
     struct site site = site_enter(machine, core_type, cpu, whole_cpu);
     bool runs = trial_runs(&trial, &site);
     site_leave(&site);
@@ -372,7 +373,7 @@ static bool is_allowed(struct access *access, pid_t pid, int cpu, bool kernel)
     return status == 0;
 }
 
-void probe_machine(struct machine *machine)
+static void probe_machine(struct machine *machine)
 {
     struct access *access = &machine->access;
 
@@ -384,4 +385,18 @@ void probe_machine(struct machine *machine)
     access->tasks = access->kernel || is_allowed(access, 0, -1, false);
     for (int core_type = 0; core_type < machine->core_type_count; core_type++)
         probe_core_type(machine, core_type);
+}
+
+int machine_discover(struct machine **machine, struct error *error)
+{
+    *machine = machine_new();
+    int status = machine_read(*machine, error);
+
+    if (status < 0) {
+        machine_unref(*machine);
+        *machine = NULL;
+        return status;
+    }
+    probe_machine(*machine);
+    return 0;
 }

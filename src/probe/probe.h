@@ -3,7 +3,7 @@
 
 #include <linux/perf_event.h>
 
-#include "catalog/event.h"
+#include "event/event.h"
 
 /* An attr that counts this event and reads as a group with both times. */
 struct perf_event_attr probe_attr(const struct encoding *encoding);
@@ -24,14 +24,11 @@ int probe_event(const struct machine *machine, const struct event *event);
 int probe_count(const struct machine *machine, const struct event *event, uint64_t *count);
 
 /*
- * Whether these counters of a core type open as one group and then really run: on a whole CPU, or
+ * Whether these events of a core type open as one group and then really run: on a whole CPU, or
  * in this thread. cpu is where to try, or -1 for any. hwtop's own groups must be closed.
  */
 bool probe_group_runs(const struct machine *machine, int core_type, int cpu, bool whole_cpu,
-                      const struct counter *counters, size_t count);
+                      const struct encoding *events, size_t count);
 
 /* Measures a core type's usable capacity again, on the same terms. */
 void probe_capacity(struct machine *machine, int core_type, int cpu, bool whole_cpu);
-
-/* Finds this user's access, and then the state and capacity of each core type's counters. */
-void probe_machine(struct machine *machine);

@@ -1,13 +1,13 @@
-#include "source/live/cgroup_files.h"
+#include "proc/cgroup_files.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/kernel_file.h"
+#include "os/kernel_file.h"
 #include "os/os.h"
-#include "source/live/cpu_figures.h"
+#include "proc/cpu_figures.h"
 
 static const char *const controllers[HIERARCHY_COUNT] = {"", "perf_event", "cpuacct", "cpu"};
 

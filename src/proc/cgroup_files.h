@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "source/live/figures.h"
+#include "proc/figure_set.h"
 
 /* The hierarchies that matter here: v2, and three of v1. */
 enum hierarchy {

@@ -1,4 +1,4 @@
-#include "source/live/cgroup_index.h"
+#include "proc/cgroup_index.h"
 
 static void add_branch(void *context, const char *id)
 {

@@ -1,7 +1,7 @@
 /* From the inode that a sample carries to the cgroup's id. */
 #pragma once
 
-#include "source/live/cgroup_files.h"
+#include "proc/cgroup_files.h"
 
 /* Set mounts; the rest starts as zero. */
 struct cgroup_index {

@@ -1,4 +1,4 @@
-#include "source/live/cgroup_names.h"
+#include "proc/cgroup_names.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -1,7 +1,6 @@
-#include "source/live/cgroup_tree.h"
+#include "proc/cgroup_tree.h"
 
-#include "source/live/cgroup_names.h"
-#include "source/live/perf_group.h"
+#include "proc/cgroup_names.h"
 
 /* A parent is read before its children, so a little of their time seems to be its own. */
 #define OWN_NOISE 0.01

@@ -1,7 +1,7 @@
 /* The figures of every cgroup. An update reads only the branches in which something ran. */
 #pragma once
 
-#include "source/live/cgroup_files.h"
+#include "proc/cgroup_files.h"
 
 struct cgroup_tree;
 

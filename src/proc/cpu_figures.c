@@ -1,9 +1,9 @@
-#include "source/live/cpu_figures.h"
+#include "proc/cpu_figures.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "base/kernel_file.h"
+#include "os/kernel_file.h"
 
 #define BIT(figure) (1U << FIGURE_##figure)
 #define TICK_FIGURES (BIT(BUSY_TIME) | BIT(SYSTEM_TIME) | BIT(STEAL_TIME) | BIT(IOWAIT_TIME))
@@ -121,15 +121,14 @@ static void read_faults(struct figures *host)
     free(text);
 }
 
-static struct figures read_host(const struct run *run, const char *stat)
+static struct figures read_host(unsigned wanted, bool counts_host, const char *stat)
 {
-    unsigned wanted = figures_wanted(run->plan);
     struct figures host = {0};
     uint64_t switches;
 
     pressures_read(&host, wanted, "/proc/pressure", "");
-    if (run->machine->access.cpus || run->target->cpus.count > 0)
-        return host; /* the CPU rows have the rest, or it is not all theirs */
+    if (!counts_host)
+        return host;
     if (stat && kernel_field_number(stat, "ctxt", &switches))
         figures_set(&host, FIGURE_SWITCHES, switches);
     if (wanted & FAULT_FIGURES)
@@ -137,28 +136,30 @@ static struct figures read_host(const struct run *run, const char *stat)
     return host;
 }
 
-static struct cpu_figures read_all(const struct run *run)
+static struct cpu_figures read_all(unsigned wanted, bool counts_host)
 {
     char *stat = kernel_read_all("/proc/stat");
-    char *schedstat =
-        figures_wanted(run->plan) & BIT(WAIT_TIME) ? kernel_read_all("/proc/schedstat") : NULL;
-    struct cpu_figures now = {
-        .ticks = parse_ticks(stat), .waits = parse_ticks(schedstat), .host = read_host(run, stat)};
+    char *schedstat = wanted & BIT(WAIT_TIME) ? kernel_read_all("/proc/schedstat") : NULL;
+    struct cpu_figures now = {.wanted = wanted,
+                              .counts_host = counts_host,
+                              .ticks = parse_ticks(stat),
+                              .waits = parse_ticks(schedstat),
+                              .host = read_host(wanted, counts_host, stat)};
 
     free(stat);
     free(schedstat);
     return now;
 }
 
-void cpu_figures_start(struct cpu_figures *last, const struct run *run)
+void cpu_figures_start(struct cpu_figures *last, unsigned wanted, bool counts_host)
 {
     cpu_figures_free(last);
-    *last = read_all(run);
+    *last = read_all(wanted, counts_host);
 }
 
-void cpu_figures_collect(struct cpu_figures *last, const struct run *run, struct frame *frame)
+void cpu_figures_collect(struct cpu_figures *last, struct frame *frame)
 {
-    struct cpu_figures now = read_all(run);
+    struct cpu_figures now = read_all(last->wanted, last->counts_host);
     struct figures host = figures_since(&now.host, &last->host);
 
     array_each (row, &frame->rows[ROW_CPU])

@@ -1,20 +1,21 @@
 /* What /proc knows of each CPU, and of the machine as a whole. It needs no privilege. */
 #pragma once
 
-#include "source/live/collector.h"
-#include "source/live/figures.h"
+#include "proc/figure_set.h"
 
 /* The last reading. Zeroed, there is none. */
 struct cpu_figures {
+    unsigned wanted;         /* 1 << figure */
+    bool counts_host;        /* the host row has the switches and faults, as no CPU row does */
     struct map ticks, waits; /* by CPU */
     struct figures host;
 };
 
 /* Takes the reading that the first frame counts from. */
-void cpu_figures_start(struct cpu_figures *last, const struct run *run);
+void cpu_figures_start(struct cpu_figures *last, unsigned wanted, bool counts_host);
 
 /* Fills in the CPU rows that the frame has, and adds the host row. */
-void cpu_figures_collect(struct cpu_figures *last, const struct run *run, struct frame *frame);
+void cpu_figures_collect(struct cpu_figures *last, struct frame *frame);
 
 void cpu_figures_free(struct cpu_figures *last);
 

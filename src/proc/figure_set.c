@@ -1,6 +1,6 @@
-#include "source/live/figures.h"
+#include "proc/figure_set.h"
 
-#include "catalog/figure.h"
+#include "event/figure.h"
 
 void figures_set(struct figures *figures, enum figure figure, uint64_t value)
 {

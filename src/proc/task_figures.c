@@ -1,9 +1,9 @@
-#include "source/live/task_figures.h"
+#include "proc/task_figures.h"
 
 #include <errno.h>
 #include <string.h>
 
-#include "base/kernel_file.h"
+#include "os/kernel_file.h"
 #include "os/os.h"
 
 #define FLAG_EXITING 0x00000004       /* PF_EXITING */

@@ -1,7 +1,7 @@
 /* What /proc knows of one task, whoever owns it. Figures count from the task's birth. */
 #pragma once
 
-#include "source/live/figures.h"
+#include "proc/figure_set.h"
 
 /* The figures that the kernel sums for a whole process, its dead threads included. */
 #define PROCESS_FIGURES                                                                            \

@@ -1,7 +1,7 @@
-#include "source/live/task_names.h"
+#include "proc/task_names.h"
 
 #include "os/os.h"
-#include "source/live/task_figures.h"
+#include "proc/task_figures.h"
 
 #define STALE_SOONEST (NS_PER_SECOND / 2)
 #define STALE_LATEST (30 * NS_PER_SECOND)

@@ -1,4 +1,4 @@
-#include "source/replay/decode.h"
+#include "recording/decode.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,14 +1,14 @@
 /* The mirror of export/recording_frame.c. Keys may come in any order, as jq may sort them. */
-#include "source/replay/decode.h"
+#include "recording/decode.h"
 
 #include <float.h>
 #include <limits.h>
 #include <string.h>
 
-#include "export/recording.h"
-#include "source/replay/scanner.h"
+#include "recording/format.h"
+#include "recording/scanner.h"
 
-#define MAX_ROW_CPUS (INT_MAX / (4 * RECORDING_MAX_ROWS)) /* so that no sum of rows overflows */
+#define MAX_ROW_CPUS (INT_MAX / (4 * INPUT_MAX_ROWS)) /* so that no sum of rows overflows */
 
 /* Each of these two returns whether it covered every counter. */
 
@@ -122,8 +122,8 @@ static void scan_rows(struct scanner *scanner, struct frame *frame)
         }
         for (size_t i = 0; scan_item(scanner, i); i++) {
             scan_row(scanner, frame, kind);
-            if (frame->rows[kind].count > RECORDING_MAX_ROWS)
-                scan_fail(scanner, "more than %d rows", RECORDING_MAX_ROWS);
+            if (frame->rows[kind].count > INPUT_MAX_ROWS)
+                scan_fail(scanner, "more than %d rows", INPUT_MAX_ROWS);
         }
     }
 }

@@ -1,12 +1,12 @@
 /* The mirror of export/recording_header.c. */
-#include "source/replay/decode.h"
+#include "recording/decode.h"
 
 #include <errno.h>
 #include <limits.h>
 
 #include "catalog/formula.h"
-#include "export/recording.h"
 #include "plan/adopt.h"
+#include "recording/format.h"
 
 #define MAX_DECIMALS 9
 #define MAX_GENERAL_COUNTERS 1024

@@ -2,14 +2,14 @@
  * A frame of a recording. Numbers are printed here rather than by jansson, which has one precision
  * for a whole line and would allocate for each of some ten thousand counts.
  */
-#include "export/recording.h"
+#include "recording/format.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-#include "export/literal.h"
+#include "base/literal.h"
 
 static void print_text(FILE *out, const char *key, const char *text, const char *usual)
 {

@@ -1,5 +1,5 @@
 /* The header of a recording: the machine and the plan, in full, so that a replay needs neither. */
-#include "export/recording.h"
+#include "recording/format.h"
 
 #include <inttypes.h>
 #include <jansson.h>

@@ -4,11 +4,10 @@
 #include <stdio.h>
 
 #include "hwtop/frame.h"
+#include "input/input.h"
 
 #define RECORDING_TYPE "hwtop-recording"
 #define RECORDING_VERSION 1
-#define RECORDING_MAX_LINE (16 << 20)
-#define RECORDING_MAX_ROWS 65536
 
 /* How the recorder starts a frame, so that an index can read its time without parsing the rest. */
 #define RECORDING_FRAME_START "{\"type\":\"frame\",\"time\":"

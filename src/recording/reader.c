@@ -1,14 +1,14 @@
 /* Reads hwtop's own recordings: headers, and the frames that follow each. */
-#include "source/replay/reader.h"
+#include "input/reader.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
 #include <zlib.h>
 
-#include "export/recording.h"
-#include "source/replay/decode.h"
-#include "source/replay/scanner.h"
+#include "recording/decode.h"
+#include "recording/format.h"
+#include "recording/scanner.h"
 
 #define MAX_HEADER_VALUES 250000 /* bounds what jansson allocates; 8192 CPUs take a quarter */
 

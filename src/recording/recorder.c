@@ -7,7 +7,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "export/recording.h"
+#include "recording/format.h"
 
 /* A seek inflates one member at most, and each member repeats the header. */
 #define MEMBER_MAX_FRAMES 100
@@ -101,9 +101,9 @@ static int write_line(struct recorder *recorder, const struct frame *frame, bool
     fprintf(out, RECORDING_CHECKSUM "%lu}\n", crc32_z(0, (const Bytef *)line, length));
     fclose(out);
     recorder->member_bytes += length;
-    if (length > RECORDING_MAX_LINE)
+    if (length > INPUT_MAX_LINE)
         status = failure(error, E2BIG, "a frame is too large to record (over %d MiB); count less",
-                         RECORDING_MAX_LINE >> 20);
+                         INPUT_MAX_LINE >> 20);
     else if (gzfwrite(line, length, 1, recorder->gzip) != 1)
         status = write_failure(recorder, error);
     free(line);

@@ -1,4 +1,4 @@
-#include "source/replay/scanner.h"
+#include "recording/scanner.h"
 
 #include <errno.h>
 #include <jansson.h>

@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <string.h>
 
+#include "collect/collector.h"
+#include "collect/replan.h"
 #include "machine/topology.h"
 #include "os/os.h"
-#include "source/live/collector.h"
-#include "source/live/fitting.h"
 
 #define MAX_COLLECTORS 3
 #define RESERVED_DESCRIPTORS 48 /* for files, the terminal and the probe */
@@ -31,16 +31,6 @@ struct live {
     int failure; /* of a restart that left nothing running */
     struct error error;
 };
-
-bool run_wants(const struct run *run, enum row_kind kind)
-{
-    return run->row_kinds & 1U << kind;
-}
-
-bool run_in_focus(const struct run *run, pid_t id)
-{
-    return !run->interactive || intset_has(&run->focus, id);
-}
 
 /* Keeps the last list if the kernel's cannot be read. */
 static void refresh_online(struct run *run)

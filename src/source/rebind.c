@@ -1,10 +1,10 @@
-#include "source/replay/rebind.h"
+#include "source/rebind.h"
 
 #include <inttypes.h>
 #include <linux/perf_event.h>
 
-#include "catalog/figure.h"
-#include "source/replay/event_label.h"
+#include "event/figure.h"
+#include "event/label.h"
 
 /* A code tells what a counter counts under any label. A capture's counters have no encoding. */
 static const char *event_of(const struct counter *counter, bool user_only, struct arena *arena)

@@ -5,9 +5,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "input/reader.h"
 #include "os/os.h"
-#include "source/replay/reader.h"
-#include "source/replay/rebind.h"
+#include "source/rebind.h"
 #include "source/source_ops.h"
 
 #define LONGEST_WAIT 0x1p60 /* nanoseconds; keeps a deadline from overflowing */

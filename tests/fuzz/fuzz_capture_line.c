@@ -3,7 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "source/capture/line.h"
+#include "perfstat/line.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

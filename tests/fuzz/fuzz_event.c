@@ -2,7 +2,7 @@
 #include <assert.h>
 #include <errno.h>
 
-#include "catalog/event.h"
+#include "event/event.h"
 #include "support/discover.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

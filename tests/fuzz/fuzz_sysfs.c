@@ -1,7 +1,7 @@
 /* Discovery and encoding survive any text in any one file. The first byte picks the file. */
 #include <assert.h>
 
-#include "catalog/event.h"
+#include "event/event.h"
 #include "machine/pmu.h"
 #include "machine/topology.h"
 #include "support/discover.h"

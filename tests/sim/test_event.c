@@ -3,12 +3,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "catalog/event_forms.h"
-#include "catalog/figure.h"
+#include "event/figure.h"
+#include "event/forms.h"
 #include "hwtop/frame.h"
 #include "hwtop/text.h"
 #include "machine/pmu.h"
-#include "machine/probe.h"
+#include "probe/probe.h"
 #include "support/discover.h"
 
 static struct machine *machine;

@@ -3,8 +3,8 @@
 
 #include "machine/identity.h"
 #include "machine/pmu.h"
-#include "machine/probe.h"
 #include "machine/topology.h"
+#include "probe/probe.h"
 #include "support/discover.h"
 
 #define THREE (FIXED_INSTRUCTIONS | FIXED_CYCLES | FIXED_REF_CYCLES)
@@ -97,7 +97,7 @@ TEST(capacity_is_what_really_runs)
 TEST(capacity_follows_another_user)
 {
     struct machine *machine = boot_and_discover("zen1", "");
-    struct counter counters[6] = {0}; /* cycles */
+    struct encoding counters[6] = {0}; /* cycles */
 
     assert_true(probe_group_runs(machine, 0, 3, true, counters, 6));
     sim_set("steal=2");

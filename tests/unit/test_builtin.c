@@ -3,9 +3,9 @@
 
 #include <stdio.h>
 
-#include "catalog/event.h"
-#include "catalog/figure.h"
 #include "catalog/scope.h"
+#include "event/event.h"
+#include "event/figure.h"
 
 #define MAX_LABEL 11
 #define MAX_BOUND 9

@@ -1,7 +1,7 @@
 /* Cgroups' ids and names, in the layouts of v2, v1 and both. */
-#include "source/live/cgroup_files.h"
+#include "proc/cgroup_files.h"
 
-#include "source/live/cgroup_names.h"
+#include "proc/cgroup_names.h"
 #include "support/testing.h"
 
 #define CONTAINER "4f2a9c01b7de5566778899aabbccddeeff00112233445566778899aabbccddee"

@@ -5,8 +5,8 @@
 #include <perfmon/pfmlib.h>
 #include <stdio.h>
 
-#include "catalog/event.h"
 #include "catalog/scope.h"
+#include "event/event.h"
 
 /* Tables of them end with a NULL name. */
 struct exception {

@@ -1,5 +1,5 @@
 /* The rules by which a CPU's counts go to tasks, on a made-up CPU with two groups. */
-#include "source/live/pace.h"
+#include "collect/switches/budget.h"
 
 #include "os/os.h"
 #include "sim/kernel/sim.h"

@@ -1,5 +1,5 @@
 /* The ring parser, on rings that the test writes as the kernel would. */
-#include "source/live/sample_ring.h"
+#include "perf/ring.h"
 
 #include "support/testing.h"
 

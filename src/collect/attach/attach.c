@@ -2,9 +2,9 @@
 #include <errno.h>
 #include <string.h>
 
-#include "machine/probe.h"
-#include "source/attach/remainder.h"
-#include "source/attach/targets.h"
+#include "collect/attach/remainder.h"
+#include "collect/attach/targets.h"
+#include "probe/probe.h"
 
 /* Between frames, the gates are looked at for births: more rarely, the more there are. */
 #define LOOK_SOONEST (50 * NS_PER_MS)

@@ -1,4 +1,4 @@
-#include "source/attach/election.h"
+#include "collect/attach/election.h"
 
 #define HOLDERS_BONUS 2 /* a change of seats loses counts, so it takes a clear lead */
 

@@ -1,7 +1,7 @@
 /* Decides which threads get taps of their own, when not all can. */
 #pragma once
 
-#include "source/attach/process.h"
+#include "collect/attach/process.h"
 
 /* Zeroed but for the pursuit, it has no candidates. */
 struct election {

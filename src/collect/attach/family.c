@@ -1,9 +1,9 @@
-#include "source/attach/family.h"
+#include "collect/attach/family.h"
 
 #include <errno.h>
 
 #include "os/os.h"
-#include "source/live/task_figures.h"
+#include "proc/task_figures.h"
 
 #define ATTACH_ROUNDS 8
 #define ATTACH_PATIENCE (50 * NS_PER_MS) /* after which it does not start over */
@@ -128,7 +128,7 @@ static void open_witness(struct family *family)
     const struct place place = {
         .pid = family->members.at->pid, .cpu = -1, .on_exec = true, .leader = &faults};
 
-    perf_group_open(&family->witness, family->pursuit->run, &bare_clock, &place);
+    run_open_group(family->pursuit->run, &family->witness, &bare_clock, &place);
 }
 
 /*

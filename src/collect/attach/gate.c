@@ -1,7 +1,7 @@
-#include "source/attach/gate.h"
+#include "collect/attach/gate.h"
 
 #include "os/os.h"
-#include "source/live/perf_group.h"
+#include "perf/group.h"
 
 #define RING_PAGES 1
 

@@ -1,11 +1,11 @@
 /* The task table of a user who may not count whole CPUs. */
 #include <errno.h>
 
-#include "base/kernel_file.h"
+#include "collect/attach/election.h"
+#include "os/kernel_file.h"
 #include "os/os.h"
-#include "source/attach/election.h"
-#include "source/live/cgroup_files.h"
-#include "source/live/task_figures.h"
+#include "proc/cgroup_files.h"
+#include "proc/task_figures.h"
 
 #define SEATS 64 /* a tap slows each switch of its thread, so few get one */
 
@@ -210,7 +210,7 @@ static void take_roll(struct own_tasks *table, struct frame *frame)
 static bool needs_taps(const struct run *run)
 {
     array_each (group, &run->plan->groups)
-        for (size_t i = 0; group_counts_on(run, group, -1) && i < group->count; i++)
+        for (size_t i = 0; group_counts_on(run->machine, group, -1) && i < group->count; i++)
             if (!run->plan->counters.at[group->first + i].figure || run->target->cpus.count)
                 return true;
     return false;

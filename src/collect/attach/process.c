@@ -1,9 +1,9 @@
-#include "source/attach/process.h"
+#include "collect/attach/process.h"
 
 #include <errno.h>
 
-#include "base/kernel_file.h"
-#include "source/live/task_figures.h"
+#include "os/kernel_file.h"
+#include "proc/task_figures.h"
 
 #define MOST_COVERAGE 0.99 /* of a sum that is known to have a gap */
 

@@ -1,7 +1,7 @@
 /* The threads of one process, kept up to date. */
 #pragma once
 
-#include "source/attach/thread.h"
+#include "collect/attach/thread.h"
 
 struct process {
     pid_t pid;

@@ -1,8 +1,8 @@
-#include "source/attach/remainder.h"
+#include "collect/attach/remainder.h"
 
 #include <math.h>
 
-#include "source/attach/thread.h"
+#include "collect/attach/thread.h"
 
 static bool is_worth_a_row(const struct plan *plan, const struct row *rest, bool has_unnamed)
 {

@@ -1,4 +1,4 @@
-#include "source/attach/tap.h"
+#include "collect/attach/tap.h"
 
 #include <errno.h>
 #include <math.h>
@@ -21,7 +21,8 @@ static bool is_split_by_cpu(const struct run *run)
 static const struct group *clock_group(const struct run *run, int cpu)
 {
     array_each (group, &run->plan->groups)
-        if (group_counts_on(run, group, cpu) && (cpu < 0 || group->pmu->kind == PMU_SOFTWARE))
+        if (group_counts_on(run->machine, group, cpu) &&
+            (cpu < 0 || group->pmu->kind == PMU_SOFTWARE))
             return group;
     return &bare_clock;
 }
@@ -31,7 +32,7 @@ static size_t cost_on(const struct run *run, int cpu)
     size_t cost = clock_group(run, cpu) == &bare_clock;
 
     array_each (group, &run->plan->groups)
-        cost += group_counts_on(run, group, cpu) ? group->count : 0;
+        cost += group_counts_on(run->machine, group, cpu) ? group->count : 0;
     return cost;
 }
 
@@ -51,10 +52,10 @@ static int open_on(struct tap *tap, struct run *run, struct place place, int cpu
     const struct group *clock = clock_group(run, cpu);
 
     place.cpu = cpu;
-    int status = perf_group_open(&tap->groups[tap->count++], run, clock, &place);
+    int status = run_open_group(run, &tap->groups[tap->count++], clock, &place);
     array_each (group, &run->plan->groups)
-        if (!status && group != clock && group_counts_on(run, group, cpu))
-            status = perf_group_open(&tap->groups[tap->count++], run, group, &place);
+        if (!status && group != clock && group_counts_on(run->machine, group, cpu))
+            status = run_open_group(run, &tap->groups[tap->count++], group, &place);
     return status;
 }
 
@@ -63,6 +64,7 @@ int tap_open(struct tap *tap, struct run *run, struct place place)
     size_t places = is_split_by_cpu(run) ? run->online.count : 1;
     int status = places ? 0 : -ENODEV;
 
+    tap->run = run;
     tap->groups = xcalloc(places * (run->plan->groups.count + 1), sizeof *tap->groups);
     for (size_t i = 0; !status && i < places; i++)
         status = open_on(tap, run, place, is_split_by_cpu(run) ? run->online.at[i] : -1);
@@ -134,10 +136,10 @@ static void add_busy_time(struct row *row, const struct frame *frame, uint64_t t
 }
 
 /* Groups that share a CPU. Returns the time spent there. */
-static uint64_t add_readings(struct perf_group *groups, struct reading *deltas, size_t count,
-                             struct row *row, struct frame *by_cpu)
+static uint64_t add_readings(struct run *run, struct perf_group *groups, struct reading *deltas,
+                             size_t count, struct row *row, struct frame *by_cpu)
 {
-    const struct plan *plan = groups->run->plan;
+    const struct plan *plan = run->plan;
     uint64_t time = groups->cpu < 0 ? deltas->enabled : deltas->running;
     struct row *cpu_row =
         by_cpu && groups->cpu >= 0 ? frame_numbered_row(by_cpu, ROW_CPU, groups->cpu, 0) : NULL;
@@ -145,7 +147,7 @@ static uint64_t add_readings(struct perf_group *groups, struct reading *deltas, 
     if (groups->cpu >= 0 || plan->machine->core_type_count > 1)
         bound_enabled_times(groups, deltas, count, time);
     for (size_t i = 0; i < count; i++) {
-        perf_group_watch(&groups[i], &deltas[i]);
+        run_watch_group(run, &groups[i], &deltas[i]);
         row_add_reading(row, plan, groups[i].group, &deltas[i]);
         if (cpu_row)
             row_add_reading(cpu_row, plan, groups[i].group, &deltas[i]);
@@ -165,7 +167,8 @@ bool tap_read(struct tap *tap, struct row *row, struct frame *by_cpu, uint64_t *
     for (size_t first = 0, i = 0; i < tap->count; i++) {
         is_whole &= read_group(tap, &groups[i], &deltas[i]);
         if (i + 1 == tap->count || groups[i + 1].cpu != groups[i].cpu) {
-            *time += add_readings(&groups[first], &deltas[first], i + 1 - first, row, by_cpu);
+            *time +=
+                add_readings(tap->run, &groups[first], &deltas[first], i + 1 - first, row, by_cpu);
             first = i + 1;
         }
     }
@@ -179,7 +182,7 @@ void row_add_untapped(struct row *row, const struct run *run, uint64_t time, enu
     const struct reading blind = {.enabled = time};
 
     array_each (group, &run->plan->groups) {
-        if (!group_counts_on(run, group, row->kind == ROW_CPU ? row->number : -1))
+        if (!group_counts_on(run->machine, group, row->kind == ROW_CPU ? row->number : -1))
             continue;
         if (time || !missing)
             row_add_reading(row, run->plan, group, &blind);
@@ -191,7 +194,7 @@ void row_add_untapped(struct row *row, const struct run *run, uint64_t time, enu
 void row_spoil_taps(struct row *row, const struct run *run)
 {
     array_each (group, &run->plan->groups) {
-        for (size_t i = 0; group_counts_on(run, group, -1) && i < group->count; i++) {
+        for (size_t i = 0; group_counts_on(run->machine, group, -1) && i < group->count; i++) {
             struct count *count = &row->counts[group->first + i];
 
             *count = (struct count){

@@ -1,10 +1,11 @@
 /* All the groups of a plan, open on one thread. */
 #pragma once
 
-#include "source/live/perf_group.h"
+#include "collect/collector.h"
 
 /* Zeroed, it is closed. */
 struct tap {
+    struct run *run;
     struct perf_group *groups; /* CPU by CPU, where it is split by CPU */
     size_t count;
     bool is_stale; /* its last read failed */

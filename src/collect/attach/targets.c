@@ -1,9 +1,9 @@
-#include "source/attach/targets.h"
+#include "collect/attach/targets.h"
 
 #include <errno.h>
 #include <string.h>
 
-#include "source/live/task_figures.h"
+#include "proc/task_figures.h"
 
 #define MOST_IDS_IN_TITLE 4
 

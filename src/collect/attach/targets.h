@@ -1,8 +1,8 @@
 /* The tasks that -p and -t name, or the command that hwtop starts. */
 #pragma once
 
+#include "collect/attach/family.h"
 #include "os/os.h"
-#include "source/attach/family.h"
 
 struct quarry {
     struct family family;

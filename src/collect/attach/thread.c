@@ -1,9 +1,9 @@
-#include "source/attach/thread.h"
+#include "collect/attach/thread.h"
 
 #include <errno.h>
 
-#include "machine/probe.h"
-#include "source/live/task_figures.h"
+#include "probe/probe.h"
+#include "proc/task_figures.h"
 
 #define OPEN_TRIES 8
 #define LIFETIME_DISCOUNT 4096 /* so that a few frames outweigh it */

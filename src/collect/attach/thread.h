@@ -1,10 +1,10 @@
 /* One thread that is being followed: by its gate, its taps and its files in /proc. */
 #pragma once
 
-#include "source/attach/gate.h"
-#include "source/attach/tap.h"
-#include "source/live/figures.h"
-#include "source/live/task_names.h"
+#include "collect/attach/gate.h"
+#include "collect/attach/tap.h"
+#include "proc/figure_set.h"
+#include "proc/task_names.h"
 
 #define BUSY (1U << FIGURE_BUSY_TIME)
 #define TICK_SLACK (25 * NS_PER_MS) /* by which two of the scheduler's clocks may disagree */

@@ -1,11 +1,11 @@
-#include "source/live/cpu_bank.h"
+#include "collect/cpus/cpu_groups.h"
 
 #include <errno.h>
 #include <string.h>
 
-#include "machine/probe.h"
+#include "collect/switches/task_rows.h"
 #include "os/os.h"
-#include "source/live/task_rows.h"
+#include "probe/probe.h"
 
 /* One group on one CPU. */
 struct slot {
@@ -49,7 +49,7 @@ static struct counted_cpu *cpu_new(const struct cpu_bank *bank, int id)
     if (clock)
         cpu->slots[cpu->slot_count++].group = clock;
     array_each (group, &run->plan->groups)
-        if (group != clock && group_counts_on(run, group, id))
+        if (group != clock && group_counts_on(run->machine, group, id))
             cpu->slots[cpu->slot_count++].group = group;
     return cpu;
 }
@@ -70,7 +70,7 @@ static void open_slot(const struct cpu_bank *bank, struct counted_cpu *cpu, stru
             return;
         cpu->sampling_failure = status;
     }
-    slot->failure = perf_group_open(&slot->open, run, slot->group, &place);
+    slot->failure = run_open_group(run, &slot->open, slot->group, &place);
 }
 
 static void open_cpu(struct cpu_bank *bank, int id)
@@ -123,7 +123,7 @@ static size_t descriptors_to_sample(const struct run *run)
 
     array_each (cpu, &run->online)
         array_each (group, &run->plan->groups)
-            if (group_counts_on(run, group, *cpu))
+            if (group_counts_on(run->machine, group, *cpu))
                 needed += group->count + SAMPLER_DESCRIPTORS;
     return needed;
 }
@@ -172,7 +172,7 @@ static void read_slot(struct cpu_bank *bank, struct counted_cpu *cpu, struct slo
         delta = (struct reading){.enabled = frame->interval};
         cpu->broken |= !slot->failure || slot == cpu->slots;
     } else {
-        perf_group_watch(&slot->open, &delta);
+        run_watch_group(bank->collector.run, &slot->open, &delta);
     }
     row_add_reading(row, frame->plan, group, &delta);
     if (status == -ERANGE || probe_classify(status) == MISSING_FORBIDDEN)

@@ -1,7 +1,7 @@
 /* A plan's groups on every CPU of the run, counting all that happens there or one cgroup's part. */
 #pragma once
 
-#include "source/live/census.h"
+#include "collect/switches/switches.h"
 
 /* Set the first three fields; the rest starts as zero. */
 struct cpu_bank {

@@ -3,10 +3,10 @@
 #include <limits.h>
 #include <string.h>
 
+#include "collect/cpus/cpu_groups.h"
 #include "hwtop/text.h"
 #include "os/os.h"
-#include "source/live/cgroup_names.h"
-#include "source/live/cpu_bank.h"
+#include "proc/cgroup_names.h"
 
 struct cgroup_collector {
     struct cpu_bank bank;

@@ -1,12 +1,12 @@
 /* What belongs to a socket rather than to a CPU: package PMUs and temperature sensors. */
-#include "source/live/collector.h"
+#include "collect/collector.h"
 
 #include <string.h>
 
-#include "machine/probe.h"
 #include "machine/sensors.h"
-#include "source/live/figures.h"
-#include "source/live/perf_group.h"
+#include "perf/group.h"
+#include "probe/probe.h"
+#include "proc/figure_set.h"
 
 struct box {
     struct perf_group open;
@@ -44,8 +44,8 @@ static void open_boxes(struct packages *packages, const struct group *group, con
         if (!in_target(run, socket_of(run, *cpu)))
             continue;
         struct box *box = array_push(&packages->boxes);
-        int status = perf_group_open(&box->open, run, group,
-                                     &(struct place){.pid = -1, .cpu = *cpu, .pmu = pmu});
+        int status = run_open_group(run, &box->open, group,
+                                    &(struct place){.pid = -1, .cpu = *cpu, .pmu = pmu});
 
         box->group = group;
         box->missing = status ? probe_classify(status) : MISSING_NONE;

@@ -1,7 +1,7 @@
 /* The collector for the whole machine. */
-#include "source/live/cgroup_tree.h"
-#include "source/live/cpu_bank.h"
-#include "source/live/cpu_figures.h"
+#include "collect/cpus/cpu_groups.h"
+#include "proc/cgroup_tree.h"
+#include "proc/cpu_figures.h"
 
 struct cpus_collector {
     struct cpu_bank bank;
@@ -18,7 +18,8 @@ static int start(struct collector *collector, struct error *error)
     if (run_wants(run, ROW_CGROUP))
         cpus->cgroups = cgroup_tree_new(&cpus->bank.mounts, figures_wanted(run->plan));
     cpu_bank_start(&cpus->bank);
-    cpu_figures_start(&cpus->figures, run);
+    cpu_figures_start(&cpus->figures, figures_wanted(run->plan),
+                      !run->machine->access.cpus && run->target->cpus.count == 0);
     return 0;
 }
 
@@ -50,7 +51,7 @@ static void collect(struct collector *collector, struct frame *frame)
     struct cpus_collector *cpus = (struct cpus_collector *)collector;
 
     cpu_bank_collect(&cpus->bank, frame);
-    cpu_figures_collect(&cpus->figures, collector->run, frame);
+    cpu_figures_collect(&cpus->figures, frame);
     if (cpus->cgroups)
         collect_cgroups(cpus, frame);
 }

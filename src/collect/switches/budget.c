@@ -1,4 +1,4 @@
-#include "source/live/pace.h"
+#include "collect/switches/budget.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "source/live/ledger.h"
+#include "collect/switches/slices.h"
 
 /* Zeroed, it samples all, and its budget is whole. */
 struct pace {

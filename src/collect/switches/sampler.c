@@ -1,9 +1,9 @@
-#include "source/live/sampler.h"
+#include "collect/switches/sampler.h"
 
 #include <errno.h>
 #include <string.h>
 
-#include "base/kernel_file.h"
+#include "os/kernel_file.h"
 #include "os/os.h"
 
 /* The ring is drained whenever a part of it fills, but hwtop may be slow to get a CPU. */
@@ -70,9 +70,8 @@ static uint64_t tick_period(const struct plan *plan, const struct group *group)
 static int open_tick(struct trigger *trigger, const struct place *place)
 {
     struct perf_event_attr attr = sampling_attr(PERF_COUNT_SW_CPU_CLOCK, trigger->tick_period);
-    struct run *run = trigger->open->run;
 
-    if (run->spare_descriptors == 0)
+    if (*trigger->open->spare_descriptors == 0)
         return -EMFILE;
     attr.sample_type = place->leader->sample_type;
     attr.exclude_idle = trigger->tick_period < SLOW_TICK;
@@ -81,7 +80,7 @@ static int open_tick(struct trigger *trigger, const struct place *place)
     if (fd < 0)
         return fd;
     trigger->tick_fd = fd;
-    run->spare_descriptors--;
+    --*trigger->open->spare_descriptors;
     return 0;
 }
 
@@ -90,7 +89,7 @@ static void close_tick(const struct trigger *trigger)
     if (trigger->tick_fd < 0)
         return;
     os_close(trigger->tick_fd);
-    trigger->open->run->spare_descriptors++;
+    ++*trigger->open->spare_descriptors;
 }
 
 int sampler_ring_fd(const struct sampler *sampler)
@@ -98,12 +97,11 @@ int sampler_ring_fd(const struct sampler *sampler)
     return sampler->triggers.at[0].open->fds[0];
 }
 
-static int connect_trigger(struct sampler *sampler, struct trigger *trigger)
+static int connect_trigger(struct sampler *sampler, struct trigger *trigger, size_t cpus)
 {
     int leader = trigger->open->fds[0];
     int ring_fd = sampler->triggers.count ? sampler_ring_fd(sampler) : leader;
-    int status = leader == ring_fd ? sample_ring_map(&sampler->ring, leader,
-                                                     ring_pages(trigger->open->run->online.count))
+    int status = leader == ring_fd ? sample_ring_map(&sampler->ring, leader, ring_pages(cpus))
                                    : os_perf_set_output(leader, ring_fd);
 
     if (status || (status = os_perf_set_output(trigger->tick_fd, ring_fd)) ||
@@ -128,8 +126,9 @@ static int open_group(struct sampler *sampler, struct perf_group *open, struct r
     leader.wakeup_watermark = WAKE_AFTER;
     place.leader = &leader;
     place.disabled = true;
-    if ((status = perf_group_open(open, run, group, &place)) ||
-        (status = open_tick(&trigger, &place)) || (status = connect_trigger(sampler, &trigger))) {
+    if ((status = run_open_group(run, open, group, &place)) ||
+        (status = open_tick(&trigger, &place)) ||
+        (status = connect_trigger(sampler, &trigger, run->online.count))) {
         if (is_timeline)
             sample_ring_unmap(&sampler->ring);
         close_tick(&trigger);

@@ -1,7 +1,8 @@
 /* Leads one CPU's groups with events that sample them at every switch, into one ring. */
 #pragma once
 
-#include "source/live/pace.h"
+#include "collect/collector.h"
+#include "collect/switches/budget.h"
 
 #define SAMPLER_DESCRIPTORS 2 /* for each group, besides its counters */
 

@@ -1,4 +1,4 @@
-#include "source/live/ledger.h"
+#include "collect/switches/slices.h"
 
 #include <math.h>
 

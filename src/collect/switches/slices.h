@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "source/live/task_table.h"
+#include "collect/switches/task_table.h"
 
 #define IDLE_TID 0
 #define NO_TID (-1)

@@ -1,9 +1,9 @@
-#include "source/live/census.h"
+#include "collect/switches/switches.h"
 
 #include <string.h>
 
+#include "collect/switches/task_rows.h"
 #include "os/os.h"
-#include "source/live/task_rows.h"
 
 /* New tasks are looked up this often, so that few are gone before their turn. */
 #define IDENTIFY_EVERY (250 * NS_PER_MS)

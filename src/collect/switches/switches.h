@@ -1,7 +1,7 @@
 /* Who ran on the sampled CPUs, and what they did there. */
 #pragma once
 
-#include "source/live/sampler.h"
+#include "collect/switches/sampler.h"
 
 /* Zeroed, it is stopped. What it learns of tasks outlasts a stop. */
 struct census {

@@ -1,10 +1,10 @@
-#include "source/live/task_rows.h"
+#include "collect/switches/task_rows.h"
 
 #include <math.h>
 
-#include "source/live/cgroup_names.h"
-#include "source/live/sampler.h"
-#include "source/live/task_figures.h"
+#include "collect/switches/sampler.h"
+#include "proc/cgroup_names.h"
+#include "proc/task_figures.h"
 
 /* What sampling cannot tell, and /proc can. */
 #define LOOKED_UP_FIGURES (1U << FIGURE_WAIT_TIME | 1U << FIGURE_SYSTEM_TIME)

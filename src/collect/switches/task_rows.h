@@ -1,7 +1,8 @@
 /* From a ledger's accounts to the rows of threads, processes and cgroups. */
 #pragma once
 
-#include "source/live/ledger.h"
+#include "collect/collector.h"
+#include "collect/switches/slices.h"
 
 /* Whether the run wants any such row. Of a target cgroup, its own row is not one of them. */
 bool task_rows_wanted(const struct run *run);

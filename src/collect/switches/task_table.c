@@ -1,10 +1,10 @@
-#include "source/live/task_table.h"
+#include "collect/switches/task_table.h"
 
 #include <errno.h>
 #include <string.h>
 
 #include "os/os.h"
-#include "source/live/task_figures.h"
+#include "proc/task_figures.h"
 
 #define REVIEW_AFTER (10 * NS_PER_SECOND)
 #define LINGER NS_PER_SECOND /* a task goes on running for a moment after its exit record */

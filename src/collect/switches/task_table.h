@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "source/live/cgroup_index.h"
-#include "source/live/sample_ring.h"
-#include "source/live/task_names.h"
+#include "perf/ring.h"
+#include "proc/cgroup_index.h"
+#include "proc/task_names.h"
 
 struct task {
     struct task_name name; /* its birth is the row's; user and command are NULL until known */

@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "os/self.h"
+#include "os/linux/self.h"
 
 #define STATUS_NOT_RUN 127
 #define STATUS_SIGNALLED 128

@@ -1,4 +1,4 @@
-#include "os/self.h"
+#include "os/linux/self.h"
 
 #include <errno.h>
 #include <sched.h>

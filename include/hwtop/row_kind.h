@@ -1,0 +1,29 @@
+/*
+ * What a row of a table stands for. Plans, frames and exports all speak of these kinds, and a set
+ * of them is a mask of 1 << kind.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+enum row_kind {
+    ROW_CPU,
+    ROW_CORE,
+    ROW_L3,
+    ROW_NODE,
+    ROW_SOCKET,
+    ROW_PMU,
+    ROW_PROCESS,
+    ROW_THREAD,
+    ROW_CGROUP,
+    ROW_TOTAL,
+    ROW_PACKAGE, /* a socket's package PMUs and sensors; part of its socket and of the total */
+    ROW_HOST,    /* what is known only of the whole machine; part of the total */
+    ROW_KIND_COUNT,
+};
+
+/* "cpu", "core", ... "total": the word of --by and of exports. */
+const char *row_kind_name(enum row_kind kind);
+
+/* Whether rows of this kind are sets of CPUs. */
+bool row_kind_is_topology(enum row_kind kind);

@@ -1,0 +1,35 @@
+#include "collect/collector.h"
+
+/* The kernel rotates groups at each tick, of 10 ms at most. Allow each group five turns. */
+#define PATIENCE_PER_GROUP (50 * NS_PER_MS)
+
+bool target_is_tasks(const struct target *target)
+{
+    return target->pids.count || target->tids.count || target->command;
+}
+
+bool run_wants(const struct run *run, enum row_kind kind)
+{
+    return run->row_kinds & 1U << kind;
+}
+
+bool run_in_focus(const struct run *run, pid_t id)
+{
+    return !run->interactive || intset_has(&run->focus, id);
+}
+
+int run_open_group(struct run *run, struct perf_group *open, const struct group *group,
+                   const struct place *place)
+{
+    return perf_group_open(open, run->plan, group, place, &run->spare_descriptors);
+}
+
+void run_watch_group(struct run *run, struct perf_group *open, const struct reading *delta)
+{
+    int core_type = open->group->core_type;
+
+    open->unscheduled_for = delta->running ? 0 : open->unscheduled_for + delta->enabled;
+    if (core_type != ANY_CORE_TYPE && open->unscheduled_for &&
+        open->unscheduled_for > PATIENCE_PER_GROUP * plan_group_count(run->plan, core_type))
+        run->starvation = (struct starvation){true, core_type, open->cpu};
+}
