@@ -1,10 +1,11 @@
-# Tests are found by name: tests/FOLDER/test_*.c and test_*.sh. See tests/README.md.
+# Tests are found by name: test_*.c and test_*.sh, in these FOLDERS and the folders within them. See tests/README.md.
 
 SIM     := $(call objects,$(call sources,tests/sim/kernel))
 SUPPORT := $(call objects,$(call sources,tests/support))
 
-programs_of = $(patsubst %.c,$(BUILD)/%,$(wildcard $(foreach folder,$1,tests/$(folder)/test_*.c)))
-tests_of = $(call programs_of,$1) $(wildcard $(foreach folder,$1,tests/$(folder)/test_*.sh))
+named_tests = $(wildcard $(foreach folder,$1,tests/$(folder)/test_*.$2 tests/$(folder)/*/test_*.$2))
+programs_of = $(patsubst %.c,$(BUILD)/%,$(call named_tests,$1,c))
+tests_of    = $(call programs_of,$1) $(call named_tests,$1,sh)
 
 WORKLOADS := $(patsubst tests/workload/%.c,$(BUILD)/workload/%,$(wildcard tests/workload/*.c))
 FOLDERS   := unit sim live screen

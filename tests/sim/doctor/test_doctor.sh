@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The doctor on the simulated machines.
 # shellcheck source=tests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+. "$(dirname "$0")/../../lib.sh"
 
 examine() { # MACHINE [SETTINGS]
     HWTOP_SIM=$1 HWTOP_SIM_SET="fast ${2:-}" hwtop-sim --doctor --format json >report.json

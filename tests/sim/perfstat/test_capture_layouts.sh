@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The same counts under each combination of perf stat's options. None may be lost or misread.
 # shellcheck source=tests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+. "$(dirname "$0")/../../lib.sh"
 
 # The count, unit, event, share of the time and perf's comment, which often ends in an event's name.
 COUNTS='1234.50|msec|task-clock|100|0.998|CPUs utilized

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # perf stat's layouts, written out here with counts whose ratios are easy to check.
 # shellcheck source=tests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+. "$(dirname "$0")/../../lib.sh"
 
 # Replays stdin, both as a file and as a stream, into out.json.
 replay() { # OPTION...

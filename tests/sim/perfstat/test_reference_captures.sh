@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Captures from real CPUs, against the figures that perf printed in them.
 # shellcheck source=tests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+. "$(dirname "$0")/../../lib.sh"
 
 CAPTURES=${REFERENCE_DIR:-}/captures
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Recordings of the simulated machines, replayed by the real hwtop.
 # shellcheck source=tests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+. "$(dirname "$0")/../../lib.sh"
 
 export HWTOP_SIM=skylake HWTOP_SIM_SET='fast vary'
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # The whole program on the machine of `make demo`. The figures are those of kernel/workload.c.
 # shellcheck source=tests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+. "$(dirname "$0")/../../lib.sh"
 
 export HWTOP_SIM=tigerlake HWTOP_SIM_SET=fast
 

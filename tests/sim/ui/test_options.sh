@@ -1,7 +1,7 @@
 #!/bin/bash
 # The command line: wrong calls, batch mode, and the answers to questions.
 # shellcheck source=tests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+. "$(dirname "$0")/../../lib.sh"
 
 export HWTOP_SIM=skylake HWTOP_SIM_SET=fast
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # The formulas of CPUs that the simulator lacks, on counts whose results were worked out by hand.
 # shellcheck source=tests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+. "$(dirname "$0")/../../lib.sh"
 
 # Writes the counts as a perf capture from that CPU.
 given() { # CPU EVENT=COUNT...
