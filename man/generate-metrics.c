@@ -95,8 +95,8 @@ static void print_preset(const struct preset *preset)
     print_prose(preset->summary);
     print_prose(preset->help);
     puts(".Pp");
-    array_each (wish, &preset->layer->wishes)
-        printf(wish->stands_in ? ".Pq or Va %s\n" : ".Va %s\n", wish->name);
+    array_each (item, &preset->layer->items)
+        printf(item->is_fallback ? ".Pq or Va %s\n" : ".Va %s\n", item->name);
 }
 
 static void print_presets(const struct catalog *catalog)

@@ -42,7 +42,7 @@ static struct preset *load_user_preset(struct catalog *catalog, const char *name
     struct error error;
     int status = ini_read_file(path, layer_take_entry, layer, &error);
 
-    if (!status && !layer->wishes.count)
+    if (!status && !layer->items.count)
         status = failure(&error, EINVAL, "%s:1:1: no 'metrics' or 'events' under [preset]", path);
     struct preset *preset = preset_new(catalog, layer);
     preset->problem = status ? arena_strdup(&layer->arena, error.message) : NULL;
@@ -255,7 +255,7 @@ static int add_to_preset(struct catalog *catalog, const struct selection *select
         status = check_formula_labels(catalog, layer, error);
     for (size_t i = 0; !status && i < selection->event_count; i++)
         status = layer_add_events(layer, selection->events[i], command_line, error);
-    if (!status && !layer->wishes.count)
+    if (!status && !layer->items.count)
         status = failure(error, EINVAL, "-e and -M need at least one name");
     struct preset *result = preset_new(catalog, layer);
     result->path = base ? base->path : NULL;

@@ -81,33 +81,33 @@ int layer_match(const struct layer *layer, const struct core_type *type)
     return best;
 }
 
-static bool scan_demand(const char *where, struct demand *demand)
+static bool scan_constraint(const char *where, struct constraint *constraint)
 {
     static const struct {
         const char *name;
-        struct demand demand;
+        struct constraint constraint;
     } places[] = {
         {"instructions", {.fixed = FIXED_INSTRUCTIONS}},
         {"cycles", {.fixed = FIXED_CYCLES}},
         {"ref-cycles", {.fixed = FIXED_REF_CYCLES}},
         {"slots", {.fixed = FIXED_SLOTS}},
         {"pair", {.pair = true}},
-        {"metrics", {.rides_slots = true}},
+        {"metrics", {.needs_slots = true}},
     };
     struct error ignored;
     intset counters = {0};
 
     for (size_t i = 0; i < LENGTH(places); i++) {
         if (strcasecmp(where, places[i].name) == 0) {
-            *demand = places[i].demand;
+            *constraint = places[i].constraint;
             return true;
         }
     }
     if (intset_parse(&counters, where, &ignored) == 0)
         array_each (counter, &counters)
-            demand->counters |= *counter < 32 ? UINT32_C(1) << *counter : 0;
+            constraint->counters |= *counter < 32 ? UINT32_C(1) << *counter : 0;
     array_free(&counters);
-    return demand->counters;
+    return constraint->counters;
 }
 
 int layer_take_counters(struct layer *layer, const struct ini_entry *entry, struct error *error)
@@ -115,7 +115,7 @@ int layer_take_counters(struct layer *layer, const struct ini_entry *entry, stru
     char *rest = arena_strdup(&layer->arena, entry->value);
     struct counter_rule rule = {0};
 
-    if (!scan_demand(entry->key, &rule.demand))
+    if (!scan_constraint(entry->key, &rule.constraint))
         return ini_fail(entry, entry->key_column, error, "'%s' names no counters", entry->key);
     for (const char *word; (word = strtok_r(rest, SPACES, &rest));) {
         size_t digits = scan_hex_range(word, &rule.first, &rule.last);
@@ -123,9 +123,9 @@ int layer_take_counters(struct layer *layer, const struct ini_entry *entry, stru
         if (!digits)
             return ini_fail(entry, entry->value_column, error, "'%s' is not a hexadecimal code",
                             word);
-        rule.bits = rule.demand.fixed || rule.demand.rides_slots ? UINT64_MAX
-                    : digits <= 2                                ? EVENT_BITS
-                                                                 : EVENT_AND_MASK_BITS;
+        rule.bits = rule.constraint.fixed || rule.constraint.needs_slots ? UINT64_MAX
+                    : digits <= 2                                        ? EVENT_BITS
+                                                                         : EVENT_AND_MASK_BITS;
         *array_push(&layer->counter_rules) = rule;
     }
     return 0;

@@ -38,7 +38,7 @@ void layer_free(struct layer *layer)
     array_free(&layer->formulas);
     array_free(&layer->events);
     array_free(&layer->properties);
-    array_free(&layer->wishes);
+    array_free(&layer->items);
     array_free(&layer->context);
     array_free(&layer->counter_rules);
     array_free(&layer->match_rules);
@@ -145,7 +145,8 @@ static int add_event_item(struct layer *layer, const char *label, const char *te
     }
     if (label)
         *array_push(&layer->events) = (struct named_event){label, text, false, origin};
-    *array_push(&layer->wishes) = (struct wish){.name = name, .is_event = true, .origin = origin};
+    *array_push(&layer->items) =
+        (struct preset_item){.name = name, .is_event = true, .origin = origin};
     return 0;
 }
 
@@ -155,7 +156,7 @@ static int add_metric_item(struct layer *layer, const char *label, const char *t
     const char *name = label ? label : text;
     bool is_formula = label || strpbrk(text, "+*/( ");
 
-    *array_push(&layer->wishes) = (struct wish){.name = name, .origin = origin};
+    *array_push(&layer->items) = (struct preset_item){.name = name, .origin = origin};
     return is_formula ? add_formula(layer, name, text, origin, error) : 0;
 }
 
@@ -189,18 +190,19 @@ static int choose(const char *what, const char *word, const char *const *names, 
     return -1;
 }
 
-static void add_wishes(struct layer *layer, wish_list *wishes, const struct ini_entry *entry)
+static void add_preset_items(struct layer *layer, preset_item_list *items,
+                             const struct ini_entry *entry)
 {
     for (const char *at = entry->value; *at;) {
         size_t gap = strspn(at, ",|?" SPACES), length = strcspn(at + gap, ",|?" SPACES);
-        bool stands_in = memchr(at, '|', gap);
+        bool is_fallback = memchr(at, '|', gap);
 
         at += gap;
         if (length)
-            *array_push(wishes) = (struct wish){
+            *array_push(items) = (struct preset_item){
                 .name = keep_part(layer, at, length),
-                .optional = stands_in || at[length] == '?',
-                .stands_in = stands_in,
+                .optional = is_fallback || at[length] == '?',
+                .is_fallback = is_fallback,
                 .origin = origin_after(origin_of_value(layer, entry), at - entry->value)};
         at += length;
     }
@@ -214,8 +216,8 @@ static int take_preset(struct layer *layer, const struct ini_entry *entry, struc
     switch (choose("key", entry->key, keys, LENGTH(keys), entry, error)) {
     case SUMMARY: layer->summary = keep(layer, entry->value); return 0;
     case HELP: layer->help = keep(layer, entry->value); return 0;
-    case METRICS: add_wishes(layer, &layer->wishes, entry); return 0;
-    case CONTEXT: add_wishes(layer, &layer->context, entry); return 0;
+    case METRICS: add_preset_items(layer, &layer->items, entry); return 0;
+    case CONTEXT: add_preset_items(layer, &layer->context, entry); return 0;
     case EVENTS: return layer_add_events(layer, entry->value, origin_of_value(layer, entry), error);
     case ORDER:
         if (text_to_long(entry->value, -1000000, 1000000, &layer->order))

@@ -53,27 +53,27 @@ struct property {
 const char *property_name(enum property_key key);
 
 /* One entry of a preset's lists. */
-struct wish {
+struct preset_item {
     const char *name;
     bool is_event;
-    bool optional;  /* left out where it cannot be had */
-    bool stands_in; /* only wanted when the wish before it cannot be had */
+    bool optional;    /* left out where it cannot be had */
+    bool is_fallback; /* only wanted when the item before it cannot be had */
     struct origin origin;
 };
 
-typedef ARRAY(struct wish) wish_list;
+typedef ARRAY(struct preset_item) preset_item_list;
 
 /* What an event needs of its PMU. Zeroed: any general counter. */
-struct demand {
+struct constraint {
     uint32_t counters; /* the general counters that can count it; 0 for all */
     unsigned fixed;    /* the enum fixed_counter that can too, or 0 */
     bool pair;
-    bool rides_slots; /* no counter, but slots must lead its group */
+    bool needs_slots; /* no counter, but slots must lead its group */
 };
 
 struct counter_rule {
     uint64_t bits, first, last; /* for codes whose chosen bits are in this range */
-    struct demand demand;
+    struct constraint constraint;
 };
 
 struct range {
@@ -98,7 +98,7 @@ struct layer {
     ARRAY(struct named_formula) formulas;
     ARRAY(struct named_event) events;
     ARRAY(struct property) properties;
-    wish_list wishes, context;
+    preset_item_list items, context;
     ARRAY(struct counter_rule) counter_rules;
     ARRAY(struct match_rule) match_rules;
     struct arena arena;

@@ -22,14 +22,14 @@ static void write_key(FILE *out, const char *key, const char *value)
     fprintf(out, "%s\n", value);
 }
 
-static void write_wishes(FILE *out, const struct layer *layer)
+static void write_items(FILE *out, const struct layer *layer)
 {
-    array_each (wish, &layer->wishes)
-        fprintf(out, "%s = %s%s%s\n", wish->is_event ? "events" : "metrics",
-                wish->stands_in ? "|" : "", wish->name,
-                wish->optional && !wish->stands_in ? "?" : "");
-    array_each (wish, &layer->context)
-        fprintf(out, "context = %s\n", wish->name);
+    array_each (item, &layer->items)
+        fprintf(out, "%s = %s%s%s\n", item->is_event ? "events" : "metrics",
+                item->is_fallback ? "|" : "", item->name,
+                item->optional && !item->is_fallback ? "?" : "");
+    array_each (item, &layer->context)
+        fprintf(out, "context = %s\n", item->name);
 }
 
 static void write_definitions(FILE *out, const struct layer *layer)
@@ -62,8 +62,8 @@ static char *preset_text(const struct preset *preset)
     else
         write_key(out, "summary", preset->summary);
     if (top->parent)
-        write_wishes(out, top->parent);
-    write_wishes(out, top);
+        write_items(out, top->parent);
+    write_items(out, top);
     for (const struct layer *layer = top; layer; layer = layer->parent)
         write_definitions(out, layer);
     fclose(out);

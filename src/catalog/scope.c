@@ -126,21 +126,22 @@ double scope_threshold(const struct scope *scope, const char *name)
 }
 
 /* A fixed counter is an offer and a mask a limit, so an event may have one of each. */
-struct demand scope_demand(const struct scope *scope, uint64_t code)
+struct constraint scope_constraint(const struct scope *scope, uint64_t code)
 {
-    struct demand demand = {0};
+    struct constraint constraint = {0};
 
     for (size_t i = 0; code != NO_CODE && i < scope->count; i++) {
         array_each (rule, &scope->layers[i]->counter_rules) {
             if ((code & rule->bits) < rule->first || (code & rule->bits) > rule->last)
                 continue;
-            demand.counters = demand.counters ? demand.counters : rule->demand.counters;
-            demand.fixed = demand.fixed ? demand.fixed : rule->demand.fixed;
-            demand.pair |= rule->demand.pair;
-            demand.rides_slots |= rule->demand.rides_slots;
+            constraint.counters =
+                constraint.counters ? constraint.counters : rule->constraint.counters;
+            constraint.fixed = constraint.fixed ? constraint.fixed : rule->constraint.fixed;
+            constraint.pair |= rule->constraint.pair;
+            constraint.needs_slots |= rule->constraint.needs_slots;
         }
     }
-    return demand;
+    return constraint;
 }
 
 const char *scope_pfm_table(const struct scope *scope)

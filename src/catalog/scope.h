@@ -49,7 +49,7 @@ bool scope_next_formula(const struct scope *scope, const char *name, struct form
 struct metric scope_describe(const struct scope *scope, const char *name);
 double scope_threshold(const struct scope *scope, const char *name);
 
-struct demand scope_demand(const struct scope *scope, uint64_t code);
+struct constraint scope_constraint(const struct scope *scope, uint64_t code);
 
 /* The libpfm4 table of the CPU, or "". */
 const char *scope_pfm_table(const struct scope *scope);

@@ -157,14 +157,14 @@ static void take_counters(struct plan *plan, const struct given_counter *given, 
 /* PAPI's names only restate counts that are there already, so they come only when asked for. */
 static int add_every_metric(struct plan *plan, struct binder *binders, struct error *error)
 {
-    wish_list wishes = {0};
+    preset_item_list items = {0};
     struct metric metric;
 
     for (size_t i = 0; catalog_metric_at(binders->catalog, plan->machine, i, &metric); i++)
         if (strncmp(metric.name, "PAPI_", strlen("PAPI_")) != 0)
-            *array_push(&wishes) = (struct wish){.name = metric.name, .optional = true};
-    int status = columns_add(plan, binders, &wishes, COLUMN_METRIC, error);
-    array_free(&wishes);
+            *array_push(&items) = (struct preset_item){.name = metric.name, .optional = true};
+    int status = columns_add(plan, binders, &items, COLUMN_METRIC, error);
+    array_free(&items);
     return status;
 }
 

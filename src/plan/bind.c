@@ -140,14 +140,14 @@ static int bind_name(struct binder *binder, const char *name, struct origin orig
     return 0;
 }
 
-int binder_bind(struct binder *binder, const struct wish *wish, struct bound *bound,
+int binder_bind(struct binder *binder, const struct preset_item *item, struct bound *bound,
                 struct error *error)
 {
-    int status = wish->is_event ? bind_event(binder, wish->name, wish->origin, true, bound, error)
-                                : bind_name(binder, wish->name, wish->origin, bound, error);
+    int status = item->is_event ? bind_event(binder, item->name, item->origin, true, bound, error)
+                                : bind_name(binder, item->name, item->origin, bound, error);
 
     if (!status && !bound->formula && binder->second_choice)
-        return binder_bind(binder->second_choice, wish, bound, error);
+        return binder_bind(binder->second_choice, item, bound, error);
     return status;
 }
 

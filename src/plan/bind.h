@@ -36,7 +36,7 @@ struct binder {
 };
 
 /* Fails only for a mistake in what a user wrote. */
-int binder_bind(struct binder *binder, const struct wish *wish, struct bound *bound,
+int binder_bind(struct binder *binder, const struct preset_item *item, struct bound *bound,
                 struct error *error);
 
 void binder_release(struct binder *binder);

@@ -101,9 +101,9 @@ static struct packing packing_for(struct planner *planner, int type)
     if (core->nominal.fixed & FIXED_SLOTS)
         helper_event(planner, type, "slots");
     for (size_t i = stock->events.count; i-- > 0;)
-        if (stock->demands.at[i].fixed == FIXED_SLOTS && !stock->events.at[i].lack.missing)
+        if (stock->constraints.at[i].fixed == FIXED_SLOTS && !stock->events.at[i].lack.missing)
             packing.slots = (int)i;
-    packing.demands = stock->demands.at;
+    packing.constraints = stock->constraints.at;
     return packing;
 }
 
@@ -172,10 +172,10 @@ static void lay_out_core_type(struct planner *planner, int type)
 
         group->led_by_slots = bin->events[0] == packing.slots;
         for (size_t i = 0; i < bin->count; i++) {
-            const struct demand *demand = &packing.demands[bin->events[i]];
+            const struct constraint *constraint = &packing.constraints[bin->events[i]];
 
             add_counter(plan, &events[bin->events[i]]);
-            group->counters_taken += demand->rides_slots ? 0 : demand->pair ? 2 : 1;
+            group->counters_taken += constraint->needs_slots ? 0 : constraint->pair ? 2 : 1;
         }
     }
     array_each (column, &plan->columns)

@@ -36,7 +36,7 @@ static void set_formula(struct binding *binding, const struct formula *formula, 
 }
 
 /* A name that one core type's tables lack is no mistake if another has it. */
-static int bind_column(struct plan *plan, struct binder *binders, const struct wish *wish,
+static int bind_column(struct plan *plan, struct binder *binders, const struct preset_item *item,
                        struct column *column, struct error *error)
 {
     const struct scope *describer = NULL;
@@ -46,13 +46,13 @@ static int bind_column(struct plan *plan, struct binder *binders, const struct w
     for (int type = 0; type < plan->machine->core_type_count; type++) {
         struct binding *binding = &column->bindings[type];
         struct bound bound;
-        int failed = binder_bind(&binders[type], wish, &bound, error);
+        int failed = binder_bind(&binders[type], item, &bound, error);
 
         if (failed) {
             status = failed;
         } else if (bound.formula) {
             set_formula(binding, bound.formula, &plan->arena);
-            binding->threshold = scope_threshold(&binders[type].scope, wish->name);
+            binding->threshold = scope_threshold(&binders[type].scope, item->name);
             describer = describer ? describer : &binders[type].scope;
         } else {
             binding->missing = bound.lack.missing;
@@ -65,7 +65,7 @@ static int bind_column(struct plan *plan, struct binder *binders, const struct w
     }
     if (column->role != COLUMN_EVENT)
         column->metric = copy_metric(
-            scope_describe(describer ? describer : &binders->scope, wish->name), &plan->arena);
+            scope_describe(describer ? describer : &binders->scope, item->name), &plan->arena);
     return describer || lack.missing ? 0 : status;
 }
 
@@ -77,28 +77,28 @@ static bool is_metric(const struct plan *plan, const struct binder *binders, con
     return false;
 }
 
-int columns_add(struct plan *plan, struct binder *binders, const wish_list *wishes,
+int columns_add(struct plan *plan, struct binder *binders, const preset_item_list *items,
                 enum column_role role, struct error *error)
 {
     bool previous_is_missing = false;
 
-    array_each (wish, wishes) {
-        if (plan_column(plan, wish->name) || (wish->stands_in && !previous_is_missing)) {
+    array_each (item, items) {
+        if (plan_column(plan, item->name) || (item->is_fallback && !previous_is_missing)) {
             previous_is_missing = false;
             continue;
         }
         if (plan->columns.count == PLAN_MAX_COLUMNS - PLAN_MAX_COUNTERS)
             return failure(error, EINVAL, "more than %d events and metrics",
                            PLAN_MAX_COLUMNS - PLAN_MAX_COUNTERS);
-        bool as_event = wish->is_event || !is_metric(plan, binders, wish->name);
+        bool as_event = item->is_event || !is_metric(plan, binders, item->name);
         struct column column =
-            event_column(wish->name, as_event ? COLUMN_EVENT : role, &plan->arena);
-        int status = bind_column(plan, binders, wish, &column, error);
+            event_column(item->name, as_event ? COLUMN_EVENT : role, &plan->arena);
+        int status = bind_column(plan, binders, item, &column, error);
 
         if (status)
             return status;
         previous_is_missing = column.missing;
-        if (!column.missing || !(wish->optional || role == COLUMN_CONTEXT))
+        if (!column.missing || !(item->optional || role == COLUMN_CONTEXT))
             *array_push(&plan->columns) = column;
     }
     return 0;
@@ -111,9 +111,9 @@ int columns_add_preset(struct plan *plan, struct binder *binders, const struct p
     int status = 0;
 
     if (top->parent)
-        status = columns_add(plan, binders, &top->parent->wishes, COLUMN_METRIC, error);
+        status = columns_add(plan, binders, &top->parent->items, COLUMN_METRIC, error);
     if (!status)
-        status = columns_add(plan, binders, &top->wishes, COLUMN_METRIC, error);
+        status = columns_add(plan, binders, &top->items, COLUMN_METRIC, error);
     for (size_t i = 0; !status && with_context && i < binders->scope.count; i++)
         status =
             columns_add(plan, binders, &binders->scope.layers[i]->context, COLUMN_CONTEXT, error);

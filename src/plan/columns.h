@@ -1,4 +1,4 @@
-/* The steps that live and adopted plans share: from wishes to columns. */
+/* The steps that live and adopted plans share: from items to columns. */
 #pragma once
 
 #include "plan/bind.h"
@@ -6,13 +6,13 @@
 #include "hwtop/plan.h"
 
 /*
- * Adds a column for each wish, with its formulas but no operands yet. There is a binder for each
+ * Adds a column for each item, with its formulas but no operands yet. There is a binder for each
  * core type. Fails only for a mistake in what a user wrote.
  */
-int columns_add(struct plan *plan, struct binder *binders, const wish_list *wishes,
+int columns_add(struct plan *plan, struct binder *binders, const preset_item_list *items,
                 enum column_role role, struct error *error);
 
-/* The preset's wishes, and then, if asked for, the context's. */
+/* The preset's items, and then, if asked for, the context's. */
 int columns_add_preset(struct plan *plan, struct binder *binders, const struct preset *preset,
                        bool with_context, struct error *error);
 

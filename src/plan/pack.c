@@ -35,18 +35,18 @@ bool packing_fits(const struct packing *packing, const struct bin *bin)
     int general = 0;
 
     for (size_t i = 0; i < bin->count; i++) {
-        const struct demand *demand = &packing->demands[bin->events[i]];
+        const struct constraint *constraint = &packing->constraints[bin->events[i]];
 
-        if (demand->rides_slots) {
+        if (constraint->needs_slots) {
             if (bin->events[0] != packing->slots)
                 return false;
-        } else if (demand->fixed & fixed) {
-            fixed &= ~demand->fixed;
-        } else if ((demand->fixed & packing->fixed_only) ||
-                   (demand->counters && !seat(demand->counters, seated, &(uint32_t){0}))) {
+        } else if (constraint->fixed & fixed) {
+            fixed &= ~constraint->fixed;
+        } else if ((constraint->fixed & packing->fixed_only) ||
+                   (constraint->counters && !seat(constraint->counters, seated, &(uint32_t){0}))) {
             return false;
         } else {
-            general += demand->pair ? 2 : 1;
+            general += constraint->pair ? 2 : 1;
         }
     }
     return general <= packing->capacity.general;
@@ -70,7 +70,8 @@ static bool bin_extend(const struct packing *packing, struct bin *bin, const int
                        size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        bool needs_leader = packing->demands[events[i]].rides_slots && packing->slots != NO_EVENT;
+        bool needs_leader =
+            packing->constraints[events[i]].needs_slots && packing->slots != NO_EVENT;
 
         if ((needs_leader && !bin_insert(packing, bin, packing->slots)) ||
             !bin_insert(packing, bin, events[i]))

@@ -6,7 +6,7 @@
 
 #define NO_EVENT (-1)
 
-/* Events are indexes into the packing's demands. If the bin has slots, slots is first. */
+/* Events are indexes into the packing's constraints. If the bin has slots, slots is first. */
 struct bin {
     int events[GROUP_MAX_COUNTERS];
     size_t count;
@@ -15,7 +15,7 @@ struct bin {
 struct packing {
     struct capacity capacity;
     unsigned fixed_only; /* enum fixed_counter: those whose events no general counter can count */
-    const struct demand *demands;
+    const struct constraint *constraints;
     int cycles, slots; /* or NO_EVENT */
     bool slots_apart;  /* what needs no slots stays out of their groups */
     ARRAY(struct bin) bins;

@@ -57,20 +57,20 @@ static int resolve(const struct binder *binder, const char *name, size_t depth, 
 }
 
 /* Without a CPU file's word for it, the generic events still have their fixed counters. */
-static struct demand demand_of(const struct binder *binder, const struct event *event)
+static struct constraint constraint_of(const struct binder *binder, const struct event *event)
 {
     static const unsigned fixed[] = {[PERF_COUNT_HW_CPU_CYCLES] = FIXED_CYCLES,
                                      [PERF_COUNT_HW_INSTRUCTIONS] = FIXED_INSTRUCTIONS,
                                      [PERF_COUNT_HW_REF_CPU_CYCLES] = FIXED_REF_CYCLES};
-    struct demand demand = scope_demand(&binder->scope, event->code);
+    struct constraint constraint = scope_constraint(&binder->scope, event->code);
     uint32_t generic = (uint32_t)event->encoding.config;
 
     if (event->encoding.type == PERF_TYPE_HARDWARE && generic < LENGTH(fixed) && fixed[generic])
-        demand.fixed = fixed[generic];
+        constraint.fixed = fixed[generic];
     /* Where slots have no counter of their own, as on E-cores, these codes are ordinary events. */
     if (!(binder->machine->core_types[binder->core_type].nominal.fixed & FIXED_SLOTS))
-        demand.rides_slots = false;
-    return demand;
+        constraint.needs_slots = false;
+    return constraint;
 }
 
 static struct lack lack_of_hardware(enum missing hardware)
@@ -165,7 +165,8 @@ int stock_find(const struct binder *binder, const char *name, struct lack *lack,
     else
         fresh.lack = lack_of(binder, MISSING_UNSUPPORTED, name);
     *array_push(&stock->events) = fresh;
-    *array_push(&stock->demands) = status ? (struct demand){0} : demand_of(binder, &fresh.event);
+    *array_push(&stock->constraints) =
+        status ? (struct constraint){0} : constraint_of(binder, &fresh.event);
     *lack = fresh.lack;
     return 0;
 }
@@ -177,8 +178,8 @@ int stock_find_sampled(const struct binder *binder, const char *name, struct lac
     int status = stock_find(binder, name, lack, error);
     int index = status ? -1 : stock_index(stock, name);
 
-    if (index >= 0 &&
-        (stock->demands.at[index].rides_slots || stock->demands.at[index].fixed == FIXED_SLOTS))
+    if (index >= 0 && (stock->constraints.at[index].needs_slots ||
+                       stock->constraints.at[index].fixed == FIXED_SLOTS))
         *lack = (struct lack){MISSING_UNSUPPORTED, "it cannot be sampled"};
     return status;
 }
@@ -193,5 +194,5 @@ int stock_index(const struct stock *stock, const char *name)
 void stock_release(struct stock *stock)
 {
     array_free(&stock->events);
-    array_free(&stock->demands);
+    array_free(&stock->constraints);
 }

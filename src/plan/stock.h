@@ -14,7 +14,7 @@ struct stocked_event {
 struct stock {
     struct plan_use use;
     ARRAY(struct stocked_event) events;
-    ARRAY(struct demand) demands; /* of the same events */
+    ARRAY(struct constraint) constraints; /* of the same events */
 };
 
 /* Event finders for a binder whose context is a stock. The second refuses what slots must lead. */

@@ -179,9 +179,9 @@ TEST(every_preset_explains_itself)
 
         assert_sentence(preset->name, preset->summary, '?');
         assert_sentence(preset->name, preset->help, '.');
-        assert_string_equal(preset->layer->wishes.at[0].name, "busy_pct");
-        array_each (wish, &preset->layer->wishes)
-            assert_metric(wish->name);
+        assert_string_equal(preset->layer->items.at[0].name, "busy_pct");
+        array_each (item, &preset->layer->items)
+            assert_metric(item->name);
     }
 }
 

@@ -326,16 +326,16 @@ static uint32_t mask_of_code(const struct layer *cpu, uint64_t code)
 static bool demand_is_as_listed(const struct scope *scope, const struct listed_event *row,
                                 uint32_t all_counters)
 {
-    struct demand demand = scope_demand(scope, row->code);
+    struct constraint constraint = scope_constraint(scope, row->code);
     bool is_fixed = strncmp(row->counters, "fixed", strlen("fixed")) == 0;
 
-    if (demand.pair != (strcmp(row->counters, "pair") == 0) ||
-        demand.rides_slots != (strcmp(row->counters, "metrics") == 0))
+    if (constraint.pair != (strcmp(row->counters, "pair") == 0) ||
+        constraint.needs_slots != (strcmp(row->counters, "metrics") == 0))
         return false;
     /* Skymont's fixed counters 4 to 6 are not planned for. Their events fit any general one. */
     if (is_fixed && row->counters[5] <= '3')
-        return demand.fixed == 1U << (row->counters[5] - '0');
-    return !is_general(row) || (demand.counters ? demand.counters : all_counters) ==
+        return constraint.fixed == 1U << (row->counters[5] - '0');
+    return !is_general(row) || (constraint.counters ? constraint.counters : all_counters) ==
                                    mask_of_code(scope->cpu, row->code);
 }
 

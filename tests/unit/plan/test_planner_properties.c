@@ -8,7 +8,7 @@
 enum { CYCLES, INSTRUCTIONS, SLOTS };
 
 struct trial {
-    struct demand demands[EVENTS];
+    struct constraint constraints[EVENTS];
     struct packing packing;
 };
 
@@ -18,19 +18,20 @@ static bool assignable(const struct trial *trial, const int *events, size_t coun
 {
     if (general < 0 || !count)
         return general >= 0;
-    const struct demand *demand = &trial->demands[*events];
+    const struct constraint *constraint = &trial->constraints[*events];
 
-    if (demand->rides_slots)
+    if (constraint->needs_slots)
         return assignable(trial, events + 1, count - 1, busy, fixed, general);
-    if ((demand->fixed & fixed) &&
-        assignable(trial, events + 1, count - 1, busy, fixed & ~demand->fixed, general))
+    if ((constraint->fixed & fixed) &&
+        assignable(trial, events + 1, count - 1, busy, fixed & ~constraint->fixed, general))
         return true;
-    if (demand->fixed == FIXED_SLOTS)
+    if (constraint->fixed == FIXED_SLOTS)
         return false;
-    if (!demand->counters)
-        return assignable(trial, events + 1, count - 1, busy, fixed, general - 1 - demand->pair);
-    for (uint32_t counter = 1; counter <= demand->counters; counter <<= 1)
-        if ((counter & demand->counters & ~busy) &&
+    if (!constraint->counters)
+        return assignable(trial, events + 1, count - 1, busy, fixed,
+                          general - 1 - constraint->pair);
+    for (uint32_t counter = 1; counter <= constraint->counters; counter <<= 1)
+        if ((counter & constraint->counters & ~busy) &&
             assignable(trial, events + 1, count - 1, busy | counter, fixed, general - 1))
             return true;
     return false;
@@ -43,28 +44,28 @@ static bool runs(const struct trial *trial, const int *events, size_t count)
 
     memcpy(led.events, events, count * sizeof *events);
     for (size_t i = 0; i < count; i++)
-        if (trial->demands[events[i]].rides_slots && bin_find(&led, SLOTS) < 0)
+        if (trial->constraints[events[i]].needs_slots && bin_find(&led, SLOTS) < 0)
             led.events[led.count++] = SLOTS;
     return assignable(trial, led.events, led.count, 0, capacity.fixed, capacity.general);
 }
 
 static void invent_pmu(struct trial *trial, uint64_t *seed)
 {
-    *trial = (struct trial){.demands = {[CYCLES] = {.fixed = FIXED_CYCLES},
-                                        [INSTRUCTIONS] = {.fixed = FIXED_INSTRUCTIONS},
-                                        [SLOTS] = {.fixed = FIXED_SLOTS}}};
+    *trial = (struct trial){.constraints = {[CYCLES] = {.fixed = FIXED_CYCLES},
+                                            [INSTRUCTIONS] = {.fixed = FIXED_INSTRUCTIONS},
+                                            [SLOTS] = {.fixed = FIXED_SLOTS}}};
     for (size_t i = SLOTS + 1; i < EVENTS; i++) {
         size_t kind = random_below(seed, 8);
 
-        trial->demands[i] =
-            (struct demand){.counters = kind < 3 ? (uint32_t)(1 + random_below(seed, 15)) : 0,
-                            .pair = kind == 3,
-                            .rides_slots = kind == 4};
+        trial->constraints[i] =
+            (struct constraint){.counters = kind < 3 ? (uint32_t)(1 + random_below(seed, 15)) : 0,
+                                .pair = kind == 3,
+                                .needs_slots = kind == 4};
     }
     trial->packing = (struct packing){
         .capacity = {(int)random_below(seed, 13), (unsigned)random_below(seed, 16)},
         .fixed_only = FIXED_SLOTS,
-        .demands = trial->demands,
+        .constraints = trial->constraints,
         .cycles = CYCLES,
         .slots = SLOTS,
         .slots_apart = random_below(seed, 2)};
@@ -121,7 +122,7 @@ TEST(groups_fit_nothing_is_lost_and_nothing_is_split_without_need)
         array_each (bin, &trial.packing.bins) {
             assert_true(runs(&trial, bin->events, bin->count));
             for (size_t i = 0; i < bin->count; i++)
-                if (trial.demands[bin->events[i]].rides_slots)
+                if (trial.constraints[bin->events[i]].needs_slots)
                     assert_int_equal(bin->events[0], SLOTS);
         }
         array_free(&trial.packing.bins);
