@@ -4,11 +4,11 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "answers.h"
-#include "batch.h"
-#include "privilege.h"
+#include "batch/batch.h"
+#include "cli/privilege.h"
+#include "info/info.h"
 #include "screen/screen.h"
-#include "session.h"
+#include "session/session.h"
 
 #define EXIT_WRONG_CALL 2
 
@@ -98,7 +98,7 @@ int main(int argc, char **argv)
     if (status == 0)
         status = options_parse(&options, argc, argv, isatty(STDOUT_FILENO), &error);
     if (status == 0 && options.action != ACTION_WATCH)
-        status = answer(&options, &error);
+        status = info_show(&options, &error);
     int exit_status = status == 0 && options.action == ACTION_WATCH
                           ? watch(&options)
                           : exit_status_of(status, &error);

@@ -9,8 +9,8 @@
 enum align { ALIGN_LEFT, ALIGN_RIGHT };
 
 /* Zeroed, it is empty. */
-struct sheet {
-    ARRAY(struct sheet_column {
+struct text_table {
+    ARRAY(struct text_table_column {
         enum align align;
         size_t width;
     }) columns;
@@ -19,12 +19,13 @@ struct sheet {
 };
 
 /* Add every column first, then the cells, line by line. Text is copied and made safe to print. */
-void sheet_column(struct sheet *sheet, enum align align, const char *format, ...) PRINTF_LIKE(3, 4);
-void sheet_cell(struct sheet *sheet, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_table_column(struct text_table *table, enum align align, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+void text_table_cell(struct text_table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 
-void sheet_print(const struct sheet *sheet, FILE *file);
-void sheet_print_markdown(const struct sheet *sheet, FILE *file);
-void sheet_free(struct sheet *sheet);
+void text_table_print(const struct text_table *table, FILE *file);
+void text_table_print_markdown(const struct text_table *table, FILE *file);
+void text_table_free(struct text_table *table);
 
 /* Prints text so that Markdown shows it as it is. */
 void markdown_print_text(const char *text, FILE *file);

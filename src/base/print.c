@@ -1,4 +1,4 @@
-#include "base/literal.h"
+#include "base/print.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "hwtop/sheet.h"
+#include "hwtop/text_table.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -8,10 +8,10 @@
 
 #define CELL_MAX_BYTES 4096
 
-static void add_cell(struct sheet *sheet, struct sheet_column *column, const char *format,
+static void add_cell(struct text_table *table, struct text_table_column *column, const char *format,
                      va_list arguments) PRINTF_LIKE(3, 0);
 
-static void add_cell(struct sheet *sheet, struct sheet_column *column, const char *format,
+static void add_cell(struct text_table *table, struct text_table_column *column, const char *format,
                      va_list arguments)
 {
     char text[CELL_MAX_BYTES];
@@ -19,36 +19,36 @@ static void add_cell(struct sheet *sheet, struct sheet_column *column, const cha
     vsnprintf(text, sizeof text, format, arguments);
     size_t width = text_width(text_clean(text));
     column->width = width > column->width ? width : column->width;
-    *array_push(&sheet->cells) = arena_strdup(&sheet->arena, text);
+    *array_push(&table->cells) = arena_strdup(&table->arena, text);
 }
 
-void sheet_column(struct sheet *sheet, enum align align, const char *format, ...)
+void text_table_column(struct text_table *table, enum align align, const char *format, ...)
 {
-    struct sheet_column *column = array_push(&sheet->columns);
+    struct text_table_column *column = array_push(&table->columns);
     va_list arguments;
 
     column->align = align;
     va_start(arguments, format);
-    add_cell(sheet, column, format, arguments);
+    add_cell(table, column, format, arguments);
     va_end(arguments);
 }
 
-void sheet_cell(struct sheet *sheet, const char *format, ...)
+void text_table_cell(struct text_table *table, const char *format, ...)
 {
     va_list arguments;
 
     va_start(arguments, format);
-    add_cell(sheet, &sheet->columns.at[sheet->cells.count % sheet->columns.count], format,
+    add_cell(table, &table->columns.at[table->cells.count % table->columns.count], format,
              arguments);
     va_end(arguments);
 }
 
 /* Spaces are owed until text follows them, so no line ends in one. */
-static void print_line(const struct sheet *sheet, const char *const *cell, FILE *file)
+static void print_line(const struct text_table *table, const char *const *cell, FILE *file)
 {
     size_t owed = 0;
 
-    array_each (column, &sheet->columns) {
+    array_each (column, &table->columns) {
         size_t padding = column->width - text_width(*cell);
 
         owed += column->align == ALIGN_RIGHT ? padding : 0;
@@ -62,10 +62,10 @@ static void print_line(const struct sheet *sheet, const char *const *cell, FILE 
     putc('\n', file);
 }
 
-void sheet_print(const struct sheet *sheet, FILE *file)
+void text_table_print(const struct text_table *table, FILE *file)
 {
-    for (size_t first = 0; first < sheet->cells.count; first += sheet->columns.count)
-        print_line(sheet, &sheet->cells.at[first], file);
+    for (size_t first = 0; first < table->cells.count; first += table->columns.count)
+        print_line(table, &table->cells.at[first], file);
 }
 
 void markdown_print_text(const char *text, FILE *file)
@@ -80,9 +80,10 @@ void markdown_print_text(const char *text, FILE *file)
     }
 }
 
-static void print_markdown_line(const struct sheet *sheet, const char *const *cells, FILE *file)
+static void print_markdown_line(const struct text_table *table, const char *const *cells,
+                                FILE *file)
 {
-    for (size_t i = 0; i < sheet->columns.count; i++) {
+    for (size_t i = 0; i < table->columns.count; i++) {
         fputs("| ", file);
         markdown_print_text(cells[i], file);
         putc(' ', file);
@@ -90,20 +91,20 @@ static void print_markdown_line(const struct sheet *sheet, const char *const *ce
     fputs("|\n", file);
 }
 
-void sheet_print_markdown(const struct sheet *sheet, FILE *file)
+void text_table_print_markdown(const struct text_table *table, FILE *file)
 {
-    print_markdown_line(sheet, sheet->cells.at, file);
-    array_each (column, &sheet->columns)
+    print_markdown_line(table, table->cells.at, file);
+    array_each (column, &table->columns)
         fputs(column->align == ALIGN_RIGHT ? "|--:" : "|---", file);
     fputs("|\n", file);
-    for (size_t first = sheet->columns.count; first < sheet->cells.count;
-         first += sheet->columns.count)
-        print_markdown_line(sheet, &sheet->cells.at[first], file);
+    for (size_t first = table->columns.count; first < table->cells.count;
+         first += table->columns.count)
+        print_markdown_line(table, &table->cells.at[first], file);
 }
 
-void sheet_free(struct sheet *sheet)
+void text_table_free(struct text_table *table)
 {
-    array_free(&sheet->columns);
-    array_free(&sheet->cells);
-    arena_free(&sheet->arena);
+    array_free(&table->columns);
+    array_free(&table->cells);
+    arena_free(&table->arena);
 }

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/literal.h"
+#include "base/print.h"
 #include "export/report.h"
 
 #define DIGITS 9

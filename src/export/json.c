@@ -4,7 +4,7 @@
  */
 #include <math.h>
 
-#include "base/literal.h"
+#include "base/print.h"
 #include "export/report.h"
 
 #define JSON_OUTPUT_VERSION 1

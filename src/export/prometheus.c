@@ -5,7 +5,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "base/literal.h"
+#include "base/print.h"
 #include "export/series.h"
 
 #define GAUGE_DIGITS 9

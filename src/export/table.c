@@ -1,9 +1,9 @@
-/* The two formats for people: the same sheet, as aligned text and as Markdown. */
+/* The two formats for people: the same table, as aligned text and as Markdown. */
 #include <math.h>
 #include <string.h>
 
 #include "export/report.h"
-#include "hwtop/sheet.h"
+#include "hwtop/text_table.h"
 
 #define FIGURE_SIZE 48
 
@@ -72,48 +72,48 @@ static char *format_figure(char figure[FIGURE_SIZE], const struct report *report
     return figure;
 }
 
-static void add_change(struct sheet *sheet, const struct report *report, const struct row *row,
+static void add_change(struct text_table *table, const struct report *report, const struct row *row,
                        const struct column *column)
 {
     struct change change = report_change(report, row, column);
     char figure[FIGURE_SIZE];
 
     if (change.trend == TREND_UNKNOWN)
-        sheet_cell(sheet, "%s", "");
+        text_table_cell(table, "%s", "");
     else
-        sheet_cell(sheet, "%c%s %s", change.delta < 0 ? '-' : '+',
-                   format_figure(figure, report, row, column, fabs(change.delta)),
-                   trend_name(change.trend));
+        text_table_cell(table, "%c%s %s", change.delta < 0 ? '-' : '+',
+                        format_figure(figure, report, row, column, fabs(change.delta)),
+                        trend_name(change.trend));
 }
 
 /* Returns its coverage. */
-static double add_figure(struct sheet *sheet, const struct report *report, const struct row *row,
-                         const struct column *column)
+static double add_figure(struct text_table *table, const struct report *report,
+                         const struct row *row, const struct column *column)
 {
     struct value value = value_of(report->frame, row, column);
     char figure[FIGURE_SIZE];
 
     if (value.missing && !(column->row_kinds & 1U << row->kind))
-        sheet_cell(sheet, "-");
+        text_table_cell(table, "-");
     else if (value.missing)
-        sheet_cell(sheet, "%s", missing_name(value.missing));
+        text_table_cell(table, "%s", missing_name(value.missing));
     else
-        sheet_cell(sheet, "%s%s", value.estimated ? "~" : "",
-                   format_figure(figure, report, row, column, value.number));
+        text_table_cell(table, "%s%s", value.estimated ? "~" : "",
+                        format_figure(figure, report, row, column, value.number));
     if (report->baseline)
-        add_change(sheet, report, row, column);
+        add_change(table, report, row, column);
     return value.missing ? 1 : value.coverage;
 }
 
-static void add_coverage(struct sheet *sheet, double coverage)
+static void add_coverage(struct text_table *table, double coverage)
 {
     if (coverage < 1)
-        sheet_cell(sheet, "%.0f%%", fmin(99, fmax(1, 100 * coverage)));
+        text_table_cell(table, "%.0f%%", fmin(99, fmax(1, 100 * coverage)));
     else
-        sheet_cell(sheet, "%s", "");
+        text_table_cell(table, "%s", "");
 }
 
-static void add_heading(struct sheet *sheet, const struct report *report, struct extras extras)
+static void add_heading(struct text_table *table, const struct report *report, struct extras extras)
 {
     static const char *const id_labels[ROW_KIND_COUNT] = {
         [ROW_CPU] = "CPU",     [ROW_CORE] = "Core",     [ROW_L3] = "L3",
@@ -121,81 +121,82 @@ static void add_heading(struct sheet *sheet, const struct report *report, struct
         [ROW_PROCESS] = "PID", [ROW_THREAD] = "TID",    [ROW_CGROUP] = "Cgroup",
     };
 
-    sheet_column(sheet, report->by == ROW_CGROUP ? ALIGN_LEFT : ALIGN_RIGHT, "%s",
-                 id_labels[report->by]);
+    text_table_column(table, report->by == ROW_CGROUP ? ALIGN_LEFT : ALIGN_RIGHT, "%s",
+                      id_labels[report->by]);
     if (extras.pid)
-        sheet_column(sheet, ALIGN_RIGHT, "PID");
+        text_table_column(table, ALIGN_RIGHT, "PID");
     if (extras.user)
-        sheet_column(sheet, ALIGN_LEFT, "User");
+        text_table_column(table, ALIGN_LEFT, "User");
     array_each (column, &report->frame->plan->columns) {
         const char *unit = column->metric.unit;
 
         if (!is_shown(report, column))
             continue;
-        sheet_column(sheet, ALIGN_RIGHT, "%s%s%s", label_of(column),
-                     *unit && *unit != '/' ? " " : "", unit);
+        text_table_column(table, ALIGN_RIGHT, "%s%s%s", label_of(column),
+                          *unit && *unit != '/' ? " " : "", unit);
         if (report->baseline)
-            sheet_column(sheet, ALIGN_LEFT, "Change");
+            text_table_column(table, ALIGN_LEFT, "Change");
     }
     if (extras.coverage)
-        sheet_column(sheet, ALIGN_RIGHT, "Coverage");
+        text_table_column(table, ALIGN_RIGHT, "Coverage");
     if (extras.name)
-        sheet_column(sheet, ALIGN_LEFT, "Name");
+        text_table_column(table, ALIGN_LEFT, "Name");
 }
 
-static void add_row(struct sheet *sheet, const struct report *report, const struct row *row,
+static void add_row(struct text_table *table, const struct report *report, const struct row *row,
                     struct extras extras)
 {
     double coverage = 1;
 
-    sheet_cell(sheet, "%s", row->id);
+    text_table_cell(table, "%s", row->id);
     if (extras.pid)
-        sheet_cell(sheet, "%.0d", row->pid); /* nothing for 0 */
+        text_table_cell(table, "%.0d", row->pid); /* nothing for 0 */
     if (extras.user)
-        sheet_cell(sheet, "%s", row->user);
+        text_table_cell(table, "%s", row->user);
     array_each (column, &report->frame->plan->columns)
         if (is_shown(report, column))
-            coverage = fmin(coverage, add_figure(sheet, report, row, column));
+            coverage = fmin(coverage, add_figure(table, report, row, column));
     if (extras.coverage)
-        add_coverage(sheet, coverage);
+        add_coverage(table, coverage);
     if (extras.name)
-        sheet_cell(sheet, "%s", strcmp(row->name, row->id) != 0 ? row->name : "");
+        text_table_cell(table, "%s", strcmp(row->name, row->id) != 0 ? row->name : "");
 }
 
 /* A total with no rows under it reads better downwards. */
-static void add_lone_total(struct sheet *sheet, const struct report *report, struct extras extras)
+static void add_lone_total(struct text_table *table, const struct report *report,
+                           struct extras extras)
 {
-    sheet_column(sheet, ALIGN_LEFT, "Figure");
-    sheet_column(sheet, ALIGN_RIGHT, "Total");
+    text_table_column(table, ALIGN_LEFT, "Figure");
+    text_table_column(table, ALIGN_RIGHT, "Total");
     if (report->baseline)
-        sheet_column(sheet, ALIGN_LEFT, "Change");
+        text_table_column(table, ALIGN_LEFT, "Change");
     if (extras.coverage)
-        sheet_column(sheet, ALIGN_RIGHT, "Coverage");
+        text_table_column(table, ALIGN_RIGHT, "Coverage");
     array_each (column, &report->frame->plan->columns) {
         const char *unit = column->metric.unit;
 
         if (!is_shown(report, column))
             continue;
-        sheet_cell(sheet, "%s%s%s", label_of(column), *unit && *unit != '/' ? " " : "", unit);
-        double coverage = add_figure(sheet, report, report->rows.at[0], column);
+        text_table_cell(table, "%s%s%s", label_of(column), *unit && *unit != '/' ? " " : "", unit);
+        double coverage = add_figure(table, report, report->rows.at[0], column);
         if (extras.coverage)
-            add_coverage(sheet, coverage);
+            add_coverage(table, coverage);
     }
 }
 
-static struct sheet sheet_of(const struct report *report)
+static struct text_table table_of(const struct report *report)
 {
     struct extras extras = extras_of(report);
-    struct sheet sheet = {0};
+    struct text_table table = {0};
 
     if (report->by == ROW_TOTAL) {
-        add_lone_total(&sheet, report, extras);
-        return sheet;
+        add_lone_total(&table, report, extras);
+        return table;
     }
-    add_heading(&sheet, report, extras);
+    add_heading(&table, report, extras);
     array_each (row, &report->rows)
-        add_row(&sheet, report, *row, extras);
-    return sheet;
+        add_row(&table, report, *row, extras);
+    return table;
 }
 
 /* "db1, PID 4121 (postgres), preset cache, 1.000 s ending at 2.001 s, 2026-01-05T10:00:02.001Z" */
@@ -229,21 +230,21 @@ static char *title_of(const struct report *report)
 
 static void table_write(void **state, const struct report *report, FILE *file)
 {
-    struct sheet sheet = sheet_of(report);
+    struct text_table table = table_of(report);
     char *title = title_of(report);
 
     (void)state;
     fprintf(file, "%s# %s\n", report->is_first ? "" : "\n", title);
     array_each (note, &report->news)
         fprintf(file, "# %s\n", *note);
-    sheet_print(&sheet, file);
-    sheet_free(&sheet);
+    text_table_print(&table, file);
+    text_table_free(&table);
     free(title);
 }
 
 static void markdown_write(void **state, const struct report *report, FILE *file)
 {
-    struct sheet sheet = sheet_of(report);
+    struct text_table table = table_of(report);
     char *title = title_of(report);
 
     (void)state;
@@ -254,8 +255,8 @@ static void markdown_write(void **state, const struct report *report, FILE *file
         markdown_print_text(*note, file);
     }
     fputs("\n\n", file);
-    sheet_print_markdown(&sheet, file);
-    sheet_free(&sheet);
+    text_table_print_markdown(&table, file);
+    text_table_free(&table);
     free(title);
 }
 

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/literal.h"
+#include "base/print.h"
 
 static void print_text(FILE *out, const char *key, const char *text, const char *usual)
 {

@@ -1,4 +1,4 @@
-#include "batch.h"
+#include "batch/batch.h"
 
 /* stdout belongs to a command or to a recording, unless "-o -" claims it. */
 static FILE *stream_of(const struct options *options)

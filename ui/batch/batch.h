@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hwtop/writer.h"
-#include "session.h"
+#include "session/session.h"
 
 /* Zeroed, it prints nothing. */
 struct batch {

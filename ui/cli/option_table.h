@@ -1,7 +1,7 @@
 /* Every option, once: for getopt, for the check of conflicts and for --help. */
 #pragma once
 
-#include "options.h"
+#include "cli/options.h"
 
 /* What an option is about, so that others can refuse to go with it. */
 enum topic {

@@ -1,5 +1,5 @@
 /* Reads the command line by the table of options, then checks that it makes sense as a whole. */
-#include "options.h"
+#include "cli/options.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -7,8 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "cli/option_table.h"
 #include "hwtop/text.h"
-#include "option_table.h"
 
 #define FIRST_LONG_CODE (UCHAR_MAX + 1) /* getopt's code for option_specs[0] by its name */
 #define NOT_AN_OPTION 1

@@ -1,4 +1,4 @@
-#include "privilege.h"
+#include "cli/privilege.h"
 
 #include <errno.h>
 #include <linux/capability.h>

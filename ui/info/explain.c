@@ -1,7 +1,7 @@
 /* --explain: the groups that would be opened, and how each figure follows from them. */
 #include <inttypes.h>
 
-#include "answers.h"
+#include "info/info.h"
 
 static bool is_on_pmu(const struct group *group)
 {
@@ -59,41 +59,42 @@ static json_t *pmus_to_json(const struct plan *plan)
     return pmus;
 }
 
-static void add_encoding(struct sheet *sheet, const struct encoding *encoding)
+static void add_encoding(struct text_table *table, const struct encoding *encoding)
 {
     char extra[64] = "";
 
     if (encoding->config1 || encoding->config2)
         snprintf(extra, sizeof extra, " config1=0x%" PRIx64 " config2=0x%" PRIx64,
                  encoding->config1, encoding->config2);
-    sheet_cell(sheet, "type=%" PRIu32 " config=0x%" PRIx64 "%s%s%s", encoding->type,
-               encoding->config, extra, encoding->exclude_user ? " exclude_user" : "",
-               encoding->exclude_kernel ? " exclude_kernel" : "");
+    text_table_cell(table, "type=%" PRIu32 " config=0x%" PRIx64 "%s%s%s", encoding->type,
+                    encoding->config, extra, encoding->exclude_user ? " exclude_user" : "",
+                    encoding->exclude_kernel ? " exclude_kernel" : "");
 }
 
-static void print_groups(const struct question *question)
+static void print_groups(const struct info *info)
 {
-    const struct plan *plan = question->plan;
-    struct sheet sheet = {0};
+    const struct plan *plan = info->plan;
+    struct text_table table = {0};
 
-    sheet_column(&sheet, ALIGN_RIGHT, "Group");
-    sheet_column(&sheet, ALIGN_LEFT, "Source");
-    sheet_column(&sheet, ALIGN_LEFT, "Event");
-    sheet_column(&sheet, ALIGN_LEFT, "Encoding");
+    text_table_column(&table, ALIGN_RIGHT, "Group");
+    text_table_column(&table, ALIGN_LEFT, "Source");
+    text_table_column(&table, ALIGN_LEFT, "Event");
+    text_table_column(&table, ALIGN_LEFT, "Encoding");
     array_each (group, &plan->groups) {
         for (size_t i = 0; i < group->count; i++) {
             const struct counter *counter = &plan->counters.at[group->first + i];
 
-            sheet_cell(&sheet, "%.0td", i ? 0 : group - plan->groups.at + 1); /* nothing for 0 */
-            sheet_cell(&sheet, "%s", i ? "" : group->pmu_name);
-            sheet_cell(&sheet, "%s", counter->name);
+            text_table_cell(&table, "%.0td",
+                            i ? 0 : group - plan->groups.at + 1); /* nothing for 0 */
+            text_table_cell(&table, "%s", i ? "" : group->pmu_name);
+            text_table_cell(&table, "%s", counter->name);
             if (group->pmu)
-                add_encoding(&sheet, &counter->encoding);
+                add_encoding(&table, &counter->encoding);
             else
-                sheet_cell(&sheet, "%s", "");
+                text_table_cell(&table, "%s", "");
         }
     }
-    answer_print(question, NULL, &sheet);
+    info_print(info, NULL, &table);
 }
 
 static bool is_split(const struct binding *binding)
@@ -104,71 +105,71 @@ static bool is_split(const struct binding *binding)
     return false;
 }
 
-static void add_formula(struct sheet *sheet, const struct column *column,
+static void add_formula(struct text_table *table, const struct column *column,
                         const struct core_type *type, const struct binding *binding)
 {
     const char *on = type ? type->name : "", *colon = type ? ": " : "";
 
-    sheet_cell(sheet, "%s", column->metric.name);
-    sheet_cell(sheet, "%s", column_is_event(column) ? "" : column->metric.label);
+    text_table_cell(table, "%s", column->metric.name);
+    text_table_cell(table, "%s", column_is_event(column) ? "" : column->metric.label);
     if (column->missing)
-        sheet_cell(sheet, "%s: %s", missing_name(column->missing), column->why);
+        text_table_cell(table, "%s: %s", missing_name(column->missing), column->why);
     else if (binding->missing)
-        sheet_cell(sheet, "%s%s%s", on, colon, missing_name(binding->missing));
+        text_table_cell(table, "%s%s%s", on, colon, missing_name(binding->missing));
     else
-        sheet_cell(sheet, "%s%s%s%s", on, colon, binding->text,
-                   is_split(binding) ? "  (split between groups, so an estimate)" : "");
+        text_table_cell(table, "%s%s%s%s", on, colon, binding->text,
+                        is_split(binding) ? "  (split between groups, so an estimate)" : "");
 }
 
-static void print_formulas(const struct question *question)
+static void print_formulas(const struct info *info)
 {
-    const struct machine *machine = question->plan->machine;
-    struct sheet sheet = {0};
+    const struct machine *machine = info->plan->machine;
+    struct text_table table = {0};
 
-    sheet_column(&sheet, ALIGN_LEFT, "Figure");
-    sheet_column(&sheet, ALIGN_LEFT, "Label");
-    sheet_column(&sheet, ALIGN_LEFT, "Formula");
-    array_each (column, &question->plan->columns) {
+    text_table_column(&table, ALIGN_LEFT, "Figure");
+    text_table_column(&table, ALIGN_LEFT, "Label");
+    text_table_column(&table, ALIGN_LEFT, "Formula");
+    array_each (column, &info->plan->columns) {
         int types = column->missing ? 1 : machine->core_type_count;
 
         for (int type = 0; column_is_listed(column) && type < types; type++)
-            add_formula(&sheet, column, types > 1 ? &machine->core_types[type] : NULL,
+            add_formula(&table, column, types > 1 ? &machine->core_types[type] : NULL,
                         &column->bindings[type]);
     }
-    answer_print(question, NULL, &sheet);
+    info_print(info, NULL, &table);
 }
 
-static void print_heading(const struct question *question)
+static void print_heading(const struct info *info)
 {
-    const struct target *target = &question->options->target;
-    const struct plan *plan = question->plan;
+    const struct target *target = &info->options->target;
+    const struct plan *plan = info->plan;
     bool on_tasks = target->pids.count || target->tids.count || target->command;
     char line[256];
 
     plan_describe_cost(plan, line, sizeof line);
-    fprintf(question->out, "Preset %s: %s%s.\n", plan->preset, line,
+    fprintf(info->out, "Preset %s: %s%s.\n", plan->preset, line,
             plan->user_only ? ", user mode only" : "");
     for (int type = 0; type < plan->machine->core_type_count; type++)
-        fprintf(question->out, "PMU %s: CPU file %s, %d usable counters.\n",
+        fprintf(info->out, "PMU %s: CPU file %s, %d usable counters.\n",
                 plan->machine->core_types[type].name,
-                catalog_cpu_name(question->catalog, plan->machine, type),
+                catalog_cpu_name(info->catalog, plan->machine, type),
                 capacity_total(plan->capacity[type]));
-    if (!question->machine)
+    if (!info->machine)
         return;
-    const struct diagnosis diagnosis = machine_diagnose(question->machine, !on_tasks);
+    const struct diagnosis diagnosis = machine_diagnose(info->machine, !on_tasks);
     for (size_t i = 0; i < diagnosis.count; i++)
-        fprintf(question->out, "%s\n", diagnosis.lines[i]);
+        fprintf(info->out, "%s\n", diagnosis.lines[i]);
 }
 
-void explain(const struct question *question)
+void explain(const struct info *info)
 {
-    if (question->options->format == FORMAT_JSON) {
-        answer_print(question, json_pack("{s:o}", "pmus", pmus_to_json(question->plan)), NULL);
+    if (info->options->format == FORMAT_JSON) {
+        info_print(info, json_pack("{s:o}", "pmus", pmus_to_json(info->plan)), NULL);
         return;
     }
-    print_heading(question);
-    putc('\n', question->out);
-    print_groups(question);
-    putc('\n', question->out);
-    print_formulas(question);
+    print_heading(info);
+    putc('\n', info->out);
+    print_groups(info);
+    putc('\n', info->out);
+    print_formulas(info);
 }

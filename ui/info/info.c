@@ -1,27 +1,28 @@
-#include "answers.h"
+#include "info/info.h"
 
 #include <errno.h>
 #include <string.h>
 
 #include "hwtop/doctor.h"
-#include "session.h"
+#include "session/session.h"
 
-void answer_print(const struct question *question, json_t *json, struct sheet *sheet)
+void info_print(const struct info *info, json_t *json, struct text_table *table)
 {
-    enum format format = question->options->format;
+    enum format format = info->options->format;
 
     if (json && format == FORMAT_JSON) {
-        json_dumpf(json, question->out, JSON_COMPACT | JSON_REAL_PRECISION(15));
-        putc('\n', question->out);
-    } else if (sheet && format != FORMAT_JSON) {
-        (format == FORMAT_MARKDOWN ? sheet_print_markdown : sheet_print)(sheet, question->out);
+        json_dumpf(json, info->out, JSON_COMPACT | JSON_REAL_PRECISION(15));
+        putc('\n', info->out);
+    } else if (table && format != FORMAT_JSON) {
+        (format == FORMAT_MARKDOWN ? text_table_print_markdown : text_table_print)(table,
+                                                                                   info->out);
     }
     json_decref(json);
-    if (sheet)
-        sheet_free(sheet);
+    if (table)
+        text_table_free(table);
 }
 
-static void examine(const struct question *question)
+static void print_doctor(const struct info *info)
 {
     static const enum doctor_format formats[FORMAT_COUNT] = {
         [FORMAT_TABLE] = DOCTOR_TABLE,
@@ -30,84 +31,80 @@ static void examine(const struct question *question)
     };
 
     /* It fails only with the stream, which is checked afterwards. */
-    doctor_write(question->out, formats[question->options->format], question->machine,
-                 question->catalog, &(struct error){0});
+    doctor_write(info->out, formats[info->options->format], info->machine, info->catalog,
+                 &(struct error){0});
 }
 
-static void print_help(const struct question *question)
+static void print_help(const struct info *info)
 {
-    options_print_help(question->out);
+    options_print_help(info->out);
 }
 
-static void print_version(const struct question *question)
+static void print_version(const struct info *info)
 {
-    fputs("hwtop " HWTOP_VERSION "\n", question->out);
+    fputs("hwtop " HWTOP_VERSION "\n", info->out);
 }
 
 static const struct {
-    void (*print)(const struct question *question);
+    void (*print)(const struct info *info);
     bool needs_machine;
-} answers[] = {
-    [ACTION_DOCTOR] = {examine, true},
-    [ACTION_EXPLAIN] = {explain, false},
-    [ACTION_LIST_PRESETS] = {list_presets, true},
-    [ACTION_LIST_METRICS] = {list_metrics, true},
-    [ACTION_LIST_EVENTS] = {list_events, true},
-    [ACTION_LIST_THEMES] = {list_themes, false},
-    [ACTION_HELP] = {print_help, false},
-    [ACTION_VERSION] = {print_version, false},
+} actions[] = {
+    [ACTION_DOCTOR] = {print_doctor, true},       [ACTION_EXPLAIN] = {explain, false},
+    [ACTION_LIST_PRESETS] = {list_presets, true}, [ACTION_LIST_METRICS] = {list_metrics, true},
+    [ACTION_LIST_EVENTS] = {list_events, true},   [ACTION_LIST_THEMES] = {list_themes, false},
+    [ACTION_HELP] = {print_help, false},          [ACTION_VERSION] = {print_version, false},
 };
 
-static int print_answer(struct question *question, struct error *error)
+static int write_output(struct info *info, struct error *error)
 {
-    const char *path = question->options->output;
+    const char *path = info->options->output;
     bool to_file = path && !path_is_standard(path);
 
-    question->out = to_file ? fopen(path, "we") : stdout;
-    if (!question->out)
+    info->out = to_file ? fopen(path, "we") : stdout;
+    if (!info->out)
         return failure(error, EIO, "cannot write %s: %s", path, strerror(errno));
-    answers[question->options->action].print(question);
+    actions[info->options->action].print(info);
 
-    int status = output_flush(question->out, to_file ? path : "the output", error);
+    int status = output_flush(info->out, to_file ? path : "the output", error);
     if (to_file)
-        fclose(question->out);
+        fclose(info->out);
     return status;
 }
 
-static int answer_about_plan(struct question *question, struct error *error)
+static int show_with_plan(struct info *info, struct error *error)
 {
     struct session session;
-    int status = session_preview(&session, question->options, &question->plan, error);
+    int status = session_preview(&session, info->options, &info->plan, error);
 
-    question->catalog = session.catalog;
-    question->machine = session.machine;
+    info->catalog = session.catalog;
+    info->machine = session.machine;
     if (status == 0)
-        status = print_answer(question, error);
-    plan_unref(question->plan);
+        status = write_output(info, error);
+    plan_unref(info->plan);
     session_close(&session);
     return status;
 }
 
-static int answer_about_machine(struct question *question, struct error *error)
+static int show_with_machine(struct info *info, struct error *error)
 {
-    int status = machine_discover(&question->machine, error);
+    int status = machine_discover(&info->machine, error);
 
     if (status < 0)
         return status;
-    question->catalog = catalog_open();
-    status = print_answer(question, error);
-    catalog_close(question->catalog);
-    machine_unref(question->machine);
+    info->catalog = catalog_open();
+    status = write_output(info, error);
+    catalog_close(info->catalog);
+    machine_unref(info->machine);
     return status;
 }
 
-int answer(const struct options *options, struct error *error)
+int info_show(const struct options *options, struct error *error)
 {
-    struct question question = {.options = options};
+    struct info info = {.options = options};
 
     if (options->action == ACTION_EXPLAIN)
-        return answer_about_plan(&question, error);
-    if (answers[options->action].needs_machine)
-        return answer_about_machine(&question, error);
-    return print_answer(&question, error);
+        return show_with_plan(&info, error);
+    if (actions[options->action].needs_machine)
+        return show_with_machine(&info, error);
+    return write_output(&info, error);
 }

@@ -3,14 +3,14 @@
 
 #include <jansson.h>
 
-#include "hwtop/sheet.h"
-#include "options.h"
+#include "cli/options.h"
+#include "hwtop/text_table.h"
 
 /* Carries out any action but ACTION_WATCH. */
-int answer(const struct options *options, struct error *error);
+int info_show(const struct options *options, struct error *error);
 
 /* What each answer is given. */
-struct question {
+struct info {
     const struct options *options;
     struct catalog *catalog;
     struct machine *machine;
@@ -18,11 +18,11 @@ struct question {
     FILE *out;
 };
 
-void list_presets(const struct question *question);
-void list_metrics(const struct question *question);
-void list_events(const struct question *question);
-void list_themes(const struct question *question);
-void explain(const struct question *question);
+void list_presets(const struct info *info);
+void list_metrics(const struct info *info);
+void list_events(const struct info *info);
+void list_themes(const struct info *info);
+void explain(const struct info *info);
 
-/* Prints the JSON or the sheet, as the format says, and releases both. Either may be NULL. */
-void answer_print(const struct question *question, json_t *json, struct sheet *sheet);
+/* Prints the JSON or the table, as the format says, and releases both. Either may be NULL. */
+void info_print(const struct info *info, json_t *json, struct text_table *table);

@@ -1,16 +1,16 @@
 /* The --list options. In a table each entry's line starts with its name, for the completions. */
 #include <string.h>
 
-#include "answers.h"
 #include "hwtop/event_list.h"
 #include "hwtop/text.h"
+#include "info/info.h"
 #include "screen/screen.h"
 
-/* A list in both forms, of which answer_print picks one. */
+/* A list in both forms, of which info_print picks one. */
 struct listing {
     const char *title;
     json_t *entries;
-    struct sheet sheet;
+    struct text_table table;
 };
 
 /* headings end with NULL. */
@@ -19,13 +19,13 @@ static struct listing listing_begin(const char *title, const char *const *headin
     struct listing listing = {.title = title, .entries = json_array()};
 
     for (; *headings; headings++)
-        sheet_column(&listing.sheet, ALIGN_LEFT, "%s", *headings);
+        text_table_column(&listing.table, ALIGN_LEFT, "%s", *headings);
     return listing;
 }
 
-static void listing_print(struct listing *listing, const struct question *question)
+static void listing_print(struct listing *listing, const struct info *info)
 {
-    answer_print(question, json_pack("{s:o}", listing->title, listing->entries), &listing->sheet);
+    info_print(info, json_pack("{s:o}", listing->title, listing->entries), &listing->table);
 }
 
 /* For text from files, which may be in any encoding. NULL gives null. */
@@ -39,28 +39,29 @@ static json_t *clean_json(const char *text)
 }
 
 /* The plan for this machine as a whole, or NULL with the reason. */
-static struct plan *plan_of(const struct question *question, const struct preset *preset,
+static struct plan *plan_of(const struct info *info, const struct preset *preset,
                             unsigned row_kinds, struct error *error)
 {
     const struct target machine = {.user = ANY_USER};
     const struct live_request request = {&machine, preset, row_kinds, INTERVAL_DEFAULT, false};
     struct plan *plan = NULL;
 
-    source_preview_live(question->machine, question->catalog, &request, &plan, error);
+    source_preview_live(info->machine, info->catalog, &request, &plan, error);
     return plan;
 }
 
 /* Presets */
 
-static void add_remark(struct sheet *sheet, const char *topic, const char *detail, const char *text)
+static void add_remark(struct text_table *table, const char *topic, const char *detail,
+                       const char *text)
 {
-    sheet_cell(sheet, "%s", "");
-    sheet_cell(sheet, "%s", "");
-    sheet_cell(sheet, "  %s%s: %s", topic, detail, text);
+    text_table_cell(table, "%s", "");
+    text_table_cell(table, "%s", "");
+    text_table_cell(table, "  %s%s: %s", topic, detail, text);
 }
 
 /* One line for each cause, with all the figures that it takes away. */
-static void add_causes(struct sheet *sheet, json_t *unavailable)
+static void add_causes(struct text_table *table, json_t *unavailable)
 {
     json_t *causes = json_object(), *value;
     const char *key;
@@ -72,19 +73,19 @@ static void add_causes(struct sheet *sheet, json_t *unavailable)
         json_object_set_new(causes, why, json_sprintf("%s %s", others ? others : "", key));
     }
     json_object_foreach (causes, key, value)
-        add_remark(sheet, "without", json_string_value(value), key);
+        add_remark(table, "without", json_string_value(value), key);
     json_decref(causes);
 }
 
-static void add_preset(struct listing *listing, const struct question *question,
+static void add_preset(struct listing *listing, const struct info *info,
                        const struct preset *preset)
 {
     struct error error;
-    struct plan *plan = preset->problem ? NULL : plan_of(question, preset, 1U << ROW_CPU, &error);
+    struct plan *plan = preset->problem ? NULL : plan_of(info, preset, 1U << ROW_CPU, &error);
     const char *problem = plan ? NULL : preset->problem ? preset->problem : error.message;
     json_t *available = json_array(), *unavailable = json_object();
     struct plan *with_tasks =
-        plan ? plan_of(question, preset, 1U << ROW_CPU | 1U << ROW_PROCESS, &error) : NULL;
+        plan ? plan_of(info, preset, 1U << ROW_CPU | 1U << ROW_PROCESS, &error) : NULL;
     char cost[128] = "broken", cost_with_tasks[sizeof cost];
 
     for (size_t i = 0; plan && i < plan->columns.count; i++) {
@@ -99,14 +100,15 @@ static void add_preset(struct listing *listing, const struct question *question,
     }
     if (plan)
         plan_describe_cost(plan, cost, sizeof cost);
-    sheet_cell(&listing->sheet, "%s", preset->name);
-    sheet_cell(&listing->sheet, "%s", plan && !json_array_size(available) ? "unavailable" : cost);
-    sheet_cell(&listing->sheet, "%s", problem ? problem : preset->summary);
+    text_table_cell(&listing->table, "%s", preset->name);
+    text_table_cell(&listing->table, "%s",
+                    plan && !json_array_size(available) ? "unavailable" : cost);
+    text_table_cell(&listing->table, "%s", problem ? problem : preset->summary);
     if (with_tasks)
         plan_describe_cost(with_tasks, cost_with_tasks, sizeof cost_with_tasks);
     if (with_tasks && strcmp(cost, cost_with_tasks) != 0)
-        add_remark(&listing->sheet, "with task rows", "", cost_with_tasks);
-    add_causes(&listing->sheet, unavailable);
+        add_remark(&listing->table, "with task rows", "", cost_with_tasks);
+    add_causes(&listing->table, unavailable);
     json_array_append_new(
         listing->entries,
         json_pack("{s:o, s:o, s:o, s:o, s:o, s:s?, s:o, s:o}", "name", clean_json(preset->name),
@@ -117,20 +119,20 @@ static void add_preset(struct listing *listing, const struct question *question,
     plan_unref(plan);
 }
 
-void list_presets(const struct question *question)
+void list_presets(const struct info *info)
 {
     struct listing listing =
         listing_begin("presets", (const char *[]){"Preset", "Cost here", "Answers", NULL});
     const struct preset *preset;
 
-    for (size_t i = 0; (preset = catalog_preset_at(question->catalog, i)); i++)
-        add_preset(&listing, question, preset);
-    listing_print(&listing, question);
+    for (size_t i = 0; (preset = catalog_preset_at(info->catalog, i)); i++)
+        add_preset(&listing, info, preset);
+    listing_print(&listing, info);
 }
 
 /* Metrics */
 
-static void add_metric(struct listing *listing, const struct question *question,
+static void add_metric(struct listing *listing, const struct info *info,
                        const struct metric *metric)
 {
     const struct selection selection = {.metrics = &metric->name, .metric_count = 1};
@@ -138,16 +140,16 @@ static void add_metric(struct listing *listing, const struct question *question,
     struct plan *plan = NULL;
     struct error error;
 
-    if (catalog_select(question->catalog, question->machine, &selection, &preset, &error) == 0)
-        plan = plan_of(question, preset, 1U << ROW_CPU, &error);
+    if (catalog_select(info->catalog, info->machine, &selection, &preset, &error) == 0)
+        plan = plan_of(info, preset, 1U << ROW_CPU, &error);
 
     const struct column *column = plan ? plan_column(plan, metric->name) : NULL;
     enum missing missing = column ? column->missing : MISSING_UNSUPPORTED;
 
-    sheet_cell(&listing->sheet, "%s", metric->name);
-    sheet_cell(&listing->sheet, "%s", missing ? missing_name(missing) : "yes");
-    sheet_cell(&listing->sheet, "%s", metric->label);
-    sheet_cell(&listing->sheet, "%s", metric->help);
+    text_table_cell(&listing->table, "%s", metric->name);
+    text_table_cell(&listing->table, "%s", missing ? missing_name(missing) : "yes");
+    text_table_cell(&listing->table, "%s", metric->label);
+    text_table_cell(&listing->table, "%s", metric->help);
     json_array_append_new(listing->entries,
                           json_pack("{s:s, s:s, s:s, s:s, s:s?, s:s?}", "name", metric->name,
                                     "label", metric->label, "unit", metric->unit, "help",
@@ -156,29 +158,30 @@ static void add_metric(struct listing *listing, const struct question *question,
     plan_unref(plan);
 }
 
-void list_metrics(const struct question *question)
+void list_metrics(const struct info *info)
 {
     struct listing listing =
         listing_begin("metrics", (const char *[]){"Metric", "Here", "Label", "Meaning", NULL});
     struct metric metric;
 
-    for (size_t i = 0; catalog_metric_at(question->catalog, question->machine, i, &metric); i++)
-        add_metric(&listing, question, &metric);
-    listing_print(&listing, question);
+    for (size_t i = 0; catalog_metric_at(info->catalog, info->machine, i, &metric); i++)
+        add_metric(&listing, info, &metric);
+    listing_print(&listing, info);
 }
 
 /* Events */
 
-static void add_event(struct listing *listing, const struct question *question,
+static void add_event(struct listing *listing, const struct info *info,
                       const struct listed_event *event)
 {
-    enum missing missing = listed_event_probe(event, question->machine, question->catalog);
+    enum missing missing = listed_event_probe(event, info->machine, info->catalog);
 
-    sheet_cell(&listing->sheet, "%s", event->name);
-    sheet_cell(&listing->sheet, "%s", missing ? missing_name(missing) : "yes");
-    sheet_cell(&listing->sheet, "%s", event->origin);
-    sheet_cell(&listing->sheet, *event->modifiers && !event->is_unit_mask ? "%s [%s]" : "%s%.0s",
-               event->description, event->modifiers);
+    text_table_cell(&listing->table, "%s", event->name);
+    text_table_cell(&listing->table, "%s", missing ? missing_name(missing) : "yes");
+    text_table_cell(&listing->table, "%s", event->origin);
+    text_table_cell(&listing->table,
+                    *event->modifiers && !event->is_unit_mask ? "%s [%s]" : "%s%.0s",
+                    event->description, event->modifiers);
     json_array_append_new(listing->entries,
                           json_pack("{s:o, s:o, s:o, s:o, s:b, s:s?}", "name",
                                     clean_json(event->name), "origin", clean_json(event->origin),
@@ -187,20 +190,20 @@ static void add_event(struct listing *listing, const struct question *question,
                                     "missing", missing ? missing_name(missing) : NULL));
 }
 
-void list_events(const struct question *question)
+void list_events(const struct info *info)
 {
     struct listing listing = listing_begin(
         "events", (const char *[]){"Event", "Here", "From", "Description [modifiers]", NULL});
-    const char *pattern = question->options->pattern;
+    const char *pattern = info->options->pattern;
     struct event_list list = {0};
 
-    event_list_load(&list, question->machine, question->catalog);
+    event_list_load(&list, info->machine, info->catalog);
     array_each (event, &list.events)
         if (!pattern || listed_event_matches(event, pattern))
-            add_event(&listing, question, event);
+            add_event(&listing, info, event);
     if (!json_array_size(listing.entries))
         fputs("hwtop: no event here matches the pattern\n", stderr);
-    listing_print(&listing, question);
+    listing_print(&listing, info);
     event_list_free(&list);
 }
 
@@ -212,14 +215,14 @@ static void add_theme(void *context, const char *name, const char *description)
 
     json_array_append_new(listing->entries, json_pack("{s:o, s:o}", "name", clean_json(name),
                                                       "description", clean_json(description)));
-    sheet_cell(&listing->sheet, "%s", name);
-    sheet_cell(&listing->sheet, "%s", description);
+    text_table_cell(&listing->table, "%s", name);
+    text_table_cell(&listing->table, "%s", description);
 }
 
-void list_themes(const struct question *question)
+void list_themes(const struct info *info)
 {
     struct listing listing = listing_begin("themes", (const char *[]){"Theme", "About", NULL});
 
     screen_each_theme(add_theme, &listing);
-    listing_print(&listing, question);
+    listing_print(&listing, info);
 }

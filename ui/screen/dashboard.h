@@ -5,7 +5,7 @@
 #include "screen/draw/grid.h"
 #include "screen/keys.h"
 #include "screen/roster.h"
-#include "session.h"
+#include "session/session.h"
 
 #define DETAILS_MOST_DEPTH 3 /* a cgroup, its process, its thread */
 

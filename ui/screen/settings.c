@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/options.h"
 #include "hwtop/config.h"
 #include "hwtop/ini.h"
 #include "hwtop/text.h"
-#include "options.h"
 #include "screen/screen.h"
 
 #define SETTINGS_FILE "settings.ini"

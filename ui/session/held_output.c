@@ -1,4 +1,4 @@
-#include "held_output.h"
+#include "session/held_output.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,11 +1,11 @@
 /* From the options to a running source. */
-#include "session.h"
+#include "session/session.h"
 
 #include <errno.h>
 #include <unistd.h>
 
 #include "hwtop/recorder.h"
-#include "signals.h"
+#include "session/signals.h"
 
 #define STATUS_NOT_EXECUTABLE 126
 #define STATUS_NOT_FOUND 127

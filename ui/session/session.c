@@ -1,11 +1,11 @@
 /* A session while it runs. session_open.c starts it. */
-#include "session.h"
+#include "session/session.h"
 
 #include <assert.h>
 #include <string.h>
 
 #include "hwtop/recorder.h"
-#include "signals.h"
+#include "session/signals.h"
 
 enum { OWN_SIGNALS, OWN_HELD_OUTPUT, OWN_COUNT };
 

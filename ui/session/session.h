@@ -4,10 +4,10 @@
  */
 #pragma once
 
-#include "held_output.h"
+#include "cli/options.h"
 #include "hwtop/baseline.h"
 #include "hwtop/source.h"
-#include "options.h"
+#include "session/held_output.h"
 
 #define SESSION_MAX_WATCHED 7
 
