@@ -15,13 +15,17 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite
             -Wcast-qual -Wstrict-prototypes -Wmissing-prototypes
 HARDEN_CODE := -fPIE -fstack-protector-strong -fstack-clash-protection
 HARDEN_LINK := -pie -Wl,-z,relro,-z,now,--as-needed
-PACKAGES := inih jansson zlib libproc2
 
 pkg = $(shell $(PKG_CONFIG) $1 2>/dev/null)
 # Other people's headers are not ours to warn about.
 pkg_cflags = $(patsubst -I%,-isystem %,$(filter -I%,$(call pkg,--cflags $1)))
 
+# RHEL 8 and 9 and Ubuntu 22.04 have libprocps, which libproc2 replaced.
+PROCPS   := $(firstword $(foreach name,libproc2 libprocps,$(if $(call pkg,--modversion $(name)),$(name))) libproc2)
+PACKAGES := inih jansson zlib $(PROCPS)
+
 LANGUAGE    := -std=gnu11 -D_GNU_SOURCE -DHWTOP_VERSION='"$(VERSION)"' -Iinclude \
+               $(if $(filter libprocps,$(PROCPS)),-DHAVE_LIBPROCPS) \
                $(call pkg_cflags,$(PACKAGES) ncursesw)
 ENGINE_LIBS  = $(call pkg,--libs $(PACKAGES)) -ldl -lm
 UI_LIBS      = $(call pkg,--libs ncursesw) $(ENGINE_LIBS)

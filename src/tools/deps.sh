@@ -44,6 +44,7 @@ END
 
 have() {
     case $1 in
+    lib:libproc2) pkg-config --exists libproc2 || pkg-config --exists libprocps ;;
     lib:*) pkg-config --exists "${1#*:}" ;;
     header:*) echo "#include <${1#*:}>" | cc -E - ;;
     fuzzer) find "$(clang -print-resource-dir)/lib/" -name 'libclang_rt.fuzzer*' | grep . ;;
@@ -68,6 +69,8 @@ if have apt-get; then
     [ -n "$packages" ] || exit 0
     echo "hwtop needs these packages, and installs them now with ${sudo}apt-get: $packages"
     $sudo apt-get -qq update
+    # Up to Debian 11 and Ubuntu 22.04, libproc2 was libprocps.
+    apt-cache show libproc2-dev >/dev/null 2>&1 || packages=$(echo "$packages" | sed s/libproc2/libprocps/)
     # shellcheck disable=SC2086 # one word per package
     $sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends install $packages
     exit
