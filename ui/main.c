@@ -12,7 +12,7 @@
 
 #define EXIT_WRONG_CALL 2
 
-/* A reader that has had enough is no failure. */
+/* A closed pipe, as after `| head`, is no failure. */
 static int exit_status_of(int status, const struct error *error)
 {
     if (status == 0 || status == -EPIPE)
@@ -21,7 +21,7 @@ static int exit_status_of(int status, const struct error *error)
     return status == -EINVAL ? EXIT_WRONG_CALL : EXIT_FAILURE;
 }
 
-/* Once a source is running, whatever goes wrong is no longer the call's fault. */
+/* Prints the error, if any. Once a source runs, even -EINVAL is a failure and no wrong call. */
 static bool succeeded(int status, const struct error *error)
 {
     return exit_status_of(status, error) == EXIT_SUCCESS;

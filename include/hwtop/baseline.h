@@ -1,4 +1,7 @@
-/* Figures to compare with: their level over a window of frames, and how much they wandered. */
+/*
+ * A baseline holds earlier values to compare with, and how much they varied. The dashboard and the
+ * writers ask it for each value's change. A difference counts as a change only beyond that noise.
+ */
 #pragma once
 
 #include "hwtop/value.h"

@@ -1,4 +1,7 @@
-/* The user's own files, under $XDG_CONFIG_HOME/hwtop. */
+/*
+ * The user's own files under $XDG_CONFIG_HOME/hwtop, for presets, themes and settings. Files are
+ * replaced by a rename, so a crash never leaves half of one.
+ */
 #pragma once
 
 #include "hwtop/error.h"

@@ -1,4 +1,7 @@
-/* Calls that can fail return 0 or -errno, and explain themselves in a buffer the caller owns. */
+/*
+ * Every call that can fail returns 0 or -errno, and explains itself in a buffer that the caller
+ * owns. The engine never prints the message: the front end does.
+ */
 #pragma once
 
 #include "hwtop/memory.h"

@@ -1,4 +1,6 @@
-/* A frame is one interval's counts. Every source yields frames; every screen and writer reads them.
+/*
+ * A frame is one interval's counts, by row. Every source yields frames, and every screen and writer
+ * reads them. It holds no metrics: value.h computes those from the counts on demand.
  */
 #pragma once
 
@@ -17,7 +19,7 @@
  * add up across CPUs, threads and time. The times, in seconds, only tell how far to trust it.
  */
 struct count {
-    double value;  /* stands for enabled - blind */
+    double value;  /* scaled to the time enabled - blind */
     float enabled; /* there was something to count */
     float running; /* it was really counted */
     float blind;   /* the part of enabled in readings that never ran */
@@ -95,11 +97,10 @@ const char *frame_text(struct frame *frame, const char *text);
 /* Adds a note, unless it is there already. */
 void frame_note(struct frame *frame, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* One reading, scaled from its running time to its enabled time (in nanoseconds) to whole events.
- */
+/* One reading, scaled from its running to its enabled time (in nanoseconds) and rounded. */
 struct count count_scaled(double raw, uint64_t enabled, uint64_t running);
 
-/* Whatever was measured outweighs whatever is missing. */
+/* The sum is missing only if every part of it is. */
 void count_add(struct count *sum, const struct count *part);
 
 void row_add(struct row *sum, const struct row *part, const struct plan *plan);

@@ -1,4 +1,7 @@
-/* The most recent frames, bounded in number and in memory. */
+/*
+ * The most recent frames, which the dashboard keeps for its charts and for stepping back in time.
+ * It is bounded in memory as well as in number, so a large machine keeps fewer.
+ */
 #pragma once
 
 #include "hwtop/frame.h"

@@ -1,4 +1,7 @@
-/* A hash map from integers to pointers, which it does not own. Zeroed, it is empty. */
+/*
+ * A hash map from integers to pointers, for finding tasks and rows by id. It does not own the
+ * pointers. Zeroed, it is empty.
+ */
 #pragma once
 
 #include <stddef.h>

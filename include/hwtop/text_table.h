@@ -1,4 +1,7 @@
-/* Lines of cells, printed as aligned columns. The first line is the heading. */
+/*
+ * Lines of cells, printed as aligned columns or as Markdown, for batch output and the listings. The
+ * first line is the heading. Nothing is printed until all widths are known.
+ */
 #pragma once
 
 #include <stdbool.h>

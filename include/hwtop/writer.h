@@ -1,4 +1,7 @@
-/* Writes frames for people and for programs. See OUTPUT in hwtop(1), and hwtop-recording(5). */
+/*
+ * Writes frames in one of the formats of --format, for batch mode. Each frame goes out in a single
+ * write, so its lines stay together on a shared stream. hwtop-recording(5) lists the fields.
+ */
 #pragma once
 
 #include <stdio.h>

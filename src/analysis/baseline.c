@@ -1,6 +1,6 @@
 /*
- * A figure's level comes from the window's summed counts, and its noise from how far single frames
- * strayed from that level. Counts are stretched to a common length of time before any formula sees
+ * A value's level comes from the window's summed counts, and its noise from how far single frames
+ * strayed from that level. Counts are scaled to a common length of time before any formula sees
  * them, so that events, and metrics that are sums of events, compare across intervals.
  * Two runs of a command are the exception: each did one job, however long that took.
  */
@@ -15,23 +15,23 @@
 #define NOISE_FLOOR 1e-3 /* of the level: no counter repeats more exactly */
 #define RARE_EVENTS 3    /* what was never seen may still happen this often */
 
-/* A figure over the frames that had it, each weighted by its seconds. */
-struct spread {
+/* A value over the frames that had it, each weighted by its seconds. */
+struct moments {
     size_t frames;
     double seconds, mean, squares;
 };
 
-struct subject {
+struct row_stats {
     uint64_t birth;
-    size_t seen;             /* the number of the last frame that had it */
-    struct spread spreads[]; /* one for each column */
+    size_t seen;              /* the number of the last frame that had it */
+    struct moments moments[]; /* one for each column */
 };
 
 /* The frames that share a list of columns. A switch of presets opens another. */
 struct window {
     uint64_t signature;
     struct frame *sum;
-    struct map subjects;
+    struct map rows;
     size_t frames, tasks;
 };
 
@@ -54,13 +54,13 @@ struct baseline *baseline_new(void)
     return xcalloc(1, sizeof(struct baseline));
 }
 
-static void free_subjects(struct map *subjects)
+static void free_row_stats(struct map *rows)
 {
-    struct subject *subject;
+    struct row_stats *stats;
 
-    for (size_t cursor = 0; (subject = map_next(subjects, &cursor));)
-        free(subject);
-    map_free(subjects);
+    for (size_t cursor = 0; (stats = map_next(rows, &cursor));)
+        free(stats);
+    map_free(rows);
 }
 
 void baseline_free(struct baseline *baseline)
@@ -68,14 +68,14 @@ void baseline_free(struct baseline *baseline)
     if (!baseline)
         return;
     array_each (window, &baseline->windows) {
-        free_subjects(&window->subjects);
+        free_row_stats(&window->rows);
         frame_unref(window->sum);
     }
     array_free(&baseline->windows);
     free(baseline);
 }
 
-static bool comes_and_goes(enum row_kind kind)
+static bool is_transient(enum row_kind kind)
 {
     return kind == ROW_PROCESS || kind == ROW_THREAD || kind == ROW_CGROUP;
 }
@@ -92,7 +92,7 @@ static uint64_t length_of(const struct frame *frame)
 }
 
 /* The row as it would be had it gone on for factor times as long. The caller frees it. */
-static struct row *row_stretched(const struct row *row, const struct plan *plan, double factor)
+static struct row *row_scaled(const struct row *row, const struct plan *plan, double factor)
 {
     size_t size = sizeof *row + plan->counters.count * sizeof *row->counts;
     struct row *copy = memcpy(xcalloc(1, size), row, size);
@@ -109,55 +109,55 @@ static struct frame frame_lasting(const struct frame *frame, uint64_t length)
 }
 
 /* West's weighted form of Welford's update. */
-static void spread_add(struct spread *spread, double number, double seconds)
+static void moments_add(struct moments *moments, double number, double seconds)
 {
-    double step = number - spread->mean;
+    double step = number - moments->mean;
 
-    spread->frames++;
-    spread->seconds += seconds;
-    spread->mean += step * seconds / spread->seconds;
-    spread->squares += seconds * step * (number - spread->mean);
+    moments->frames++;
+    moments->seconds += seconds;
+    moments->mean += step * seconds / moments->seconds;
+    moments->squares += seconds * step * (number - moments->mean);
 }
 
-static void observe(struct window *window, const struct frame *frame, const struct row *row)
+static void add_row(struct window *window, const struct frame *frame, const struct row *row)
 {
     const struct plan *plan = frame->plan;
-    size_t size = sizeof(struct subject) + plan->columns.count * sizeof(struct spread);
-    struct subject *subject = map_get(&window->subjects, key_of(row));
+    size_t size = sizeof(struct row_stats) + plan->columns.count * sizeof(struct moments);
+    struct row_stats *stats = map_get(&window->rows, key_of(row));
     double seconds = (double)length_of(frame) / NS_PER_SECOND;
-    struct row *one_second = row_stretched(row, plan, 1 / seconds);
+    struct row *one_second = row_scaled(row, plan, 1 / seconds);
     const struct frame view = frame_lasting(frame, NS_PER_SECOND);
 
-    if (!subject) {
-        map_put(&window->subjects, key_of(row), subject = xcalloc(1, size));
-        window->tasks += comes_and_goes(row->kind);
+    if (!stats) {
+        map_put(&window->rows, key_of(row), stats = xcalloc(1, size));
+        window->tasks += is_transient(row->kind);
     }
-    if (subject->birth != row->birth)
-        memset(subject, 0, size);
-    subject->birth = row->birth;
-    subject->seen = window->frames;
+    if (stats->birth != row->birth)
+        memset(stats, 0, size);
+    stats->birth = row->birth;
+    stats->seen = window->frames;
     for (size_t i = 0; i < plan->columns.count; i++) {
         struct value value = value_of(&view, one_second, &plan->columns.at[i]);
 
         if (!value.missing)
-            spread_add(&subject->spreads[i], value.number, seconds);
+            moments_add(&stats->moments[i], value.number, seconds);
     }
     free(one_second);
 }
 
-/* Whether a row of the sum stays. A task missing from the latest frame loses its subject. */
-static bool outlasts_pruning(struct window *window, const struct row *row)
+/* Whether a row of the sum stays. A task missing from the latest frame loses its statistics. */
+static bool survives_pruning(struct window *window, const struct row *row)
 {
-    struct subject *subject = map_get(&window->subjects, key_of(row));
+    struct row_stats *stats = map_get(&window->rows, key_of(row));
 
-    if (!comes_and_goes(row->kind))
+    if (!is_transient(row->kind))
         return true;
-    if (!subject || subject->birth != row->birth)
+    if (!stats || stats->birth != row->birth)
         return false;
-    if (subject->seen == window->frames)
+    if (stats->seen == window->frames)
         return true;
-    map_remove(&window->subjects, key_of(row));
-    free(subject);
+    map_remove(&window->rows, key_of(row));
+    free(stats);
     return false;
 }
 
@@ -171,7 +171,7 @@ static void prune(struct window *window)
 
         frame_rows(old, kind);
         array_each (row, &old->rows[kind]) {
-            if (outlasts_pruning(window, *row))
+            if (survives_pruning(window, *row))
                 old->rows[kind].at[kept++] = *row;
             else if (!(old->derived & 1U << kind))
                 row_add(frame_row(rest, kind, UNATTRIBUTED, 0), *row, old->plan);
@@ -215,26 +215,26 @@ void baseline_add(struct baseline *baseline, struct frame *frame)
         const row_list *rows = frame_rows(frame, kind);
 
         array_each (row, rows)
-            observe(window, frame, *row);
+            add_row(window, frame, *row);
     }
     if (window->tasks > MAX_TASKS)
         prune(window);
 }
 
-/* The window's figure for a frame of this length, with a count for the events that it never saw. */
+/* The window's value for a frame of this length, with a count for the events that it never saw. */
 static struct value level_with(const struct window *window, const struct row *sum,
                                const struct column *column, uint64_t length, double unseen)
 {
     double whole = window->sum->interval ? (double)window->sum->interval
                                          : (double)window->frames * NS_PER_SECOND;
-    struct row *stretched = row_stretched(sum, window->sum->plan, (double)length / whole);
+    struct row *scaled = row_scaled(sum, window->sum->plan, (double)length / whole);
     const struct frame view = frame_lasting(window->sum, length);
 
     for (size_t i = 0; i < view.plan->counters.count; i++)
-        if (stretched->counts[i].value == 0 && stretched->counts[i].enabled > 0)
-            stretched->counts[i].value = unseen;
-    struct value level = value_of(&view, stretched, column);
-    free(stretched);
+        if (scaled->counts[i].value == 0 && scaled->counts[i].enabled > 0)
+            scaled->counts[i].value = unseen;
+    struct value level = value_of(&view, scaled, column);
+    free(scaled);
     return level;
 }
 
@@ -259,13 +259,13 @@ static bool are_whole_runs(const struct window *window, const struct frame *fram
  * The distance from the level that 99 frames in 100 stay within. A shorter frame strays further. A
  * longer one is not trusted to stray less, because neighbouring frames are far from independent.
  */
-static double noise_of(const struct spread *spread, double level, double seconds)
+static double noise_of(const struct moments *moments, double level, double seconds)
 {
     static const double students_t[] = {9.92, 5.84, 4.60, 4.03, 3.71, 3.50, 3.36, 3.25, 3.17, 3};
-    size_t step = spread->frames - MIN_FRAMES, last = LENGTH(students_t) - 1;
-    double frames = (double)spread->frames, offset = spread->mean - level;
-    double variance = spread->squares / spread->seconds * frames / (frames - 1) + offset * offset;
-    double shortness = fmax(1, spread->seconds / frames / seconds);
+    size_t step = moments->frames - MIN_FRAMES, last = LENGTH(students_t) - 1;
+    double frames = (double)moments->frames, offset = moments->mean - level;
+    double variance = moments->squares / moments->seconds * frames / (frames - 1) + offset * offset;
+    double shortness = fmax(1, moments->seconds / frames / seconds);
 
     return students_t[step < last ? step : last] * sqrt(variance * (shortness + 1 / frames));
 }
@@ -282,35 +282,35 @@ static enum trend trend_of(struct change change, enum better better)
 static struct change compare(const struct window *window, const struct frame *frame,
                              const struct row *row, const struct column *column)
 {
-    const struct subject *subject = map_get(&window->subjects, key_of(row));
+    const struct row_stats *stats = map_get(&window->rows, key_of(row));
     const struct row *sum =
-        subject ? frame_find(window->sum, row->kind, row->id, subject->birth) : NULL;
+        stats ? frame_find(window->sum, row->kind, row->id, stats->birth) : NULL;
     const struct column *own = plan_column(window->sum->plan, column->metric.name);
     struct change change = {.trend = TREND_UNKNOWN};
 
     /* In another run, the same PID is most often another program. */
-    if (!sum || (comes_and_goes(row->kind) && strcmp(sum->name, row->name) != 0))
+    if (!sum || (is_transient(row->kind) && strcmp(sum->name, row->name) != 0))
         return change;
     struct value now = value_of(frame, row, column);
     uint64_t length = length_of(are_whole_runs(window, frame) ? window->sum : frame);
     struct value before = level_of(window, sum, own, length);
     struct value per_second = level_of(window, sum, own, NS_PER_SECOND);
-    double stretch = per_second.number != 0 ? fabs(before.number / per_second.number) : 1;
+    double scale = per_second.number != 0 ? fabs(before.number / per_second.number) : 1;
     struct value twice = level_of(window, sum, own, 2 * NS_PER_SECOND);
     bool grows_with_time = fabs(twice.number - per_second.number) > 1e-9 * fabs(twice.number);
 
     if (now.missing || before.missing ||
         (grows_with_time && !frame->interval != !window->sum->interval))
         return change;
-    const struct spread *spread = &subject->spreads[own - window->sum->plan->columns.at];
+    const struct moments *moments = &stats->moments[own - window->sum->plan->columns.at];
     change = (struct change){TREND_UNSURE, before.number, now.number - before.number, 0};
-    if (spread->frames < MIN_FRAMES)
+    if (moments->frames < MIN_FRAMES)
         return change;
     double seconds = (double)length_of(frame) / NS_PER_SECOND;
     struct value rare = level_with(window, sum, own, length, RARE_EVENTS);
     double least = fmax(NOISE_FLOOR * fabs(before.number),
                         rare.missing ? 0 : fabs(rare.number - before.number));
-    change.noise = fmax(stretch * noise_of(spread, per_second.number, seconds), least);
+    change.noise = fmax(scale * noise_of(moments, per_second.number, seconds), least);
     change.trend = trend_of(change, column->metric.better);
     return change;
 }

@@ -1,4 +1,7 @@
-/* Numbers and JSON strings, printed at a fraction of the cost of fprintf or jansson. */
+/*
+ * Prints numbers and JSON strings for the writers and the recorder. They print thousands in each
+ * frame, and fprintf or jansson would cost more than the counting does.
+ */
 #pragma once
 
 #include <stdint.h>

@@ -43,20 +43,20 @@ void text_table_cell(struct text_table *table, const char *format, ...)
     va_end(arguments);
 }
 
-/* Spaces are owed until text follows them, so no line ends in one. */
+/* Padding is printed only when text follows it, so no line ends in a space. */
 static void print_line(const struct text_table *table, const char *const *cell, FILE *file)
 {
-    size_t owed = 0;
+    size_t pending = 0;
 
     array_each (column, &table->columns) {
         size_t padding = column->width - text_width(*cell);
 
-        owed += column->align == ALIGN_RIGHT ? padding : 0;
+        pending += column->align == ALIGN_RIGHT ? padding : 0;
         if (**cell) {
-            fprintf(file, "%*s%s", (int)owed, "", *cell);
-            owed = 0;
+            fprintf(file, "%*s%s", (int)pending, "", *cell);
+            pending = 0;
         }
-        owed += (column->align == ALIGN_LEFT ? padding : 0) + strlen("  ");
+        pending += (column->align == ALIGN_LEFT ? padding : 0) + strlen("  ");
         cell++;
     }
     putc('\n', file);

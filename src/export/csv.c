@@ -69,18 +69,18 @@ static struct csv *csv_begin(const struct report *report, FILE *file)
     return csv;
 }
 
-static void put_figure(const struct report *report, const struct row *row,
-                       const struct csv_column *figure, FILE *file)
+static void put_value(const struct report *report, const struct row *row,
+                      const struct csv_column *field, FILE *file)
 {
     struct change change = {.trend = TREND_UNKNOWN};
-    double number = figure->value.number;
+    double number = field->value.number;
 
     putc(',', file);
-    if (!figure->value.missing) {
+    if (!field->value.missing) {
         print_real(file,
-                   report_is_count(report, row, figure->column, number) ? round(number) : number,
+                   report_is_count(report, row, field->column, number) ? round(number) : number,
                    DIGITS);
-        change = report_change(report, row, figure->column);
+        change = report_change(report, row, field->column);
     }
     if (change.trend != TREND_UNKNOWN)
         fprintf(file, ",%.*g,%s", DIGITS, change.delta, trend_name(change.trend));
@@ -98,15 +98,15 @@ static const char *why_missing(struct value value)
     return value.missing ? missing_name(value.missing) : NULL;
 }
 
-/* One field of "NAME" or "NAME=WHY" between spaces, for each figure that has a why. */
+/* One field of "NAME" or "NAME=WHY" between spaces, for each field that has a why. */
 static void put_remarks(const struct csv *csv, const char *(*why_of)(struct value), FILE *file)
 {
     char *list = NULL;
     size_t size;
     FILE *stream = NULL;
 
-    array_each (figure, &csv->columns) {
-        const char *why = why_of(figure->value);
+    array_each (field, &csv->columns) {
+        const char *why = why_of(field->value);
 
         if (!why)
             continue;
@@ -114,7 +114,7 @@ static void put_remarks(const struct csv *csv, const char *(*why_of)(struct valu
             putc(' ', stream);
         else
             stream = xopen_memstream(&list, &size);
-        fprintf(stream, "%s%s%s", figure->name, *why ? "=" : "", why);
+        fprintf(stream, "%s%s%s", field->name, *why ? "=" : "", why);
     }
     if (stream)
         fclose(stream);
@@ -130,12 +130,12 @@ static void put_row(struct csv *csv, const struct report *report, const struct r
     put_text(row->id, "", file);
     put_text(row->name, "", file);
     fprintf(file, ",%.0d", row->pid); /* nothing for 0 */
-    array_each (figure, &csv->columns) {
-        figure->value = figure->column ? value_of(report->frame, row, figure->column)
-                                       : (struct value){.missing = MISSING_UNSUPPORTED};
-        if (!figure->value.missing)
-            coverage = fmin(coverage, figure->value.coverage);
-        put_figure(report, row, figure, file);
+    array_each (field, &csv->columns) {
+        field->value = field->column ? value_of(report->frame, row, field->column)
+                                     : (struct value){.missing = MISSING_UNSUPPORTED};
+        if (!field->value.missing)
+            coverage = fmin(coverage, field->value.coverage);
+        put_value(report, row, field, file);
     }
     fprintf(file, ",%.4g", coverage);
     put_remarks(csv, why_estimated, file);
@@ -153,8 +153,8 @@ static void csv_write(void **state, const struct report *report, FILE *file)
         snprintf(interval, sizeof interval, "%.15g", seconds_of(frame->interval));
     char *prefix = xasprintf("%.15g,%s,%s,%s,", seconds_of(frame->time), interval,
                              report_timestamp(report, timestamp), report_scope(report));
-    array_each (figure, &csv->columns)
-        figure->column = plan_column(frame->plan, figure->name);
+    array_each (field, &csv->columns)
+        field->column = plan_column(frame->plan, field->name);
     array_each (row, &report->rows) {
         fputs(prefix, file);
         put_row(csv, report, *row, file);

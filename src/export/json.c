@@ -10,7 +10,7 @@
 #define JSON_OUTPUT_VERSION 1
 #define DIGITS 15 /* all that a double is sure to hold */
 
-/* A figure of the row at hand. */
+/* A column of the row at hand. */
 struct entry {
     const struct column *column;
     struct value value;
@@ -95,7 +95,7 @@ static void put_change(const struct entry *entry, FILE *file)
     fprintf(file, ",\"trend\":\"%s\"}", trend_name(entry->change.trend));
 }
 
-/* The members of a row that go by the names of its figures. */
+/* The members of a row that go by the names of its columns. */
 static const struct part {
     const char *opening;
     bool (*holds)(const struct entry *entry);

@@ -10,8 +10,8 @@
 
 #define GAUGE_DIGITS 9
 
-/* A figure of one row. */
-struct figure_at {
+/* One column of one row. */
+struct cell {
     const struct report *report;
     const struct row *row;
     const struct column *column;
@@ -20,7 +20,7 @@ struct figure_at {
 
 struct gauge {
     const char *name, *help;
-    double (*sample)(const struct figure_at *figure); /* NAN for none */
+    double (*sample)(const struct cell *cell); /* NAN for none */
     bool needs_baseline;
 };
 
@@ -30,31 +30,31 @@ struct family {
     char full_name[64]; /* once begun */
 };
 
-static double sample_metric(const struct figure_at *figure)
+static double sample_metric(const struct cell *cell)
 {
-    return figure->value.missing || column_is_event(figure->column) ? NAN : figure->value.number;
+    return cell->value.missing || column_is_event(cell->column) ? NAN : cell->value.number;
 }
 
-static double sample_coverage(const struct figure_at *figure)
+static double sample_coverage(const struct cell *cell)
 {
-    return !figure->value.missing && figure->value.estimated ? figure->value.coverage : NAN;
+    return !cell->value.missing && cell->value.estimated ? cell->value.coverage : NAN;
 }
 
-static double sample_missing(const struct figure_at *figure)
+static double sample_missing(const struct cell *cell)
 {
-    return figure->value.missing ? 1 : NAN;
+    return cell->value.missing ? 1 : NAN;
 }
 
-static double sample_change(const struct figure_at *figure)
+static double sample_change(const struct cell *cell)
 {
-    struct change change = report_change(figure->report, figure->row, figure->column);
+    struct change change = report_change(cell->report, cell->row, cell->column);
 
     return change.trend == TREND_UNKNOWN ? NAN : change.delta;
 }
 
-static double sample_beyond_noise(const struct figure_at *figure)
+static double sample_beyond_noise(const struct cell *cell)
 {
-    enum trend trend = report_change(figure->report, figure->row, figure->column).trend;
+    enum trend trend = report_change(cell->report, cell->row, cell->column).trend;
 
     return trend < TREND_STEADY ? NAN : (double)(trend != TREND_STEADY);
 }
@@ -109,9 +109,9 @@ static void put_counters(const struct series_set *set, enum row_kind kind, FILE 
     array_each (series, &set->all) {
         if ((*series)->kind != kind)
             continue;
-        array_each (tally, &(*series)->tallies) {
-            begin_sample(&family, *series, "event", tally->event, file);
-            end_sample(tally->count, DBL_DIG, file);
+        array_each (total, &(*series)->totals) {
+            begin_sample(&family, *series, "event", total->event, file);
+            end_sample(total->count, DBL_DIG, file);
         }
     }
 }
@@ -123,7 +123,7 @@ static void put_samples(struct family *family, const struct gauge *gauge,
         if (column->role == COLUMN_INPUT || !report_includes(series->row, column))
             continue;
         struct value value = value_of(report->frame, series->row, column);
-        double sample = gauge->sample(&(struct figure_at){report, series->row, column, value});
+        double sample = gauge->sample(&(struct cell){report, series->row, column, value});
 
         if (isnan(sample))
             continue;

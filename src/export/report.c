@@ -79,13 +79,13 @@ void report_init(struct report *report, struct frame *frame, enum row_kind by,
         add_rows(report, frame_rows(frame, by));
     array_each (note, &frame->notes)
         if (!previous || !has_note(previous, *note))
-            *array_push(&report->news) = *note;
+            *array_push(&report->new_notes) = *note;
 }
 
 void report_free(struct report *report)
 {
     array_free(&report->rows);
-    array_free(&report->news);
+    array_free(&report->new_notes);
 }
 
 bool report_includes(const struct row *row, const struct column *column)

@@ -1,4 +1,7 @@
-/* What a format is given for each frame, and what a format implements. */
+/*
+ * A report is a frame made ready for output: its rows in order, and its new notes. writer.c builds
+ * one for each frame and hands it to a format, which is one file that fills in a format_ops.
+ */
 #pragma once
 
 #include <stdio.h>
@@ -11,14 +14,14 @@ struct report {
     struct frame *frame;
     enum row_kind by;
     ARRAY(const struct row *) rows;  /* the total, then those of that kind; tasks busiest first */
-    ARRAY(const char *) news;        /* the notes that the frame before did not have */
+    ARRAY(const char *) new_notes;   /* the notes that the frame before did not have */
     const struct baseline *baseline; /* or NULL */
     bool is_first;
 };
 
 struct format_ops {
     const char *name;
-    bool hides_notes; /* nobody would see one there */
+    bool hides_notes; /* notes are easy to miss in it, so stderr gets them too */
     bool is_snapshot; /* each frame supersedes the last, so a file holds only one */
 
     /* *state starts as NULL and is the format's own; release gets it at the end, unless NULL. */

@@ -23,9 +23,9 @@ static struct series *series_for(struct series_set *set, enum row_kind kind, con
 
 static void series_destroy(struct series *series)
 {
-    array_each (tally, &series->tallies)
-        free(tally->event);
-    array_free(&series->tallies);
+    array_each (total, &series->totals)
+        free(total->event);
+    array_free(&series->totals);
     free(series->label);
     free(series);
 }
@@ -45,16 +45,16 @@ static void add_row(struct series_set *set, const struct row *row)
     series_for(set, row->kind, label)->row = sum;
 }
 
-/* Tallies go by name, so they outlast a change of plan. */
-static struct tally *tally_for(struct series *series, const char *event)
+/* Totals go by name, so they survive a change of plan. */
+static struct event_total *total_for(struct series *series, const char *event)
 {
-    array_each (tally, &series->tallies)
-        if (strcmp(tally->event, event) == 0)
-            return tally;
+    array_each (total, &series->totals)
+        if (strcmp(total->event, event) == 0)
+            return total;
 
-    struct tally *tally = array_push(&series->tallies);
-    tally->event = xstrdup(event);
-    return tally;
+    struct event_total *total = array_push(&series->totals);
+    total->event = xstrdup(event);
+    return total;
 }
 
 static void add_counts(struct series *series, const struct frame *frame)
@@ -65,11 +65,11 @@ static void add_counts(struct series *series, const struct frame *frame)
             continue;
         struct value value = value_of(frame, series->row, column);
         if (!value.missing)
-            tally_for(series, column->metric.name)->count += value.number;
+            total_for(series, column->metric.name)->count += value.number;
     }
 }
 
-static void retire_stale(struct series_set *set, uint64_t now)
+static void drop_stale(struct series_set *set, uint64_t now)
 {
     size_t kept = 0;
 
@@ -98,7 +98,7 @@ void series_update(struct series_set *set, const struct report *report)
     array_each (series, &set->all)
         if ((*series)->row)
             add_counts(*series, report->frame);
-    retire_stale(set, report->frame->time);
+    drop_stale(set, report->frame->time);
 }
 
 void series_free(struct series_set *set)

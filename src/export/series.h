@@ -10,7 +10,7 @@
 #define SERIES_LIFETIME (600 * NS_PER_SECOND) /* after it was last seen */
 #define SERIES_OTHER "other"
 
-struct tally {
+struct event_total {
     char *event;
     double count;
 };
@@ -20,7 +20,7 @@ struct series {
     char *label;           /* "3", "postgres", "/system.slice" */
     const struct row *row; /* in the latest frame, or NULL */
     uint64_t seen;
-    ARRAY(struct tally) tallies;
+    ARRAY(struct event_total) totals;
 };
 
 /* Zeroed, it is empty. */

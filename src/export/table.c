@@ -5,10 +5,10 @@
 #include "export/report.h"
 #include "hwtop/text_table.h"
 
-#define FIGURE_SIZE 48
+#define NUMBER_SIZE 48
 
 /* The columns beside the figures, each there only if some row has something to put in it. */
-struct extras {
+struct optional_columns {
     bool pid, user, name, coverage;
 };
 
@@ -37,29 +37,33 @@ static bool is_partly_covered(const struct report *report, const struct row *row
     return false;
 }
 
-static struct extras extras_of(const struct report *report)
+static struct optional_columns optional_columns_of(const struct report *report)
 {
-    struct extras extras = {0};
+    struct optional_columns optional = {0};
 
     array_each (each, &report->rows) {
         const struct row *row = *each;
 
-        extras.pid |= row->kind == ROW_THREAD && row->pid > 0;
-        extras.user |= *row->user != '\0';
-        extras.name |= !row_kind_is_topology(row->kind) && strcmp(row->name, row->id) != 0;
-        extras.coverage = extras.coverage || is_partly_covered(report, row);
+        optional.pid |= row->kind == ROW_THREAD && row->pid > 0;
+        optional.user |= *row->user != '\0';
+        optional.name |= !row_kind_is_topology(row->kind) && strcmp(row->name, row->id) != 0;
+        optional.coverage = optional.coverage || is_partly_covered(report, row);
     }
-    return extras;
+    return optional;
 }
 
-static const char *label_of(const struct column *column)
+/* "Busy %", "Faults/s", "cycles" */
+static const char *heading_of(struct text_table *table, const struct column *column)
 {
-    return column_is_event(column) || !*column->metric.label ? column->metric.name
-                                                             : column->metric.label;
+    const struct metric *metric = &column->metric;
+    const char *label = column_is_event(column) || !*metric->label ? metric->name : metric->label;
+
+    return arena_printf(&table->arena, "%s%s%s", label,
+                        *metric->unit && *metric->unit != '/' ? " " : "", metric->unit);
 }
 
 /* Counts keep every digit, and percentages get a decimal for which the screen has no room. */
-static char *format_figure(char figure[FIGURE_SIZE], const struct report *report,
+static char *format_number(char text[NUMBER_SIZE], const struct report *report,
                            const struct row *row, const struct column *column, double number)
 {
     struct metric metric = column->metric;
@@ -67,31 +71,31 @@ static char *format_figure(char figure[FIGURE_SIZE], const struct report *report
     if (metric.decimals == 0 && strcmp(metric.unit, "%") == 0)
         metric.decimals = 1;
     if (!report_is_count(report, row, column, number))
-        return value_format(figure, FIGURE_SIZE, &metric, number);
-    snprintf(figure, FIGURE_SIZE, "%lld", llround(number));
-    return figure;
+        return value_format(text, NUMBER_SIZE, &metric, number);
+    snprintf(text, NUMBER_SIZE, "%lld", llround(number));
+    return text;
 }
 
 static void add_change(struct text_table *table, const struct report *report, const struct row *row,
                        const struct column *column)
 {
     struct change change = report_change(report, row, column);
-    char figure[FIGURE_SIZE];
+    char text[NUMBER_SIZE];
 
     if (change.trend == TREND_UNKNOWN)
         text_table_cell(table, "%s", "");
     else
         text_table_cell(table, "%c%s %s", change.delta < 0 ? '-' : '+',
-                        format_figure(figure, report, row, column, fabs(change.delta)),
+                        format_number(text, report, row, column, fabs(change.delta)),
                         trend_name(change.trend));
 }
 
 /* Returns its coverage. */
-static double add_figure(struct text_table *table, const struct report *report,
-                         const struct row *row, const struct column *column)
+static double add_value(struct text_table *table, const struct report *report,
+                        const struct row *row, const struct column *column)
 {
     struct value value = value_of(report->frame, row, column);
-    char figure[FIGURE_SIZE];
+    char text[NUMBER_SIZE];
 
     if (value.missing && !(column->row_kinds & 1U << row->kind))
         text_table_cell(table, "-");
@@ -99,7 +103,7 @@ static double add_figure(struct text_table *table, const struct report *report,
         text_table_cell(table, "%s", missing_name(value.missing));
     else
         text_table_cell(table, "%s%s", value.estimated ? "~" : "",
-                        format_figure(figure, report, row, column, value.number));
+                        format_number(text, report, row, column, value.number));
     if (report->baseline)
         add_change(table, report, row, column);
     return value.missing ? 1 : value.coverage;
@@ -113,7 +117,8 @@ static void add_coverage(struct text_table *table, double coverage)
         text_table_cell(table, "%s", "");
 }
 
-static void add_heading(struct text_table *table, const struct report *report, struct extras extras)
+static void add_heading(struct text_table *table, const struct report *report,
+                        struct optional_columns optional)
 {
     static const char *const id_labels[ROW_KIND_COUNT] = {
         [ROW_CPU] = "CPU",     [ROW_CORE] = "Core",     [ROW_L3] = "L3",
@@ -123,79 +128,74 @@ static void add_heading(struct text_table *table, const struct report *report, s
 
     text_table_column(table, report->by == ROW_CGROUP ? ALIGN_LEFT : ALIGN_RIGHT, "%s",
                       id_labels[report->by]);
-    if (extras.pid)
+    if (optional.pid)
         text_table_column(table, ALIGN_RIGHT, "PID");
-    if (extras.user)
+    if (optional.user)
         text_table_column(table, ALIGN_LEFT, "User");
     array_each (column, &report->frame->plan->columns) {
-        const char *unit = column->metric.unit;
-
         if (!is_shown(report, column))
             continue;
-        text_table_column(table, ALIGN_RIGHT, "%s%s%s", label_of(column),
-                          *unit && *unit != '/' ? " " : "", unit);
+        text_table_column(table, ALIGN_RIGHT, "%s", heading_of(table, column));
         if (report->baseline)
             text_table_column(table, ALIGN_LEFT, "Change");
     }
-    if (extras.coverage)
+    if (optional.coverage)
         text_table_column(table, ALIGN_RIGHT, "Coverage");
-    if (extras.name)
+    if (optional.name)
         text_table_column(table, ALIGN_LEFT, "Name");
 }
 
 static void add_row(struct text_table *table, const struct report *report, const struct row *row,
-                    struct extras extras)
+                    struct optional_columns optional)
 {
     double coverage = 1;
 
     text_table_cell(table, "%s", row->id);
-    if (extras.pid)
+    if (optional.pid)
         text_table_cell(table, "%.0d", row->pid); /* nothing for 0 */
-    if (extras.user)
+    if (optional.user)
         text_table_cell(table, "%s", row->user);
     array_each (column, &report->frame->plan->columns)
         if (is_shown(report, column))
-            coverage = fmin(coverage, add_figure(table, report, row, column));
-    if (extras.coverage)
+            coverage = fmin(coverage, add_value(table, report, row, column));
+    if (optional.coverage)
         add_coverage(table, coverage);
-    if (extras.name)
+    if (optional.name)
         text_table_cell(table, "%s", strcmp(row->name, row->id) != 0 ? row->name : "");
 }
 
 /* A total with no rows under it reads better downwards. */
 static void add_lone_total(struct text_table *table, const struct report *report,
-                           struct extras extras)
+                           struct optional_columns optional)
 {
     text_table_column(table, ALIGN_LEFT, "Figure");
     text_table_column(table, ALIGN_RIGHT, "Total");
     if (report->baseline)
         text_table_column(table, ALIGN_LEFT, "Change");
-    if (extras.coverage)
+    if (optional.coverage)
         text_table_column(table, ALIGN_RIGHT, "Coverage");
     array_each (column, &report->frame->plan->columns) {
-        const char *unit = column->metric.unit;
-
         if (!is_shown(report, column))
             continue;
-        text_table_cell(table, "%s%s%s", label_of(column), *unit && *unit != '/' ? " " : "", unit);
-        double coverage = add_figure(table, report, report->rows.at[0], column);
-        if (extras.coverage)
+        text_table_cell(table, "%s", heading_of(table, column));
+        double coverage = add_value(table, report, report->rows.at[0], column);
+        if (optional.coverage)
             add_coverage(table, coverage);
     }
 }
 
 static struct text_table table_of(const struct report *report)
 {
-    struct extras extras = extras_of(report);
+    struct optional_columns optional = optional_columns_of(report);
     struct text_table table = {0};
 
     if (report->by == ROW_TOTAL) {
-        add_lone_total(&table, report, extras);
+        add_lone_total(&table, report, optional);
         return table;
     }
-    add_heading(&table, report, extras);
+    add_heading(&table, report, optional);
     array_each (row, &report->rows)
-        add_row(&table, report, *row, extras);
+        add_row(&table, report, *row, optional);
     return table;
 }
 
@@ -235,7 +235,7 @@ static void table_write(void **state, const struct report *report, FILE *file)
 
     (void)state;
     fprintf(file, "%s# %s\n", report->is_first ? "" : "\n", title);
-    array_each (note, &report->news)
+    array_each (note, &report->new_notes)
         fprintf(file, "# %s\n", *note);
     text_table_print(&table, file);
     text_table_free(&table);
@@ -250,7 +250,7 @@ static void markdown_write(void **state, const struct report *report, FILE *file
     (void)state;
     fputs(report->is_first ? "### " : "\n### ", file);
     markdown_print_text(title, file);
-    array_each (note, &report->news) {
+    array_each (note, &report->new_notes) {
         fputs("\n\n> ", file);
         markdown_print_text(*note, file);
     }

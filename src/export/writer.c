@@ -80,7 +80,7 @@ int writer_open(const struct writer_request *request, struct writer **writer, st
 }
 
 /* One write for a frame: its lines stay together, even on an unbuffered or a shared stream. */
-static int deliver(const struct writer *writer, const char *text, struct error *error)
+static int write_text(const struct writer *writer, const char *text, struct error *error)
 {
     const char *path = writer->request.path;
 
@@ -99,18 +99,18 @@ int writer_write(struct writer *writer, struct frame *frame, enum row_kind by,
     struct report report;
     char *text;
     size_t size;
-    FILE *draft = xopen_memstream(&text, &size);
+    FILE *buffer = xopen_memstream(&text, &size);
 
-    __fsetlocking(draft, FSETLOCKING_BYCALLER); /* formats write a few bytes at a time */
+    __fsetlocking(buffer, FSETLOCKING_BYCALLER); /* formats write a few bytes at a time */
     report_init(&report, frame, by, writer->previous, baseline);
     if (writer->ops->hides_notes && writer->request.messages)
-        array_each (note, &report.news)
+        array_each (note, &report.new_notes)
             fprintf(writer->request.messages, "hwtop: %s\n", *note);
-    writer->ops->write(&writer->state, &report, draft);
+    writer->ops->write(&writer->state, &report, buffer);
     report_free(&report);
-    fclose(draft);
+    fclose(buffer);
 
-    int status = deliver(writer, text, error);
+    int status = write_text(writer, text, error);
     free(text);
     frame_ref(frame);
     frame_unref(writer->previous);

@@ -1,4 +1,4 @@
-/* Frames and their rows. frame_sums.c adds them up. */
+/* Frames and their rows. sums.c adds them up. */
 #include "hwtop/frame.h"
 
 #include <limits.h>
@@ -69,7 +69,7 @@ void frame_note(struct frame *frame, const char *format, ...)
         *array_push(&frame->notes) = frame_text(frame, line);
 }
 
-/* The row, or NULL with *key set to where it would go. Rows whose hashes collide take turns. */
+/* The row, or NULL with *key set to where it would go. A collision moves on to the next key. */
 static struct row *look_up(const struct frame *frame, enum row_kind kind, const char *id,
                            uint64_t birth, uint64_t *key)
 {

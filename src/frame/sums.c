@@ -26,7 +26,7 @@ static struct row *core_type_row(struct frame *frame, int core_type)
 }
 
 /* The row of this kind that a CPU belongs to, or NULL where the topology is unknown. */
-static struct row *row_around(struct frame *frame, enum row_kind kind, const struct cpu *cpu)
+static struct row *parent_row(struct frame *frame, enum row_kind kind, const struct cpu *cpu)
 {
     int number = kind == ROW_CORE   ? cpu->core
                  : kind == ROW_L3   ? cpu->l3
@@ -48,7 +48,7 @@ static void sum_cpus(struct frame *frame, enum row_kind kind)
 {
     array_each (member, &frame->rows[ROW_CPU]) {
         const struct cpu *cpu = machine_cpu(frame->plan->machine, (*member)->number);
-        struct row *sum = cpu ? row_around(frame, kind, cpu) : NULL;
+        struct row *sum = cpu ? parent_row(frame, kind, cpu) : NULL;
 
         if (sum)
             add_member(frame, sum, *member);
@@ -160,8 +160,8 @@ static void update_identity(struct frame *frame, struct row *sum, const struct r
 }
 
 /* What a row of another plan knows of a counter: the best-covered count of that event. */
-static struct count count_like(const struct counter *wanted, const struct row *row,
-                               const struct plan *plan)
+static struct count count_from_other_plan(const struct counter *wanted, const struct row *row,
+                                          const struct plan *plan)
 {
     const struct count *best = NULL;
     float active = 0;
@@ -193,7 +193,7 @@ static void add_later_row(struct frame *sum, const struct frame *frame, const st
         return;
     }
     for (size_t i = 0; i < sum->plan->counters.count; i++) {
-        struct count count = count_like(&sum->plan->counters.at[i], row, frame->plan);
+        struct count count = count_from_other_plan(&sum->plan->counters.at[i], row, frame->plan);
 
         count_add(&into->counts[i], &count);
     }

@@ -27,7 +27,7 @@ int batch_open(struct batch *batch, const struct options *options, struct error 
 }
 
 /* The rows that a live run would have shown by default; ROW_TOTAL if the frame holds none. */
-static enum row_kind kind_held(const struct frame *frame)
+static enum row_kind default_kind_of(const struct frame *frame)
 {
     static const enum row_kind kinds[] = {ROW_CPU,    ROW_CORE,    ROW_L3,     ROW_NODE, ROW_SOCKET,
                                           ROW_THREAD, ROW_PROCESS, ROW_CGROUP, ROW_PMU};
@@ -44,7 +44,7 @@ static int report(struct batch *batch, const struct session *session, struct fra
     if (!batch->writer)
         return 0;
     if (!batch->by_is_settled) {
-        batch->by = kind_held(frame);
+        batch->by = default_kind_of(frame);
         batch->by_is_settled = batch->by != ROW_TOTAL;
     }
     if (session->baseline)
@@ -83,7 +83,7 @@ int batch_run(struct batch *batch, struct session *session, struct error *error)
     }
 }
 
-/* After intervals, a program would count the summary twice; a person would not. */
+/* A summary after intervals helps a reader, but a parser would take it for another interval. */
 static bool summary_is_due(const struct batch *batch, const struct options *options)
 {
     bool is_for_people = options->format == FORMAT_TABLE || options->format == FORMAT_MARKDOWN;

@@ -1,4 +1,7 @@
-/* The front end without a screen, and the summary that ends a run of either kind. */
+/*
+ * Batch mode: hands each frame of the session to a writer. main.c also uses it after the dashboard
+ * has closed, to print a command's summary.
+ */
 #pragma once
 
 #include "hwtop/writer.h"

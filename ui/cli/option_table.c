@@ -50,20 +50,6 @@ static int take_user(struct options *options, const char *name, struct error *er
     return failure(error, EINVAL, "there is no user '%s'%s", name, nearest.hint);
 }
 
-static int take_events(struct options *options, const char *list, struct error *error)
-{
-    (void)error;
-    *array_push(&options->events) = list;
-    return 0;
-}
-
-static int take_metrics(struct options *options, const char *list, struct error *error)
-{
-    (void)error;
-    *array_push(&options->metrics) = list;
-    return 0;
-}
-
 static int take_interval(struct options *options, const char *text, uint64_t unit,
                          const char *unit_name, struct error *error)
 {
@@ -86,13 +72,6 @@ static int take_seconds(struct options *options, const char *text, struct error 
 static int take_milliseconds(struct options *options, const char *text, struct error *error)
 {
     return take_interval(options, text, NS_PER_MS, "milliseconds", error);
-}
-
-static int take_iterations(struct options *options, const char *text, struct error *error)
-{
-    if (!text_to_long(text, 1, LONG_MAX, &options->iterations))
-        return failure(error, EINVAL, "'%s' is not a whole number from 1 up", text);
-    return 0;
 }
 
 /* The index of the word among the names, or -EINVAL. */
@@ -135,6 +114,8 @@ static int take_format(struct options *options, const char *word, struct error *
 }
 
 #define FIELD(member) .field = offsetof(struct options, member)
+#define LIST(member) FIELD(member), .is_list = true
+#define NUMBER(member, from, to) FIELD(member), .least = (from), .most = (to)
 #define LIVE_RUN (TOPIC_LIVE | TOPIC_RUN)
 #define LISTING(what) .action = (what), .topics = TOPIC_ACTION, .excludes = TOPIC_ACTION | TOPIC_RUN
 
@@ -154,15 +135,15 @@ const struct option_spec option_specs[] = {
      .heading = "What to count (-e or -M without -P count only what they name)",
      .topics = TOPIC_RUN, FIELD(preset)},
     {'e', "event", "LIST", "events: cycles:u, r01c2, PMU/TERMS/, LABEL=EVENT", .topics = TOPIC_RUN,
-     .take = take_events},
+     LIST(events)},
     {'M', "metric", "LIST", "metrics: ipc, PAPI_L2_TCM, LABEL=FORMULA", .topics = TOPIC_RUN,
-     .take = take_metrics},
+     LIST(metrics)},
     {'d', "delay", "SECONDS", "the interval (1; at least 0.01)", .topics = TOPIC_DELAY | LIVE_RUN,
      .excludes = TOPIC_DELAY, .take = take_seconds},
     {'I', NULL, "MILLISECONDS", "the same in milliseconds", .topics = TOPIC_DELAY | LIVE_RUN,
      .excludes = TOPIC_DELAY, .take = take_milliseconds},
     {'n', "iterations", "N", "stop after N intervals", .topics = TOPIC_RUN,
-     .take = take_iterations},
+     NUMBER(iterations, 1, LONG_MAX)},
     {0, "by", "KIND", "cpu|core|l3|node|socket|pmu|process|thread|cgroup", .topics = TOPIC_RUN,
      .take = take_by},
 

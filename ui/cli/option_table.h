@@ -1,4 +1,7 @@
-/* Every option, once: for getopt, for the check of conflicts and for --help. */
+/*
+ * Every option, described once. options.c derives the arguments of getopt and the check of
+ * conflicts from this table, and --help is printed from it.
+ */
 #pragma once
 
 #include "cli/options.h"
@@ -25,6 +28,8 @@ struct option_spec {
     /* Its message need not name the option. Without it, the argument or true is stored at field. */
     int (*take)(struct options *options, const char *argument, struct error *error);
     size_t field;
+    bool is_list;     /* the field is a text_list, to which each argument is added */
+    long least, most; /* when they differ, the field is a long in this range */
     enum action action;
 };
 

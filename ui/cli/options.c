@@ -77,7 +77,7 @@ static struct given identify(struct parser *parser, int code)
     return (struct given){spec, arena_printf(&parser->arena, "-%c", code)};
 }
 
-static int admit(struct parser *parser, struct given given, struct error *error)
+static int check_conflicts(struct parser *parser, struct given given, struct error *error)
 {
     array_each (earlier, &parser->given)
         if (earlier->spec != given.spec && (earlier->spec->topics & given.spec->excludes ||
@@ -88,6 +88,17 @@ static int admit(struct parser *parser, struct given given, struct error *error)
     return 0;
 }
 
+static int store_number(long *field, const struct option_spec *spec, const char *text,
+                        struct error *error)
+{
+    if (text_to_long(text, spec->least, spec->most, field))
+        return 0;
+    if (spec->most == LONG_MAX)
+        return failure(error, EINVAL, "'%s' is not a whole number from %ld up", text, spec->least);
+    return failure(error, EINVAL, "'%s' is not a whole number from %ld to %ld", text, spec->least,
+                   spec->most);
+}
+
 static int store(struct options *options, const struct option_spec *spec, const char *argument,
                  struct error *error)
 {
@@ -96,8 +107,12 @@ static int store(struct options *options, const struct option_spec *spec, const 
 
     if (spec->take)
         return spec->take(options, argument, error);
+    if (spec->least != spec->most)
+        return store_number(field, spec, argument, error);
     if (spec->action)
         options->action = spec->action;
+    else if (spec->is_list)
+        *array_push((text_list *)field) = argument;
     else if (!spec->argument)
         *(bool *)field = true;
     else if (*text && strcmp(*text, argument) != 0)
@@ -110,7 +125,7 @@ static int store(struct options *options, const struct option_spec *spec, const 
 static int take_option(struct parser *parser, int code, const char *argument, struct error *error)
 {
     struct given given = identify(parser, code);
-    int status = admit(parser, given, error);
+    int status = check_conflicts(parser, given, error);
 
     if (status < 0)
         return status;
@@ -150,7 +165,7 @@ static int refuse_option(struct parser *parser, const char *word, struct error *
                    *nearest.hint ? nearest.hint : "; see hwtop --help");
 }
 
-static bool answers_at_once(const struct options *options)
+static bool skips_checks(const struct options *options)
 {
     return options->action == ACTION_HELP || options->action == ACTION_VERSION;
 }
@@ -168,13 +183,13 @@ static int read_arguments(struct parser *parser, int argc, char **argv, struct e
         case ':': status = take_option(parser, optopt, "", error); break;
         default: status = take_option(parser, code, optarg, error);
         }
-        if (status < 0 || answers_at_once(parser->options))
+        if (status < 0 || skips_checks(parser->options))
             return status;
     }
     if (optind >= argc)
         return 0;
     parser->options->target.command = argv + optind;
-    return admit(parser, (struct given){&command, "a command"}, error);
+    return check_conflicts(parser, (struct given){&command, "a command"}, error);
 }
 
 /* Whether writing to one would spoil the other. */
@@ -255,7 +270,7 @@ int options_parse(struct options *options, int argc, char **argv, bool on_termin
         .interval = INTERVAL_DEFAULT,
     };
     int status = read_arguments(&parser, argc, argv, error);
-    if (status == 0 && !answers_at_once(options))
+    if (status == 0 && !skips_checks(options))
         status = check_whole(options, error);
     fill_defaults(options, on_terminal);
     array_free(&parser.given);

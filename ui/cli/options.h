@@ -1,4 +1,7 @@
-/* The command line, checked and with its defaults filled in. See hwtop(1). */
+/*
+ * The command line, checked and with its defaults filled in. main.c parses it once, and the rest of
+ * the front end only reads it. A new option is a field here and a row in option_table.c.
+ */
 #pragma once
 
 #include <stdio.h>
@@ -21,13 +24,15 @@ enum action {
     ACTION_VERSION,
 };
 
+typedef ARRAY(const char *) text_list;
+
 /* Strings point into argv, and are NULL when the option was not given. */
 struct options {
     enum action action;
     struct target target;
     const char *preset;
     const char *saved_preset; /* from the settings file: the default, as long as it works */
-    ARRAY(const char *) events, metrics;
+    text_list events, metrics;
     uint64_t interval;
     long iterations; /* 0 for no limit */
     enum row_kind by;

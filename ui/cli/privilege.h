@@ -1,4 +1,7 @@
-/* What hwtop does first, when its file may have given it more rights than its user has. */
+/*
+ * Gives up the rights that hwtop's file may have granted beyond its user's. main.c calls it before
+ * it opens any file that the user names.
+ */
 #pragma once
 
 #include "hwtop/error.h"

@@ -1,4 +1,7 @@
-/* The actions that print one answer and count nothing: listings, --explain, --doctor, --help. */
+/*
+ * The options that print information and count nothing: the listings, --explain, --doctor, --help
+ * and --version. main.c calls info_show; the rest is shared by the files of this folder.
+ */
 #pragma once
 
 #include <jansson.h>
@@ -9,7 +12,7 @@
 /* Carries out any action but ACTION_WATCH. */
 int info_show(const struct options *options, struct error *error);
 
-/* What each answer is given. */
+/* What each of the functions below is given. */
 struct info {
     const struct options *options;
     struct catalog *catalog;

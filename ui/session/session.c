@@ -1,4 +1,4 @@
-/* A session while it runs. session_open.c starts it. */
+/* A session while it runs. open.c starts it. */
 #include "session/session.h"
 
 #include <assert.h>
@@ -88,12 +88,12 @@ int session_next(struct session *session, struct pollfd *watched, size_t watched
     while (!session->done) {
         size_t held = session->held.bytes;
         int event = step(session, watched, watched_count, frame, error);
-        bool is_news = event != SOURCE_WOKEN || session->held.bytes == held;
+        bool is_worth_telling = event != SOURCE_WOKEN || session->held.bytes == held;
 
         /* A talkative command is no reason to draw the screen again. */
         for (size_t i = 0; i < watched_count; i++)
-            is_news |= watched[i].revents != 0;
-        if (is_news)
+            is_worth_telling |= watched[i].revents != 0;
+        if (is_worth_telling)
             return event;
     }
     return SESSION_QUIT;
@@ -141,7 +141,7 @@ int session_select(struct session *session, const struct selection *selection, s
 }
 
 /* No key and no -n ends a command: it runs on, counted, until it is done or hwtop is signalled. */
-static int outlast_command(struct session *session, struct error *error)
+static int wait_for_command(struct session *session, struct error *error)
 {
     int event = SOURCE_WOKEN;
 
@@ -163,7 +163,7 @@ static int outlast_command(struct session *session, struct error *error)
 int session_finish(struct session *session, struct error *error)
 {
     int status = held_output_release(&session->held, error);
-    int waited = session->target.command ? outlast_command(session, error) : 0;
+    int waited = session->target.command ? wait_for_command(session, error) : 0;
     int closed = recorder_close(session->recorder, error);
 
     session->recorder = NULL;

@@ -1,4 +1,7 @@
-/* SIGINT, SIGTERM and SIGHUP as a descriptor, so that no wait can miss one. */
+/*
+ * Turns SIGINT, SIGTERM and SIGHUP into input on a descriptor, which the session polls beside the
+ * source. A signal that arrives just before a wait therefore cannot be missed.
+ */
 #pragma once
 
 #include <stdbool.h>
