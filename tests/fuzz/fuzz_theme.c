@@ -1,6 +1,6 @@
 /* A theme file, from its text to colours that the terminal has. */
 #include "fuzz/file_holding.h"
-#include "screen/theme.h"
+#include "screen/draw/theme.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

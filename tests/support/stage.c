@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "screen/transport.h"
+#include "screen/model/playback.h"
 #include "sim/kernel/sim.h"
 
 #define MOST_ARGUMENTS 32

@@ -1,7 +1,7 @@
 /* The dashboard on a simulated machine, drawn in memory: no terminal, and no real time. */
 #pragma once
 
-#include "screen/dashboard.h"
+#include "screen/model/dashboard.h"
 
 struct stage {
     struct options options;

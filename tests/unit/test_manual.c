@@ -1,6 +1,6 @@
 /* The manual has an item for each key and colour role in the program's own tables. */
+#include "screen/draw/theme.h"
 #include "screen/keys.h"
-#include "screen/theme.h"
 #include "support/testing.h"
 
 /* Whether one of the page's items, ".It Ic WORD , WORD", has this word. */

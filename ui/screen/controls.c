@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "screen/dialogs/dialogs.h"
-#include "screen/transport.h"
+#include "screen/model/playback.h"
 
 #define BASELINE_FRAMES 10
 #define WHEEL_LINES 3

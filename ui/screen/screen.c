@@ -1,8 +1,8 @@
 /* The event loop: frames and keys in, one drawing out. */
 #include "screen/screen.h"
 
+#include "screen/model/playback.h"
 #include "screen/terminal.h"
-#include "screen/transport.h"
 
 struct screen {
     struct terminal *terminal;

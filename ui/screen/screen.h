@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 #include "hwtop/frame.h"
-#include "screen/theme.h"
+#include "screen/draw/theme.h"
 
 #define SORT_KEY_SIZE 256
 

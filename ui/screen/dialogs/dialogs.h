@@ -1,7 +1,7 @@
 /* What opens on top of a view. Each call puts its dialog on the dashboard. */
 #pragma once
 
-#include "screen/views/views.h"
+#include "screen/widgets/widgets.h"
 
 void picker_open(struct dashboard *dashboard);
 void browser_open(struct dashboard *dashboard);

@@ -10,7 +10,7 @@
 #include <sys/param.h>
 #include <wchar.h>
 
-#include "screen/theme.h"
+#include "screen/draw/theme.h"
 
 struct cell {
     wchar_t glyph; /* 0 in the right half of a wide one */

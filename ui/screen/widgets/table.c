@@ -1,4 +1,4 @@
-#include "screen/views/table.h"
+#include "screen/widgets/table.h"
 
 #include <string.h>
 

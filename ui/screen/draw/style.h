@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hwtop/ini.h"
-#include "screen/theme.h"
+#include "screen/draw/theme.h"
 
 #define STYLE_PLAIN ((struct style){{SHADE_UNSET, SHADE_UNSET}, {SHADE_UNSET, SHADE_UNSET}, 0})
 

@@ -4,7 +4,7 @@
 #include "hwtop/verdict.h"
 #include "screen/draw/grid.h"
 #include "screen/keys.h"
-#include "screen/roster.h"
+#include "screen/model/list.h"
 #include "session/session.h"
 
 #define DETAILS_MOST_DEPTH 3 /* a cgroup, its process, its thread */

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "screen/dashboard.h"
+#include "screen/model/dashboard.h"
 
 void transport_start(struct dashboard *dashboard);
 

@@ -1,8 +1,8 @@
-#include "screen/dashboard.h"
+#include "screen/model/dashboard.h"
 
 #include <string.h>
 
-#include "screen/transport.h"
+#include "screen/model/playback.h"
 
 #define GLIMPSE (30 * NS_PER_MS) /* to the very first frame */
 #define HURRY (100 * NS_PER_MS)  /* to the one after that, and to the first after a change */

@@ -1,5 +1,5 @@
 /* A scrolling table of processes, threads or cgroups. */
-#include "screen/views/views.h"
+#include "screen/widgets/widgets.h"
 
 static void remark_on_filter(struct panel *panel, const struct task_filter *filter)
 {

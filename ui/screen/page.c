@@ -1,6 +1,6 @@
 /* The whole screen: header, notes, the view, the timeline, the keys, and any dialog on top. */
-#include "screen/transport.h"
-#include "screen/views/views.h"
+#include "screen/model/playback.h"
+#include "screen/widgets/widgets.h"
 
 #define NOTE_INDENT 3
 #define MESSAGE_MOST_LINES 4

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "screen/views/views.h"
+#include "screen/widgets/widgets.h"
 
 #define MOST_FACTS 16
 #define SEPARATOR_WIDTH 3

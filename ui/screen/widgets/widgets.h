@@ -1,7 +1,7 @@
 /* The parts of the screen. page.c puts them together; all but header and keys need a frame. */
 #pragma once
 
-#include "screen/views/table.h"
+#include "screen/widgets/table.h"
 
 void header_draw(const struct dashboard *dashboard, struct area line);
 void header_draw_verdict(struct dashboard *dashboard, struct area line);

@@ -1,4 +1,4 @@
-#include "screen/theme.h"
+#include "screen/draw/theme.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -6,8 +6,8 @@
 
 #include "hwtop/config.h"
 #include "hwtop/text.h"
+#include "screen/draw/style.h"
 #include "screen/screen.h"
-#include "screen/style.h"
 
 extern const struct builtin_file builtin_themes[];
 

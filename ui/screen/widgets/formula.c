@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "screen/views/views.h"
+#include "screen/widgets/widgets.h"
 
 #define COVERAGE_WIDTH 10
 

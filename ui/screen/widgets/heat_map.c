@@ -1,7 +1,7 @@
 /* Hundreds of CPUs at a glance. Height repeats what colour says, for terminals that have none. */
 #include <math.h>
 
-#include "screen/views/views.h"
+#include "screen/widgets/widgets.h"
 
 struct heat_map {
     const struct table *table;

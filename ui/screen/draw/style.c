@@ -1,4 +1,4 @@
-#include "screen/style.h"
+#include "screen/draw/style.h"
 
 #include <string.h>
 #include <sys/param.h>

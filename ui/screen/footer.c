@@ -1,8 +1,8 @@
 /* The last two lines: the timeline, and the keys that matter most just now. */
 #include <stdio.h>
 
-#include "screen/transport.h"
-#include "screen/views/views.h"
+#include "screen/model/playback.h"
+#include "screen/widgets/widgets.h"
 
 /* In the order shown, with a rank for when there is no room for all. */
 struct offer {

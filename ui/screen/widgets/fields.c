@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "screen/views/table.h"
+#include "screen/widgets/table.h"
 
 #define PID_LEAST_WIDTH 5
 #define LABEL_MOST_WIDTH 12

@@ -1,9 +1,9 @@
 /* Rows with a figure for each column of the plan: the one look of CPUs, tasks and cgroups. */
 #pragma once
 
-#include "screen/dashboard.h"
-#include "screen/draw/figure.h"
+#include "screen/draw/number.h"
 #include "screen/draw/panel.h"
+#include "screen/model/dashboard.h"
 
 enum field_kind { FIELD_LABEL, FIELD_USER, FIELD_FIGURE, FIELD_STACK, FIELD_BOUND, FIELD_NAME };
 

@@ -1,4 +1,4 @@
-#include "screen/transport.h"
+#include "screen/model/playback.h"
 
 #include <math.h>
 

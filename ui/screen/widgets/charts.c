@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "screen/views/views.h"
+#include "screen/widgets/widgets.h"
 
 #define CHART_LEAST_WIDTH 36
 #define CHART_IDEAL_WIDTH 48

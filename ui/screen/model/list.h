@@ -1,7 +1,7 @@
 /* The rows of one list on the screen, in order, and a cursor that stays on its row. */
 #pragma once
 
-#include "screen/playhead.h"
+#include "screen/model/scrollback.h"
 #include "screen/screen.h"
 
 /* Sort keys besides column names, which hold no space. */

@@ -1,4 +1,4 @@
-#include "screen/playhead.h"
+#include "screen/model/scrollback.h"
 
 const struct history *playhead_history(const struct playhead *playhead)
 {

@@ -1,4 +1,4 @@
-#include "screen/draw/figure.h"
+#include "screen/draw/number.h"
 
 #include <ctype.h>
 #include <math.h>

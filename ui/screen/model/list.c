@@ -1,11 +1,11 @@
-#include "screen/roster.h"
+#include "screen/model/list.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "screen/draw/figure.h"
+#include "screen/draw/number.h"
 
 #define LINGER_FRAMES 30
 #define LINGER_MOST_ROWS 300 /* a list this long has no gaps to fill */

@@ -1,5 +1,5 @@
 /* The totals, the figures known only of whole packages, and the CPUs in whichever shape fits. */
-#include "screen/views/views.h"
+#include "screen/widgets/widgets.h"
 
 #define GAUGE_SPARK_WIDTH 8
 #define GAUGE_GAP 3
