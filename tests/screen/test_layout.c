@@ -188,7 +188,7 @@ TEST(all_384_cpus_show_at_120x40)
 
     stage_run(stage, 1);
     array_each (spot, &stage->dashboard.hotspots)
-        cells += spot->roster == &stage->dashboard.cores && !spot->name && spot->area.width > 0 &&
+        cells += spot->list == &stage->dashboard.cores && !spot->name && spot->area.width > 0 &&
                  spot->area.width < 8 && spot->area.height == 1;
     assert_int_equal(cells, 384);
     assert_contains(stage_text(stage), "BUSY  0 ▁▁▂▂▄▄▅▅▇▇ 100%");

@@ -168,7 +168,7 @@ TEST(settings_read_the_same_however_they_were_saved)
                          "sort = IPC\r\nTheme = Light\r\ninverted = TRUE");
     assert_int_equal(screen_settings_load(&settings, NULL, false, &(struct error){0}), 0);
     assert_string_equal(settings.problem.message, "");
-    assert_int_equal(settings.view, VIEW_HISTORY);
+    assert_string_equal(settings.view->name, "history");
     assert_int_equal(settings.interval, 250 * NS_PER_MS);
     assert_string_equal(settings.theme.name, "light");
     assert_true(settings.inverted);

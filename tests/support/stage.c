@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "screen/model/playback.h"
+#include "screen/page.h"
 #include "sim/kernel/sim.h"
 
 #define MOST_ARGUMENTS 32
@@ -76,7 +77,7 @@ void stage_run(struct stage *stage, int frames)
 {
     struct dashboard *dashboard = &stage->dashboard;
 
-    while ((frames > 0 || dashboard->transport.seeking) && !dashboard->transport.ended) {
+    while ((frames > 0 || dashboard->playback.seeking) && !dashboard->playback.ended) {
         struct frame *frame = NULL;
         struct error error;
         int event = require(session_next(&stage->session, NULL, 0, &frame, &error), &error);
@@ -84,7 +85,7 @@ void stage_run(struct stage *stage, int frames)
         if (event == SESSION_FRAME)
             dashboard_take_frame(dashboard, frame);
         else if (event != SESSION_WOKEN)
-            transport_end(dashboard);
+            playback_end(dashboard);
         frames -= event == SESSION_FRAME;
         frame_unref(frame);
         draw(stage);

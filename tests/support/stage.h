@@ -2,6 +2,7 @@
 #pragma once
 
 #include "screen/model/dashboard.h"
+#include "screen/screen.h"
 
 struct stage {
     struct options options;

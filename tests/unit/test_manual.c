@@ -1,6 +1,6 @@
 /* The manual has an item for each key and colour role in the program's own tables. */
 #include "screen/draw/theme.h"
-#include "screen/keys.h"
+#include "screen/views/views.h"
 #include "support/testing.h"
 
 /* Whether one of the page's items, ".It Ic WORD , WORD", has this word. */
@@ -26,12 +26,22 @@ static bool has_item(const char *page, const char *word)
     return found;
 }
 
+static void expect_described(const struct shortcut *shortcut)
+{
+    for (size_t k = 0; k < LENGTH(shortcut->keys) && shortcut->keys[k]; k++)
+        if (!has_item("man/hwtop.1", key_cap(shortcut->keys[k]).text))
+            fail_msg("hwtop.1 lacks the key %s", key_cap(shortcut->keys[k]).text);
+}
+
 TEST(every_key_is_described)
 {
     for (size_t i = 0; i < REQUEST_COUNT; i++)
-        for (size_t k = 0; k < LENGTH(shortcuts[i].keys) && shortcuts[i].keys[k]; k++)
-            if (!has_item("man/hwtop.1", key_cap(shortcuts[i].keys[k]).text))
-                fail_msg("hwtop.1 lacks the key %s", key_cap(shortcuts[i].keys[k]).text);
+        expect_described(&shortcuts[i]);
+    for (size_t i = 0; i < LENGTH(views); i++) {
+        expect_described(&views[i]->opener);
+        for (const struct view_key *key = views[i]->keys; key && key->press; key++)
+            expect_described(&key->shortcut);
+    }
     assert_false(has_item("man/hwtop.1", "F9"));
 }
 

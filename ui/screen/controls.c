@@ -4,144 +4,80 @@
 
 #include "screen/dialogs/dialogs.h"
 #include "screen/model/playback.h"
+#include "screen/page.h"
+#include "screen/screen.h"
 
 #define BASELINE_FRAMES 10
 #define WHEEL_LINES 3
 
-/* Up from a list's first row, or down from its last, leads to its neighbour on the screen. */
-static bool cross_over(struct dashboard *dashboard, enum request request)
-{
-    struct details *details = &dashboard->details;
-    struct roster *from = dashboard->focus;
-    bool in_details = dashboard_subject(dashboard) != NULL;
-    struct roster *upper = in_details ? NULL : &dashboard->cores;
-    struct roster *lower = in_details ? &details->members : &dashboard->tasks;
-
-    if (!in_details && dashboard->settings.view != VIEW_OVERVIEW)
-        return false;
-    if (request == REQUEST_UP && from == lower && from->cursor == 0) {
-        roster_rewind(lower);
-        dashboard->focus = upper;
-    } else if (request == REQUEST_DOWN && from == upper && lower->entries.count &&
-               (from ? from->cursor + (from->cursor < from->totals ? 1 : from->down) >=
-                           from->entries.count
-                     : details->cursor + 1 >= details->metric_count)) {
-        roster_choose(lower, 0);
-        dashboard->focus = lower;
-    }
-    return dashboard->focus != from;
-}
-
-static void move_in_roster(struct roster *roster, enum request request)
-{
-    size_t cursor = roster->cursor, stride = MAX(roster->down, 1);
-
-    if (request == REQUEST_DOWN && cursor >= roster->totals)
-        cursor += stride - 1;
-    else if (request == REQUEST_UP && cursor >= roster->totals)
-        cursor -= MIN(stride - 1, cursor - roster->totals);
-    request_moves(request, &cursor, roster->entries.count, roster->lines * (int)stride);
-    if (request == REQUEST_FIRST)
-        roster_rewind(roster);
-    else
-        roster_choose(roster, cursor);
-}
-
-static void move_cursor(struct dashboard *dashboard, enum request request)
-{
-    struct details *details = &dashboard->details;
-
-    if (!dashboard_subject(dashboard) && dashboard->settings.view == VIEW_HISTORY)
-        request_moves(request, &dashboard->first_chart, PLAN_MAX_COLUMNS, 2);
-    else if (dashboard->focus)
-        move_in_roster(dashboard->focus, request);
-    else
-        request_moves(request, &details->cursor, details->metric_count, WHEEL_LINES);
-}
-
 static void change_column(struct dashboard *dashboard, int direction)
 {
-    struct roster *roster = dashboard->focus;
+    struct list *list = dashboard->focus;
 
-    if (roster)
-        roster_choose_column(roster, table_neighbour_key(dashboard, roster, direction));
+    if (list)
+        list_choose_column(list, table_neighbour_key(dashboard, list, direction));
 }
 
 static void move_across(struct dashboard *dashboard, int direction)
 {
-    struct roster *roster = dashboard->focus;
+    struct list *list = dashboard->focus;
 
-    if (!roster || !roster->across)
+    if (!list || !list->across)
         change_column(dashboard, direction);
     else if (direction > 0)
-        roster_choose(roster, MIN(MAX(roster->cursor + roster->across, roster->totals),
-                                  roster->entries.count - 1));
-    else if (roster->cursor >= roster->totals + roster->across)
-        roster_choose(roster, roster->cursor - roster->across);
+        list_choose(list,
+                    MIN(MAX(list->cursor + list->across, list->totals), list->entries.count - 1));
+    else if (list->cursor >= list->totals + list->across)
+        list_choose(list, list->cursor - list->across);
 }
 
 static void step_or_move(struct dashboard *dashboard, int direction)
 {
-    const struct transport *transport = &dashboard->transport;
+    const struct playback *playback = &dashboard->playback;
 
-    if (transport->paused || transport->ended || transport_can_seek(dashboard))
-        transport_step(dashboard, direction);
+    if (playback->paused || playback->ended || playback_can_seek(dashboard))
+        playback_step(dashboard, direction);
     else
         move_across(dashboard, direction);
 }
 
-static void set_subject(struct dashboard *dashboard, size_t depth, const struct entry *subject)
+static void open_view(struct dashboard *dashboard, const struct view_ops *ops)
 {
-    struct details *details = &dashboard->details;
-
-    if (subject)
-        entry_hold(&details->subjects[depth - 1], subject);
-    for (size_t i = depth; i < DETAILS_MOST_DEPTH; i++)
-        entry_hold(&details->subjects[i], NULL);
-    if (details->depth && !depth)
-        dashboard->focus = details->came_from;
-    else if (!details->depth)
-        details->came_from = dashboard->focus;
-    details->depth = depth;
-    details->cursor = 0;
-    details->is_new = true;
-    roster_rewind(&details->members);
-    dashboard_request_rows(dashboard);
+    if (dashboard_offers(dashboard, ops))
+        dashboard_open_view(dashboard, ops);
 }
 
-static void open_details(struct dashboard *dashboard)
+static void leave_view(struct dashboard *dashboard)
 {
-    const struct entry *current = dashboard->focus ? roster_current(dashboard->focus) : NULL;
-
-    if (!current || dashboard->details.depth == DETAILS_MOST_DEPTH)
-        return;
-    roster_choose(dashboard->focus, dashboard->focus->cursor);
-    set_subject(dashboard, dashboard->details.depth + 1, current);
+    if (dashboard->view->below)
+        dashboard_close_view(dashboard);
+    else
+        dashboard_open_view(dashboard, &overview_view);
 }
 
 static void go_back(struct dashboard *dashboard)
 {
     struct task_filter *filter = &dashboard->filter;
+    bool is_on_top = dashboard->view->below;
 
-    if (dashboard->details.depth)
-        set_subject(dashboard, dashboard->details.depth - 1, NULL);
-    else if (*filter->text || *filter->user)
+    if (!is_on_top && (*filter->text || *filter->user))
         *filter->text = *filter->user = '\0';
-    else if (dashboard->focus->chosen.row)
-        roster_rewind(dashboard->focus);
+    else if (!is_on_top && dashboard->focus && dashboard->focus->chosen.row)
+        list_rewind(dashboard->focus);
     else
-        dashboard->settings.view = VIEW_OVERVIEW;
+        leave_view(dashboard);
 }
 
 static void change_view(struct dashboard *dashboard, int direction)
 {
-    enum view *view = &dashboard->settings.view;
+    size_t i = 0;
 
-    if (dashboard->details.depth)
-        set_subject(dashboard, 0, NULL);
+    while (views[i] != dashboard->settings.view)
+        i++;
     do
-        *view = (enum view)(((int)*view + direction + VIEW_COUNT) % VIEW_COUNT);
-    while (!dashboard_offers(dashboard, *view));
+        i = (direction > 0 ? i + 1 : i + LENGTH(views) - 1) % LENGTH(views);
+    while (!views[i]->in_tab_cycle || !dashboard_offers(dashboard, views[i]));
+    dashboard_open_view(dashboard, views[i]);
 }
 
 /* Passes over presets with a mistake in them. */
@@ -190,7 +126,7 @@ static void change_grouping(struct dashboard *dashboard)
 static void toggle_tasks(struct dashboard *dashboard, enum row_kind kind)
 {
     dashboard->settings.tasks = dashboard->settings.tasks == kind ? ROW_PROCESS : kind;
-    roster_rewind(&dashboard->tasks);
+    list_rewind(&dashboard->tasks);
     dashboard_request_rows(dashboard);
 }
 
@@ -204,10 +140,10 @@ static void toggle_baseline(struct dashboard *dashboard)
         return;
     }
     dashboard->marked = baseline_new();
-    while (count < BASELINE_FRAMES && playhead_frame(&dashboard->playhead, count))
+    while (count < BASELINE_FRAMES && scrollback_frame(&dashboard->scrollback, count))
         count++;
     for (size_t before = count; before-- > 0;)
-        baseline_add(dashboard->marked, playhead_frame(&dashboard->playhead, before));
+        baseline_add(dashboard->marked, scrollback_frame(&dashboard->scrollback, before));
     dashboard_say(dashboard, "Comparing with the last %zu frame%s; b ends the comparison.", count,
                   count == 1 ? "" : "s");
 }
@@ -248,14 +184,14 @@ static void carry_out(struct dashboard *dashboard, enum request request)
     case REQUEST_PAGE_DOWN:
     case REQUEST_FIRST:
     case REQUEST_LAST:
-        if (!cross_over(dashboard, request))
-            move_cursor(dashboard, request);
+        if (dashboard->focus)
+            list_move(dashboard->focus, request);
         break;
     case REQUEST_LEFT: move_across(dashboard, -1); break;
     case REQUEST_RIGHT: move_across(dashboard, 1); break;
     case REQUEST_NEXT_VIEW: change_view(dashboard, 1); break;
     case REQUEST_PREVIOUS_VIEW: change_view(dashboard, -1); break;
-    case REQUEST_DETAILS: open_details(dashboard); break;
+    case REQUEST_DETAILS: open_view(dashboard, &details_view); break;
     case REQUEST_BACK: go_back(dashboard); break;
     case REQUEST_PRESETS: picker_open(dashboard); break;
     case REQUEST_PREVIOUS_PRESET: change_preset(dashboard, -1); break;
@@ -268,18 +204,18 @@ static void carry_out(struct dashboard *dashboard, enum request request)
     case REQUEST_KERNEL_THREADS: dashboard->filter.kernel_threads ^= true; break;
     case REQUEST_PREVIOUS_COLUMN: change_column(dashboard, -1); break;
     case REQUEST_NEXT_COLUMN: change_column(dashboard, 1); break;
-    case REQUEST_INVERT: dashboard_task_roster(dashboard)->inverted ^= true; break;
+    case REQUEST_INVERT: dashboard->view->tasks->inverted ^= true; break;
     case REQUEST_SEARCH:
     case REQUEST_FILTER:
     case REQUEST_USER: prompt_open(dashboard, request); break;
     case REQUEST_NEXT_MATCH: prompt_find_next(dashboard); break;
-    case REQUEST_PAUSE: transport_toggle_pause(dashboard); break;
+    case REQUEST_PAUSE: playback_toggle_pause(dashboard); break;
     case REQUEST_EARLIER: step_or_move(dashboard, -1); break;
     case REQUEST_LATER: step_or_move(dashboard, 1); break;
-    case REQUEST_JUMP_BACK: transport_jump(dashboard, -1); break;
-    case REQUEST_JUMP_AHEAD: transport_jump(dashboard, 1); break;
-    case REQUEST_MORE: transport_change_pace(dashboard, 1); break;
-    case REQUEST_LESS: transport_change_pace(dashboard, -1); break;
+    case REQUEST_JUMP_BACK: playback_jump(dashboard, -1); break;
+    case REQUEST_JUMP_AHEAD: playback_jump(dashboard, 1); break;
+    case REQUEST_MORE: playback_change_speed(dashboard, 1); break;
+    case REQUEST_LESS: playback_change_speed(dashboard, -1); break;
     case REQUEST_BASELINE: toggle_baseline(dashboard); break;
     case REQUEST_NOTES: notes_open(dashboard); break;
     case REQUEST_THEME: change_theme(dashboard); break;
@@ -305,6 +241,29 @@ static bool request_needs_no_rows(enum request request)
            request == REQUEST_EVENTS || request == REQUEST_THEME;
 }
 
+/* The view's own keys come first, then the keys that open views, then the common requests. */
+static bool view_takes(struct dashboard *dashboard, int key)
+{
+    struct view *view = dashboard->view;
+
+    for (const struct view_key *own = view->ops->keys; own && own->press; own++) {
+        if (shortcut_has(&own->shortcut, key)) {
+            own->press(view, dashboard);
+            return true;
+        }
+    }
+    for (size_t i = 0; i < LENGTH(views); i++) {
+        if (!shortcut_has(&views[i]->opener, key))
+            continue;
+        if (views[i] == view->ops)
+            leave_view(dashboard);
+        else
+            open_view(dashboard, views[i]);
+        return true;
+    }
+    return view->ops->request && view->ops->request(view, dashboard, request_of(key));
+}
+
 static void press(struct dashboard *dashboard, int key)
 {
     enum request request = request_of(key);
@@ -312,7 +271,8 @@ static void press(struct dashboard *dashboard, int key)
     if (dashboard->dialog && key != shortcuts[REQUEST_QUIT].keys[1]) {
         if (!dashboard->dialog->press(dashboard->dialog, dashboard, key))
             dashboard_show_dialog(dashboard, NULL);
-    } else if (dashboard_frame(dashboard) || request_needs_no_rows(request)) {
+    } else if (dashboard_frame(dashboard) ? !view_takes(dashboard, key)
+                                          : request_needs_no_rows(request)) {
         carry_out(dashboard, request);
     }
 }
@@ -322,20 +282,23 @@ static void scroll(struct dashboard *dashboard, struct input input)
     const struct hotspot *spot = hotspot_at(dashboard, input);
     int key = input.key == PRESS_WHEEL_UP ? PRESS_UP : PRESS_DOWN;
 
-    if (spot && spot->roster)
-        dashboard->focus = spot->roster;
+    if (spot && spot->list)
+        dashboard->focus = spot->list;
     for (int i = 0; i < WHEEL_LINES; i++) {
-        if (dashboard->dialog)
+        if (spot && spot->list)
+            list_move(spot->list, request_of(key));
+        else
             press(dashboard, key);
-        else if (dashboard_frame(dashboard))
-            move_cursor(dashboard, request_of(key));
     }
 }
 
 static void click(struct dashboard *dashboard, struct hotspot spot, struct input input)
 {
     spot.x = input.x - spot.area.x;
-    spot.click(dashboard, &spot);
+    if (spot.click)
+        spot.click(dashboard, &spot);
+    if (spot.key)
+        press(dashboard, spot.key);
 }
 
 void dashboard_take_input(struct dashboard *dashboard, struct input input)
@@ -349,7 +312,7 @@ void dashboard_take_input(struct dashboard *dashboard, struct input input)
         scroll(dashboard, input);
     else if (input.key != PRESS_CLICK)
         press(dashboard, input.key);
-    else if (spot && spot->click)
+    else if (spot)
         click(dashboard, *spot, input);
     dashboard->hotspots.count = 0;
     dashboard_refresh(dashboard);

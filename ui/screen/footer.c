@@ -2,46 +2,48 @@
 #include <stdio.h>
 
 #include "screen/model/playback.h"
+#include "screen/page.h"
+#include "screen/views/views.h"
 #include "screen/widgets/widgets.h"
 
-/* In the order shown, with a rank for when there is no room for all. */
-struct offer {
+#define MOST_KEYS 40
+
+struct key_bar {
+    struct shortcut at[MOST_KEYS];
+    struct span spans[MOST_KEYS];
+    size_t count;
+};
+
+/* A common key that the bar may show. Where room is short, the higher ranks are left out. */
+struct key_hint {
     enum request request;
     int rank;
     bool (*applies)(const struct dashboard *dashboard); /* NULL for always */
 };
 
-static bool in_details(const struct dashboard *dashboard)
+static bool can_go_back(const struct dashboard *dashboard)
 {
-    return dashboard_subject(dashboard) != NULL;
+    return dashboard->view->below;
 }
 
 static bool has_cursor(const struct dashboard *dashboard)
 {
-    return dashboard->focus && (in_details(dashboard) || dashboard->settings.view != VIEW_HISTORY);
-}
-
-static bool shows(const struct dashboard *dashboard, enum view part)
-{
-    enum view view = dashboard->settings.view;
-
-    return !in_details(dashboard) && (view == VIEW_OVERVIEW || view == part) &&
-           dashboard_offers(dashboard, part);
+    return dashboard->focus && !dashboard->view->ops->hides_cursor;
 }
 
 static bool shows_tasks(const struct dashboard *dashboard)
 {
-    return shows(dashboard, VIEW_TASKS);
+    return dashboard->view->ops->shows_tasks && dashboard_has_tasks(dashboard);
 }
 
-static bool shows_cores(const struct dashboard *dashboard)
+static bool shows_cpus(const struct dashboard *dashboard)
 {
-    return shows(dashboard, VIEW_CORES);
+    return dashboard->view->ops->shows_cpus && dashboard_has_cpus(dashboard);
 }
 
 static bool is_paused(const struct dashboard *dashboard)
 {
-    return dashboard->transport.paused;
+    return dashboard->playback.paused;
 }
 
 static bool is_live(const struct dashboard *dashboard)
@@ -54,9 +56,9 @@ static bool has_notes(const struct dashboard *dashboard)
     return dashboard_frame(dashboard) && dashboard_frame(dashboard)->notes.count;
 }
 
-static const struct offer offers[] = {
+static const struct key_hint hints[] = {
     {REQUEST_HELP, 0, NULL},
-    {REQUEST_BACK, 0, in_details},
+    {REQUEST_BACK, 0, can_go_back},
     {REQUEST_PRESETS, 1, NULL},
     {REQUEST_EVENTS, 5, is_live},
     {REQUEST_NEXT_VIEW, 2, NULL},
@@ -64,89 +66,82 @@ static const struct offer offers[] = {
     {REQUEST_SEARCH, 6, shows_tasks},
     {REQUEST_NEXT_COLUMN, 9, shows_tasks},
     {REQUEST_THREADS, 9, shows_tasks},
-    {REQUEST_GROUPING, 8, shows_cores},
+    {REQUEST_GROUPING, 8, shows_cpus},
     {REQUEST_PAUSE, 3, NULL},
     {REQUEST_EARLIER, 3, is_paused},
     {REQUEST_LATER, 3, is_paused},
-    {REQUEST_JUMP_BACK, 5, transport_can_seek},
-    {REQUEST_JUMP_AHEAD, 5, transport_can_seek},
-    {REQUEST_LESS, 6, transport_can_seek},
-    {REQUEST_MORE, 6, transport_can_seek},
+    {REQUEST_JUMP_BACK, 5, playback_can_seek},
+    {REQUEST_JUMP_AHEAD, 5, playback_can_seek},
+    {REQUEST_LESS, 6, playback_can_seek},
+    {REQUEST_MORE, 6, playback_can_seek},
     {REQUEST_BASELINE, 7, NULL},
     {REQUEST_NOTES, 6, has_notes},
     {REQUEST_THEME, 10, NULL},
     {REQUEST_QUIT, 0, NULL},
 };
 
-static int key_width(int key, const char *label)
+static void add_key(struct key_bar *bar, int rank, int key, const char *label)
 {
-    return text_columns(key_cap(key).text) + text_columns(label) + 3;
-}
-
-void footer_click_key(struct dashboard *dashboard, const struct hotspot *spot)
-{
-    dashboard_take_input(dashboard, (struct input){.key = (int)spot->index});
-}
-
-void footer_put_key(struct dashboard *dashboard, struct area *line, int key, const char *label)
-{
-    if (key_width(key, label) > line->width)
+    if (!label || bar->count == MOST_KEYS)
         return;
-    struct area area = cut_left(line, key_width(key, label));
-
-    dashboard_add_hotspot(dashboard,
-                          (struct hotspot){area, footer_click_key, .index = (size_t)key});
-    put_format(&area, ROLE_ACCENT, " %s", key_cap(key).text);
-    put_format(&area, ROLE_TEXT, " %s ", label);
+    bar->at[bar->count] = (struct shortcut){{key}, .label = label};
+    bar->spans[bar->count++] = (struct span){.rank = rank, .least = key_width(key, label)};
 }
 
-static const char *label_now(const struct dashboard *dashboard, enum request request)
+/* The keys of the view on top, then those that open other views. */
+static void add_view_keys(struct key_bar *bar, const struct dashboard *dashboard)
 {
-    return request == REQUEST_PAUSE && is_paused(dashboard) ? "resume" : shortcuts[request].label;
+    const struct view_ops *top = dashboard->view->ops;
+
+    for (const struct view_key *key = top->keys; key && key->press; key++)
+        add_key(bar, 1, key->shortcut.keys[0], key->shortcut.label);
+    for (size_t i = 0; i < LENGTH(views); i++)
+        if (views[i] != top && dashboard_offers(dashboard, views[i]))
+            add_key(bar, 1, views[i]->opener.keys[0], views[i]->opener.label);
 }
 
 void footer_draw_keys(struct dashboard *dashboard, struct area line)
 {
-    struct span spans[LENGTH(offers)] = {0};
+    struct key_bar bar = {0};
 
-    line = area_clear(line, ROLE_STRIP);
-    for (size_t i = 0; i < LENGTH(offers); i++) {
-        enum request request = offers[i].request;
+    for (const struct key_hint *hint = hints; hint < hints + LENGTH(hints); hint++) {
+        const struct shortcut *shortcut = &shortcuts[hint->request];
+        bool resumes = hint->request == REQUEST_PAUSE && is_paused(dashboard);
 
-        spans[i].rank = offers[i].rank;
-        if (!offers[i].applies || offers[i].applies(dashboard))
-            spans[i].least = key_width(shortcuts[request].keys[0], label_now(dashboard, request));
+        if (hint->request == REQUEST_BASELINE)
+            add_view_keys(&bar, dashboard);
+        if (!hint->applies || hint->applies(dashboard))
+            add_key(&bar, hint->rank, shortcut->keys[0], resumes ? "resume" : shortcut->label);
     }
-    layout_spans(spans, LENGTH(spans), line.width, 0);
-    for (size_t i = 0; i < LENGTH(offers); i++)
-        if (spans[i].width)
-            footer_put_key(dashboard, &line, shortcuts[offers[i].request].keys[0],
-                           label_now(dashboard, offers[i].request));
+    line = area_clear(line, ROLE_STRIP);
+    layout_spans(bar.spans, bar.count, line.width, 0);
+    for (size_t i = 0; i < bar.count; i++)
+        if (bar.spans[i].width)
+            put_key(dashboard, &line, bar.at[i].keys[0], bar.at[i].label);
 }
 
 static void click_timeline(struct dashboard *dashboard, const struct hotspot *spot)
 {
-    struct timeline timeline = transport_timeline(dashboard);
+    struct timeline timeline = playback_timeline(dashboard);
     double along = (double)spot->x / MAX(spot->area.width - 1, 1);
 
-    transport_go_to(dashboard,
-                    timeline.first + (uint64_t)(along * (double)(timeline.last - timeline.first)));
+    playback_go_to(dashboard,
+                   timeline.first + (uint64_t)(along * (double)(timeline.last - timeline.first)));
 }
 
 void footer_draw_timeline(struct dashboard *dashboard, struct area line)
 {
-    const struct transport *transport = &dashboard->transport;
-    struct timeline timeline = transport_timeline(dashboard);
-    uint64_t time = transport->seeking ? transport->sought : dashboard_frame(dashboard)->time;
+    const struct playback *playback = &dashboard->playback;
+    struct timeline timeline = playback_timeline(dashboard);
+    uint64_t time = playback->seeking ? playback->sought : dashboard_frame(dashboard)->time;
     uint64_t now = MIN(MAX(time, timeline.first), timeline.last);
     char end[96];
 
     if (timeline.seekable)
-        snprintf(end, sizeof end, " %s  %g× ", duration_words(timeline.last).text,
-                 transport->speed);
+        snprintf(end, sizeof end, " %s  %g× ", duration_text(timeline.last).text, playback->speed);
     else
-        snprintf(end, sizeof end, " %7s ago ", duration_words(timeline.last - now).text);
-    put_format(&line, ROLE_TITLE, " %7s ", duration_words(now).text);
+        snprintf(end, sizeof end, " %7s ago ", duration_text(timeline.last - now).text);
+    put_format(&line, ROLE_TITLE, " %7s ", duration_text(now).text);
     put_right(&line, ROLE_TEXT, end);
     dashboard_add_hotspot(dashboard, (struct hotspot){.area = line, .click = click_timeline});
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "screen/page.h"
 #include "screen/widgets/widgets.h"
 
 #define MOST_FACTS 16
@@ -77,7 +78,7 @@ static void add_method(struct facts *facts, const struct dashboard *dashboard)
     if (dashboard->session->machine) {
         plan_describe_cost(plan, cost, sizeof cost);
         let_shrink(add_fact(facts, 5, ROLE_TEXT, "%s", cost), 20);
-        add_fact(facts, 2, ROLE_TEXT, "%s", duration_words(dashboard->settings.interval).text);
+        add_fact(facts, 2, ROLE_TEXT, "%s", duration_text(dashboard->settings.interval).text);
     }
     if (frame && frame->own_cpu >= 0)
         add_fact(facts, 6, ROLE_FAINT, "self %.1f%%", 100 * frame->own_cpu);
@@ -96,9 +97,9 @@ static void put_badges(struct area *line, const struct dashboard *dashboard)
     put_badge(line, ROLE_BADGE, "hwtop");
     if (dashboard_plan(dashboard)->machine->simulated)
         put_badge(line, ROLE_ALERT, "SIMULATED");
-    if (dashboard->transport.paused)
+    if (dashboard->playback.paused)
         put_badge(line, ROLE_ALERT, "PAUSED");
-    else if (dashboard->transport.ended)
+    else if (dashboard->playback.ended)
         put_badge(line, ROLE_ALERT, session->machine ? "EXITED" : "ENDED");
     else if (!session->machine)
         put_badge(line, ROLE_BADGE, "REPLAY");
@@ -153,7 +154,7 @@ void header_draw_verdict(struct dashboard *dashboard, struct area line)
         snprintf(label, sizeof label, "%s%s", verdict->preset, line.width >= 110 ? " preset" : "");
         struct area corner = cut_right(&line, text_columns(label) + 4);
 
-        footer_put_key(dashboard, &corner, shortcuts[REQUEST_SUGGESTED_PRESET].keys[0], label);
+        put_key(dashboard, &corner, shortcuts[REQUEST_SUGGESTED_PRESET].keys[0], label);
     }
     put(&line, ROLE_TITLE, verdict->line);
 }

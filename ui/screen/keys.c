@@ -58,10 +58,15 @@ const struct shortcut shortcuts[REQUEST_COUNT] = {
     [REQUEST_QUIT] = {{'q', F(10)}, "quit", "quit", NULL},
 };
 
+bool shortcut_has(const struct shortcut *shortcut, int key)
+{
+    return key && (shortcut->keys[0] == key || shortcut->keys[1] == key);
+}
+
 enum request request_of(int key)
 {
-    for (enum request request = 0; key && request < REQUEST_COUNT; request++)
-        if (shortcuts[request].keys[0] == key || shortcuts[request].keys[1] == key)
+    for (enum request request = 0; request < REQUEST_COUNT; request++)
+        if (shortcut_has(&shortcuts[request], key))
             return request;
     return REQUEST_COUNT;
 }

@@ -1,4 +1,8 @@
-/* What the user can ask for. One table feeds the keys, the key bar, the help and a manual check. */
+/*
+ * The requests that are common to all views, and the keys that make them. One table feeds the
+ * controls, the key bar, the help and a check of the manual. Keys that only one view has are in its
+ * view_ops.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -85,6 +89,8 @@ struct shortcut {
 };
 
 extern const struct shortcut shortcuts[REQUEST_COUNT];
+
+bool shortcut_has(const struct shortcut *shortcut, int key);
 
 /* REQUEST_COUNT for a key that means nothing. */
 enum request request_of(int key);

@@ -1,6 +1,7 @@
 /* The whole screen: header, notes, the view, the timeline, the keys, and any dialog on top. */
+#include "screen/page.h"
+
 #include "screen/model/playback.h"
-#include "screen/widgets/widgets.h"
 
 #define NOTE_INDENT 3
 #define MESSAGE_MOST_LINES 4
@@ -20,34 +21,6 @@ static void draw_notes(const struct frame *frame, struct area area)
     cut_right(&area, 1);
     array_each (note, &frame->notes)
         put_item(&area, ROLE_WARNING, " ! ", ROLE_WARNING, *note);
-}
-
-static void draw_overview(struct dashboard *dashboard, struct area area, enum framing framing)
-{
-    if (!dashboard_offers(dashboard, VIEW_TASKS)) {
-        cores_draw(dashboard, area, framing);
-        return;
-    }
-    struct area most = area_part(area, 0, 0, area.width, area.height * 5 / 8);
-
-    cores_draw(dashboard, cut_top(&area, cores_height(dashboard, most, framing)), framing);
-    tasks_draw(dashboard, &dashboard->tasks, area, framing);
-}
-
-static void draw_view(struct dashboard *dashboard, struct area area, enum framing framing)
-{
-    enum view view = dashboard->settings.view;
-
-    if (dashboard_subject(dashboard))
-        details_draw(dashboard, area, framing);
-    else if (view == VIEW_CORES)
-        cores_draw(dashboard, area, framing);
-    else if (view == VIEW_TASKS)
-        tasks_draw(dashboard, &dashboard->tasks, area, framing);
-    else if (view == VIEW_HISTORY)
-        charts_draw(dashboard, area, framing);
-    else
-        draw_overview(dashboard, area, framing);
 }
 
 static void draw_notice(struct area area, const char *text)
@@ -75,37 +48,37 @@ static void draw_page(struct dashboard *dashboard, const struct page *page)
     header_draw(dashboard, page->header);
     footer_draw_keys(dashboard, page->keys);
     if (!frame) {
-        draw_notice(page->body, dashboard->transport.ended ? "Nothing was counted."
-                                                           : "Waiting for the first frame…");
+        draw_notice(page->body, dashboard->playback.ended ? "Nothing was counted."
+                                                          : "Waiting for the first frame…");
         return;
     }
     header_draw_verdict(dashboard, page->verdict);
     draw_notes(frame, page->notes);
-    draw_view(dashboard, page->body, page->framing);
+    dashboard->view->ops->draw(dashboard->view, dashboard, page->body, page->framing);
     footer_draw_timeline(dashboard, page->timeline);
 }
 
 static void report_visible_tasks(const struct dashboard *dashboard)
 {
-    const struct entry *subject = dashboard_subject(dashboard);
-    const struct roster *roster = subject ? &dashboard->details.members : &dashboard->tasks;
-    size_t end = MIN(roster->top + (size_t)roster->lines, roster->entries.count);
+    const struct entry *subject = &dashboard->view->subject;
+    const struct list *list = dashboard->view->tasks;
+    size_t end = MIN(list->top + (size_t)list->lines, list->entries.count);
     pid_t ids[FOCUS_MOST_TASKS];
     struct focus focus = {.ids = ids};
 
-    if (subject && subject->row->pid > 0) {
+    if (subject->row && subject->row->pid > 0) {
         focus.opened = subject->row->pid;
         ids[focus.count++] = subject->row->number;
     }
-    for (size_t i = roster->top; i < end && focus.count < LENGTH(ids); i++)
-        if (roster->entries.at[i].row->pid > 0)
-            ids[focus.count++] = roster->entries.at[i].row->number;
+    for (size_t i = list->top; i < end && focus.count < LENGTH(ids); i++)
+        if (list->entries.at[i].row->pid > 0)
+            ids[focus.count++] = list->entries.at[i].row->number;
     source_set_focus(dashboard->session->source, &focus);
 }
 
 void dashboard_draw(struct dashboard *dashboard, struct area screen)
 {
-    bool has_timeline = dashboard->transport.paused || transport_can_seek(dashboard);
+    bool has_timeline = dashboard->playback.paused || playback_can_seek(dashboard);
     struct page page;
 
     dashboard->hotspots.count = 0;

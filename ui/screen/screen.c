@@ -2,6 +2,7 @@
 #include "screen/screen.h"
 
 #include "screen/model/playback.h"
+#include "screen/page.h"
 #include "screen/terminal.h"
 
 struct screen {
@@ -27,7 +28,7 @@ static void show(struct screen *screen)
     terminal_show(screen->terminal, &screen->grid, &screen->dashboard.settings.theme);
 }
 
-/* What a key or a click means depends on the layout, so each of a burst gets a fresh one. */
+/* What a key or a click means depends on the layout, so the screen is drawn between any two. */
 static void take_inputs(struct screen *screen)
 {
     struct input input;
@@ -55,9 +56,9 @@ static int run(struct screen *screen, struct session *session, struct error *err
         if (event == SESSION_FRAME)
             dashboard_take_frame(&screen->dashboard, frame);
         else if (event == SESSION_ENDED)
-            transport_end(&screen->dashboard);
+            playback_end(&screen->dashboard);
         frame_unref(frame);
-        changed = event != SESSION_WOKEN && !screen->dashboard.transport.seeking;
+        changed = event != SESSION_WOKEN && !screen->dashboard.playback.seeking;
         if (watched && terminal_is_gone(screen->terminal)) {
             watched = 0;
             session_quit(session);

@@ -8,6 +8,7 @@
 #include "hwtop/ini.h"
 #include "hwtop/text.h"
 #include "screen/screen.h"
+#include "screen/views/views.h"
 
 #define SETTINGS_FILE "settings.ini"
 
@@ -26,18 +27,20 @@ enum setting {
 /* Lists of words end in NULL. */
 static const char *const keys[] = {"preset", "interval", "theme",    "view",           "grouping",
                                    "tasks",  "sort",     "inverted", "kernel_threads", NULL};
-static const char *const views[] = {"overview", "cores", "tasks", "history", NULL};
 static const char *const groupings[] = {"cpu", "core", "l3", "node", "socket", "pmu", NULL};
 static const char *const task_kinds[] = {"process", "thread", "cgroup", NULL};
 static const char *const answers[] = {"no", "yes", "false", "true", "off", "on", "0", "1", NULL};
 
 static const char *const *const choices[LENGTH(keys)] = {
-    [SETTING_VIEW] = views,       [SETTING_GROUPING] = groupings,     [SETTING_TASKS] = task_kinds,
-    [SETTING_INVERTED] = answers, [SETTING_KERNEL_THREADS] = answers,
+    [SETTING_GROUPING] = groupings,
+    [SETTING_TASKS] = task_kinds,
+    [SETTING_INVERTED] = answers,
+    [SETTING_KERNEL_THREADS] = answers,
 };
 
 static const struct screen_settings defaults = {
     .theme.name = THEME_DEFAULT,
+    .view = &overview_view,
     .grouping = ROW_CPU,
     .tasks = ROW_PROCESS,
     .sort = "busy_pct",
@@ -58,6 +61,20 @@ static int choose(const char *const *words, const struct ini_entry *entry, bool 
     return ini_fail(entry, is_key ? entry->key_column : entry->value_column, error,
                     "unknown %s '%s'%s", is_key ? "setting" : "value", nearest.typed,
                     *nearest.hint ? nearest.hint : "; see hwtop(1)");
+}
+
+static int read_view(const struct view_ops **view, const struct ini_entry *entry,
+                     struct error *error)
+{
+    const char *names[LENGTH(views) + 1] = {0};
+
+    for (size_t i = 0; i < LENGTH(views); i++)
+        names[i] = views[i]->in_tab_cycle ? views[i]->name : "";
+    int choice = choose(names, entry, false, error);
+    if (choice < 0)
+        return choice;
+    *view = views[choice];
+    return 0;
 }
 
 static int read_interval(uint64_t *interval, const struct ini_entry *entry, struct error *error)
@@ -100,7 +117,7 @@ static int read_entry(void *context, const struct ini_entry *entry, struct error
     case SETTING_THEME: return read_name(to->theme.name, sizeof to->theme.name, entry, error);
     case SETTING_SORT: return read_name(to->sort, sizeof to->sort, entry, error);
     case SETTING_INTERVAL: return read_interval(&to->interval, entry, error);
-    case SETTING_VIEW: to->view = (enum view)choice; break;
+    case SETTING_VIEW: return read_view(&to->view, entry, error);
     case SETTING_GROUPING: to->grouping = (enum row_kind)(ROW_CPU + choice); break;
     case SETTING_TASKS: to->tasks = (enum row_kind)(ROW_PROCESS + choice); break;
     case SETTING_INVERTED: to->inverted = choice % 2; break;
@@ -158,7 +175,7 @@ int screen_settings_save(const struct screen_settings *settings, struct error *e
     char *text =
         xasprintf("[settings]\npreset = %s\ninterval = %g\ntheme = %s\nview = %s\ngrouping = %s\n"
                   "tasks = %s\nsort = %s\ninverted = %s\nkernel_threads = %s\n",
-                  preset, (double)settings->interval / 1e9, theme, views[settings->view],
+                  preset, (double)settings->interval / 1e9, theme, settings->view->name,
                   row_kind_name(settings->grouping), row_kind_name(settings->tasks), settings->sort,
                   answers[settings->inverted], answers[settings->kernel_threads]);
     int status = ini_read_text(SETTINGS_FILE, text, read_entry, &check, error);

@@ -1,4 +1,7 @@
-/* The terminal, through ncurses. There is one, and it is restored even when hwtop crashes. */
+/*
+ * The terminal, through ncurses, for the event loop in screen.c. No other file knows of curses.
+ * There is only one terminal, and it is restored even when hwtop crashes.
+ */
 #pragma once
 
 #include <poll.h>

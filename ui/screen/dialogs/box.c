@@ -6,8 +6,7 @@ struct dialog_box dialog_box_open(struct dashboard *dashboard, struct area scree
 {
     struct area keys = area_clear(cut_bottom(&screen, 1), ROLE_STRIP);
 
-    dashboard_add_hotspot(dashboard,
-                          (struct hotspot){screen, footer_click_key, .index = PRESS_ESCAPE});
+    dashboard_add_hotspot(dashboard, (struct hotspot){screen, .key = PRESS_ESCAPE});
     cut_top(&screen, screen.height >= 14);
     area_fade(screen);
     struct area box = area_centered(screen, width + 4, height + 2);
@@ -32,8 +31,7 @@ void dialog_draw_list(struct dashboard *dashboard, struct area area, size_t coun
         struct hotspot spot = {cut_top(&area, 1), click_item, .index = i};
 
         if (i == dialog->cursor)
-            spot = (struct hotspot){area_clear(spot.area, ROLE_SELECTION), footer_click_key,
-                                    .index = (size_t)key};
+            spot = (struct hotspot){area_clear(spot.area, ROLE_SELECTION), .key = key};
         dashboard_add_hotspot(dashboard, spot);
         draw_item(dashboard, i, spot.area);
     }

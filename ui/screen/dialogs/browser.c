@@ -76,8 +76,8 @@ static void toggle(struct dashboard *dashboard, const char *name)
     selection.events = events.at;
     selection.event_count = events.count;
     if (dashboard_select(dashboard, &selection) && adding) {
-        roster_choose_column(&dashboard->cores, name);
-        roster_choose_column(&dashboard->tasks, name);
+        list_choose_column(&dashboard->cores, name);
+        list_choose_column(&dashboard->tasks, name);
     }
     array_free(&events);
 }
@@ -135,15 +135,15 @@ static void draw_typing(const struct browser *browser, struct dashboard *dashboa
 {
     if (browser->naming) {
         dialog_put_entry(&line, "Name of the new preset", browser->name);
-        footer_put_key(dashboard, &keys, PRESS_ENTER, "save");
-        footer_put_key(dashboard, &keys, PRESS_ESCAPE, "cancel");
+        put_key(dashboard, &keys, PRESS_ENTER, "save");
+        put_key(dashboard, &keys, PRESS_ESCAPE, "cancel");
         return;
     }
     dialog_put_entry(&line, "Search", browser->pattern);
     put(&line, ROLE_FAINT, *browser->pattern ? "" : " type words, with commas between them");
-    footer_put_key(dashboard, &keys, ' ', "add or remove");
-    footer_put_key(dashboard, &keys, PRESS_ESCAPE, "close");
-    footer_put_key(dashboard, &keys, PRESS_TAB, "save as a preset");
+    put_key(dashboard, &keys, ' ', "add or remove");
+    put_key(dashboard, &keys, PRESS_ESCAPE, "close");
+    put_key(dashboard, &keys, PRESS_TAB, "save as a preset");
 }
 
 static void draw(struct dialog *dialog, struct dashboard *dashboard, struct area screen)

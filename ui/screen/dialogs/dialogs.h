@@ -1,6 +1,10 @@
-/* What opens on top of a view. Each call puts its dialog on the dashboard. */
+/*
+ * What opens on top of a view and takes all keys until it closes. The controls call these
+ * functions. Only one dialog is open at a time, and the dashboard owns it.
+ */
 #pragma once
 
+#include "screen/views/views.h"
 #include "screen/widgets/widgets.h"
 
 void picker_open(struct dashboard *dashboard);

@@ -38,13 +38,31 @@ static void put_term(struct area *page, const char *term, const char *other, con
     put(&line, ROLE_TEXT, meaning);
 }
 
+static void put_shortcut(struct area *page, const struct shortcut *key)
+{
+    if (key->topic)
+        put_topic(page, key->topic);
+    if (key->help)
+        put_term(page, key_cap(key->keys[0]).text, key_cap(key->keys[1]).text, key->help);
+}
+
 static void put_keys(struct area *page, enum request first, enum request end)
 {
-    for (const struct shortcut *key = &shortcuts[first]; key < &shortcuts[end]; key++) {
-        if (key->topic)
-            put_topic(page, key->topic);
-        put_term(page, key_cap(key->keys[0]).text, key_cap(key->keys[1]).text, key->help);
-    }
+    for (enum request request = first; request < end; request++)
+        put_shortcut(page, &shortcuts[request]);
+}
+
+static void put_view_keys(struct area *page, const struct view_ops *ops)
+{
+    char topic[64];
+
+    if (!ops->opener.help && !ops->keys)
+        return;
+    snprintf(topic, sizeof topic, "The %s view", ops->name);
+    put_topic(page, topic);
+    put_shortcut(page, &ops->opener);
+    for (const struct view_key *key = ops->keys; key && key->press; key++)
+        put_shortcut(page, &key->shortcut);
 }
 
 static int write_help(struct area page)
@@ -53,6 +71,8 @@ static int write_help(struct area page)
 
     put_keys(left.width ? &left : &page, 0, REQUEST_PAUSE);
     put_keys(&page, REQUEST_PAUSE, REQUEST_COUNT);
+    for (size_t i = 0; i < LENGTH(views); i++)
+        put_view_keys(&page, views[i]);
     put_topic(&page, "Marks");
     for (size_t i = 0; i < LENGTH(marks); i++)
         put_term(&page, marks[i][0], "", marks[i][1]);
@@ -92,14 +112,13 @@ static void draw(struct dialog *dialog, struct dashboard *dashboard, struct area
     write_page(reader, grid_reset(&grid, width, height));
     area_copy(box.panel.inside, &grid, (int)dialog->top);
     grid_free(&grid);
-    footer_put_key(dashboard, &box.keys, PRESS_ESCAPE, "close");
+    put_key(dashboard, &box.keys, PRESS_ESCAPE, "close");
     if (dialog->top < reader->last_top)
-        footer_put_key(dashboard, &box.keys, PRESS_PAGE_DOWN, "more");
+        put_key(dashboard, &box.keys, PRESS_PAGE_DOWN, "more");
 }
 
 /* Any key that does not scroll closes it. */
-static bool press(struct dialog *dialog, __attribute__((unused)) struct dashboard *dashboard,
-                  int key)
+static bool press(struct dialog *dialog, UNUSED struct dashboard *dashboard, int key)
 {
     return request_moves(request_of(key), &dialog->top, ((struct reader *)dialog)->last_top + 1,
                          dialog->lines);

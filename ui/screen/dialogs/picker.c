@@ -123,8 +123,8 @@ static void draw(struct dialog *dialog, struct dashboard *dashboard, struct area
                      picker->choices.count, PRESS_ENTER, draw_choice);
     area_fill(cut_top(inside, inside->height > 4), ROLE_BORDER, L'─');
     draw_about(&picker->choices.at[dialog->cursor], *inside);
-    footer_put_key(dashboard, &box.keys, PRESS_ENTER, "switch");
-    footer_put_key(dashboard, &box.keys, PRESS_ESCAPE, "cancel");
+    put_key(dashboard, &box.keys, PRESS_ENTER, "switch");
+    put_key(dashboard, &box.keys, PRESS_ESCAPE, "cancel");
     put(&box.keys, ROLE_FAINT, box.keys.width > 40 ? "  Up, Down or an initial chooses" : "");
 }
 

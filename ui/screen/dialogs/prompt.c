@@ -10,16 +10,16 @@ struct prompt {
     enum request request;
     char *text; /* in the dashboard */
     size_t size;
-    bool in_vain;
+    bool has_no_match;
 };
 
 static bool find(struct dashboard *dashboard, size_t skipped)
 {
-    struct roster *roster = dashboard_task_roster(dashboard);
+    struct list *list = dashboard->view->tasks;
 
-    if (!roster_search(roster, dashboard->search, roster->cursor + skipped))
+    if (!list_search(list, dashboard->search, list->cursor + skipped))
         return false;
-    dashboard->focus = roster;
+    dashboard->focus = list;
     return true;
 }
 
@@ -39,12 +39,12 @@ static void draw(struct dialog *dialog, struct dashboard *dashboard, struct area
 
     cut_left(&line, 1);
     dialog_put_entry(&line, shortcuts[prompt->request].label, prompt->text);
-    if (prompt->in_vain)
+    if (prompt->has_no_match)
         put(&line, ROLE_WARNING, "  no match");
-    footer_put_key(dashboard, &keys, PRESS_ENTER, "done");
-    footer_put_key(dashboard, &keys, PRESS_ESCAPE, "clear");
+    put_key(dashboard, &keys, PRESS_ENTER, "done");
+    put_key(dashboard, &keys, PRESS_ESCAPE, "clear");
     if (prompt->request == REQUEST_SEARCH)
-        footer_put_key(dashboard, &keys, PRESS_DOWN, "next");
+        put_key(dashboard, &keys, PRESS_DOWN, "next");
 }
 
 static bool press(struct dialog *dialog, struct dashboard *dashboard, int key)
@@ -54,14 +54,13 @@ static bool press(struct dialog *dialog, struct dashboard *dashboard, int key)
     bool next = !edited && (key == PRESS_DOWN || request_of(key) == REQUEST_NEXT_MATCH);
 
     if (prompt->request == REQUEST_SEARCH && (edited || next))
-        prompt->in_vain = *prompt->text && !find(dashboard, next);
+        prompt->has_no_match = *prompt->text && !find(dashboard, next);
     return key != PRESS_ENTER && key != PRESS_ESCAPE;
 }
 
 void prompt_open(struct dashboard *dashboard, enum request request)
 {
     struct task_filter *filter = &dashboard->filter;
-    enum view *view = &dashboard->settings.view;
     struct prompt *prompt = xcalloc(1, sizeof *prompt);
 
     *prompt = (struct prompt){
@@ -73,7 +72,7 @@ void prompt_open(struct dashboard *dashboard, enum request request)
         prompt->text = memset(dashboard->search, 0, sizeof dashboard->search);
         prompt->size = sizeof dashboard->search;
     }
-    if (*view != VIEW_OVERVIEW)
-        *view = VIEW_TASKS;
+    if (!dashboard->view->below && !dashboard->view->ops->shows_tasks)
+        dashboard_open_view(dashboard, &tasks_view);
     dashboard_show_dialog(dashboard, &prompt->dialog);
 }

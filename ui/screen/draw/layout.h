@@ -1,4 +1,7 @@
-/* Who gets how much room: arithmetic alone, so that tests can try every size. */
+/*
+ * Decides how much room each part of the screen gets, for the page and the widgets. It is
+ * arithmetic alone, so that tests can try every size.
+ */
 #pragma once
 
 #include "screen/draw/grid.h"

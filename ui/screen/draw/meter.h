@@ -1,4 +1,7 @@
-/* Numbers as shapes. A fraction is clamped to [0, 1]; NAN stands for no measurement. */
+/*
+ * Draws numbers as bars and stacked bars, for tables and charts. A fraction is clamped to [0, 1],
+ * and NAN stands for no measurement.
+ */
 #pragma once
 
 #include "screen/draw/grid.h"

@@ -71,13 +71,13 @@ static bool is_percentage(const struct column *column)
     return strcmp(column->metric.unit, "%") == 0;
 }
 
-struct words figure_heading(const struct column *column)
+struct short_text column_heading(const struct column *column)
 {
     const struct metric *metric = &column->metric;
     const char *unit = is_percentage(column) ? "" : metric->unit;
     const char *label = *metric->label ? metric->label : metric->name;
     size_t capitals = strcmp(label, metric->name) != 0 ? strlen(label) : 0;
-    struct words heading;
+    struct short_text heading;
 
     snprintf(heading.text, sizeof heading.text, "%s%s%s", label, *unit && *unit != '/' ? " " : "",
              unit);
@@ -86,7 +86,7 @@ struct words figure_heading(const struct column *column)
     return heading;
 }
 
-struct words heading_shortened(struct words heading)
+struct short_text heading_shortened(struct short_text heading)
 {
     static const char *const forms[][2] = {
         {"BRANCH ", "BR "}, {"RUN QUEUE", "RUNQ"},  {"SWITCHES", "CSW"}, {"MIGRATIONS", "MIGR"},
@@ -105,7 +105,7 @@ struct words heading_shortened(struct words heading)
     return heading;
 }
 
-int figure_width(const struct column *column)
+int number_width(const struct column *column)
 {
     const struct metric *metric = &column->metric;
     int whole = metric->full_scale > 0 && metric->full_scale < 10 ? 2 : 3;
@@ -115,23 +115,23 @@ int figure_width(const struct column *column)
     return MAX(1 + digits + is_percentage(column), QUANTITY_WIDTH);
 }
 
-struct words figure_number(const struct column *column, double number)
+struct short_text number_text(const struct column *column, double number)
 {
     char digits[32];
-    struct words words;
+    struct short_text words;
 
     value_format(digits, sizeof digits, &column->metric, number);
-    if ((int)strlen(digits) + is_percentage(column) > figure_width(column))
+    if ((int)strlen(digits) + is_percentage(column) > number_width(column))
         text_from_quantity(digits, sizeof digits, number);
     snprintf(words.text, sizeof words.text, "%s%s", digits, is_percentage(column) ? "%" : "");
     return words;
 }
 
-struct words duration_words(uint64_t nanoseconds)
+struct short_text duration_text(uint64_t nanoseconds)
 {
     double seconds = (double)nanoseconds / 1e9;
     int whole = (int)MIN(seconds + 0.5, 1e9);
-    struct words words;
+    struct short_text words;
 
     if (whole >= 3600)
         snprintf(words.text, sizeof words.text, "%d:%02d:%02d", whole / 3600, whole / 60 % 60,
@@ -144,9 +144,9 @@ struct words duration_words(uint64_t nanoseconds)
     return words;
 }
 
-void figure_put(struct area *line, const struct column *column, struct value value)
+void number_put(struct area *line, const struct column *column, struct value value)
 {
-    /* What lasts is told once in a note, and would only shout from every row. */
+    /* A lasting cause is told once in a note, so only a passing one is highlighted here. */
     bool is_passing = value.missing == MISSING_UNSCHEDULED || value.missing == MISSING_IMPLAUSIBLE;
 
     if (value.missing) {
@@ -154,12 +154,12 @@ void figure_put(struct area *line, const struct column *column, struct value val
         return;
     }
     put_right(line, value.number == 0 ? ROLE_FAINT : ROLE_TEXT,
-              figure_number(column, value.number).text);
+              number_text(column, value.number).text);
     if (value.estimated)
         put_right(line, ROLE_FAINT, "~");
 }
 
-void figure_put_change(struct area *line, const struct column *column, struct change change)
+void number_put_change(struct area *line, const struct column *column, struct change change)
 {
     static const enum role inks[] = {
         [TREND_UNSURE] = ROLE_TEXT, [TREND_STEADY] = ROLE_FAINT, [TREND_CHANGED] = ROLE_ACCENT,
@@ -180,24 +180,24 @@ void figure_put_change(struct area *line, const struct column *column, struct ch
     put(line, inks[change.trend], digits);
 }
 
-void figure_put_compared(struct area *line, const struct frame *frame, const struct row *row,
+void number_put_compared(struct area *line, const struct frame *frame, const struct row *row,
                          const struct column *column, struct value value,
                          const struct baseline *baseline)
 {
-    struct area number = cut_left(line, figure_width(column));
+    struct area number = cut_left(line, number_width(column));
     struct area change = cut_left(line, baseline ? CHANGE_WIDTH : 0);
 
-    /* The kernel's own figures need no counter: they are read once their task is in sight. */
+    /* Values from /proc need no counter, and are read only once their task is in sight. */
     if ((value.missing == MISSING_UNSCHEDULED || value.missing == MISSING_UNSUPPORTED) &&
         !column->missing && row->pid > 0 && !uses_hardware(frame, row, column))
         put_right(&number, ROLE_FAINT, "-");
     else
-        figure_put(&number, column, value);
+        number_put(&number, column, value);
     if (baseline && !value.missing)
-        figure_put_change(&change, column, baseline_compare(baseline, frame, row, column));
+        number_put_change(&change, column, baseline_compare(baseline, frame, row, column));
 }
 
-enum role figure_ink(const struct column *column, double fraction)
+enum role number_ink(const struct column *column, double fraction)
 {
     if (column->metric.full_scale <= 0 || column->metric.better == BETTER_NEITHER)
         return ROLE_BAR;

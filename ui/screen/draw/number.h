@@ -1,4 +1,7 @@
-/* How a value looks wherever it appears: its number or its word, its colour and its change. */
+/*
+ * How a value looks in any widget: its number or the word for its absence, its colour and its
+ * change. Unlike the exports, the screen withholds the ratios of a row that hardly ran.
+ */
 #pragma once
 
 #include "hwtop/baseline.h"
@@ -6,7 +9,7 @@
 
 #define CHANGE_WIDTH 7
 
-struct words {
+struct short_text {
     char text[64];
 };
 
@@ -25,33 +28,33 @@ struct value value_on_screen(const struct frame *frame, const struct row *row,
 const char *missing_word(enum missing missing); /* five letters at most */
 
 /* In capitals, unless the user typed it, and with a unit that the numbers do not show. */
-struct words figure_heading(const struct column *column);
+struct short_text column_heading(const struct column *column);
 
 /* "BR MISS" for "BRANCH MISS", where room is short. */
-struct words heading_shortened(struct words heading);
+struct short_text heading_shortened(struct short_text heading);
 
 /* "12.5%", "1.42", "12.3k" */
-struct words figure_number(const struct column *column, double number);
+struct short_text number_text(const struct column *column, double number);
 
 /* "0.05 s", "42.0 s", "3:05", "1:02:03" */
-struct words duration_words(uint64_t nanoseconds);
+struct short_text duration_text(uint64_t nanoseconds);
 
-/* The room that figure_put needs. */
-int figure_width(const struct column *column);
+/* The room that number_put needs. */
+int number_width(const struct column *column);
 
 /* Writes the number, after "~" for an estimate, or why there is none, at the line's right end. */
-void figure_put(struct area *line, const struct column *column, struct value value);
+void number_put(struct area *line, const struct column *column, struct value value);
 
 /* Writes from the left. An arrow and a colour mark a change beyond the noise. */
-void figure_put_change(struct area *line, const struct column *column, struct change change);
+void number_put_change(struct area *line, const struct column *column, struct change change);
 
 /* Writes both for the row's value, from the left. The row and the baseline may be NULL. */
-void figure_put_compared(struct area *line, const struct frame *frame, const struct row *row,
+void number_put_compared(struct area *line, const struct frame *frame, const struct row *row,
                          const struct column *column, struct value value,
                          const struct baseline *baseline);
 
 /* The colour of a bar that is this full. */
-enum role figure_ink(const struct column *column, double fraction);
+enum role number_ink(const struct column *column, double fraction);
 
 struct stack stack_of(const struct plan *plan);
 

@@ -1,4 +1,7 @@
-/* Frames around views and dialogs. */
+/*
+ * The frame and title around a widget or a dialog. On a small screen the frame shrinks to a rule or
+ * to nothing, and remarks that find no room are dropped.
+ */
 #pragma once
 
 #include "screen/draw/layout.h"

@@ -1,4 +1,7 @@
-/* One value of a theme file: "bold 114/green on 236". */
+/*
+ * Parses one value of a theme file, such as "bold 114/green on 236", for theme.c. Each colour has
+ * two forms: one for terminals with 256 colours, and one for those with 16 or 8.
+ */
 #pragma once
 
 #include "hwtop/ini.h"

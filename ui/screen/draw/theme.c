@@ -7,7 +7,6 @@
 #include "hwtop/config.h"
 #include "hwtop/text.h"
 #include "screen/draw/style.h"
-#include "screen/screen.h"
 
 extern const struct builtin_file builtin_themes[];
 
@@ -24,7 +23,7 @@ struct known_theme {
 };
 
 /* The built-in themes, then the user's; one of the user's replaces its namesake. */
-struct shelf {
+struct theme_list {
     ARRAY(struct known_theme) themes;
     struct arena arena;
 };
@@ -39,40 +38,40 @@ const char *role_name(enum role role)
     return role_names[role];
 }
 
-static struct known_theme *shelf_find(const struct shelf *shelf, const char *name)
+static struct known_theme *theme_list_find(const struct theme_list *list, const char *name)
 {
-    array_each (known, &shelf->themes)
+    array_each (known, &list->themes)
         if (strcasecmp(known->name, name) == 0)
             return known;
     return NULL;
 }
 
-static void shelf_add(void *context, const char *name, const char *path)
+static void theme_list_add(void *context, const char *name, const char *path)
 {
-    struct shelf *shelf = context;
-    struct known_theme *known = shelf_find(shelf, name);
+    struct theme_list *list = context;
+    struct known_theme *known = theme_list_find(list, name);
 
     if (!known)
-        known = array_push(&shelf->themes);
-    known->name = arena_strdup(&shelf->arena, name);
-    known->path = path ? arena_strdup(&shelf->arena, path) : NULL;
+        known = array_push(&list->themes);
+    known->name = arena_strdup(&list->arena, name);
+    known->path = path ? arena_strdup(&list->arena, path) : NULL;
 }
 
-static struct shelf shelf_open(void)
+static struct theme_list theme_list_open(void)
 {
-    struct shelf shelf = {0};
+    struct theme_list list = {0};
 
-    shelf_add(&shelf, THEME_DEFAULT, NULL);
+    theme_list_add(&list, THEME_DEFAULT, NULL);
     for (const struct builtin_file *file = builtin_themes; file->name; file++)
-        shelf_add(&shelf, file->name, NULL);
-    config_each_file("themes", shelf_add, &shelf);
-    return shelf;
+        theme_list_add(&list, file->name, NULL);
+    config_each_file("themes", theme_list_add, &list);
+    return list;
 }
 
-static void shelf_close(struct shelf *shelf)
+static void theme_list_close(struct theme_list *list)
 {
-    array_free(&shelf->themes);
-    arena_free(&shelf->arena);
+    array_free(&list->themes);
+    arena_free(&list->arena);
 }
 
 static ini_visitor read_entry;
@@ -152,21 +151,21 @@ static int read_known(struct theme *theme, const struct known_theme *known, stru
 void screen_each_theme(void (*visit)(void *context, const char *name, const char *description),
                        void *context)
 {
-    struct shelf shelf = shelf_open();
+    struct theme_list list = theme_list_open();
     struct theme theme;
     struct error error;
 
-    array_each (known, &shelf.themes)
+    array_each (known, &list.themes)
         visit(context, known->name,
               read_known(&theme, known, &error) == 0 ? theme.description : error.message);
-    shelf_close(&shelf);
+    theme_list_close(&list);
 }
 
-static int refuse_name(const struct shelf *shelf, const char *name, struct error *error)
+static int refuse_name(const struct theme_list *list, const char *name, struct error *error)
 {
     struct nearest nearest = {.typed = name};
 
-    array_each (known, &shelf->themes)
+    array_each (known, &list->themes)
         nearest_offer(&nearest, known->name);
     return failure(error, EINVAL, "unknown theme '%s'%s", name,
                    *nearest.hint ? nearest.hint : "; see hwtop-themes(5)");
@@ -177,11 +176,11 @@ int theme_load(struct theme *theme, const char *name, struct error *error)
     if (strchr(name, '/') || strcasestr(name, ".ini"))
         return read_known(theme, &(struct known_theme){name, name}, error);
 
-    struct shelf shelf = shelf_open();
-    const struct known_theme *known = shelf_find(&shelf, name);
-    int status = known ? read_known(theme, known, error) : refuse_name(&shelf, name, error);
+    struct theme_list list = theme_list_open();
+    const struct known_theme *known = theme_list_find(&list, name);
+    int status = known ? read_known(theme, known, error) : refuse_name(&list, name, error);
 
-    shelf_close(&shelf);
+    theme_list_close(&list);
     return status;
 }
 
@@ -192,17 +191,17 @@ void theme_load_builtin(struct theme *theme, const char *name)
 
 int theme_load_next(struct theme *theme, struct error *error)
 {
-    struct shelf shelf = shelf_open();
-    const struct known_theme *current = shelf_find(&shelf, theme->name);
-    size_t next = current ? (size_t)(current - shelf.themes.at) + 1 : 0;
+    struct theme_list list = theme_list_open();
+    const struct known_theme *current = theme_list_find(&list, theme->name);
+    size_t next = current ? (size_t)(current - list.themes.at) + 1 : 0;
     int status = 0;
 
-    for (size_t i = 0; i < shelf.themes.count; i++) {
-        if (read_known(theme, &shelf.themes.at[(next + i) % shelf.themes.count], error) == 0)
+    for (size_t i = 0; i < list.themes.count; i++) {
+        if (read_known(theme, &list.themes.at[(next + i) % list.themes.count], error) == 0)
             break;
         status = -EINVAL;
     }
-    shelf_close(&shelf);
+    theme_list_close(&list);
     return status;
 }
 
@@ -235,19 +234,19 @@ struct look theme_look(const struct theme *theme, enum role ink, enum role paper
     const struct style *text = &theme->styles[ROLE_TEXT];
     const struct style *pen =
         ink == ROLE_FAINT && paper == ROLE_SELECTION ? text : &theme->styles[ink];
-    const struct style *sheet = paper == ROLE_TEXT ? pen : &theme->styles[paper];
-    /* A sheet's foreground keeps text legible on it, unless the ink brings its own background. */
+    const struct style *base = paper == ROLE_TEXT ? pen : &theme->styles[paper];
+    /* The paper's foreground keeps text legible on it, unless the ink brings its own background. */
     bool opaque =
         pen != text && first_shade(pen->background, pen->background, pen->background, colors) >= 0;
-    const struct style *top = opaque ? pen : sheet;
+    const struct style *top = opaque ? pen : base;
     struct look look = {
         first_shade(top->foreground, pen->foreground, text->foreground, colors),
-        first_shade(top->background, sheet->background, text->background, colors),
-        pen->attributes | sheet->attributes,
+        first_shade(top->background, base->background, text->background, colors),
+        pen->attributes | base->attributes,
     };
 
     if (is_share(paper))
-        look = (struct look){foreground_of(pen, colors), foreground_of(sheet, colors), 0};
+        look = (struct look){foreground_of(pen, colors), foreground_of(base, colors), 0};
     if (colors >= 16)
         return look;
     if (look.foreground == 8) /* bright black, which would turn invisible */

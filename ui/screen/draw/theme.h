@@ -1,4 +1,8 @@
-/* Colours by role, read from INI text. See hwtop-themes(5). */
+/*
+ * The colour of each role, read from the INI files of hwtop-themes(5). Drawing code names only
+ * roles, and terminal.c asks here how they look. A cell has two roles: the ink of its glyph, and
+ * the paper behind it.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -68,7 +72,11 @@ int theme_load(struct theme *theme, const char *name, struct error *error);
 /* Whatever the user's folder holds. name is one of the two above. */
 void theme_load_builtin(struct theme *theme, const char *name);
 
-/* Loads the one after it among screen_each_theme's. A broken one is passed over, and reported. */
+/* Visits the built-in themes, then the user's. One with a mistake has that for a description. */
+void screen_each_theme(void (*visit)(void *context, const char *name, const char *description),
+                       void *context);
+
+/* Loads the next one in that order. A broken one is passed over, and reported. */
 int theme_load_next(struct theme *theme, struct error *error);
 
 /* Text in the role ink, on a row or bar in the role paper, given so many colours. */

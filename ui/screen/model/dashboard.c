@@ -4,13 +4,14 @@
 
 #include "screen/model/playback.h"
 
-#define GLIMPSE (30 * NS_PER_MS) /* to the very first frame */
-#define HURRY (100 * NS_PER_MS)  /* to the one after that, and to the first after a change */
+#define FIRST_INTERVAL (30 * NS_PER_MS) /* to the very first frame */
+#define SHORT_INTERVAL                                                                             \
+    (100 * NS_PER_MS) /* to the one after that, and to the first after a change */
 #define MESSAGE_TIME (3 * NS_PER_SECOND)
 
 struct frame *dashboard_frame(const struct dashboard *dashboard)
 {
-    return playhead_frame(&dashboard->playhead, 0);
+    return scrollback_frame(&dashboard->scrollback, 0);
 }
 
 const struct plan *dashboard_plan(const struct dashboard *dashboard)
@@ -25,21 +26,20 @@ const struct baseline *dashboard_baseline(const struct dashboard *dashboard)
     return dashboard->marked ? dashboard->marked : dashboard->session->baseline;
 }
 
-const struct entry *dashboard_subject(const struct dashboard *dashboard)
+struct entry dashboard_current(const struct dashboard *dashboard)
 {
-    const struct details *details = &dashboard->details;
+    const struct entry *current = dashboard->focus ? list_current(dashboard->focus) : NULL;
+    struct frame *frame = dashboard_frame(dashboard);
 
-    return details->depth ? &details->subjects[details->depth - 1] : NULL;
-}
-
-struct roster *dashboard_task_roster(struct dashboard *dashboard)
-{
-    return dashboard->details.depth ? &dashboard->details.members : &dashboard->tasks;
+    if (current)
+        return *current;
+    return dashboard->view->subject.row ? dashboard->view->subject
+                                        : (struct entry){frame, frame_total(frame), 0};
 }
 
 /* The wanted kind of row if the frame has any, else the first of a range that it has. */
-static enum row_kind kind_at_hand(struct frame *frame, enum row_kind wanted, enum row_kind first,
-                                  enum row_kind last)
+static enum row_kind available_kind(struct frame *frame, enum row_kind wanted, enum row_kind first,
+                                    enum row_kind last)
 {
     for (enum row_kind kind = first; !frame_rows(frame, wanted)->count && kind <= last; kind++)
         if (frame_rows(frame, kind)->count)
@@ -52,78 +52,104 @@ static bool is_replay(const struct dashboard *dashboard)
     return !dashboard->session->machine;
 }
 
-bool dashboard_offers(const struct dashboard *dashboard, enum view view)
+bool dashboard_has_cpus(const struct dashboard *dashboard)
 {
-    if (view == VIEW_CORES)
-        return dashboard->cores.entries.count > dashboard->cores.totals;
-    if (view == VIEW_TASKS && is_replay(dashboard))
-        return dashboard->tasks.entries.count || *dashboard->filter.text || *dashboard->filter.user;
-    return true;
+    return dashboard->cores.entries.count > dashboard->cores.totals;
 }
 
-static void list_members(struct dashboard *dashboard, const struct row *subject)
+bool dashboard_has_tasks(const struct dashboard *dashboard)
 {
-    struct roster *members = &dashboard->details.members;
+    return !is_replay(dashboard) || dashboard->tasks.entries.count || *dashboard->filter.text ||
+           *dashboard->filter.user;
+}
 
-    if (subject->kind != ROW_PROCESS && subject->kind != ROW_CGROUP) {
-        roster_free(members);
-        return;
+bool dashboard_offers(const struct dashboard *dashboard, const struct view_ops *ops)
+{
+    return !ops->is_offered || (dashboard_frame(dashboard) && ops->is_offered(dashboard));
+}
+
+static void pop_view(struct dashboard *dashboard)
+{
+    struct view *view = dashboard->view;
+
+    dashboard->view = view->below;
+    if (view->below)
+        dashboard->focus = view->focus_below;
+    if (view->ops->close)
+        view->ops->close(view, dashboard);
+    entry_hold(&view->subject, NULL);
+    free(view);
+}
+
+void dashboard_open_view(struct dashboard *dashboard, const struct view_ops *ops)
+{
+    struct view *view = xcalloc(1, ops->size);
+    bool changes_rows = !ops->in_tab_cycle || ops->row_kinds;
+
+    *view = (struct view){.ops = ops, .tasks = &dashboard->tasks};
+    if (ops->in_tab_cycle) {
+        for (; dashboard->view; pop_view(dashboard))
+            changes_rows |= dashboard->view->below || dashboard->view->ops->row_kinds;
+        dashboard->settings.view = ops;
+    } else {
+        struct entry current = dashboard_current(dashboard);
+
+        entry_hold(&view->subject, &current);
+        if (dashboard->focus)
+            list_choose(dashboard->focus, dashboard->focus->cursor);
+        view->below = dashboard->view;
+        view->focus_below = dashboard->focus;
+        dashboard->focus = NULL;
     }
-    roster_list_tasks(members, &dashboard->playhead,
-                      subject->kind == ROW_PROCESS ? ROW_THREAD : ROW_PROCESS,
-                      &(struct task_filter){.within = subject});
+    dashboard->view = view;
+    if (changes_rows)
+        dashboard_request_rows(dashboard);
+    else
+        dashboard_refresh(dashboard);
 }
 
-/* A sort column that a new preset lacks gives way to the first one that it has. */
-static void keep_column(const struct dashboard *dashboard, struct roster *roster)
+void dashboard_close_view(struct dashboard *dashboard)
 {
-    const struct plan *plan = source_plan(dashboard->session->source);
-    const struct column *column = plan_column(plan, roster->column);
-
-    if (strchr(roster->column, ' ') || !plan->columns.count)
-        return;
-    if (!column || column->role == COLUMN_INPUT)
-        column = plan_column(plan, "busy_pct");
-    roster_choose_column(roster, (column ? column : plan->columns.at)->metric.name);
+    pop_view(dashboard);
+    dashboard_request_rows(dashboard);
 }
 
-static void keep_focus(struct dashboard *dashboard)
+bool dashboard_cross(struct dashboard *dashboard, enum request request, struct list *upper,
+                     bool upper_is_at_end, struct list *lower)
 {
-    struct roster *members = &dashboard->details.members;
-    enum view *view = &dashboard->settings.view;
+    struct list *from = dashboard->focus;
 
-    if (!dashboard_offers(dashboard, *view))
-        *view = VIEW_OVERVIEW;
-    if (dashboard_subject(dashboard))
-        dashboard->focus = dashboard->focus == members && members->entries.count ? members : NULL;
-    else if (*view == VIEW_CORES || !dashboard_offers(dashboard, VIEW_TASKS))
-        dashboard->focus = &dashboard->cores;
-    else if (*view == VIEW_TASKS || dashboard->focus != &dashboard->cores)
-        dashboard->focus = &dashboard->tasks;
+    if (request == REQUEST_UP && from == lower && lower->cursor == 0) {
+        list_rewind(lower);
+        dashboard->focus = upper;
+    } else if (request == REQUEST_DOWN && from == upper && upper_is_at_end &&
+               lower->entries.count) {
+        list_choose(lower, 0);
+        dashboard->focus = lower;
+    }
+    return dashboard->focus != from;
 }
 
 void dashboard_refresh(struct dashboard *dashboard)
 {
     struct frame *frame = dashboard_frame(dashboard);
-    const struct entry *subject = dashboard_subject(dashboard);
+    const struct plan *plan = source_plan(dashboard->session->source);
     enum row_kind tasks = dashboard->settings.tasks;
 
     if (!frame)
         return;
     if (is_replay(dashboard))
-        tasks = kind_at_hand(frame, tasks, ROW_PROCESS, ROW_CGROUP);
-    keep_column(dashboard, &dashboard->cores);
-    keep_column(dashboard, &dashboard->tasks);
-    keep_column(dashboard, &dashboard->details.members);
-    roster_list_cores(&dashboard->cores, frame,
-                      kind_at_hand(frame, dashboard->settings.grouping, ROW_CPU, ROW_SOCKET));
-    roster_list_tasks(&dashboard->tasks, &dashboard->playhead, tasks, &dashboard->filter);
-    if (subject)
-        list_members(dashboard, subject->row);
-    keep_focus(dashboard);
+        tasks = available_kind(frame, tasks, ROW_PROCESS, ROW_CGROUP);
+    list_keep_column(&dashboard->cores, plan);
+    list_keep_column(&dashboard->tasks, plan);
+    list_fill_cpus(&dashboard->cores, frame,
+                   available_kind(frame, dashboard->settings.grouping, ROW_CPU, ROW_SOCKET));
+    list_fill_tasks(&dashboard->tasks, &dashboard->scrollback, tasks, &dashboard->filter);
+    if (dashboard->view->ops->refresh)
+        dashboard->view->ops->refresh(dashboard->view, dashboard);
 }
 
-/* A short interval shows a change at once, but -n counts on whole ones. */
+/* Cuts one interval short to show a change at once, unless -n asks for whole intervals. */
 static void hurry(const struct session *session, uint64_t within)
 {
     if (!session->options->iterations)
@@ -136,10 +162,12 @@ void dashboard_request_rows(struct dashboard *dashboard)
     unsigned kinds = options_screen_rows(dashboard->session->options) | 1U << settings->tasks;
     struct error error;
 
-    if (!dashboard->transport.ended &&
+    for (const struct view *view = dashboard->view; view; view = view->below)
+        kinds |= view->ops->row_kinds;
+    if (!dashboard->playback.ended &&
         source_set_row_kinds(dashboard->session->source, kinds, &error) < 0)
         dashboard_warn(dashboard, "%s", error.message);
-    hurry(dashboard->session, HURRY);
+    hurry(dashboard->session, SHORT_INTERVAL);
     dashboard_refresh(dashboard);
 }
 
@@ -147,7 +175,7 @@ bool dashboard_select(struct dashboard *dashboard, const struct selection *selec
 {
     struct error error;
 
-    if (dashboard->transport.ended && !transport_can_seek(dashboard)) {
+    if (dashboard->playback.ended && !playback_can_seek(dashboard)) {
         dashboard_warn(dashboard, "There is nothing left to count.");
         return false;
     }
@@ -155,8 +183,8 @@ bool dashboard_select(struct dashboard *dashboard, const struct selection *selec
         dashboard_warn(dashboard, "%s", error.message);
         return false;
     }
-    hurry(dashboard->session, HURRY);
-    transport_follow_switch(dashboard);
+    hurry(dashboard->session, SHORT_INTERVAL);
+    playback_follow_switch(dashboard);
     dashboard->verdict = (struct verdict){0};
     return true;
 }
@@ -168,7 +196,7 @@ bool dashboard_select_preset(struct dashboard *dashboard, const char *name)
 
 void dashboard_post(struct dashboard *dashboard, bool is_warning)
 {
-    const struct frame *newest = history_at(&dashboard->playhead.recent, 0);
+    const struct frame *newest = history_at(&dashboard->scrollback.recent, 0);
 
     dashboard->message_is_warning = is_warning;
     dashboard->message_time = newest ? newest->time : 0;
@@ -189,14 +217,14 @@ void dashboard_show_dialog(struct dashboard *dashboard, struct dialog *dialog)
 
 void dashboard_take_frame(struct dashboard *dashboard, struct frame *frame)
 {
-    history_push(&dashboard->playhead.recent, frame);
-    if (frame->time < HURRY)
-        hurry(dashboard->session, HURRY);
+    history_push(&dashboard->scrollback.recent, frame);
+    if (frame->time < SHORT_INTERVAL)
+        hurry(dashboard->session, SHORT_INTERVAL);
     if (!dashboard->message_is_warning && frame->time - dashboard->message_time > MESSAGE_TIME)
         *dashboard->message.message = '\0';
-    if (dashboard->transport.seeking && frame->time >= dashboard->transport.sought) {
-        transport_arrive(dashboard);
-    } else if (!dashboard->playhead.is_frozen) {
+    if (dashboard->playback.seeking && frame->time >= dashboard->playback.sought) {
+        playback_arrive(dashboard);
+    } else if (!dashboard->scrollback.is_frozen) {
         verdict_update(&dashboard->verdict, frame);
         dashboard_refresh(dashboard);
     }
@@ -219,6 +247,7 @@ void dashboard_open(struct dashboard *dashboard, struct session *session,
     *dashboard = (struct dashboard){
         .session = session,
         .settings = *settings,
+        .focus = &dashboard->tasks,
         .tasks.inverted = settings->inverted,
         .filter.kernel_threads = settings->kernel_threads,
         .message = settings->problem,
@@ -226,21 +255,21 @@ void dashboard_open(struct dashboard *dashboard, struct session *session,
     };
     memcpy(dashboard->tasks.column, settings->sort, sizeof settings->sort);
     apply_options(&dashboard->settings, session->options);
-    transport_start(dashboard);
+    playback_start(dashboard);
+    dashboard_open_view(dashboard, settings->view);
     dashboard_request_rows(dashboard);
-    if (!session->recorder) /* it is too rough to keep */
-        hurry(session, GLIMPSE);
+    if (!session->recorder) /* so short a frame is too rough to record */
+        hurry(session, FIRST_INTERVAL);
 }
 
 void dashboard_close(struct dashboard *dashboard)
 {
     dashboard_show_dialog(dashboard, NULL);
-    for (size_t i = 0; i < DETAILS_MOST_DEPTH; i++)
-        entry_hold(&dashboard->details.subjects[i], NULL);
-    roster_free(&dashboard->details.members);
-    roster_free(&dashboard->tasks);
-    roster_free(&dashboard->cores);
+    while (dashboard->view)
+        pop_view(dashboard);
+    list_free(&dashboard->tasks);
+    list_free(&dashboard->cores);
     baseline_free(dashboard->marked);
-    playhead_free(&dashboard->playhead);
+    scrollback_free(&dashboard->scrollback);
     array_free(&dashboard->hotspots);
 }

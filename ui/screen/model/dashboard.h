@@ -1,24 +1,22 @@
-/* All that the screen shows, and where the user is in it. It knows nothing of the terminal. */
+/*
+ * The state of the screen: the frames, the lists, the open views and the cursor. Views and dialogs
+ * draw from it and keys change it. It knows nothing of the terminal, so tests can run it in memory.
+ */
 #pragma once
 
 #include "hwtop/verdict.h"
-#include "screen/draw/grid.h"
-#include "screen/keys.h"
-#include "screen/model/list.h"
+#include "screen/model/settings.h"
 #include "session/session.h"
 
-#define DETAILS_MOST_DEPTH 3 /* a cgroup, its process, its thread */
-
-struct dashboard;
-
-/* A place that answers the mouse. Drawing notes them, so they are good until it next happens. */
+/* A place that answers the mouse. Each drawing of the screen lists them anew. */
 struct hotspot {
     struct area area;
     void (*click)(struct dashboard *dashboard, const struct hotspot *spot); /* or NULL */
-    struct roster *roster;
+    struct list *list;
     size_t index;
     const char *name;
-    int x; /* of the click, from the left of the area */
+    int key; /* pressed after click is called; or 0 */
+    int x;   /* of the click, from the left of the area */
 };
 
 /* Something on top of the view, which takes the keys. It is the start of a larger allocation. */
@@ -30,16 +28,7 @@ struct dialog {
     int lines;          /* of that, as last drawn */
 };
 
-struct details {
-    struct entry subjects[DETAILS_MOST_DEPTH]; /* the last is on show; Esc goes back */
-    size_t depth;
-    size_t cursor, top, metric_count;
-    bool is_new; /* so the cursor has yet to go to the bottleneck */
-    struct roster members;
-    struct roster *came_from;
-};
-
-struct transport {
+struct playback {
     bool paused, ended;
     bool seeking; /* taking frames as fast as they come, up to the time sought */
     uint64_t sought;
@@ -49,17 +38,16 @@ struct transport {
 struct dashboard {
     struct session *session;
     struct screen_settings settings;
-    struct playhead playhead;
-    struct transport transport;
+    struct scrollback scrollback;
+    struct playback playback;
     struct verdict verdict;
     struct baseline *marked; /* by b; it stands in for the session's */
 
-    struct roster cores, tasks;
-    struct roster *focus; /* the list with the cursor; NULL among the metrics of the details */
+    struct list cores, tasks;
+    struct list *focus; /* the list with the cursor; NULL if the view has a cursor of its own */
     struct task_filter filter;
     char search[128];
-    struct details details;
-    size_t first_chart;
+    struct view *view; /* the one on top */
     struct dialog *dialog;
 
     struct error message; /* in place of the key bar, for a moment; "" for none */
@@ -74,23 +62,28 @@ void dashboard_close(struct dashboard *dashboard);
 
 /* Takes a reference of its own. */
 void dashboard_take_frame(struct dashboard *dashboard, struct frame *frame);
-void dashboard_take_input(struct dashboard *dashboard, struct input input);
-
-/* Also tells the source which tasks are visible. */
-void dashboard_draw(struct dashboard *dashboard, struct area screen);
 
 /* For views, dialogs and controls */
 
 struct frame *dashboard_frame(const struct dashboard *dashboard); /* NULL before the first */
 const struct plan *dashboard_plan(const struct dashboard *dashboard);
 const struct baseline *dashboard_baseline(const struct dashboard *dashboard); /* or NULL */
-const struct entry *dashboard_subject(const struct dashboard *dashboard); /* of details, or NULL */
 
-/* The list of tasks in sight: all of them, or the members of the subject. */
-struct roster *dashboard_task_roster(struct dashboard *dashboard);
+/* The row under the cursor, or else the view's subject, or else the total. It is only borrowed. */
+struct entry dashboard_current(const struct dashboard *dashboard);
 
-/* Whether the frames hold anything for this view. */
-bool dashboard_offers(const struct dashboard *dashboard, enum view view);
+/* Whether the frames hold anything for these panels, or for this view. */
+bool dashboard_has_cpus(const struct dashboard *dashboard);
+bool dashboard_has_tasks(const struct dashboard *dashboard);
+bool dashboard_offers(const struct dashboard *dashboard, const struct view_ops *ops);
+
+/* A view in Tab's cycle closes all others. Only a view that opened on top can be closed. */
+void dashboard_open_view(struct dashboard *dashboard, const struct view_ops *ops);
+void dashboard_close_view(struct dashboard *dashboard);
+
+/* Moves the focus between two lists if Up or Down leads across their border, and says if it did. */
+bool dashboard_cross(struct dashboard *dashboard, enum request request, struct list *upper,
+                     bool upper_is_at_end, struct list *lower);
 
 /* Lists the rows again, after a change of frame, order or filter. */
 void dashboard_refresh(struct dashboard *dashboard);

@@ -29,46 +29,57 @@ static bool rows_are_same(const struct row *a, const struct row *b)
     return a->kind == b->kind && a->birth == b->birth && strcmp(a->id, b->id) == 0;
 }
 
-static void add_entry(struct roster *roster, struct frame *frame, const struct row *row)
+static void add_entry(struct list *list, struct frame *frame, const struct row *row)
 {
-    *array_push(&roster->entries) = (struct entry){frame_ref(frame), row, 0};
+    *array_push(&list->entries) = (struct entry){frame_ref(frame), row, 0};
 }
 
-static void start_over(struct roster *roster, enum row_kind kind)
+static void start_over(struct list *list, enum row_kind kind)
 {
-    array_each (entry, &roster->entries)
+    array_each (entry, &list->entries)
         frame_unref(entry->frame);
-    roster->entries.count = 0;
-    roster->kind = kind;
+    list->entries.count = 0;
+    list->kind = kind;
 }
 
-static void place_cursor(struct roster *roster)
+static void place_cursor(struct list *list)
 {
-    roster->cursor = MIN(roster->cursor, MAX(roster->entries.count, 1) - 1);
-    for (size_t i = 0; roster->chosen.row && i < roster->entries.count; i++) {
-        if (rows_are_same(roster->entries.at[i].row, roster->chosen.row)) {
-            roster_choose(roster, i);
+    list->cursor = MIN(list->cursor, MAX(list->entries.count, 1) - 1);
+    for (size_t i = 0; list->chosen.row && i < list->entries.count; i++) {
+        if (rows_are_same(list->entries.at[i].row, list->chosen.row)) {
+            list_choose(list, i);
             return;
         }
     }
-    entry_hold(&roster->chosen, NULL);
+    entry_hold(&list->chosen, NULL);
 }
 
-static void add_rows(struct roster *roster, struct frame *frame, enum row_kind kind)
+static void add_rows(struct list *list, struct frame *frame, enum row_kind kind)
 {
     array_each (row, frame_rows(frame, kind))
-        add_entry(roster, frame, *row);
+        add_entry(list, frame, *row);
 }
 
-void roster_list_cores(struct roster *roster, struct frame *frame, enum row_kind kind)
+void list_keep_column(struct list *list, const struct plan *plan)
 {
-    start_over(roster, kind);
-    add_entry(roster, frame, frame_total(frame));
+    const struct column *column = plan_column(plan, list->column);
+
+    if (strchr(list->column, ' ') || !plan->columns.count)
+        return;
+    if (!column || column->role == COLUMN_INPUT)
+        column = plan_column(plan, "busy_pct");
+    list_choose_column(list, (column ? column : plan->columns.at)->metric.name);
+}
+
+void list_fill_cpus(struct list *list, struct frame *frame, enum row_kind kind)
+{
+    start_over(list, kind);
+    add_entry(list, frame, frame_total(frame));
     if (frame->plan->machine->core_type_count > 1 && kind != ROW_PMU)
-        add_rows(roster, frame, ROW_PMU);
-    roster->totals = roster->entries.count;
-    add_rows(roster, frame, kind);
-    place_cursor(roster);
+        add_rows(list, frame, ROW_PMU);
+    list->totals = list->entries.count;
+    add_rows(list, frame, kind);
+    place_cursor(list);
 }
 
 static bool row_mentions(const struct row *row, const char *text)
@@ -93,7 +104,7 @@ static bool passes(const struct row *row, const struct task_filter *filter)
 }
 
 /* Whether this is the first time that the row is offered. */
-static bool is_news(struct map *seen, struct row *row)
+static bool is_first_seen(struct map *seen, struct row *row)
 {
     uint64_t key = hash_text(row->id) + row->birth;
 
@@ -103,113 +114,133 @@ static bool is_news(struct map *seen, struct row *row)
     return true;
 }
 
-static void gather_tasks(struct roster *roster, const struct playhead *playhead,
+static void gather_tasks(struct list *list, const struct scrollback *scrollback,
                          const struct task_filter *filter)
 {
-    const struct row *chosen = roster->chosen.row;
+    const struct row *chosen = list->chosen.row;
     struct map seen = {0};
     struct frame *frame;
 
-    for (size_t age = 0; age < LINGER_FRAMES && (frame = playhead_frame(playhead, age)); age++) {
+    for (size_t age = 0; age < LINGER_FRAMES && (frame = scrollback_frame(scrollback, age));
+         age++) {
         if (seen.count >= LINGER_MOST_ROWS)
             break;
-        array_each (row, frame_rows(frame, roster->kind))
-            if (is_news(&seen, *row) && (age == 0 || !(*row)->exited) && passes(*row, filter))
-                add_entry(roster, frame, *row);
+        array_each (row, frame_rows(frame, list->kind))
+            if (is_first_seen(&seen, *row) && (age == 0 || !(*row)->exited) && passes(*row, filter))
+                add_entry(list, frame, *row);
     }
     map_free(&seen);
-    if (!chosen || chosen->kind != roster->kind || !passes(chosen, filter))
+    if (!chosen || chosen->kind != list->kind || !passes(chosen, filter))
         return;
-    array_each (entry, &roster->entries)
+    array_each (entry, &list->entries)
         if (rows_are_same(entry->row, chosen))
             return;
-    add_entry(roster, roster->chosen.frame, chosen);
+    add_entry(list, list->chosen.frame, chosen);
 }
 
 /* Numbers fall and texts rise. A row with no number comes last either way. */
 static int compare_entries(const void *left, const void *right, void *context)
 {
     const struct entry *a = left, *b = right;
-    const struct roster *roster = context;
+    const struct list *list = context;
     int by_id = strverscmp(a->row->id, b->row->id), order;
 
     if (isnan(a->order) != isnan(b->order))
         return isnan(a->order) ? 1 : -1;
-    if (strcmp(roster->column, SORT_BY_ID) == 0)
+    if (strcmp(list->column, SORT_BY_ID) == 0)
         order = by_id;
-    else if (strcmp(roster->column, SORT_BY_USER) == 0)
+    else if (strcmp(list->column, SORT_BY_USER) == 0)
         order = strcmp(a->row->user, b->row->user);
-    else if (strcmp(roster->column, SORT_BY_NAME) == 0)
+    else if (strcmp(list->column, SORT_BY_NAME) == 0)
         order = strcasecmp(a->row->name, b->row->name);
     else
         order = (a->order < b->order) - (a->order > b->order);
-    return !order ? by_id : roster->inverted ? -order : order;
+    return !order ? by_id : list->inverted ? -order : order;
 }
 
-static void sort_tasks(struct roster *roster, const struct frame *shown)
+static void sort_tasks(struct list *list, const struct frame *shown)
 {
-    const struct column *column = plan_column(shown->plan, roster->column);
+    const struct column *column = plan_column(shown->plan, list->column);
 
-    array_each (entry, &roster->entries) {
+    array_each (entry, &list->entries) {
         if (!column)
             break;
         struct value value = entry->frame == shown ? value_on_screen(shown, entry->row, column)
                                                    : (struct value){.missing = MISSING_IDLE};
         entry->order = value.missing ? NAN : value.number;
     }
-    if (roster->entries.count > 1)
-        qsort_r(roster->entries.at, roster->entries.count, sizeof(struct entry), compare_entries,
-                roster);
+    if (list->entries.count > 1)
+        qsort_r(list->entries.at, list->entries.count, sizeof(struct entry), compare_entries, list);
 }
 
-void roster_list_tasks(struct roster *roster, const struct playhead *playhead, enum row_kind kind,
-                       const struct task_filter *filter)
+void list_fill_tasks(struct list *list, const struct scrollback *scrollback, enum row_kind kind,
+                     const struct task_filter *filter)
 {
-    start_over(roster, kind);
-    gather_tasks(roster, playhead, filter);
-    sort_tasks(roster, playhead_frame(playhead, 0));
-    place_cursor(roster);
+    start_over(list, kind);
+    gather_tasks(list, scrollback, filter);
+    sort_tasks(list, scrollback_frame(scrollback, 0));
+    place_cursor(list);
 }
 
-const struct entry *roster_current(const struct roster *roster)
+const struct entry *list_current(const struct list *list)
 {
-    return roster->cursor < roster->entries.count ? &roster->entries.at[roster->cursor] : NULL;
+    return list->cursor < list->entries.count ? &list->entries.at[list->cursor] : NULL;
 }
 
-void roster_choose(struct roster *roster, size_t index)
+void list_choose(struct list *list, size_t index)
 {
-    roster->cursor = index;
-    entry_hold(&roster->chosen, roster_current(roster));
+    list->cursor = index;
+    entry_hold(&list->chosen, list_current(list));
 }
 
-void roster_choose_column(struct roster *roster, const char *key)
+void list_move(struct list *list, enum request request)
 {
-    if (key != roster->column)
-        snprintf(roster->column, sizeof roster->column, "%s", key);
+    size_t cursor = list->cursor, stride = MAX(list->down, 1);
+
+    if (request == REQUEST_DOWN && cursor >= list->totals)
+        cursor += stride - 1;
+    else if (request == REQUEST_UP && cursor >= list->totals)
+        cursor -= MIN(stride - 1, cursor - list->totals);
+    request_moves(request, &cursor, list->entries.count, list->lines * (int)stride);
+    if (request == REQUEST_FIRST)
+        list_rewind(list);
+    else
+        list_choose(list, cursor);
 }
 
-void roster_rewind(struct roster *roster)
+bool list_is_at_end(const struct list *list)
 {
-    roster->cursor = 0;
-    entry_hold(&roster->chosen, NULL);
+    return list->cursor + (list->cursor < list->totals ? 1 : list->down) >= list->entries.count;
 }
 
-bool roster_search(struct roster *roster, const char *text, size_t from)
+void list_choose_column(struct list *list, const char *key)
 {
-    for (size_t i = 0; i < roster->entries.count; i++) {
-        size_t index = (from + i) % roster->entries.count;
+    if (key != list->column)
+        snprintf(list->column, sizeof list->column, "%s", key);
+}
 
-        if (row_mentions(roster->entries.at[index].row, text)) {
-            roster_choose(roster, index);
+void list_rewind(struct list *list)
+{
+    list->cursor = 0;
+    entry_hold(&list->chosen, NULL);
+}
+
+bool list_search(struct list *list, const char *text, size_t from)
+{
+    for (size_t i = 0; i < list->entries.count; i++) {
+        size_t index = (from + i) % list->entries.count;
+
+        if (row_mentions(list->entries.at[index].row, text)) {
+            list_choose(list, index);
             return true;
         }
     }
     return false;
 }
 
-void roster_free(struct roster *roster)
+void list_free(struct list *list)
 {
-    roster_rewind(roster);
-    start_over(roster, roster->kind);
-    array_free(&roster->entries);
+    list_rewind(list);
+    start_over(list, list->kind);
+    array_free(&list->entries);
 }

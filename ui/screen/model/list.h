@@ -1,8 +1,14 @@
-/* The rows of one list on the screen, in order, and a cursor that stays on its row. */
+/*
+ * The sorted rows of one table on the screen, and its cursor. The dashboard and the views fill
+ * their lists again after each frame and key. Once the user has moved the cursor, it follows its
+ * row through every new order.
+ */
 #pragma once
 
+#include "screen/keys.h"
 #include "screen/model/scrollback.h"
-#include "screen/screen.h"
+
+#define SORT_KEY_SIZE 256
 
 /* Sort keys besides column names, which hold no space. */
 #define SORT_BY_ID "by id"
@@ -23,7 +29,7 @@ struct task_filter {
     const struct row *within; /* a process or cgroup that the tasks are part of; or NULL */
 };
 
-struct roster {
+struct list {
     enum row_kind kind;
     ARRAY(struct entry) entries;
     size_t totals; /* the first so many entries are sums of the others */
@@ -39,26 +45,35 @@ struct roster {
 };
 
 /* The total, one for each core type of a hybrid, then the CPUs in groups of this kind. */
-void roster_list_cores(struct roster *roster, struct frame *frame, enum row_kind kind);
+void list_fill_cpus(struct list *list, struct frame *frame, enum row_kind kind);
 
 /* Sorted. Tasks that ran a little earlier stay listed, in the frame where they last did. */
-void roster_list_tasks(struct roster *roster, const struct playhead *playhead, enum row_kind kind,
-                       const struct task_filter *filter);
+void list_fill_tasks(struct list *list, const struct scrollback *scrollback, enum row_kind kind,
+                     const struct task_filter *filter);
 
-const struct entry *roster_current(const struct roster *roster); /* NULL if it is empty */
+const struct entry *list_current(const struct list *list); /* NULL if it is empty */
 
 /* Puts the cursor on an entry, and keeps it on that row from then on. */
-void roster_choose(struct roster *roster, size_t index);
+void list_choose(struct list *list, size_t index);
 
-void roster_choose_column(struct roster *roster, const char *key);
+/* Moves the cursor if the request is a vertical move. */
+void list_move(struct list *list, enum request request);
+
+/* Whether the cursor is on the last line. */
+bool list_is_at_end(const struct list *list);
+
+void list_choose_column(struct list *list, const char *key);
+
+/* A sort column that the plan lacks gives way to Busy, or else to its first column. */
+void list_keep_column(struct list *list, const struct plan *plan);
 
 /* Lets go of the row, and returns the cursor to the top. */
-void roster_rewind(struct roster *roster);
+void list_rewind(struct list *list);
 
 /* Chooses the next match from this index on, wrapping around. Returns false if there is none. */
-bool roster_search(struct roster *roster, const char *text, size_t from);
+bool list_search(struct list *list, const char *text, size_t from);
 
-void roster_free(struct roster *roster);
+void list_free(struct list *list);
 
 /* Replaces an entry by a copy of another, or by an empty one if from is NULL. */
 void entry_hold(struct entry *held, const struct entry *from);

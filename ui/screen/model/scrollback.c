@@ -1,58 +1,58 @@
 #include "screen/model/scrollback.h"
 
-const struct history *playhead_history(const struct playhead *playhead)
+const struct history *scrollback_history(const struct scrollback *scrollback)
 {
-    return playhead->is_frozen ? &playhead->frozen : &playhead->recent;
+    return scrollback->is_frozen ? &scrollback->frozen : &scrollback->recent;
 }
 
-struct frame *playhead_frame(const struct playhead *playhead, size_t before)
+struct frame *scrollback_frame(const struct scrollback *scrollback, size_t before)
 {
-    return history_at(playhead_history(playhead), playhead->age + before);
+    return history_at(scrollback_history(scrollback), scrollback->age + before);
 }
 
-void playhead_freeze(struct playhead *playhead)
+void scrollback_freeze(struct scrollback *scrollback)
 {
-    for (size_t age = playhead->recent.count; !playhead->is_frozen && age-- > 0;)
-        history_push(&playhead->frozen, history_at(&playhead->recent, age));
-    playhead->is_frozen = true;
+    for (size_t age = scrollback->recent.count; !scrollback->is_frozen && age-- > 0;)
+        history_push(&scrollback->frozen, history_at(&scrollback->recent, age));
+    scrollback->is_frozen = true;
 }
 
-void playhead_thaw(struct playhead *playhead)
+void scrollback_thaw(struct scrollback *scrollback)
 {
-    history_clear(&playhead->frozen);
-    playhead->age = 0;
-    playhead->is_frozen = false;
+    history_clear(&scrollback->frozen);
+    scrollback->age = 0;
+    scrollback->is_frozen = false;
 }
 
-bool playhead_step_back(struct playhead *playhead)
+bool scrollback_step_back(struct scrollback *scrollback)
 {
-    if (!playhead_frame(playhead, 1))
+    if (!scrollback_frame(scrollback, 1))
         return false;
-    playhead->age++;
+    scrollback->age++;
     return true;
 }
 
-bool playhead_step_ahead(struct playhead *playhead)
+bool scrollback_step_ahead(struct scrollback *scrollback)
 {
-    const struct frame *shown = playhead_frame(playhead, 0);
+    const struct frame *shown = scrollback_frame(scrollback, 0);
 
-    if (playhead->age > 0) {
-        playhead->age--;
+    if (scrollback->age > 0) {
+        scrollback->age--;
         return true;
     }
-    for (size_t age = playhead->recent.count; age-- > 0;) {
-        struct frame *frame = history_at(&playhead->recent, age);
+    for (size_t age = scrollback->recent.count; age-- > 0;) {
+        struct frame *frame = history_at(&scrollback->recent, age);
 
         if (!shown || frame->time > shown->time) {
-            history_push(&playhead->frozen, frame);
+            history_push(&scrollback->frozen, frame);
             return true;
         }
     }
     return false;
 }
 
-void playhead_free(struct playhead *playhead)
+void scrollback_free(struct scrollback *scrollback)
 {
-    playhead_thaw(playhead);
-    history_clear(&playhead->recent);
+    scrollback_thaw(scrollback);
+    history_clear(&scrollback->recent);
 }

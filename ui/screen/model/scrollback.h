@@ -1,10 +1,13 @@
-/* The frame on show, and those before it. Frames keep coming in while the view is frozen. */
+/*
+ * The frame on show and those before it, for lists and charts. Frames keep coming in while the view
+ * is frozen, so freezing takes a copy from which nothing expires.
+ */
 #pragma once
 
 #include "hwtop/history.h"
 
 /* Zeroed, it is empty and follows the newest frame. */
-struct playhead {
+struct scrollback {
     struct history recent;
     struct history frozen; /* a copy, so that what is on show never expires */
     size_t age;            /* of the frame on show, in the copy */
@@ -12,16 +15,16 @@ struct playhead {
 };
 
 /* The frame on show, or one so many before it; NULL past the oldest. */
-struct frame *playhead_frame(const struct playhead *playhead, size_t before);
+struct frame *scrollback_frame(const struct scrollback *scrollback, size_t before);
 
-/* The frames that playhead_frame and playhead.age count in. */
-const struct history *playhead_history(const struct playhead *playhead);
+/* The frames that scrollback_frame and scrollback.age count in. */
+const struct history *scrollback_history(const struct scrollback *scrollback);
 
-void playhead_freeze(struct playhead *playhead);
-void playhead_thaw(struct playhead *playhead);
+void scrollback_freeze(struct scrollback *scrollback);
+void scrollback_thaw(struct scrollback *scrollback);
 
 /* Each moves a frozen view by one frame, and returns false if there is none to move to. */
-bool playhead_step_back(struct playhead *playhead);
-bool playhead_step_ahead(struct playhead *playhead);
+bool scrollback_step_back(struct scrollback *scrollback);
+bool scrollback_step_ahead(struct scrollback *scrollback);
 
-void playhead_free(struct playhead *playhead);
+void scrollback_free(struct scrollback *scrollback);

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "screen/views/views.h"
 #include "screen/widgets/widgets.h"
 
 #define LABEL_WIDTH 18
@@ -10,6 +11,7 @@
 #define TREE_MOST_DEPTH 3
 #define SIDE_BY_SIDE_WIDTH 100
 #define CHART_LEAST_HEIGHT 8
+#define PAGE_LINES 3
 
 struct metric_line {
     const struct column *column;
@@ -17,7 +19,12 @@ struct metric_line {
     bool is_last; /* of its parent's shares */
 };
 
-struct sheet {
+struct details {
+    struct view view;
+    size_t cursor, top;  /* among the lines; they have the cursor while no list has the focus */
+    struct list members; /* the threads of a process, or the processes of a cgroup */
+
+    /* As of the frame on show. */
     struct dashboard *dashboard;
     struct frame *frame;
     const struct row *known; /* as it was last seen */
@@ -27,66 +34,55 @@ struct sheet {
     ARRAY(struct metric_line) lines;
 };
 
-struct words row_title(const struct frame *frame, const struct row *row)
+static void add_line(struct details *details, const struct column *column, int depth)
 {
-    struct words title;
-
-    if (row->kind == ROW_TOTAL)
-        snprintf(title.text, sizeof title.text, "%s", *frame->target ? frame->target : "all CPUs");
-    else if (row->pid > 0)
-        snprintf(title.text, sizeof title.text, "%s (%s)", row->name, row->id);
-    else
-        snprintf(title.text, sizeof title.text, "%s", row->name);
-    return title;
-}
-
-static void add_line(struct sheet *sheet, const struct column *column, int depth)
-{
-    array_each (line, &sheet->lines)
+    array_each (line, &details->lines)
         if (line->column == column)
             return;
-    *array_push(&sheet->lines) = (struct metric_line){column, depth, false};
+    *array_push(&details->lines) = (struct metric_line){column, depth, false};
 }
 
-static void add_share(struct sheet *sheet, const struct column *share, int depth)
+static void add_share(struct details *details, const struct column *share, int depth)
 {
     size_t last = 0;
 
-    add_line(sheet, share, depth);
-    array_each (column, &sheet->frame->plan->columns) {
+    add_line(details, share, depth);
+    array_each (column, &details->frame->plan->columns) {
         if (depth < TREE_MOST_DEPTH && strcmp(column->metric.parent, share->metric.name) == 0) {
-            last = sheet->lines.count;
-            add_share(sheet, column, depth + 1);
+            last = details->lines.count;
+            add_share(details, column, depth + 1);
         }
     }
-    if (last && last < sheet->lines.count)
-        sheet->lines.at[last].is_last = true;
+    if (last && last < details->lines.count)
+        details->lines.at[last].is_last = true;
 }
 
-static void list_lines(struct sheet *sheet)
+static void list_lines(struct details *details)
 {
-    for (size_t i = 0; i < sheet->stack.count; i++)
-        add_share(sheet, sheet->stack.columns[i], 0);
-    array_each (column, &sheet->frame->plan->columns)
-        if (column->row_kinds & 1U << sheet->known->kind &&
+    details->lines.count = 0;
+    for (size_t i = 0; i < details->stack.count; i++)
+        add_share(details, details->stack.columns[i], 0);
+    array_each (column, &details->frame->plan->columns)
+        if (column->row_kinds & 1U << details->known->kind &&
             (column_is_listed(column) || (column->role == COLUMN_CONTEXT && !column->missing)))
-            add_line(sheet, column, 0);
+            add_line(details, column, 0);
 }
 
 static void click_line(struct dashboard *dashboard, const struct hotspot *spot)
 {
     dashboard->focus = NULL;
-    dashboard->details.cursor = spot->index;
+    ((struct details *)dashboard->view)->cursor = spot->index;
 }
 
-static void draw_label(const struct sheet *sheet, const struct metric_line *line, struct area area)
+static void draw_label(const struct details *details, const struct metric_line *line,
+                       struct area area)
 {
     const struct metric *metric = &line->column->metric;
-    bool is_bottleneck = line->column == sheet->bottleneck;
+    bool is_bottleneck = line->column == details->bottleneck;
 
-    for (size_t i = 0; i < sheet->stack.count; i++)
-        if (sheet->stack.columns[i] == line->column)
-            meter_swatch(area_part(area, 0, 0, 1, 1), &sheet->stack.segments[i]);
+    for (size_t i = 0; i < details->stack.count; i++)
+        if (details->stack.columns[i] == line->column)
+            meter_swatch(area_part(area, 0, 0, 1, 1), &details->stack.segments[i]);
     cut_left(&area, 2 * MAX(line->depth, 1));
     if (line->depth)
         put(&area, ROLE_BORDER, line->is_last ? "└ " : "├ ");
@@ -97,39 +93,39 @@ static void draw_label(const struct sheet *sheet, const struct metric_line *line
         put(&area, ROLE_WARNING, " ◀");
 }
 
-static void draw_line(const struct sheet *sheet, const struct metric_line *line, struct area area)
+static void draw_line(const struct details *details, const struct metric_line *line,
+                      struct area area)
 {
     const struct column *column = line->column;
-    struct value value = value_on_screen(sheet->frame, sheet->row, column);
+    struct value value = value_on_screen(details->frame, details->row, column);
     double scale = column->metric.full_scale;
 
-    draw_label(sheet, line, cut_left(&area, MAX(LABEL_WIDTH, area.width / 4)));
-    cut_left(&area, NUMBER_WIDTH - figure_width(column));
-    figure_put_compared(&area, sheet->frame, sheet->row, column, value,
-                        dashboard_baseline(sheet->dashboard));
+    draw_label(details, line, cut_left(&area, MAX(LABEL_WIDTH, area.width / 4)));
+    cut_left(&area, NUMBER_WIDTH - number_width(column));
+    number_put_compared(&area, details->frame, details->row, column, value,
+                        dashboard_baseline(details->dashboard));
     cut_left(&area, 1);
     struct area bar = cut_left(&area, area.width >= 2 * BAR_WIDTH ? BAR_WIDTH : 0);
 
     if (!value.missing && scale > 0)
-        meter_bar(bar, stack_ink(&sheet->stack, column, figure_ink(column, value.number / scale)),
+        meter_bar(bar, stack_ink(&details->stack, column, number_ink(column, value.number / scale)),
                   value.number / scale);
     cut_left(&area, bar.width ? 2 : 0);
-    charts_draw_sparkline(sheet->dashboard, sheet->known, column, area);
+    sparkline_draw(details->dashboard, details->known, column, area);
 }
 
-static void draw_lines(const struct sheet *sheet, struct area area)
+static void draw_lines(struct details *details, struct area area)
 {
-    struct dashboard *dashboard = sheet->dashboard;
-    struct details *details = &dashboard->details;
+    struct dashboard *dashboard = details->dashboard;
 
-    details->top = layout_scroll(details->top, details->cursor, sheet->lines.count, area.height);
-    for (size_t i = details->top; i < sheet->lines.count && area.height > 0; i++) {
+    details->top = layout_scroll(details->top, details->cursor, details->lines.count, area.height);
+    for (size_t i = details->top; i < details->lines.count && area.height > 0; i++) {
         struct area line = cut_top(&area, 1);
 
         if (i == details->cursor && !dashboard->focus)
             line = area_clear(line, ROLE_SELECTION);
         dashboard_add_hotspot(dashboard, (struct hotspot){line, click_line, .index = i});
-        draw_line(sheet, &sheet->lines.at[i], line);
+        draw_line(details, &details->lines.at[i], line);
     }
 }
 
@@ -142,91 +138,129 @@ static void put_fact(struct area *line, const char *label, enum role ink, const 
     cut_left(line, 3);
 }
 
-static void draw_facts(const struct sheet *sheet, struct area line)
+static void draw_facts(const struct details *details, struct area line)
 {
-    const struct row *row = sheet->row ? sheet->row : sheet->known;
-    int main_type = sheet->row ? row_main_core_type(sheet->frame, row) : ANY_CORE_TYPE;
+    const struct row *row = details->row ? details->row : details->known;
+    int main_type = details->row ? row_main_core_type(details->frame, row) : ANY_CORE_TYPE;
 
     cut_left(&line, 1);
     put_fact(&line, "bound by", ROLE_WARNING,
-             sheet->bottleneck ? sheet->bottleneck->metric.bound : "");
-    if (main_type != ANY_CORE_TYPE && sheet->stack.count)
+             details->bottleneck ? details->bottleneck->metric.bound : "");
+    if (main_type != ANY_CORE_TYPE && details->stack.count)
         put_fact(&line, "top-down of core type", ROLE_TEXT,
-                 sheet->frame->plan->machine->core_types[main_type].label);
+                 details->frame->plan->machine->core_types[main_type].label);
     put_fact(&line, "state", ROLE_WARNING,
-             row->exited  ? "exited"
-             : sheet->row ? ""
-                          : "not running");
+             row->exited    ? "exited"
+             : details->row ? ""
+                            : "not running");
     put_fact(&line, "user", ROLE_TEXT, row->user);
     put_fact(&line, "path", ROLE_TEXT, row->kind == ROW_CGROUP ? row->id : "");
     put_fact(&line, "command", ROLE_TEXT, row->command);
     put_fact(&line, "cgroup", ROLE_TEXT, row->cgroup);
 }
 
-static struct sheet sheet_open(struct dashboard *dashboard)
+static void refresh(struct view *view, struct dashboard *dashboard)
 {
-    const struct entry *subject = dashboard_subject(dashboard);
-    struct sheet sheet = {.dashboard = dashboard,
-                          .frame = dashboard_frame(dashboard),
-                          .known = subject->row,
-                          .row = row_in_frame(subject->row, dashboard_frame(dashboard)),
-                          .stack = stack_of(dashboard_plan(dashboard))};
+    struct details *details = (struct details *)view;
+    const struct row *subject = view->subject.row;
+    bool is_new = !details->frame;
 
-    if (sheet.row)
-        sheet.bottleneck = verdict_bound_by(sheet.frame, sheet.row);
-    list_lines(&sheet);
-    for (size_t i = 0; dashboard->details.is_new && i < sheet.lines.count; i++)
-        if (sheet.lines.at[i].column == sheet.bottleneck)
-            dashboard->details.cursor = i;
-    dashboard->details.is_new = false;
-    dashboard->details.metric_count = sheet.lines.count;
-    dashboard->details.cursor = MIN(dashboard->details.cursor, MAX(sheet.lines.count, 1) - 1);
-    return sheet;
+    details->dashboard = dashboard;
+    details->frame = dashboard_frame(dashboard);
+    details->known = subject;
+    details->row = row_in_frame(subject, details->frame);
+    details->stack = stack_of(details->frame->plan);
+    details->bottleneck = details->row ? verdict_bound_by(details->frame, details->row) : NULL;
+    list_lines(details);
+    for (size_t i = 0; is_new && i < details->lines.count; i++)
+        if (details->lines.at[i].column == details->bottleneck)
+            details->cursor = i;
+    details->cursor = MIN(details->cursor, MAX(details->lines.count, 1) - 1);
+
+    view->tasks = &details->members;
+    list_keep_column(view->tasks, source_plan(dashboard->session->source));
+    if (subject->kind == ROW_PROCESS || subject->kind == ROW_CGROUP)
+        list_fill_tasks(view->tasks, &dashboard->scrollback,
+                        subject->kind == ROW_PROCESS ? ROW_THREAD : ROW_PROCESS,
+                        &(struct task_filter){.within = subject});
+    if (!details->members.entries.count)
+        dashboard->focus = NULL;
 }
 
 /* That of the longest, so that nothing jumps as the cursor moves. */
-static int working_height(const struct sheet *sheet, int width, enum framing framing)
+static int formula_panel_height(const struct details *details, int width, enum framing framing)
 {
     int lines = 0;
 
-    array_each (line, &sheet->lines)
-        lines = MAX(
-            lines, working_lines(sheet->frame, sheet->row, line->column, width - 2 * (int)framing));
+    array_each (line, &details->lines)
+        lines = MAX(lines, formula_panel_lines(details->frame, details->row, line->column,
+                                               width - 2 * (int)framing));
     return lines + (int)framing;
 }
 
-void details_draw(struct dashboard *dashboard, struct area area, enum framing framing)
+static void draw(struct view *view, struct dashboard *dashboard, struct area area,
+                 enum framing framing)
 {
-    struct details *details = &dashboard->details;
-    struct sheet sheet = sheet_open(dashboard);
+    struct details *details = (struct details *)view;
     bool beside = area.width >= SIDE_BY_SIDE_WIDTH;
-    int list = (int)sheet.lines.count + (int)framing;
+    int list = (int)details->lines.count + (int)framing;
     int aside_width = beside ? area.width * 9 / 20 : area.width;
-    int working = working_height(&sheet, aside_width, framing);
-    int upper = beside ? MAX(list, working) : list + working;
+    int formula = formula_panel_height(details, aside_width, framing);
+    int upper = beside ? MAX(list, formula) : list + formula;
     int members = (int)MIN(details->members.entries.count, (size_t)area.height);
 
-    draw_facts(&sheet,
-               cut_top(&area, sheet.bottleneck || !row_kind_is_topology(sheet.known->kind)));
+    draw_facts(details,
+               cut_top(&area, details->bottleneck || !row_kind_is_topology(details->known->kind)));
     if (members && area.height >= 12) {
         int least = MIN(members + 1 + (int)framing, area.height / 3);
         int ideal = MIN(members + 1 + (int)framing, area.height - upper);
 
-        tasks_draw(dashboard, &details->members, cut_bottom(&area, MAX(least, ideal)), framing);
+        task_panel_draw(dashboard, &details->members, cut_bottom(&area, MAX(least, ideal)),
+                        framing);
     }
-    if (sheet.lines.count && area.height - upper >= CHART_LEAST_HEIGHT)
-        charts_draw_one(
-            dashboard, sheet.known, sheet.lines.at[details->cursor].column,
-            panel_open(cut_bottom(&area, area.height - upper), framing, "History").inside);
+    if (details->lines.count && area.height - upper >= CHART_LEAST_HEIGHT)
+        chart_draw(dashboard, details->known, details->lines.at[details->cursor].column,
+                   panel_open(cut_bottom(&area, area.height - upper), framing, "History").inside);
     struct area aside = beside ? cut_right(&area, aside_width)
                                : cut_bottom(&area, MAX(area.height * 2 / 5, area.height - list));
-    struct panel panel = panel_open(area, framing, row_title(sheet.frame, sheet.known).text);
+    struct panel panel = panel_open(area, framing, row_title(details->frame, details->known).text);
 
-    if ((int)sheet.lines.count > panel.inside.height)
+    if ((int)details->lines.count > panel.inside.height)
         panel_remark(&panel, ROLE_FAINT, "Up Down for more");
-    draw_lines(&sheet, panel.inside);
-    if (sheet.lines.count)
-        working_draw(sheet.frame, sheet.row, sheet.lines.at[details->cursor].column, aside,
-                     framing);
-    array_free(&sheet.lines);
+    draw_lines(details, panel.inside);
+    if (details->lines.count)
+        formula_panel_draw(details->frame, details->row, details->lines.at[details->cursor].column,
+                           aside, framing);
 }
+
+static bool move(struct view *view, struct dashboard *dashboard, enum request request)
+{
+    struct details *details = (struct details *)view;
+    size_t count = details->lines.count;
+
+    return dashboard_cross(dashboard, request, NULL, details->cursor + 1 >= count, view->tasks) ||
+           (!dashboard->focus && request_moves(request, &details->cursor, count, PAGE_LINES));
+}
+
+static void release(struct view *view, UNUSED struct dashboard *dashboard)
+{
+    struct details *details = (struct details *)view;
+
+    list_free(&details->members);
+    array_free(&details->lines);
+}
+
+static bool is_on_a_row(const struct dashboard *dashboard)
+{
+    return dashboard->focus && list_current(dashboard->focus);
+}
+
+const struct view_ops details_view = {
+    .name = "details",
+    .size = sizeof(struct details),
+    .is_offered = is_on_a_row,
+    .refresh = refresh,
+    .draw = draw,
+    .request = move,
+    .close = release,
+};

@@ -1,14 +1,10 @@
-/* Figures over time, one frame to a cell: the history view, and sparklines. */
+/* Values over time, one frame to a cell: charts with axes, and sparklines. */
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 #include "screen/widgets/widgets.h"
 
-#define CHART_LEAST_WIDTH 36
-#define CHART_IDEAL_WIDTH 48
-#define CHART_LEAST_HEIGHT 5
-#define CHART_GAP 2
 #define AXIS_WIDTH 7
 #define TICK_PITCH 20
 
@@ -18,13 +14,6 @@ struct window {
     size_t newest; /* the age of the one at its right edge */
     const struct row *row;
 };
-
-struct chart {
-    const struct row *row;
-    const struct column *column; /* NULL for the top-down stack */
-};
-
-typedef ARRAY(struct chart) chart_list;
 
 static struct frame *frame_at(const struct window *window, struct area plot, int x)
 {
@@ -58,7 +47,7 @@ static double draw_samples(const struct window *window, const struct column *col
     }
     double scale = meter_scale_for(largest);
     /* One colour for all, as stripes would make much of a level that hovers near a limit. */
-    enum role ink = stack_ink(&stack, column, figure_ink(column, sum / MAX(measured, 1) / full));
+    enum role ink = stack_ink(&stack, column, number_ink(column, sum / MAX(measured, 1) / full));
 
     if (full > 0 && largest <= full && (scale > full || plot.height == 1))
         scale = full;
@@ -68,12 +57,13 @@ static double draw_samples(const struct window *window, const struct column *col
     return scale;
 }
 
-void charts_draw_sparkline(const struct dashboard *dashboard, const struct row *row,
-                           const struct column *column, struct area line)
+void sparkline_draw(const struct dashboard *dashboard, const struct row *row,
+                    const struct column *column, struct area line)
 {
-    const struct playhead *playhead = &dashboard->playhead;
+    const struct scrollback *scrollback = &dashboard->scrollback;
 
-    draw_samples(&(struct window){playhead_history(playhead), playhead->age, row}, column, line);
+    draw_samples(&(struct window){scrollback_history(scrollback), scrollback->age, row}, column,
+                 line);
 }
 
 static void draw_stacks(const struct window *window, struct area plot)
@@ -89,10 +79,10 @@ static void draw_stacks(const struct window *window, struct area plot)
     }
 }
 
-/* Without the zeros that only line figures up: "50%" for "50.0%". */
-static struct words round_number(const struct column *column, double number)
+/* Without the zeros that only line numbers up: "50%" for "50.0%". */
+static struct short_text round_number(const struct column *column, double number)
 {
-    struct words words = figure_number(column, number);
+    struct short_text words = number_text(column, number);
     char *point = strchr(words.text, '.');
 
     if (point) {
@@ -129,112 +119,48 @@ static void draw_time_axis(const struct window *window, size_t shown_age, struct
         struct area tick = area_part(line, x, 0, TICK_PITCH, 1);
 
         if (frame)
-            put_format(&tick, ROLE_FAINT, "┴ -%s ", duration_words(end - frame->time).text);
+            put_format(&tick, ROLE_FAINT, "┴ -%s ", duration_text(end - frame->time).text);
     }
     area_fill(area_part(line, line.width - 1 - (int)(shown_age - window->newest), 0, 1, 1),
               ROLE_ACCENT, L'▲');
 }
 
-static void draw_title(const struct dashboard *dashboard, struct chart chart, struct area line)
+static void draw_title(const struct dashboard *dashboard, const struct row *known,
+                       const struct column *column, struct area line)
 {
     struct frame *frame = dashboard_frame(dashboard);
-    const struct row *row = row_in_frame(chart.row, frame);
+    const struct row *row = row_in_frame(known, frame);
     struct stack stack = stack_of(frame->plan);
 
-    if (chart.column) {
-        put_format(&line, ROLE_HEADING, "%s ", figure_heading(chart.column).text);
-        figure_put_compared(&line, frame, row, chart.column,
-                            value_on_screen(frame, row, chart.column),
+    if (column) {
+        put_format(&line, ROLE_HEADING, "%s ", column_heading(column).text);
+        number_put_compared(&line, frame, row, column, value_on_screen(frame, row, column),
                             dashboard_baseline(dashboard));
         return;
     }
     put(&line, ROLE_HEADING, "TOP-DOWN ");
-    if (chart.row->kind == ROW_PMU)
-        put_format(&line, ROLE_ACCENT, "%s ", table_label(frame, chart.row).text);
+    if (known->kind == ROW_PMU)
+        put_format(&line, ROLE_ACCENT, "%s ", table_label(frame, known).text);
     put(&line, ROLE_FAINT, missing_word(stack_measure(&stack, frame, row)));
 }
 
-void charts_draw_one(const struct dashboard *dashboard, const struct row *row,
-                     const struct column *column, struct area area)
+void chart_draw(const struct dashboard *dashboard, const struct row *row,
+                const struct column *column, struct area area)
 {
-    const struct playhead *playhead = &dashboard->playhead;
+    const struct scrollback *scrollback = &dashboard->scrollback;
     struct area title = cut_top(&area, 1), axis = cut_left(&area, AXIS_WIDTH);
     struct area corner = cut_bottom(&axis, 1);
-    struct window window = {playhead_history(playhead),
-                            playhead->age - MIN(playhead->age, (size_t)area.width * 3 / 4), row};
+    struct window window = {scrollback_history(scrollback),
+                            scrollback->age - MIN(scrollback->age, (size_t)area.width * 3 / 4),
+                            row};
 
-    draw_title(dashboard, (struct chart){row, column}, title);
+    draw_title(dashboard, row, column, title);
     area_fill(cut_right(&corner, 1), ROLE_BORDER, L'└');
-    draw_time_axis(&window, playhead->age, cut_bottom(&area, 1));
+    draw_time_axis(&window, scrollback->age, cut_bottom(&area, 1));
     if (column) {
         draw_value_axis(axis, column, draw_samples(&window, column, area));
     } else {
         draw_stacks(&window, area);
         draw_value_axis(axis, stack_of(dashboard_plan(dashboard)).columns[0], 100);
     }
-}
-
-/* A hybrid CPU has a top-down for each core type, and none for the whole. */
-static chart_list list_charts(struct frame *frame, const struct row *row)
-{
-    const row_list *types = frame_rows(frame, ROW_PMU);
-    chart_list charts = {0};
-
-    if (stack_of(frame->plan).count && row->kind == ROW_TOTAL && types->count > 1) {
-        array_each (type, types)
-            *array_push(&charts) = (struct chart){*type, NULL};
-    } else if (stack_of(frame->plan).count) {
-        *array_push(&charts) = (struct chart){row, NULL};
-    }
-    array_each (column, &frame->plan->columns)
-        if (column_is_listed(column) && !column->missing && !column_is_stacked(column) &&
-            column->row_kinds & 1U << row->kind)
-            *array_push(&charts) = (struct chart){row, column};
-    return charts;
-}
-
-static void draw_side_by_side(const struct dashboard *dashboard, const struct chart *charts,
-                              int count, struct area strip)
-{
-    for (int i = 0; i < count; i++) {
-        charts_draw_one(dashboard, charts[i].row, charts[i].column,
-                        cut_left(&strip, (strip.width + CHART_GAP) / (count - i) - CHART_GAP));
-        cut_left(&strip, CHART_GAP);
-    }
-}
-
-/* The first chart has a line to itself when that leaves no hole in the last. */
-static void draw_all(struct dashboard *dashboard, const chart_list *charts, struct panel *panel)
-{
-    struct area area = panel->inside;
-    int count = (int)charts->count, most_down = MAX(area.height / CHART_LEAST_HEIGHT, 1);
-    int across =
-        area.width >= 2 * (count > most_down ? CHART_LEAST_WIDTH : CHART_IDEAL_WIDTH) ? 2 : 1;
-    int lines = howmany(count, across), down = MIN(lines, most_down);
-    int spare = lines * across - count;
-
-    dashboard->first_chart = MIN(dashboard->first_chart, (size_t)(lines - down));
-    if (down < lines)
-        panel_remark(panel, ROLE_FAINT, "Up Down for more");
-    for (int line = (int)dashboard->first_chart; down > 0; line++, down--) {
-        int first = MAX(line * across - spare, 0);
-
-        draw_side_by_side(dashboard, &charts->at[first], (line + 1) * across - spare - first,
-                          cut_top(&area, howmany(area.height, down)));
-    }
-}
-
-void charts_draw(struct dashboard *dashboard, struct area area, enum framing framing)
-{
-    struct frame *frame = dashboard_frame(dashboard);
-    const struct row *chosen = dashboard->focus->chosen.row;
-    const struct row *row = chosen ? chosen : frame_total(frame);
-    chart_list charts = list_charts(frame, row);
-    struct stack stack = stack_of(frame->plan);
-    struct panel panel = panel_open(area, framing, "History");
-
-    panel_remark(&panel, ROLE_ACCENT, "%s", row_title(frame, row).text);
-    draw_all(dashboard, &charts, &panel);
-    stack_put_legend(&panel.caption, &stack);
-    array_free(&charts);
 }

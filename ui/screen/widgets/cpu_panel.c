@@ -1,4 +1,4 @@
-/* The totals, the figures known only of whole packages, and the CPUs in whichever shape fits. */
+/* The totals, the values known only of whole packages, and the CPUs in whichever shape fits. */
 #include "screen/widgets/widgets.h"
 
 #define GAUGE_SPARK_WIDTH 8
@@ -9,9 +9,9 @@ struct parts {
     struct cores_layout layout;
 };
 
-static size_t part_count(const struct roster *roster)
+static size_t part_count(const struct list *list)
 {
-    return roster->entries.count - roster->totals;
+    return list->entries.count - list->totals;
 }
 
 /* Watts, DRAM bandwidth and pressure belong to no CPU, so the table has no column for them. */
@@ -26,7 +26,7 @@ static bool is_gauge(const struct table *table, const struct column *column)
 
 static int gauge_width(const struct table *table, const struct column *column)
 {
-    return text_columns(figure_heading(column).text) + figure_width(column) +
+    return text_columns(column_heading(column).text) + number_width(column) +
            (table->baseline ? CHANGE_WIDTH : 0) + (column->missing ? 0 : 1 + GAUGE_SPARK_WIDTH);
 }
 
@@ -34,11 +34,11 @@ static void draw_gauge(const struct table *table, const struct column *column, s
 {
     const struct row *total = frame_total(table->frame);
 
-    put(&area, ROLE_HEADING, figure_heading(column).text);
-    figure_put_compared(&area, table->frame, total, column,
+    put(&area, ROLE_HEADING, column_heading(column).text);
+    number_put_compared(&area, table->frame, total, column,
                         value_on_screen(table->frame, total, column), table->baseline);
     cut_left(&area, 1);
-    charts_draw_sparkline(table->dashboard, total, column, area);
+    sparkline_draw(table->dashboard, total, column, area);
 }
 
 /* Flows the gauges into lines, and returns how many they take. */
@@ -66,15 +66,15 @@ static struct parts divide(const struct table *table, struct area inside)
         place_gauges(table, (struct area){.width = inside.width, .height = inside.height / 3});
     struct parts parts = {.heading = cut_top(&inside, 1)};
 
-    parts.totals = cut_top(&inside, (int)table->roster->totals);
-    parts.layout = layout_cores((int)part_count(table->roster), inside.width,
+    parts.totals = cut_top(&inside, (int)table->list->totals);
+    parts.layout = layout_cores((int)part_count(table->list), inside.width,
                                 inside.height - gauge_lines, table->label_width);
     parts.rows = cut_top(&inside, parts.layout.height);
     parts.gauges = cut_top(&inside, gauge_lines);
     return parts;
 }
 
-int cores_height(struct dashboard *dashboard, struct area area, enum framing framing)
+int cpu_panel_height(struct dashboard *dashboard, struct area area, enum framing framing)
 {
     struct area inside = layout_inside(area, framing);
     struct table table;
@@ -93,57 +93,56 @@ static void draw_rows(const struct table *table, size_t first, size_t end, struc
 
 static void draw_columns(const struct table *whole, struct cores_layout layout, struct area area)
 {
-    const struct roster *roster = whole->roster;
+    const struct list *list = whole->list;
     struct table table;
 
-    table_open(&table, whole->dashboard, whole->roster, layout.pitch - COLUMN_GAP);
-    for (size_t i = roster->totals; i < roster->entries.count; i += (size_t)layout.down) {
+    table_open(&table, whole->dashboard, whole->list, layout.pitch - COLUMN_GAP);
+    for (size_t i = list->totals; i < list->entries.count; i += (size_t)layout.down) {
         struct area column = cut_left(&area, layout.pitch - COLUMN_GAP);
 
         cut_left(&area, COLUMN_GAP);
         table_draw_heading(&table, cut_top(&column, 1));
-        draw_rows(&table, i, roster->entries.count, column);
+        draw_rows(&table, i, list->entries.count, column);
     }
     table_close(&table);
 }
 
 static void draw_parts(const struct table *table, struct cores_layout layout, struct area area)
 {
-    struct roster *roster = table->roster;
+    struct list *list = table->list;
 
-    roster->lines = layout.down;
-    roster->down = 1;
-    roster->across = 0;
+    list->lines = layout.down;
+    list->down = 1;
+    list->across = 0;
     switch (layout.shape) {
-    case CORES_LIST: draw_rows(table, roster->totals, roster->entries.count, area); break;
+    case CORES_LIST: draw_rows(table, list->totals, list->entries.count, area); break;
     case CORES_COLUMNS:
-        roster->across = (size_t)layout.down;
+        list->across = (size_t)layout.down;
         draw_columns(table, layout, area);
         break;
     case CORES_HEAT_MAP:
-        roster->down = (size_t)layout.across;
-        roster->across = 1;
+        list->down = (size_t)layout.across;
+        list->across = 1;
         heat_map_draw(table, layout, area);
         break;
     }
 }
 
-void cores_draw(struct dashboard *dashboard, struct area area, enum framing framing)
+void cpu_panel_draw(struct dashboard *dashboard, struct area area, enum framing framing)
 {
     static const char *const titles[] = {"CPUs",  "Cores",   "L3 caches",
                                          "Nodes", "Sockets", "Core types"};
-    struct roster *roster = &dashboard->cores;
-    struct panel panel =
-        panel_open(area, framing, part_count(roster) ? titles[roster->kind] : "Total");
+    struct list *list = &dashboard->cores;
+    struct panel panel = panel_open(area, framing, part_count(list) ? titles[list->kind] : "Total");
     struct table table;
 
-    table_open(&table, dashboard, roster, panel.inside.width);
+    table_open(&table, dashboard, list, panel.inside.width);
     table_remark_on_hidden(&table, &panel);
     table_put_legend(&table, &panel);
 
     struct parts parts = divide(&table, panel.inside);
     table_draw_heading(&table, parts.heading);
-    draw_rows(&table, 0, roster->totals, parts.totals);
+    draw_rows(&table, 0, list->totals, parts.totals);
     draw_parts(&table, parts.layout, parts.rows);
     place_gauges(&table, parts.gauges);
     table_close(&table);

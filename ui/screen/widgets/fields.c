@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "screen/widgets/table.h"
+#include "screen/widgets/widgets.h"
 
 #define PID_LEAST_WIDTH 5
 #define LABEL_MOST_WIDTH 12
@@ -12,41 +12,41 @@
 #define BAR_IDEAL_WIDTH 7
 #define BAR_MOST_WIDTH 24
 #define ROOMY_WIDTH 100 /* from here on, two spaces part fields that no bars do */
-#define MAIN_FIGURES 4U /* these outrank the words about a task */
+#define MAIN_COLUMNS 4U /* these outrank the words about a task */
 
 enum rank {
     RANK_ALWAYS,
-    RANK_FIRST_FIGURE,
+    RANK_FIRST_COLUMN,
     RANK_STACK,
-    RANK_MAIN_FIGURES,
+    RANK_MAIN_COLUMNS,
     RANK_WORDS,
-    RANK_FIGURES,
+    RANK_COLUMNS,
     RANK_EXTRA,
 };
 
 static bool lists_tasks(const struct table *table)
 {
-    return !row_kind_is_topology(table->roster->kind);
+    return !row_kind_is_topology(table->list->kind);
 }
 
 /* A list of everyone's tasks needs their owners and command lines more than it needs bars. */
 static bool lists_all_tasks(const struct table *table)
 {
     return lists_tasks(table) && row_kind_is_topology(table->frame->whole) &&
-           table->roster == &table->dashboard->tasks;
+           table->list == &table->dashboard->tasks;
 }
 
 static bool has_parts(const struct table *table)
 {
-    return lists_tasks(table) || table->roster->entries.count > table->roster->totals;
+    return lists_tasks(table) || table->list->entries.count > table->list->totals;
 }
 
-struct words table_label(const struct frame *frame, const struct row *row)
+struct short_text table_label(const struct frame *frame, const struct row *row)
 {
     const struct machine *machine = frame->plan->machine;
     bool is_typed = row->core_type != ANY_CORE_TYPE && row_kind_is_topology(row->kind);
     const char *type = is_typed ? machine->core_types[row->core_type].label : "", *id = row->id;
-    struct words label;
+    struct short_text label;
 
     if (row->kind == ROW_TOTAL || (row->kind == ROW_PMU && *type))
         id = "all";
@@ -54,6 +54,19 @@ struct words table_label(const struct frame *frame, const struct row *row)
         id = "-";
     snprintf(label.text, sizeof label.text, "%s%s%s", id, *type ? " " : "", type);
     return label;
+}
+
+struct short_text row_title(const struct frame *frame, const struct row *row)
+{
+    struct short_text title;
+
+    if (row->kind == ROW_TOTAL)
+        snprintf(title.text, sizeof title.text, "%s", *frame->target ? frame->target : "all CPUs");
+    else if (row->pid > 0)
+        snprintf(title.text, sizeof title.text, "%s (%s)", row->name, row->id);
+    else
+        snprintf(title.text, sizeof title.text, "%s", row->name);
+    return title;
 }
 
 static struct field *add_field(struct table *table, enum field_kind kind, const char *key,
@@ -66,12 +79,12 @@ static struct field *add_field(struct table *table, enum field_kind kind, const 
     return field;
 }
 
-/* The kernel may refuse or lack a figure for CPUs that it gives for tasks. */
+/* The kernel may refuse or lack a column for CPUs that it gives for tasks. */
 static bool is_blank(const struct table *table, const struct column *column)
 {
     if (column->missing || lists_tasks(table))
         return column->missing;
-    array_each (entry, &table->roster->entries) {
+    array_each (entry, &table->list->entries) {
         enum missing missing = value_of(table->frame, entry->row, column).missing;
 
         if (missing != MISSING_UNSUPPORTED && missing != MISSING_FORBIDDEN)
@@ -80,9 +93,9 @@ static bool is_blank(const struct table *table, const struct column *column)
     return true;
 }
 
-static void add_figure(struct table *table, const struct column *column)
+static void add_column(struct table *table, const struct column *column)
 {
-    enum row_kind kind = has_parts(table) ? table->roster->kind : table->frame->whole;
+    enum row_kind kind = has_parts(table) ? table->list->kind : table->frame->whole;
     bool is_cpu_share = !row_kind_is_topology(kind) && strcmp(column->metric.name, "busy_pct") == 0;
 
     if (!(column->row_kinds & 1U << kind))
@@ -90,8 +103,8 @@ static void add_figure(struct table *table, const struct column *column)
     array_each (field, &table->fields)
         if (field->column == column)
             return;
-    struct field *field = add_field(table, FIELD_FIGURE, column->metric.name,
-                                    is_cpu_share ? "CPU%" : figure_heading(column).text);
+    struct field *field = add_field(table, FIELD_NUMBER, column->metric.name,
+                                    is_cpu_share ? "CPU%" : column_heading(column).text);
     field->column = column;
     field->is_blank = is_blank(table, column);
 }
@@ -101,7 +114,7 @@ static void add_context(struct table *table, const char *name)
     const struct column *column = plan_column(table->frame->plan, name);
 
     if (column && !is_blank(table, column))
-        add_figure(table, column);
+        add_column(table, column);
 }
 
 static void add_listed(struct table *table, bool blank)
@@ -109,20 +122,20 @@ static void add_listed(struct table *table, bool blank)
     array_each (column, &table->frame->plan->columns)
         if (column_is_listed(column) && (column->missing || !column_is_stacked(column)) &&
             is_blank(table, column) == blank)
-            add_figure(table, column);
+            add_column(table, column);
 }
 
 /* For CPUs of which the preset can tell no more than how busy they are. */
 static void add_stand_ins(struct table *table)
 {
-    const struct row *cpu = table->roster->entries.at[table->roster->totals].row;
+    const struct row *cpu = table->list->entries.at[table->list->totals].row;
 
     array_each (column, &table->frame->plan->columns)
         if (column->role == COLUMN_CONTEXT && !value_of(table->frame, cpu, column).missing)
-            add_figure(table, column);
+            add_column(table, column);
 }
 
-/* What the user named is owed an answer, and so is a preset of which nothing works. */
+/* Empty columns are shown if the user named them, or if no other column has values. */
 static bool shows_blanks(const struct table *table)
 {
     const struct selection *selection = &table->dashboard->session->selection;
@@ -141,7 +154,7 @@ static void list_fields(struct table *table)
     static const char *const names[ROW_KIND_COUNT] = {
         [ROW_PROCESS] = "COMMAND", [ROW_THREAD] = "THREAD", [ROW_CGROUP] = "CGROUP"};
     const struct stack *stack = &table->stack;
-    enum row_kind kind = table->roster->kind;
+    enum row_kind kind = table->list->kind;
     bool tasks = lists_tasks(table);
 
     if (ids[kind])
@@ -171,13 +184,13 @@ static int label_width(const struct table *table)
 {
     int width = text_columns(table->fields.at[0].heading.text);
 
-    array_each (entry, &table->roster->entries) {
+    array_each (entry, &table->list->entries) {
         const struct row *row = entry->row;
 
         if (lists_tasks(table))
             width = MAX(width, MAX(row->pid > 0 ? (int)strlen(row->id) : 0, PID_LEAST_WIDTH));
         else if (row->number >= 0 && table->frame->plan->machine->core_type_count == 1)
-            width = MAX(width, (int)strlen(row->id)); /* the same, sooner */
+            width = MAX(width, (int)strlen(row->id)); /* cheaper than making the label */
         else
             width = MAX(width, text_columns(table_label(table->frame, row).text));
     }
@@ -186,29 +199,29 @@ static int label_width(const struct table *table)
 
 static int numbers_width(const struct table *table, const struct column *column)
 {
-    return figure_width(column) + (table->baseline ? CHANGE_WIDTH : 0);
+    return number_width(column) + (table->baseline ? CHANGE_WIDTH : 0);
 }
 
-/* A task's wait comes second in its row, but after the preset's first figure in weight. */
-static enum rank figure_rank(const struct table *table, size_t place)
+/* A task's wait is shown second, but is dropped before the preset's first column. */
+static enum rank column_rank(const struct table *table, size_t place)
 {
     if (place == 0)
         return RANK_ALWAYS;
     if (place == 1U + lists_tasks(table))
-        return RANK_FIRST_FIGURE;
-    return place < MAIN_FIGURES + lists_tasks(table) ? RANK_MAIN_FIGURES : RANK_FIGURES;
+        return RANK_FIRST_COLUMN;
+    return place < MAIN_COLUMNS + lists_tasks(table) ? RANK_MAIN_COLUMNS : RANK_COLUMNS;
 }
 
-static struct span figure_span(const struct table *table, const struct field *field, size_t place)
+static struct span column_span(const struct table *table, const struct field *field, size_t place)
 {
-    bool has_arrow = lists_tasks(table) && strcmp(field->key, table->roster->column) == 0;
+    bool has_arrow = lists_tasks(table) && strcmp(field->key, table->list->column) == 0;
     int heading = MIN(text_columns(heading_shortened(field->heading).text), HEADING_MOST_WIDTH);
     int numbers = numbers_width(table, field->column);
     struct span span = {.rank = RANK_EXTRA, .least = MAX(numbers, heading + has_arrow)};
 
     if (field->is_blank)
         return span;
-    span.rank = (int)figure_rank(table, place);
+    span.rank = (int)column_rank(table, place);
     if (table->has_bars) {
         span.least = MAX(span.least, numbers + BAR_LEAST_WIDTH);
         span.ideal = numbers + BAR_IDEAL_WIDTH;
@@ -223,11 +236,11 @@ static struct span figure_span(const struct table *table, const struct field *fi
 static struct span word_span(const struct table *table, const struct field *field, int width)
 {
     int shares = (int)table->stack.count * (table->baseline ? 8 : 4);
-    int name = width < ROOMY_WIDTH ? 9 : table->roster->kind == ROW_CGROUP ? 20 : 15;
+    int name = width < ROOMY_WIDTH ? 9 : table->list->kind == ROW_CGROUP ? 20 : 15;
     bool is_wordy = lists_all_tasks(table);
 
     switch (field->kind) {
-    case FIELD_USER: return (struct span){.rank = RANK_FIGURES, .least = 8, .most = 10};
+    case FIELD_USER: return (struct span){.rank = RANK_COLUMNS, .least = 8, .most = 10};
     case FIELD_STACK:
         return (struct span){.rank = RANK_STACK,
                              .least = 8,
@@ -239,20 +252,20 @@ static struct span word_span(const struct table *table, const struct field *fiel
     }
 }
 
-/* Leaves out so many figures after the first. Returns false if the chosen one lies further on. */
+/* Leaves out so many columns after the first. Returns false if the chosen one lies further on. */
 static bool fit_fields(struct table *table, int width, size_t skipped)
 {
-    size_t figures = 0;
+    size_t columns = 0;
     bool far_enough = true;
 
     for (size_t i = 0; i < table->fields.count; i++) {
         const struct field *field = &table->fields.at[i];
-        size_t place = field->column ? figures++ : 0;
+        size_t place = field->column ? columns++ : 0;
 
         if (!field->column)
             table->spans[i] = word_span(table, field, width);
         else if (place == 0 || place > skipped)
-            table->spans[i] = figure_span(table, field, place - MIN(place, skipped));
+            table->spans[i] = column_span(table, field, place - MIN(place, skipped));
         else
             table->spans[i] = (struct span){0};
     }
@@ -262,8 +275,7 @@ static bool fit_fields(struct table *table, int width, size_t skipped)
     for (size_t i = 0; i < table->fields.count; i++) {
         if (table->fields.at[i].column && !table->spans[i].width) {
             table->hidden += !table->fields.at[i].is_blank;
-            if (table->spans[i].least &&
-                strcmp(table->fields.at[i].key, table->roster->column) == 0)
+            if (table->spans[i].least && strcmp(table->fields.at[i].key, table->list->column) == 0)
                 far_enough = false;
         }
     }
@@ -272,13 +284,13 @@ static bool fit_fields(struct table *table, int width, size_t skipped)
 
 double table_scale(const struct table *table, const struct column *column)
 {
-    const struct roster *roster = table->roster;
+    const struct list *list = table->list;
     double largest = 0;
 
     if (column->metric.full_scale > 0)
         return column->metric.full_scale;
-    for (size_t i = roster->totals; i < roster->entries.count; i++) {
-        const struct entry *entry = &roster->entries.at[i];
+    for (size_t i = list->totals; i < list->entries.count; i++) {
+        const struct entry *entry = &list->entries.at[i];
         struct value value =
             value_on_screen(table->frame, entry->frame == table->frame ? entry->row : NULL, column);
 
@@ -300,10 +312,10 @@ static size_t fit_around_chosen(struct table *table, int width, bool has_bars)
     return left_out;
 }
 
-static struct table table_of(struct dashboard *dashboard, struct roster *roster)
+static struct table table_of(struct dashboard *dashboard, struct list *list)
 {
     struct table table = {.dashboard = dashboard,
-                          .roster = roster,
+                          .list = list,
                           .frame = dashboard_frame(dashboard),
                           .baseline = dashboard_baseline(dashboard),
                           .stack = stack_of(dashboard_plan(dashboard))};
@@ -312,9 +324,9 @@ static struct table table_of(struct dashboard *dashboard, struct roster *roster)
     return table;
 }
 
-void table_open(struct table *table, struct dashboard *dashboard, struct roster *roster, int width)
+void table_open(struct table *table, struct dashboard *dashboard, struct list *list, int width)
 {
-    *table = table_of(dashboard, roster);
+    *table = table_of(dashboard, list);
     table->spans = xcalloc(table->fields.count, sizeof *table->spans);
     table->label_width = label_width(table);
     if (lists_all_tasks(table) || fit_around_chosen(table, width, true) > 0)
@@ -330,11 +342,11 @@ void table_close(struct table *table)
     free(table->spans);
 }
 
-const char *table_neighbour_key(struct dashboard *dashboard, struct roster *roster, int direction)
+const char *table_neighbour_key(struct dashboard *dashboard, struct list *list, int direction)
 {
-    struct table table = table_of(dashboard, roster);
+    struct table table = table_of(dashboard, list);
     ARRAY(const char *) keys = {0};
-    const char *neighbour = roster->column;
+    const char *neighbour = list->column;
 
     array_each (field, &table.fields) {
         for (size_t i = 0; field->kind == FIELD_STACK && i + 1 < table.stack.count; i++)
@@ -343,7 +355,7 @@ const char *table_neighbour_key(struct dashboard *dashboard, struct roster *rost
             *array_push(&keys) = field->key;
     }
     for (size_t i = 0; i < keys.count; i++) {
-        if (strcmp(keys.at[i], roster->column) == 0) {
+        if (strcmp(keys.at[i], list->column) == 0) {
             neighbour = keys.at[direction > 0 ? MIN(i + 1, keys.count - 1) : MAX(i, 1) - 1];
             break;
         }

@@ -1,4 +1,4 @@
-/* How one figure came about: its meaning, its formula, the counts and their coverage. */
+/* How one value came about: its meaning, its formula, the counts and their coverage. */
 #include <stdio.h>
 #include <string.h>
 
@@ -74,7 +74,7 @@ static void draw_counts(const struct plan *plan, const struct row *row, const in
         draw_count(plan, row, *index, cut_top(&area, 1));
 }
 
-/* Leaves room for the lines that follow, down to a share of its own. */
+/* Leaves `after` lines free for what follows, but may always take `share` lines. */
 static void put_paragraph(struct area *area, enum role ink, const char *text, int after, int share)
 {
     int lines = text_lines(text, area->width);
@@ -92,8 +92,8 @@ static const char *formula_of(const struct frame *frame, const struct row *row,
     return binding->text ? binding->text : "";
 }
 
-int working_lines(const struct frame *frame, const struct row *row, const struct column *column,
-                  int width)
+int formula_panel_lines(const struct frame *frame, const struct row *row,
+                        const struct column *column, int width)
 {
     const char *const paragraphs[] = {column->why, column->metric.help,
                                       formula_of(frame, row, column)};
@@ -106,8 +106,8 @@ int working_lines(const struct frame *frame, const struct row *row, const struct
     return lines;
 }
 
-void working_draw(const struct frame *frame, const struct row *row, const struct column *column,
-                  struct area area, enum framing framing)
+void formula_panel_draw(const struct frame *frame, const struct row *row,
+                        const struct column *column, struct area area, enum framing framing)
 {
     const char *formula = formula_of(frame, row, column);
     struct panel panel = panel_open(area, framing, column->metric.name);

@@ -6,7 +6,7 @@
 #define STACK_LEAST_WIDTH 12 /* before its numbers may show */
 
 /* One row while it is drawn. */
-struct pass {
+struct table_row {
     const struct table *table;
     const struct row *known; /* as it was last seen */
     const struct row *row;   /* NULL if it did not run in this frame */
@@ -34,18 +34,17 @@ static struct area cut_shares(const struct table *table, struct area *area, int 
 
 static void click_heading(struct dashboard *dashboard, const struct hotspot *spot)
 {
-    if (strcmp(spot->roster->column, spot->name) == 0)
-        spot->roster->inverted = !spot->roster->inverted;
-    roster_choose_column(spot->roster, spot->name);
-    dashboard->focus = spot->roster;
+    if (strcmp(spot->list->column, spot->name) == 0)
+        spot->list->inverted = !spot->list->inverted;
+    list_choose_column(spot->list, spot->name);
+    dashboard->focus = spot->list;
 }
 
 static void add_heading_hotspot(const struct table *table, struct area area, const char *key)
 {
     if (key)
-        dashboard_add_hotspot(
-            table->dashboard,
-            (struct hotspot){area, click_heading, .roster = table->roster, .name = key});
+        dashboard_add_hotspot(table->dashboard, (struct hotspot){area, click_heading,
+                                                                 .list = table->list, .name = key});
 }
 
 /* The stack takes the name of the share that it is sorted by. */
@@ -62,8 +61,8 @@ static struct field draw_share_headings(const struct table *table, struct field 
         add_heading_hotspot(table, number, column->metric.name);
         put_right(&number, ROLE_HEADING, "%");
         meter_swatch(cut_right(&number, 1), &table->stack.segments[i]);
-        if (strcmp(column->metric.name, table->roster->column) == 0) {
-            field.heading = figure_heading(column);
+        if (strcmp(column->metric.name, table->list->column) == 0) {
+            field.heading = column_heading(column);
             field.key = column->metric.name;
         }
     }
@@ -74,25 +73,25 @@ static struct field draw_share_headings(const struct table *table, struct field 
 static int number_end(const struct table *table, const struct field *field, int width)
 {
     if (field->scale > 0)
-        return figure_width(field->column);
+        return number_width(field->column);
     return width - (field->column && table->baseline ? CHANGE_WIDTH : 0);
 }
 
 static void draw_field_heading(const struct table *table, struct field field, struct area area)
 {
-    const struct roster *roster = table->roster;
+    const struct list *list = table->list;
 
     if (field.kind == FIELD_STACK)
         field = draw_share_headings(table, field, &area);
     add_heading_hotspot(table, area, field.key);
 
-    bool chosen = field.key && strcmp(field.key, roster->column) == 0;
-    bool rising = roster->inverted == (field.kind == FIELD_FIGURE || field.kind == FIELD_STACK);
-    const char *arrow = !chosen || row_kind_is_topology(roster->kind) ? "" : rising ? "▲" : "▼";
+    bool chosen = field.key && strcmp(field.key, list->column) == 0;
+    bool rising = list->inverted == (field.kind == FIELD_NUMBER || field.kind == FIELD_STACK);
+    const char *arrow = !chosen || row_kind_is_topology(list->kind) ? "" : rising ? "▲" : "▼";
 
     if (text_columns(field.heading.text) + text_columns(arrow) > area.width)
         field.heading = heading_shortened(field.heading);
-    if (field.kind == FIELD_LABEL || field.kind == FIELD_FIGURE)
+    if (field.kind == FIELD_LABEL || field.kind == FIELD_NUMBER)
         cut_left(&area, number_end(table, &field, area.width) - text_columns(field.heading.text) -
                             text_columns(arrow));
     put_format(&area, chosen ? ROLE_SORTED : ROLE_HEADING, "%s%s", field.heading.text, arrow);
@@ -118,92 +117,93 @@ void table_put_legend(const struct table *table, struct panel *panel)
             stack_put_legend(&panel->caption, &table->stack);
 }
 
-/* A run of idle figures says so once. */
-static bool repeats_idle(struct pass *pass, enum missing missing)
+/* A run of idle values says so once. */
+static bool repeats_idle(struct table_row *drawn, enum missing missing)
 {
-    bool repeats = pass->said_idle && missing == MISSING_IDLE;
+    bool repeats = drawn->said_idle && missing == MISSING_IDLE;
 
-    pass->said_idle = missing == MISSING_IDLE || (pass->said_idle && missing);
+    drawn->said_idle = missing == MISSING_IDLE || (drawn->said_idle && missing);
     return repeats;
 }
 
-static struct change change_of(const struct pass *pass, const struct column *column)
+static struct change change_of(const struct table_row *drawn, const struct column *column)
 {
-    return baseline_compare(pass->table->baseline, pass->table->frame, pass->row, column);
+    return baseline_compare(drawn->table->baseline, drawn->table->frame, drawn->row, column);
 }
 
-static void draw_figure(struct pass *pass, const struct field *field, struct area area)
+static void draw_number(struct table_row *drawn, const struct field *field, struct area area)
 {
     const struct column *column = field->column;
-    struct value value = value_on_screen(pass->table->frame, pass->row, column);
+    struct value value = value_on_screen(drawn->table->frame, drawn->row, column);
 
-    if (repeats_idle(pass, value.missing))
+    if (repeats_idle(drawn, value.missing))
         return;
-    cut_left(&area, number_end(pass->table, field, area.width) - figure_width(column));
-    figure_put_compared(&area, pass->table->frame, pass->row, column, value, pass->table->baseline);
+    cut_left(&area, number_end(drawn->table, field, area.width) - number_width(column));
+    number_put_compared(&area, drawn->table->frame, drawn->row, column, value,
+                        drawn->table->baseline);
     if (value.missing)
         return;
     cut_left(&area, 1);
-    /* A total is off a scale that was made for its parts. */
-    if (field->scale > 0 && (column->metric.full_scale > 0 || !pass->is_total))
-        meter_bar(area, figure_ink(column, value.number / field->scale),
+    /* A total would overflow a scale that was fitted to its parts. */
+    if (field->scale > 0 && (column->metric.full_scale > 0 || !drawn->is_total))
+        meter_bar(area, number_ink(column, value.number / field->scale),
                   value.number / field->scale);
 }
 
-static void draw_share(const struct pass *pass, const struct column *column, struct value value,
-                       struct area area)
+static void draw_share(const struct table_row *drawn, const struct column *column,
+                       struct value value, struct area area)
 {
     struct area number = cut_left(&area, SHARE_WIDTH);
     struct column whole = *column;
 
     whole.metric.decimals = 0;
     whole.metric.unit = "";
-    figure_put(&number, &whole, value);
+    number_put(&number, &whole, value);
     if (area.width)
-        figure_put_change(&area, &whole, change_of(pass, column));
+        number_put_change(&area, &whole, change_of(drawn, column));
 }
 
-static void draw_stack(struct pass *pass, struct area area)
+static void draw_stack(struct table_row *drawn, struct area area)
 {
-    struct stack stack = pass->table->stack;
-    enum missing missing = stack_measure(&stack, pass->table->frame, pass->row);
+    struct stack stack = drawn->table->stack;
+    enum missing missing = stack_measure(&stack, drawn->table->frame, drawn->row);
     int pitch;
 
-    if (repeats_idle(pass, missing))
+    if (repeats_idle(drawn, missing))
         return;
     if (missing) {
         put(&area, ROLE_FAINT, missing_word(missing));
         return;
     }
-    struct area shares = cut_shares(pass->table, &area, &pitch);
-    int main_type = row_main_core_type(pass->table->frame, pass->row);
+    struct area shares = cut_shares(drawn->table, &area, &pitch);
+    int main_type = row_main_core_type(drawn->table->frame, drawn->row);
 
     if (main_type != ANY_CORE_TYPE)
         put_right(&area, ROLE_FAINT,
-                  pass->table->frame->plan->machine->core_types[main_type].label);
+                  drawn->table->frame->plan->machine->core_types[main_type].label);
     else if (!shares.width && stack.values[0].estimated)
         put_right(&area, ROLE_FAINT, "~");
     meter_stack(area, stack.segments, stack.count, false);
     for (size_t i = 0; i < stack.count && shares.width; i++)
-        draw_share(pass, stack.columns[i], stack.values[i], cut_left(&shares, pitch));
+        draw_share(drawn, stack.columns[i], stack.values[i], cut_left(&shares, pitch));
 }
 
-static void draw_bound(const struct pass *pass, struct area area)
+static void draw_bound(const struct table_row *drawn, struct area area)
 {
-    if (!pass->row)
+    if (!drawn->row)
         return;
-    const struct column *bound = verdict_bound_by(pass->table->frame, pass->row);
+    const struct column *bound = verdict_bound_by(drawn->table->frame, drawn->row);
 
     put(&area, bound ? ROLE_WARNING : ROLE_FAINT, bound ? bound->metric.bound : "-");
 }
 
 /* The name leads, since command lines come a frame later and may start with a long path. */
-static void draw_name(const struct pass *pass, struct area area)
+static void draw_name(const struct table_row *drawn, struct area area)
 {
-    const struct row *row = pass->known;
+    const struct row *row = drawn->known;
     const char *named = strstr(row->command, row->name), *space = strchr(row->command, ' ');
     bool leads = named && (!space || named < space);
-    enum role ink = !pass->row || row->exited || row->kernel_thread ? ROLE_FAINT : ROLE_TEXT;
+    enum role ink = !drawn->row || row->exited || row->kernel_thread ? ROLE_FAINT : ROLE_TEXT;
     const char *rest = leads ? named + strlen(row->name) : row->command;
     int cut_off = leads ? (int)strcspn(rest, " :") : 0; /* the kernel keeps 15 bytes of a name */
 
@@ -214,47 +214,50 @@ static void draw_name(const struct pass *pass, struct area area)
         put_format(&area, ROLE_FAINT, "%s%s", leads || !*rest ? "" : " ", rest + cut_off);
 }
 
-static void draw_field(struct pass *pass, const struct field *field, struct area area)
+static void draw_field(struct table_row *drawn, const struct field *field, struct area area)
 {
     switch (field->kind) {
     case FIELD_LABEL:
-        put_right(&area, pass->is_total ? ROLE_TITLE : ROLE_ACCENT,
-                  table_label(pass->table->frame, pass->known).text);
+        put_right(&area, drawn->is_total ? ROLE_TITLE : ROLE_ACCENT,
+                  table_label(drawn->table->frame, drawn->known).text);
         break;
-    case FIELD_USER: put(&area, ROLE_FAINT, pass->known->user); break;
-    case FIELD_FIGURE: draw_figure(pass, field, area); break;
-    case FIELD_STACK: draw_stack(pass, area); break;
-    case FIELD_BOUND: draw_bound(pass, area); break;
-    case FIELD_NAME: draw_name(pass, area); break;
+    case FIELD_USER: put(&area, ROLE_FAINT, drawn->known->user); break;
+    case FIELD_NUMBER: draw_number(drawn, field, area); break;
+    case FIELD_STACK: draw_stack(drawn, area); break;
+    case FIELD_BOUND: draw_bound(drawn, area); break;
+    case FIELD_NAME: draw_name(drawn, area); break;
     }
 }
 
-void table_click_row(struct dashboard *dashboard, const struct hotspot *spot)
+static void click_row(struct dashboard *dashboard, const struct hotspot *spot)
 {
-    struct roster *roster = spot->roster;
-    bool again = dashboard->focus == roster && roster->chosen.row && roster->cursor == spot->index;
+    dashboard->focus = spot->list;
+    list_choose(spot->list, spot->index);
+}
 
-    dashboard->focus = roster;
-    roster_choose(roster, spot->index);
-    if (again)
-        dashboard_take_input(dashboard, (struct input){.key = PRESS_ENTER});
+void table_add_row_hotspot(const struct table *table, size_t index, struct area area)
+{
+    struct list *list = table->list;
+    bool is_chosen = table->dashboard->focus == list && list->chosen.row && list->cursor == index;
+
+    dashboard_add_hotspot(table->dashboard, (struct hotspot){area, click_row, list, index,
+                                                             .key = is_chosen ? PRESS_ENTER : 0});
 }
 
 void table_draw_row(const struct table *table, size_t index, struct area line)
 {
-    struct roster *roster = table->roster;
-    const struct entry *entry = &roster->entries.at[index];
-    struct pass pass = {table, entry->row, entry->frame == table->frame ? entry->row : NULL,
-                        index < roster->totals, false};
+    struct list *list = table->list;
+    const struct entry *entry = &list->entries.at[index];
+    struct table_row drawn = {table, entry->row, entry->frame == table->frame ? entry->row : NULL,
+                              index < list->totals, false};
 
-    if (table->dashboard->focus == roster && index == roster->cursor)
+    if (table->dashboard->focus == list && index == list->cursor)
         line = area_clear(line, ROLE_SELECTION);
-    dashboard_add_hotspot(table->dashboard, (struct hotspot){line, table_click_row,
-                                                             .roster = roster, .index = index});
+    table_add_row_hotspot(table, index, line);
     array_each (field, &table->fields) {
         struct area area = field_area(table, field, line);
 
         if (area.width && area.height)
-            draw_field(&pass, field, area);
+            draw_field(&drawn, field, area);
     }
 }

@@ -1,36 +1,40 @@
-/* Rows with a figure for each column of the plan: the one look of CPUs, tasks and cgroups. */
+/*
+ * The table in which CPUs, tasks and cgroups are all shown, with a field for each column of the
+ * plan. The CPU and task panels open one for each drawing. Fields that do not fit are dropped by
+ * rank, but never the sort column.
+ */
 #pragma once
 
 #include "screen/draw/number.h"
 #include "screen/draw/panel.h"
 #include "screen/model/dashboard.h"
 
-enum field_kind { FIELD_LABEL, FIELD_USER, FIELD_FIGURE, FIELD_STACK, FIELD_BOUND, FIELD_NAME };
+enum field_kind { FIELD_LABEL, FIELD_USER, FIELD_NUMBER, FIELD_STACK, FIELD_BOUND, FIELD_NAME };
 
 struct field {
     enum field_kind kind;
     const char *key;             /* what sorts by it; NULL if nothing does */
-    const struct column *column; /* of a figure */
-    bool is_blank;               /* no row has that figure */
-    struct words heading;
-    double scale; /* of a figure's bar; 0 for no bar */
+    const struct column *column; /* of a column */
+    bool is_blank;               /* no row has that column */
+    struct short_text heading;
+    double scale; /* of a column's bar; 0 for no bar */
 };
 
 struct table {
     struct dashboard *dashboard;
-    struct roster *roster;
+    struct list *list;
     struct frame *frame;
     const struct baseline *baseline;
     struct stack stack;
     ARRAY(struct field) fields;
     struct span *spans; /* one for each field */
     int label_width;
-    bool has_bars; /* for all of its figures, or for none */
-    size_t hidden; /* the figures that did not fit */
+    bool has_bars; /* for all of its columns, or for none */
+    size_t hidden; /* the columns that did not fit */
 };
 
-/* Lays the roster's fields out across this width, with its chosen column among them. */
-void table_open(struct table *table, struct dashboard *dashboard, struct roster *roster, int width);
+/* Lays the list's fields out across this width, with its chosen column among them. */
+void table_open(struct table *table, struct dashboard *dashboard, struct list *list, int width);
 void table_close(struct table *table);
 
 /* These draw one line, and make it answer the mouse. */
@@ -44,13 +48,13 @@ void table_remark_on_hidden(const struct table *table, struct panel *panel);
 void table_put_legend(const struct table *table, struct panel *panel);
 
 /* "all", "12 E", "4121" */
-struct words table_label(const struct frame *frame, const struct row *row);
+struct short_text table_label(const struct frame *frame, const struct row *row);
 
-/* What fills a column's bar: its own range, or else the roster's largest value, rounded up. */
+/* What fills a column's bar: its own range, or else the list's largest value, rounded up. */
 double table_scale(const struct table *table, const struct column *column);
 
-/* The sort key left or right of the roster's; at either end, the roster's own. */
-const char *table_neighbour_key(struct dashboard *dashboard, struct roster *roster, int direction);
+/* The sort key left or right of the list's; at either end, the list's own. */
+const char *table_neighbour_key(struct dashboard *dashboard, struct list *list, int direction);
 
-/* Chooses the hotspot's entry, or opens its details if it was chosen already. */
-void table_click_row(struct dashboard *dashboard, const struct hotspot *spot);
+/* A click on the area will choose this entry, and a second one will open its details. */
+void table_add_row_hotspot(const struct table *table, size_t index, struct area area);

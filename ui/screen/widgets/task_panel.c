@@ -11,29 +11,29 @@ static void remark_on_filter(struct panel *panel, const struct task_filter *filt
         panel_remark(panel, ROLE_FAINT, "no kernel threads");
 }
 
-void tasks_draw(struct dashboard *dashboard, struct roster *roster, struct area area,
-                enum framing framing)
+void task_panel_draw(struct dashboard *dashboard, struct list *list, struct area area,
+                     enum framing framing)
 {
     static const char *const titles[] = {"Processes", "Threads", "Cgroups"};
-    struct panel panel = panel_open(area, framing, titles[roster->kind - ROW_PROCESS]);
+    struct panel panel = panel_open(area, framing, titles[list->kind - ROW_PROCESS]);
     struct area *inside = &panel.inside;
     struct table table;
 
-    table_open(&table, dashboard, roster, inside->width);
-    panel_remark(&panel, ROLE_FAINT, "%zu active", roster->entries.count);
-    if (roster == &dashboard->tasks)
+    table_open(&table, dashboard, list, inside->width);
+    panel_remark(&panel, ROLE_FAINT, "%zu active", list->entries.count);
+    if (list == &dashboard->tasks)
         remark_on_filter(&panel, &dashboard->filter);
     table_remark_on_hidden(&table, &panel);
-    if (roster == &dashboard->tasks &&
-        (dashboard->settings.view == VIEW_TASKS || dashboard_plan(dashboard)->user_only))
+    if (list == &dashboard->tasks &&
+        (!dashboard->view->ops->shows_cpus || dashboard_plan(dashboard)->user_only))
         table_put_legend(&table, &panel);
     table_draw_heading(&table, cut_top(inside, 1));
 
-    roster->lines = inside->height;
-    roster->top = layout_scroll(roster->top, roster->cursor, roster->entries.count, roster->lines);
-    for (size_t i = roster->top; i < roster->entries.count && inside->height > 0; i++)
+    list->lines = inside->height;
+    list->top = layout_scroll(list->top, list->cursor, list->entries.count, list->lines);
+    for (size_t i = list->top; i < list->entries.count && inside->height > 0; i++)
         table_draw_row(&table, i, cut_top(inside, 1));
-    if (!roster->entries.count)
+    if (!list->entries.count)
         put(inside, ROLE_FAINT, "None has run lately.");
     table_close(&table);
 }
