@@ -48,8 +48,14 @@ typedef ARRAY(struct pollfd) poll_list;
 struct collector;
 
 struct collector_ops {
-    /* Opens the run's plan and starts counting. On failure nothing stays open. */
+    /* Opens the run's plan. On failure nothing stays open. */
     int (*start)(struct collector *collector, struct error *error);
+
+    /* Optional: enables the counters, once every collector has done its slow opening. */
+    void (*enable)(struct collector *collector);
+
+    /* Optional: takes the reading that the first interval counts from, as that interval begins. */
+    void (*first_read)(struct collector *collector);
 
     /* Closes the counters. A start with another plan may follow. Harmless when stopped. */
     void (*stop)(struct collector *collector);

@@ -38,6 +38,8 @@ int os_perf_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int gro
                  unsigned long flags);
 ssize_t os_perf_read(int fd, uint64_t *words, size_t size);
 int os_perf_enable(int fd);
+int os_perf_enable_once(int fd); /* until it has taken one more sample */
+int os_perf_disable(int fd);
 int os_perf_set_period(int fd, uint64_t period);
 int os_perf_set_output(int fd, int ring_fd);
 int os_perf_id(int fd, uint64_t *id); /* what its samples carry as PERF_SAMPLE_ID */

@@ -5,39 +5,14 @@
 
 #include "os/os.h"
 
-/* The layouts of perf_event_open(2), for RING_SAMPLE_TYPE and RING_READ_FORMAT. */
+/* The fields of one word each that come before the time in a sample, and after it in a trailer. */
+#define BEFORE_TIME (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID)
+#define AFTER_TIME                                                                                 \
+    (PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 
-struct trailer { /* ends every record but a sample */
-    int32_t pid, tid;
-    uint64_t time, id;
-};
+#define WORD sizeof(uint64_t)
 
-struct raw_sample {
-    struct perf_event_header header;
-    int32_t pid, tid;
-    uint64_t time, id, members, enabled, running, leader;
-    uint64_t values[GROUP_MAX_COUNTERS + 2]; /* the counters, the tick, and perhaps the cgroup */
-};
-
-struct raw_task {
-    struct perf_event_header header;
-    int32_t pid, parent_pid, tid, parent_tid;
-};
-
-struct raw_comm {
-    struct perf_event_header header;
-    int32_t pid, tid;
-    char name[COMM_SIZE];
-};
-
-union raw_record {
-    struct perf_event_header header;
-    struct raw_sample sample;
-    struct raw_task task;
-    struct raw_comm comm;
-};
-
-int sample_ring_map(struct sample_ring *ring, int fd, size_t pages)
+int ring_map(struct ring *ring, int fd, size_t pages)
 {
     int status;
 
@@ -47,132 +22,96 @@ int sample_ring_map(struct sample_ring *ring, int fd, size_t pages)
     return status;
 }
 
-void sample_ring_unmap(struct sample_ring *ring)
+void ring_unmap(struct ring *ring)
 {
-    if (ring->page)
-        os_perf_unmap(ring->page, ring->pages);
+    os_perf_unmap(ring->page, ring->pages);
     ring->page = NULL;
 }
 
-static void copy_out(void *to, const struct perf_event_mmap_page *page, uint64_t from, size_t size)
+static const void *data_at(const struct perf_event_mmap_page *page, uint64_t position)
 {
-    const char *data = (const char *)page + page->data_offset;
-    size_t start = from & (page->data_size - 1);
-    size_t before_end = size < page->data_size - start ? size : page->data_size - start;
-
-    memcpy(to, data + start, before_end);
-    memcpy((char *)to + before_end, data, size - before_end);
+    return (const char *)page + page->data_offset + (position & (page->data_size - 1));
 }
 
-static void decode_sample(struct record *record, const struct raw_sample *raw)
-{
-    size_t words = (raw->header.size - offsetof(struct raw_sample, values)) / sizeof *raw->values;
-    struct snapshot *snapshot = &record->sample.snapshot;
-
-    if (raw->header.size <= offsetof(struct raw_sample, values) || raw->members - 2 >= words ||
-        raw->members - 2 > GROUP_MAX_COUNTERS)
-        return;
-    record->kind = RECORD_SAMPLE;
-    record->time = raw->time;
-    record->pid = raw->pid;
-    record->tid = raw->tid;
-    record->sample.id = raw->id;
-    record->sample.cgroup = words == raw->members ? raw->values[words - 1] : 0;
-    snapshot->switches = raw->leader;
-    snapshot->reading.enabled = raw->enabled;
-    snapshot->reading.running = raw->running;
-    memcpy(snapshot->reading.values, raw->values, (raw->members - 2) * sizeof *raw->values);
-}
-
-static void decode_sideband(struct record *record, const union raw_record *raw)
-{
-    struct trailer trailer;
-
-    if (raw->header.size < sizeof(struct raw_task) + sizeof trailer)
-        return;
-    memcpy(&trailer, (const char *)raw + raw->header.size - sizeof trailer, sizeof trailer);
-    record->time = trailer.time;
-    record->pid = raw->task.pid;
-    switch (raw->header.type) {
-    case PERF_RECORD_FORK:
-    case PERF_RECORD_EXIT:
-        record->kind = raw->header.type == PERF_RECORD_FORK ? RECORD_FORK : RECORD_EXIT;
-        record->tid = raw->task.tid;
-        record->parent.pid = raw->task.parent_pid;
-        record->parent.tid = raw->task.parent_tid;
-        break;
-    case PERF_RECORD_COMM:
-        record->kind = RECORD_COMM;
-        record->tid = raw->comm.tid;
-        record->comm.exec = raw->header.misc & PERF_RECORD_MISC_COMM_EXEC;
-        memcpy(record->comm.name, raw->comm.name, COMM_SIZE);
-        record->comm.name[COMM_SIZE - 1] = '\0';
-        break;
-    case PERF_RECORD_LOST: record->kind = RECORD_LOST; break;
-    default: break;
-    }
-}
-
-/* Decodes the next record of this pass, if there is one, and gives its space back. */
-static bool ring_advance(struct sample_ring *ring)
+/* Looks at the next record of this pass, if there is one. A word never straddles the ring's end. */
+static bool peek(struct ring *ring)
 {
     uint64_t tail = ring->page->data_tail;
-    union raw_record raw;
 
     if (tail == ring->head)
         return false;
-    ring->next.kind = RECORD_OTHER;
-    copy_out(&raw, ring->page, tail, sizeof raw.header);
-    size_t size = raw.header.size;
-    if (size < sizeof raw.header || size % sizeof(uint64_t) || size > ring->head - tail) {
-        ring->next.kind = RECORD_LOST; /* with no way to find the next one */
-        size = ring->head - tail;
-    } else if (size <= sizeof raw) {
-        copy_out(&raw, ring->page, tail, size);
-        if (raw.header.type == PERF_RECORD_SAMPLE)
-            decode_sample(&ring->next, &raw.sample);
-        else
-            decode_sideband(&ring->next, &raw);
-    }
-    __atomic_store_n(&ring->page->data_tail, tail + size, __ATOMIC_RELEASE);
+    memcpy(&ring->next, data_at(ring->page, tail), sizeof ring->next);
+    if (ring->next.size % WORD || ring->next.size > ring->head - tail)
+        ring->next.size = 0;
+
+    int words = ring->next.size / (int)WORD;
+    int at = ring->next.type == PERF_RECORD_SAMPLE
+                 ? 1 + __builtin_popcountll(ring->sample_type & BEFORE_TIME)
+                 : words - 1 - __builtin_popcountll(ring->sample_type & AFTER_TIME);
+    if (at > 0 && at < words)
+        memcpy(&ring->time, data_at(ring->page, tail + (size_t)at * WORD), WORD);
     return true;
 }
 
-static void swap(struct sample_ring **rings, size_t a, size_t b)
+static void visit_wrapped(const struct ring *ring, size_t before_end, ring_visitor *visit)
 {
-    struct sample_ring *held = rings[a];
+    void *whole = xcalloc(1, ring->next.size);
+
+    memcpy(mempcpy(whole, data_at(ring->page, ring->page->data_tail), before_end),
+           data_at(ring->page, 0), ring->next.size - before_end);
+    visit(ring->owner, whole, ring->time);
+    free(whole);
+}
+
+static void take(const struct ring *ring, ring_visitor *visit)
+{
+    static const struct perf_event_header lost = {PERF_RECORD_LOST, 0, sizeof lost};
+    struct perf_event_mmap_page *page = ring->page;
+    uint64_t tail = page->data_tail;
+    size_t size = ring->next.size, before_end = page->data_size - (tail & (page->data_size - 1));
+
+    if (size > before_end)
+        visit_wrapped(ring, before_end, visit);
+    else
+        visit(ring->owner, size ? data_at(page, tail) : &lost, ring->time);
+    __atomic_store_n(&page->data_tail, size ? tail + size : ring->head, __ATOMIC_RELEASE);
+}
+
+static void swap(struct ring **rings, size_t a, size_t b)
+{
+    struct ring *held = rings[a];
 
     rings[a] = rings[b];
     rings[b] = held;
 }
 
 /* Restores a heap that has the ring with the oldest record on top. */
-static void sift_down(struct sample_ring **heap, size_t count, size_t at)
+static void sift_down(struct ring **heap, size_t count, size_t at)
 {
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        if (child + 1 < count && heap[child + 1]->next.time < heap[child]->next.time)
+        if (child + 1 < count && heap[child + 1]->time < heap[child]->time)
             child++;
-        if (heap[at]->next.time <= heap[child]->next.time)
+        if (heap[at]->time <= heap[child]->time)
             return;
         swap(heap, at, child);
     }
 }
 
-void sample_rings_drain(ring_list *rings, void (*visit)(void *owner, const struct record *record))
+void rings_drain(ring_list *rings, ring_visitor *visit)
 {
-    struct sample_ring **heap = rings->at;
+    struct ring **heap = rings->at;
     size_t count = 0;
 
     for (size_t i = 0; i < rings->count; i++) {
         heap[i]->head = __atomic_load_n(&heap[i]->page->data_head, __ATOMIC_ACQUIRE);
-        if (ring_advance(heap[i]))
+        if (peek(heap[i]))
             swap(heap, count++, i);
     }
     for (size_t i = count / 2; i-- > 0;)
         sift_down(heap, count, i);
     while (count > 0) {
-        visit(heap[0]->owner, &heap[0]->next);
-        if (!ring_advance(heap[0]))
+        take(heap[0], visit);
+        if (!peek(heap[0]))
             swap(heap, 0, --count);
         sift_down(heap, count, 0);
     }

@@ -1,65 +1,38 @@
-/* The kernel's ring of records for one CPU, and all CPUs' rings read as one. */
+/*
+ * The ring buffer into which the kernel writes an event's records, and many rings read as one.
+ * The collectors that sample drain them. Each ring is in order by itself, but a task's fork and its
+ * first sample may be in different rings, so records are merged by time.
+ */
 #pragma once
 
-#include "perf/group.h"
+#include <linux/perf_event.h>
+#include <stdint.h>
 
-/* What each event that writes to a ring must ask for, along with sample_id_all. It may add
- * PERF_SAMPLE_CGROUP. */
-#define RING_SAMPLE_TYPE (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_READ)
-#define RING_READ_FORMAT                                                                           \
-    (PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+#include "hwtop/memory.h"
 
-#define COMM_SIZE 16
-
-enum record_kind {
-    RECORD_OTHER,
-    RECORD_SAMPLE,
-    RECORD_FORK,
-    RECORD_COMM,
-    RECORD_EXIT,
-    RECORD_LOST
-};
-
-/* A group's totals at one moment. */
-struct snapshot {
-    uint64_t switches; /* its leader's count */
-    struct reading reading;
-};
-
-struct record {
-    enum record_kind kind;
-    uint64_t time;  /* on perf's own clock */
-    pid_t pid, tid; /* 0 for the idle task, and -1 for one that has been reaped */
-    union {
-        struct {
-            uint64_t id;     /* of the event that took it */
-            uint64_t cgroup; /* the inode of the task's cgroup, or 0 */
-            struct snapshot snapshot;
-        } sample;
-        struct {
-            pid_t pid, tid;
-        } parent;
-        struct {
-            char name[COMM_SIZE];
-            bool exec;
-        } comm;
-    };
-};
-
-/* Zeroed, it is unmapped. */
-struct sample_ring {
+/* The caller sets owner and sample_type. With the rest zeroed, it is unmapped. */
+struct ring {
+    void *owner;
+    uint64_t sample_type; /* of its events, which ask for PERF_SAMPLE_TIME and sample_id_all */
     struct perf_event_mmap_page *page;
     size_t pages;
-    uint64_t head;      /* how far this pass reads */
-    struct record next; /* the oldest record not yet visited */
-    void *owner;        /* the caller's */
+    uint64_t head;                 /* where this pass ends */
+    struct perf_event_header next; /* of the oldest record; its size is 0 if that is damaged */
+    uint64_t time;                 /* of that record */
 };
 
-typedef ARRAY(struct sample_ring *) ring_list;
+typedef ARRAY(struct ring *) ring_list;
+
+/* The record lasts as long as the call. Its size is a multiple of 8, and may be just the header's.
+ */
+typedef void ring_visitor(void *owner, const struct perf_event_header *record, uint64_t time);
 
 /* Maps at most that many pages, a power of two; fewer if this user may not lock so many. */
-int sample_ring_map(struct sample_ring *ring, int fd, size_t pages);
-void sample_ring_unmap(struct sample_ring *ring);
+int ring_map(struct ring *ring, int fd, size_t pages);
+void ring_unmap(struct ring *ring);
 
-/* Visits all that the rings hold, oldest first, and frees its space. Reorders the list. */
-void sample_rings_drain(ring_list *rings, void (*visit)(void *owner, const struct record *record));
+/*
+ * Visits all that the rings hold, oldest first, and frees its space. Reorders the list. Where a
+ * ring is damaged, the visitor gets a bare PERF_RECORD_LOST header in place of the rest.
+ */
+void rings_drain(ring_list *rings, ring_visitor *visit);

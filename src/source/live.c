@@ -80,6 +80,20 @@ static void stop(struct live *live)
         live->collectors[i]->ops->stop(live->collectors[i]);
 }
 
+/* The first readings follow the clock's, as they do at the end of every interval. */
+static void begin_counting(struct live *live)
+{
+    for (size_t i = 0; i < live->collector_count; i++)
+        if (live->collectors[i]->ops->enable)
+            live->collectors[i]->ops->enable(live->collectors[i]);
+    os_process_cpu_time(0, &live->own_time);
+    live->opened = os_now();
+    live->due = live->opened + live->interval;
+    for (size_t i = 0; i < live->collector_count; i++)
+        if (live->collectors[i]->ops->first_read)
+            live->collectors[i]->ops->first_read(live->collectors[i]);
+}
+
 static int start(struct live *live, const struct preset *preset, unsigned row_kinds,
                  struct error *error)
 {
@@ -103,9 +117,7 @@ static int start(struct live *live, const struct preset *preset, unsigned row_ki
     }
     live->preset = preset;
     live->row_kinds = row_kinds;
-    os_process_cpu_time(0, &live->own_time);
-    live->opened = os_now();
-    live->due = live->opened + live->interval;
+    begin_counting(live);
     return 0;
 }
 

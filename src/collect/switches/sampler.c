@@ -31,7 +31,7 @@ struct sampler *sampler_new(struct ledger *ledger, int core_type)
     sampler->ledger = ledger;
     sampler->cpu.core_type = core_type;
     sampler->tells_cgroups = ledger->tasks->cgroups != NULL;
-    sampler->ring.owner = sampler;
+    sampler->ring = (struct ring){.owner = sampler, .sample_type = RING_SAMPLE_TYPE};
     return sampler;
 }
 
@@ -101,7 +101,7 @@ static int connect_trigger(struct sampler *sampler, struct trigger *trigger, siz
 {
     int leader = trigger->open->fds[0];
     int ring_fd = sampler->triggers.count ? sampler_ring_fd(sampler) : leader;
-    int status = leader == ring_fd ? sample_ring_map(&sampler->ring, leader, ring_pages(cpus))
+    int status = leader == ring_fd ? ring_map(&sampler->ring, leader, ring_pages(cpus))
                                    : os_perf_set_output(leader, ring_fd);
 
     if (status || (status = os_perf_set_output(trigger->tick_fd, ring_fd)) ||
@@ -130,7 +130,7 @@ static int open_group(struct sampler *sampler, struct perf_group *open, struct r
         (status = open_tick(&trigger, &place)) ||
         (status = connect_trigger(sampler, &trigger, run->online.count))) {
         if (is_timeline)
-            sample_ring_unmap(&sampler->ring);
+            ring_unmap(&sampler->ring);
         close_tick(&trigger);
         perf_group_close(open);
         return status;
@@ -162,10 +162,12 @@ static void take_sample(struct sampler *sampler, const struct record *record)
     }
 }
 
-void sampler_take_record(void *owner, const struct record *record)
+void sampler_take_record(void *owner, const struct perf_event_header *header, uint64_t time)
 {
     struct sampler *sampler = owner;
+    struct record decoded = {.time = time}, *record = &decoded;
 
+    record_decode(record, header);
     if (record->kind == RECORD_SAMPLE)
         take_sample(sampler, record);
     else if (record->kind != RECORD_OTHER)
@@ -216,7 +218,7 @@ void sampler_free(struct sampler *sampler)
 {
     if (!sampler)
         return;
-    sample_ring_unmap(&sampler->ring);
+    ring_unmap(&sampler->ring);
     array_each (trigger, &sampler->triggers)
         close_tick(trigger);
     array_free(&sampler->triggers);

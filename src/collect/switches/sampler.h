@@ -18,7 +18,7 @@ struct sampler {
     struct ledger *ledger;
     struct ledger_cpu cpu;
     ARRAY(struct trigger) triggers; /* one for each lane */
-    struct sample_ring ring;
+    struct ring ring;
     struct pace pace;
     bool tells_cgroups; /* its timeline's samples name the task's cgroup */
     bool hung_up;       /* its ring is not worth waiting for */
@@ -37,8 +37,8 @@ int sampler_open_group(struct sampler *sampler, struct perf_group *open, struct 
 
 int sampler_ring_fd(const struct sampler *sampler);
 
-/* The visitor for sample_rings_drain. */
-void sampler_take_record(void *owner, const struct record *record);
+/* The visitor for rings_drain. */
+ring_visitor sampler_take_record;
 
 /* With the ring drained: begins or ends a burst if it is time to. */
 void sampler_keep_pace(struct sampler *sampler, uint64_t now);

@@ -62,7 +62,7 @@ void census_serve(struct census *census, const struct pollfd *fds, size_t count)
     for (size_t i = 0; i < count; i++)
         if (fds[i].revents & ~POLLIN)
             ((struct sampler *)census->rings.at[i]->owner)->hung_up = true;
-    sample_rings_drain(&census->rings, sampler_take_record);
+    rings_drain(&census->rings, sampler_take_record);
     if (os_now() >= census->identify_at) {
         identify(census);
         task_rows_prepare(census->run, &census->ledger);
@@ -97,7 +97,7 @@ void census_collect(struct census *census, struct frame *frame)
 {
     uint64_t now = os_now();
 
-    sample_rings_drain(&census->rings, sampler_take_record);
+    rings_drain(&census->rings, sampler_take_record);
     array_each (ring, &census->rings)
         sampler_close_books((*ring)->owner);
     array_each (account, &census->ledger.accounts)

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "perf/ring.h"
+#include "collect/switches/record.h"
 #include "proc/cgroup_index.h"
 #include "proc/task_names.h"
 

@@ -115,6 +115,7 @@ struct event {
     enum { EVENT_OFF, EVENT_ON, EVENT_ERROR, EVENT_UNPLUGGED } state;
     double count, enabled, running;
     double next_sample;
+    int sample_limit;  /* the samples left until it turns itself off; 0 for no limit */
     struct ring *ring; /* its own, or the one it writes to */
     bool closed;       /* only its mapping keeps it */
 };

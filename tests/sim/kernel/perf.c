@@ -146,6 +146,25 @@ int os_perf_enable(int fd)
     return status;
 }
 
+int os_perf_enable_once(int fd)
+{
+    int status = os_perf_enable(fd);
+
+    if (status == 0)
+        sim_event(fd)->sample_limit++;
+    return status;
+}
+
+int os_perf_disable(int fd)
+{
+    struct event *event;
+    int status = begin_ioctl(fd, &event);
+
+    if (status == 0 && event->state == EVENT_ON)
+        event->state = EVENT_OFF;
+    return status;
+}
+
 int os_perf_set_period(int fd, uint64_t period)
 {
     struct event *event;

@@ -182,6 +182,8 @@ static void take_samples(const struct event *leader, const struct spell *spell, 
         event->next_sample = event->count + (double)event->attr.sample_period;
         if (thread || !(is_clock(event) && event->attr.exclude_idle))
             sim_write_sample(event, thread, spell->cpu->id, now);
+        if (event->sample_limit && --event->sample_limit == 0)
+            event->state = EVENT_OFF;
     }
 }
 

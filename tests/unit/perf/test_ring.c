@@ -1,6 +1,7 @@
 /* The ring parser, on rings that the test writes as the kernel would. */
 #include "perf/ring.h"
 
+#include "perf/task_record.h"
 #include "support/testing.h"
 
 #define DATA_SIZE 512
@@ -8,10 +9,17 @@
 struct fake {
     struct perf_event_mmap_page page;
     char data[DATA_SIZE];
-    struct sample_ring ring;
+    struct ring ring;
 };
 
-static ARRAY(struct record) seen;
+struct visit {
+    uint32_t type;
+    uint64_t time, last_word;
+    bool is_of_task;
+    struct task_record task;
+};
+
+static ARRAY(struct visit) seen;
 
 static void fake_init(struct fake *fake, uint64_t start)
 {
@@ -19,7 +27,8 @@ static void fake_init(struct fake *fake, uint64_t start)
                                    .data_size = DATA_SIZE,
                                    .data_head = start,
                                    .data_tail = start}};
-    fake->ring.page = &fake->page;
+    fake->ring = (struct ring){.page = &fake->page,
+                               .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID};
 }
 
 static void put_bytes(struct fake *fake, const void *bytes, size_t size)
@@ -49,10 +58,14 @@ static void put_sample(struct fake *fake, uint64_t time)
     PUT(fake, PERF_RECORD_SAMPLE, 0, pair(10, 11), time, 77, 4, 900, 800, 5, 1001, 1002, 12345);
 }
 
-static void remember(void *owner, const struct record *record)
+static void remember(void *owner, const struct perf_event_header *record, uint64_t time)
 {
+    struct visit *visit = array_push(&seen);
+
     (void)owner;
-    *array_push(&seen) = *record;
+    *visit = (struct visit){.type = record->type, .time = time};
+    memcpy(&visit->last_word, (const char *)record + record->size - 8, 8);
+    visit->is_of_task = task_record_decode(&visit->task, record, time);
 }
 
 static void drain(struct fake *fakes, size_t count)
@@ -62,7 +75,7 @@ static void drain(struct fake *fakes, size_t count)
     array_free(&seen);
     for (size_t i = 0; i < count; i++)
         *array_push(&rings) = &fakes[i].ring;
-    sample_rings_drain(&rings, remember);
+    rings_drain(&rings, remember);
     array_free(&rings);
     for (size_t i = 0; i < count; i++)
         assert_int_equal(fakes[i].page.data_tail, fakes[i].page.data_head);
@@ -77,25 +90,8 @@ TEST(a_sample_reads_alike_wherever_the_ring_wraps)
         put_sample(&fake, 42);
         drain(&fake, 1);
         assert_int_equal(seen.count, 1);
-        const struct snapshot *snapshot = &seen.at->sample.snapshot;
-        assert_true(seen.at->kind == RECORD_SAMPLE && seen.at->pid == 10 && seen.at->tid == 11);
-        assert_true(seen.at->time == 42 && seen.at->sample.id == 77 && snapshot->switches == 5);
-        assert_true(snapshot->reading.enabled == 900 && snapshot->reading.running == 800);
-        assert_true(snapshot->reading.values[0] == 1001 && snapshot->reading.values[1] == 1002);
+        assert_true(seen.at->time == 42 && seen.at->last_word == 12345 && !seen.at->is_of_task);
     }
-}
-
-TEST(a_sample_may_name_a_cgroup_but_not_lack_its_members)
-{
-    struct fake fake;
-
-    fake_init(&fake, 0);
-    PUT(&fake, PERF_RECORD_SAMPLE, 0, pair(10, 11), 1, 77, 3, 900, 800, 5, 1001, 12345, 4026);
-    put_sample(&fake, 2);
-    PUT(&fake, PERF_RECORD_SAMPLE, 0, pair(10, 11), 3, 77, 4, 900, 800, 5, 1001, 12345);
-    drain(&fake, 1);
-    assert_true(seen.at[0].sample.cgroup == 4026 && seen.at[1].sample.cgroup == 0);
-    assert_int_equal(seen.at[2].kind, RECORD_OTHER);
 }
 
 TEST(news_of_tasks_is_decoded)
@@ -113,13 +109,14 @@ TEST(news_of_tasks_is_decoded)
     PUT(&fake, PERF_RECORD_LOST, 0, 77, 1000, pair(0, 0), 5, 77);
     drain(&fake, 1);
     assert_int_equal(seen.count, 5);
-    assert_true(seen.at[0].kind == RECORD_FORK && seen.at[0].pid == 20 && seen.at[0].tid == 21);
-    assert_true(seen.at[0].parent.pid == 10 && seen.at[0].parent.tid == 11);
-    assert_true(seen.at[1].kind == RECORD_COMM && seen.at[1].tid == 21 && seen.at[1].comm.exec);
-    assert_string_equal(seen.at[1].comm.name, "cc1");
-    assert_int_equal(seen.at[2].kind, RECORD_OTHER);
-    assert_true(seen.at[3].kind == RECORD_EXIT && seen.at[3].tid == 21 && seen.at[3].time == 4);
-    assert_int_equal(seen.at[4].kind, RECORD_LOST);
+    for (size_t i = 0; i < seen.count; i++)
+        assert_true(seen.at[i].time == i + 1 && seen.at[i].is_of_task == (i != 2 && i != 4));
+    const struct task_record *fork = &seen.at[0].task, *comm = &seen.at[1].task;
+    assert_true(fork->pid == 20 && fork->tid == 21 && fork->parent_pid == 10 &&
+                fork->parent_tid == 11);
+    assert_true(comm->pid == 20 && comm->tid == 21 && comm->is_exec);
+    assert_string_equal(comm->comm, "cc1");
+    assert_true(seen.at[3].task.type == PERF_RECORD_EXIT && seen.at[3].task.tid == 21);
 }
 
 TEST(rings_are_merged_by_time)
@@ -152,7 +149,7 @@ TEST(a_record_of_impossible_size_loses_the_rest)
         put_bytes(&fake, &header, sizeof header);
         put_sample(&fake, 1);
         drain(&fake, 1);
-        assert_true(seen.count == 1 && seen.at->kind == RECORD_LOST);
+        assert_true(seen.count == 1 && seen.at->type == PERF_RECORD_LOST);
     }
 }
 
@@ -160,7 +157,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sample_reads_alike_wherever_the_ring_wraps),
-        cmocka_unit_test(a_sample_may_name_a_cgroup_but_not_lack_its_members),
         cmocka_unit_test(news_of_tasks_is_decoded),
         cmocka_unit_test(rings_are_merged_by_time),
         cmocka_unit_test(a_record_of_impossible_size_loses_the_rest),
