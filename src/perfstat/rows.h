@@ -1,7 +1,7 @@
 /* From a block's readings to a frame. */
 #pragma once
 
-#include "perfstat/inventory.h"
+#include "perfstat/counters.h"
 
 /* The inventory has taken the block and made the plan. Fails on a number that cannot be read. */
 int rows_make_frame(const struct block *block, const struct inventory *inventory, struct plan *plan,

@@ -1,5 +1,5 @@
 /* The mirror of export/recording_frame.c. Keys may come in any order, as jq may sort them. */
-#include "recording/decode.h"
+#include "recording/decoder.h"
 
 #include <float.h>
 #include <limits.h>

@@ -1,5 +1,5 @@
 /* The mirror of export/recording_header.c. */
-#include "recording/decode.h"
+#include "recording/decoder.h"
 
 #include <errno.h>
 #include <limits.h>

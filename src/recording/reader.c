@@ -6,7 +6,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "recording/decode.h"
+#include "recording/decoder.h"
 #include "recording/format.h"
 #include "recording/scanner.h"
 

@@ -1,5 +1,5 @@
 /* The machine and the plan that a capture's counters imply. */
-#include "perfstat/inventory.h"
+#include "perfstat/counters.h"
 
 #include <string.h>
 

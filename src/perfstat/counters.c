@@ -1,4 +1,4 @@
-#include "perfstat/inventory.h"
+#include "perfstat/counters.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "recording/decode.h"
+#include "recording/decoder.h"
 
 #include <math.h>
 #include <string.h>
