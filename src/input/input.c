@@ -18,10 +18,10 @@ struct buffered_input {
     enum { UNKNOWN, PLAIN, BETWEEN_MEMBERS, IN_MEMBER } state;
     z_stream stream; /* its next_in and avail_in track raw for plain text too */
     unsigned char raw[CHUNK];
-    off_t position, size; /* of the file */
+    off_t file_offset, size; /* of the file */
     char *text;
     size_t start, scanned, end, room; /* in text: lines not yet given, and how far holds no '\n' */
-    struct mark next;
+    struct position next;
     const char *line;
     bool unread;
 };
@@ -48,7 +48,7 @@ int input_open(const char *path, struct input **input, struct error *error)
         abort();
     in->input = (struct input){
         .name = from_stdin ? "stdin" : path, .fd = fd, .seekable = S_ISREG(status.st_mode)};
-    in->position = in->input.seekable ? lseek(fd, 0, SEEK_CUR) : 0;
+    in->file_offset = in->input.seekable ? lseek(fd, 0, SEEK_CUR) : 0;
     in->size = status.st_size;
     in->next.line = 1;
     in->room = 2 * CHUNK;
@@ -93,7 +93,7 @@ static int read_raw(struct buffered_input *in, struct error *error)
 
         return failure(error, cause, "cannot read %s: %s", in->input.name, strerror(cause));
     }
-    in->position += length;
+    in->file_offset += length;
     in->stream.next_in = in->raw;
     in->stream.avail_in = (uInt)length;
     return length > 0;
@@ -117,7 +117,7 @@ static void start_member(struct buffered_input *in)
     inflateReset(&in->stream);
     in->state = IN_MEMBER;
     if (in->start == in->end) {
-        in->next.offset = in->position - in->stream.avail_in;
+        in->next.offset = in->file_offset - in->stream.avail_in;
         in->next.first_line = in->next.line;
     }
 }
@@ -170,10 +170,10 @@ static void take_line(struct buffered_input *in, size_t stop)
     char *line = in->text + in->start, *end = in->text + stop;
 
     if (in->state == PLAIN) {
-        in->next.offset = in->position - (off_t)(in->end - in->start);
+        in->next.offset = in->file_offset - (off_t)(in->end - in->start);
         in->next.first_line = in->next.line;
     }
-    in->input.mark = in->next;
+    in->input.position = in->next;
     in->input.unended = stop == in->end;
     in->next.line++;
     in->start = in->scanned = stop < in->end ? stop + 1 : stop;
@@ -210,7 +210,7 @@ int input_read(struct input *input, const char **line, struct error *error)
     int status = in->unread ? 1 : find_line(in, error);
 
     if (status <= 0)
-        input->mark = in->next;
+        input->position = in->next;
     in->unread = false;
     *line = in->line;
     return status;
@@ -221,25 +221,25 @@ void input_unread(struct input *input)
     buffered(input)->unread = true;
 }
 
-struct mark input_next_mark(const struct input *input)
+struct position input_next_position(const struct input *input)
 {
     const struct buffered_input *in = (const struct buffered_input *)input;
 
-    return in->unread ? input->mark : in->next;
+    return in->unread ? input->position : in->next;
 }
 
-int input_seek(struct input *input, struct mark mark, struct error *error)
+int input_seek(struct input *input, struct position position, struct error *error)
 {
     struct buffered_input *in = buffered(input);
     int status = 1;
 
-    in->position = lseek(input->fd, mark.offset, SEEK_SET);
+    in->file_offset = lseek(input->fd, position.offset, SEEK_SET);
     in->state = in->state == PLAIN ? PLAIN : BETWEEN_MEMBERS;
     in->stream.avail_in = 0;
     in->start = in->scanned = in->end = 0;
     in->unread = false;
-    in->next = (struct mark){mark.offset, mark.first_line, mark.first_line};
-    while (status > 0 && in->next.line < mark.line)
+    in->next = (struct position){position.offset, position.first_line, position.first_line};
+    while (status > 0 && in->next.line < position.line)
         status = find_line(in, error);
     return status < 0 ? status : 0;
 }
@@ -248,5 +248,5 @@ double input_progress(const struct input *input)
 {
     const struct buffered_input *in = (const struct buffered_input *)input;
 
-    return in->position < in->size ? (double)in->position / (double)in->size : 1;
+    return in->file_offset < in->size ? (double)in->file_offset / (double)in->size : 1;
 }

@@ -1,4 +1,8 @@
-/* Lines from a file or a pipe, plain or in gzip members. Reading never blocks. */
+/*
+ * Gives the readers of recordings and of perf stat output one line at a time, from a file or a
+ * pipe, plain or in gzip members. Reading never blocks, so that the dashboard stays alive on a slow
+ * stream.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -10,7 +14,7 @@
 #define INPUT_MAX_ROWS 65536 /* in one frame */
 
 /* A line to come back to. */
-struct mark {
+struct position {
     off_t offset;    /* where reading can restart: the line itself, or its gzip member */
     long first_line; /* the number of the line that starts there */
     long line;
@@ -20,9 +24,9 @@ struct input {
     const char *name; /* for messages */
     int fd;
     bool seekable;
-    struct mark mark; /* of the line last given, or of the one that could not be read */
-    size_t length;    /* of that line, which may hold NULs */
-    bool unended;     /* the file ends in it, with no newline */
+    struct position position; /* of the last line given, or of one that could not be read */
+    size_t length;            /* of that line, which may hold NULs */
+    bool unended;             /* the file ends in it, with no newline */
 };
 
 /* "-" is stdin. */
@@ -38,11 +42,11 @@ int input_read(struct input *input, const char **line, struct error *error);
 /* Makes input_read give the same line again. */
 void input_unread(struct input *input);
 
-/* The mark of the line that input_read will give next. */
-struct mark input_next_mark(const struct input *input);
+/* The position of the line that input_read will give next. */
+struct position input_next_position(const struct input *input);
 
-/* Makes the marked line the next one. */
-int input_seek(struct input *input, struct mark mark, struct error *error);
+/* Makes the line at this position the next one. */
+int input_seek(struct input *input, struct position position, struct error *error);
 
 /* The share of a seekable file that has been read. */
 double input_progress(const struct input *input);

@@ -1,80 +1,15 @@
 #include "input/reader.h"
 
-#include <errno.h>
-#include <string.h>
+/* Seek points this far apart keep seeks short, and the index far smaller than the file. */
+#define SEEK_POINT_SPACING 65536
 
-#include "os/os.h"
-
-/* Bookmarks this far apart keep seeks short, and the index far smaller than the file. */
-#define BOOKMARK_SPACING 65536
-
-/* The first line that is not blank. */
-static int first_line(struct input *input, const char **line, struct error *error)
+int reader_start(struct reader *reader, struct error *error)
 {
-    for (;;) {
-        int status = input_read(input, line, error);
-
-        if (status == -EAGAIN)
-            os_wait(&(struct pollfd){.fd = input->fd, .events = POLLIN}, 1, OS_FOREVER);
-        else if (status == 0)
-            return failure(error, EBADMSG, "%s is empty", input->name);
-        else if (status < 0 || input->length > strspn(*line, " \t"))
-            return status;
-    }
-}
-
-/* Names the files that are most often given by mistake. */
-static int refuse_other_kinds(const struct input *input, const char *line, struct error *error)
-{
-    static const struct {
-        const char *start, *cause;
-    } kinds[] = {
-        {"PERFILE", "this is perf.data; replay the output of 'perf stat' or 'perf stat report'"},
-        {"\xff\xfe", "the text is UTF-16; convert it with 'iconv -f UTF-16 -t UTF-8'"},
-        {"\xfe\xff", "the text is UTF-16; convert it with 'iconv -f UTF-16 -t UTF-8'"},
-        {"{\"version\":", "this is hwtop's JSON output; only --record makes a recording"},
-        {"{\"type\":\"frame\"", "the recording's header line is missing"},
-    };
-    const char *cause = strlen(line) < input->length
-                            ? "this binary file is neither a recording nor perf stat output"
-                        : input->unended && strchr(line, '\r')
-                            ? "its lines end in CR alone; convert it with \"tr '\\r' '\\n'\""
-                            : NULL;
-
-    for (size_t i = 0; i < LENGTH(kinds); i++)
-        if (strncmp(line, kinds[i].start, strlen(kinds[i].start)) == 0)
-            cause = kinds[i].cause;
-    if (!cause)
+    reader->timeline.seekable = reader->input->seekable;
+    if (!reader->input->seekable)
         return 0;
-    error_set(error, "%s", cause);
-    return input_blame(input, input->mark.line, error);
-}
-
-int reader_open(const struct catalog *catalog, const struct replay_request *request,
-                struct reader **reader, struct error *error)
-{
-    struct input *input = NULL;
-    const char *line = "";
-    int status = input_open(request->path, &input, error);
-
-    if (status == 0)
-        status = first_line(input, &line, error);
-    if (status > 0)
-        status = refuse_other_kinds(input, line, error);
-    if (status < 0) {
-        input_close(input);
-        return status;
-    }
-    struct reader *opened = *reader = recording_starts_with(line) ? recording_new() : capture_new();
-    opened->input = input;
-    opened->catalog = catalog;
-    opened->request = request;
-    opened->timeline.seekable = input->seekable;
-    input_unread(input);
-    if (!input->seekable)
-        return 0;
-    status = opened->ops->survey(opened, error);
-    return status < 0 ? status : reader_seek(opened, 0, error);
+    int status = reader->ops->build_index(reader, error);
+    return status < 0 ? status : reader_seek(reader, 0, error);
 }
 
 void reader_close(struct reader *reader)
@@ -82,7 +17,7 @@ void reader_close(struct reader *reader)
     if (!reader)
         return;
     input_close(reader->input);
-    array_free(&reader->bookmarks);
+    array_free(&reader->seek_points);
     reader->ops->close(reader);
 }
 
@@ -90,11 +25,11 @@ int reader_seek(struct reader *reader, uint64_t time, struct error *error)
 {
     size_t at = 0;
 
-    while (at + 1 < reader->bookmarks.count && reader->bookmarks.at[at + 1].time < time)
+    while (at + 1 < reader->seek_points.count && reader->seek_points.at[at + 1].time < time)
         at++;
     reader->wanted = time;
     reader->ops->resume(reader, at);
-    return input_seek(reader->input, reader->bookmarks.at[at].mark, error);
+    return input_seek(reader->input, reader->seek_points.at[at].position, error);
 }
 
 static void report_progress(struct reader *reader)
@@ -107,9 +42,9 @@ static void report_progress(struct reader *reader)
     }
 }
 
-bool reader_index(struct reader *reader, uint64_t time, const struct mark *mark)
+bool reader_add_to_index(struct reader *reader, uint64_t time, const struct position *position)
 {
-    size_t count = reader->bookmarks.count;
+    size_t count = reader->seek_points.count;
 
     if (reader->timeline.frames++ == 0)
         reader->timeline.first = time;
@@ -117,9 +52,10 @@ bool reader_index(struct reader *reader, uint64_t time, const struct mark *mark)
     if (!reader->input->seekable)
         return false;
     report_progress(reader);
-    if (!mark || (count > 0 &&
-                  mark->offset - reader->bookmarks.at[count - 1].mark.offset < BOOKMARK_SPACING))
+    if (!position ||
+        (count > 0 &&
+         position->offset - reader->seek_points.at[count - 1].position.offset < SEEK_POINT_SPACING))
         return false;
-    *array_push(&reader->bookmarks) = (struct bookmark){*mark, time};
+    *array_push(&reader->seek_points) = (struct seek_point){*position, time};
     return true;
 }

@@ -1,4 +1,7 @@
-/* What a kind of file implements for a replay. Its struct starts with a struct reader. */
+/*
+ * The interface between a replay and a file format. A format's struct starts with a struct reader.
+ * A seekable file is read twice: first to index it, then to make its frames.
+ */
 #pragma once
 
 #include "hwtop/frame.h"
@@ -8,21 +11,21 @@
 struct reader;
 
 struct reader_ops {
-    /* Reads a seekable file through once, before anything else, and calls reader_index. */
-    int (*survey)(struct reader *reader, struct error *error);
+    /* Reads a seekable file through once, before anything else, and calls reader_add_to_index. */
+    int (*build_index)(struct reader *reader, struct error *error);
 
     /* Gives 1 and a frame, or 0 at the end. -EAGAIN says to wait for the input. */
     int (*read)(struct reader *reader, struct frame **frame, struct error *error);
 
-    /* Forgets what it has read ahead. The input is at the mark of this bookmark. */
-    void (*resume)(struct reader *reader, size_t bookmark);
+    /* Forgets what it has read ahead. The input is at the position of this seek point. */
+    void (*resume)(struct reader *reader, size_t seek_point);
 
     void (*close)(struct reader *reader);
 };
 
 /* A place where reading can resume, and the time of the first frame after it. */
-struct bookmark {
-    struct mark mark;
+struct seek_point {
+    struct position position;
     uint64_t time;
 };
 
@@ -32,24 +35,17 @@ struct reader {
     const struct catalog *catalog;
     const struct replay_request *request;
     struct timeline timeline;
-    ARRAY(struct bookmark) bookmarks;
+    ARRAY(struct seek_point) seek_points;
     uint64_t wanted; /* frames that end before this time may be skipped */
-    int percent;     /* of the survey, as last reported */
+    int percent;     /* of the first pass, as last reported */
 };
 
-/* Looks at the first line to tell the kind of file, and surveys it. May wait for a stream. */
-int reader_open(const struct catalog *catalog, const struct replay_request *request,
-                struct reader **reader, struct error *error);
+/* Once the first four fields are set, indexes a seekable file and goes back to its start. */
+int reader_start(struct reader *reader, struct error *error);
 void reader_close(struct reader *reader);
 
 /* Goes back to a frame that ends at or before this time. */
 int reader_seek(struct reader *reader, uint64_t time, struct error *error);
 
-/* Counts a frame. Reading can resume at mark, unless it is NULL. True if that adds a bookmark. */
-bool reader_index(struct reader *reader, uint64_t time, const struct mark *mark);
-
-/* The kinds */
-
-bool recording_starts_with(const char *line);
-struct reader *recording_new(void);
-struct reader *capture_new(void);
+/* Counts a frame, before which reading can resume at a position. True if that is a seek point. */
+bool reader_add_to_index(struct reader *reader, uint64_t time, const struct position *position);

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MAX_IDLE_LINES 1000000
+#define MAX_LINES_WITHOUT_COUNTS 1000000
 #define LATEST_TIME (UINT64_C(1) << 60)
 
 /* What a line does to the block in hand. */
@@ -16,13 +16,14 @@ static void clear(struct block *block)
     arena_free(&block->arena);
     block->readings.count = block->left_out = 0;
     block->interval = 0;
-    block->spoiled = 0;
-    block->complete = block->loose = block->remarks_apply = false;
+    block->garbled_line = 0;
+    block->complete = block->tentative = block->takes_comments = false;
 }
 
 static void start_run(struct run *run)
 {
-    *run = (struct run){.origin = run->latest, .latest = run->latest, .seen_firm = run->seen_firm};
+    *run =
+        (struct run){.origin = run->latest, .latest = run->latest, .surely_perf = run->surely_perf};
 }
 
 /* From the likes of "'system wide':", "process id '4121':" and "'make -j8' (5 runs):". */
@@ -43,18 +44,18 @@ static void describe_run(struct run *run, const char *subject)
 }
 
 /* What only looked like counts gives way to what is surely perf's. */
-static void trust_file(struct block *block)
+static void drop_tentative(struct block *block)
 {
-    if (block->loose)
+    if (block->tentative)
         clear(block);
-    block->next_run.seen_firm = true;
+    block->next_run.surely_perf = true;
 }
 
 static enum effect take_marker(struct block *block)
 {
     struct run *run = &block->next_run;
 
-    trust_file(block);
+    drop_tentative(block);
     if (block->readings.count > 0)
         return ENDS_BEFORE_LINE;
     if (block->line.type == LINE_STARTED) {
@@ -74,7 +75,7 @@ static enum effect take_elapsed(struct block *block)
         start_run(&block->next_run);
         return GOES_ON;
     }
-    block->next_run.seen_firm = true;
+    block->next_run.surely_perf = true;
     block->interval = block->line.time;
     return block->readings.at[0].timed ? ENDS_BEFORE_LINE : ENDS_WITH_LINE;
 }
@@ -87,7 +88,7 @@ static bool starts_over(const struct block *block, const struct reading *reading
 {
     const struct reading *first = block->readings.at;
 
-    return !block->next_run.in_report && !block->loose && reading->share == 1 &&
+    return !block->next_run.in_report && !block->tentative && reading->share == 1 &&
            strcmp(reading->event, first->event) == 0 && strcmp(reading->pmu, first->pmu) == 0 &&
            strcmp(reading->label, first->label) == 0 && strcmp(reading->cgroup, first->cgroup) == 0;
 }
@@ -118,20 +119,21 @@ static void add_reading(struct block *block, const struct reading *reading, long
     copy->unit = keep(block, reading->unit);
     copy->pmu = keep(block, reading->pmu);
     copy->value = keep(block, reading->value);
-    block->remarks_apply = true;
-    block->idle_lines = 0;
+    block->takes_comments = true;
+    block->lines_without_counts = 0;
 }
 
 static enum effect take_reading(struct block *block, long line)
 {
     const struct reading *reading = &block->line.reading;
     struct run *run = &block->next_run;
-    bool loose = block->line.type != LINE_READING && !run->in_report;
+    bool tentative = block->line.type != LINE_READING && !run->in_report;
 
-    if (loose && (block->line.type == LINE_WEAK || (block->readings.count > 0 && !block->loose)))
+    if (tentative && (block->line.type == LINE_POSSIBLE_READING ||
+                      (block->readings.count > 0 && !block->tentative)))
         return GOES_ON;
-    if (!loose)
-        trust_file(block);
+    if (!tentative)
+        drop_tentative(block);
     if (block->readings.count > 0 && !belongs(block, reading))
         return ENDS_BEFORE_LINE;
     if (run->timed && !reading->timed)
@@ -142,7 +144,7 @@ static enum effect take_reading(struct block *block, long line)
     }
     if (run->timed && run->origin + reading->time <= run->latest)
         start_run(run);
-    block->loose = loose;
+    block->tentative = tentative;
     add_reading(block, reading, line);
     return GOES_ON;
 }
@@ -150,22 +152,22 @@ static enum effect take_reading(struct block *block, long line)
 static enum effect take_line(struct block *block, long number)
 {
     const struct capture_line *line = &block->line;
-    bool remarks_applied = block->remarks_apply;
+    bool took_comments = block->takes_comments;
 
-    block->remarks_apply = false;
+    block->takes_comments = false;
     switch (line->type) {
     case LINE_READING:
-    case LINE_LOOSE:
-    case LINE_WEAK: return take_reading(block, number);
+    case LINE_LIKELY_READING:
+    case LINE_POSSIBLE_READING: return take_reading(block, number);
     case LINE_STARTED:
     case LINE_HEADER: return take_marker(block);
     case LINE_ELAPSED: return take_elapsed(block);
-    case LINE_REMARK:
-        if (remarks_applied && line->reading.share < 1)
+    case LINE_COMMENT:
+        if (took_comments && line->reading.share < 1)
             block->readings.at[block->readings.count - 1].share = line->reading.share;
-        block->remarks_apply = remarks_applied;
+        block->takes_comments = took_comments;
         break;
-    case LINE_SPOILED: block->spoiled = number; break;
+    case LINE_GARBLED: block->garbled_line = number; break;
     case LINE_OTHER: break;
     }
     return GOES_ON;
@@ -214,7 +216,7 @@ static int complete_last(struct block *block, const struct input *input, struct 
     const struct reading *first = block->readings.at;
     const struct run *run = &block->next_run;
 
-    if (block->readings.count == 0 || (block->loose && run->seen_firm))
+    if (block->readings.count == 0 || (block->tentative && run->surely_perf))
         return 0;
     if (!run->timed || first->kind == ROW_THREAD || block->readings.count >= run->last_size)
         return complete(block);
@@ -226,11 +228,11 @@ static int check_limits(const struct block *block, const struct input *input, st
 {
     if (block->readings.count > BLOCK_MAX_READINGS)
         error_set(error, "an interval has more than %d counts", BLOCK_MAX_READINGS);
-    else if (block->idle_lines > MAX_IDLE_LINES)
-        error_set(error, "no perf stat counts in %d lines", MAX_IDLE_LINES);
+    else if (block->lines_without_counts > MAX_LINES_WITHOUT_COUNTS)
+        error_set(error, "no perf stat counts in %d lines", MAX_LINES_WITHOUT_COUNTS);
     else
         return 0;
-    return input_blame(input, input->mark.line, error);
+    return input_blame(input, input->position.line, error);
 }
 
 int block_read(struct block *block, struct input *input, struct error *error)
@@ -247,9 +249,9 @@ int block_read(struct block *block, struct input *input, struct error *error)
             status = input_read(input, &text, error);
         if (status <= 0)
             return status < 0 ? status : complete_last(block, input, error);
-        block->idle_lines++;
+        block->lines_without_counts++;
         capture_line_parse(&block->line, text);
-        effect = take_line(block, input->mark.line);
+        effect = take_line(block, input->position.line);
     }
     if (effect == ENDS_BEFORE_LINE)
         input_unread(input);
@@ -269,7 +271,7 @@ void block_resume(struct block *block, const struct run *run)
 {
     clear(block);
     block->next_run = *run;
-    block->idle_lines = 0;
+    block->lines_without_counts = 0;
 }
 
 void block_free(struct block *block)

@@ -1,4 +1,7 @@
-/* The readings that make one frame: those of an interval, or of a whole run. */
+/*
+ * Groups a capture's readings into blocks for the reader. A block makes one frame: it is an
+ * interval of -I, or a whole run. Other programs' output may stand anywhere between the readings.
+ */
 #pragma once
 
 #include "input/input.h"
@@ -18,7 +21,7 @@ struct run {
     long repeats;     /* by -r; else 0 */
     bool timed;       /* it has had intervals, so totals that follow only repeat them */
     bool in_report;   /* between a header and the elapsed time */
-    bool seen_firm;   /* the file has shown what is surely perf's */
+    bool surely_perf; /* the file has shown what is surely perf's */
     size_t last_size; /* the readings of its last interval */
 };
 
@@ -26,16 +29,17 @@ struct run {
 struct block {
     ARRAY(struct reading) readings; /* all of one kind of row */
     uint64_t time, interval, timestamp;
-    size_t left_out; /* readings for another kind of row */
-    long spoiled;    /* the line of a reading that could not be told from other output; or 0 */
-    struct run run;  /* as of these readings */
+    size_t left_out;   /* readings for another kind of row */
+    long garbled_line; /* the line of a reading that could not be told from other output; or 0 */
+    struct run run;    /* as of these readings */
 
-    /* The rest is the block's own. */
+    /* The rest is private. */
     struct arena arena;
     struct capture_line line;
     struct run next_run;
-    bool complete, loose, remarks_apply;
-    long idle_lines;
+    bool complete, takes_comments;
+    bool tentative; /* its readings may be another program's output */
+    long lines_without_counts;
 };
 
 /* Gives 1 once the block holds the next frame's readings, or else what input_read gave. */

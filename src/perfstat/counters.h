@@ -1,11 +1,14 @@
-/* The counters, core types and CPUs that a capture has shown, and the plan that they make. */
+/*
+ * The counters, core types and CPUs that a capture has shown so far, and the plan that they make.
+ * perf prints no machine and no groups, so both are inferred.
+ */
 #pragma once
 
 #include "perfstat/block.h"
 #include "plan/adopt.h"
 
 /* An event that perf prints twice for a row is two counters. */
-struct stock {
+struct capture_counter {
     const char *name;
     size_t occurrence;
     int core_type; /* ANY_CORE_TYPE unless a PMU was printed */
@@ -14,8 +17,8 @@ struct stock {
 };
 
 /* Zeroed, it is empty. */
-struct inventory {
-    ARRAY(struct stock) stocks;
+struct capture_counters {
+    ARRAY(struct capture_counter) list;
     const char *core_types[MAX_CORE_TYPES];
     int core_type_count;
     intset cpus, cpus_of_type[MAX_CORE_TYPES];
@@ -23,20 +26,20 @@ struct inventory {
     bool maybe_cpus;                     /* some block may count whole CPUs rather than tasks */
     bool has_length;                     /* some block tells how long it was */
     bool changed;                        /* since the last plan */
-    const char *doubt;                   /* a note if that plan's CPU is a guess, or NULL */
-    struct map known;                    /* stocks, by the hash of perf's name and occurrence */
+    const char *cpu_note;                /* a note if that plan's CPU is a guess, or NULL */
+    struct map known;                    /* indexes in list, by perf's name and occurrence */
     struct arena arena;
 };
 
 /* Adds what is new in a block, and tells each reading its counter. Fails past the limits. */
-int inventory_take(struct inventory *inventory, struct block *block, const struct input *input,
-                   struct error *error);
+int counters_add_block(struct capture_counters *counters, struct block *block,
+                       const struct input *input, struct error *error);
 
 /* A plan of every metric that the counters allow. cpu_model may be NULL. */
-int inventory_plan(struct inventory *inventory, const struct catalog *catalog,
-                   const char *cpu_model, struct plan **plan, struct error *error);
+int counters_make_plan(struct capture_counters *counters, const struct catalog *catalog,
+                       const char *cpu_model, struct plan **plan, struct error *error);
 
 /* Whether the hardware counters ran and only ever read 0, as under some hypervisors. */
-bool inventory_is_all_zero(const struct inventory *inventory);
+bool counters_are_all_zero(const struct capture_counters *counters);
 
-void inventory_free(struct inventory *inventory);
+void counters_free(struct capture_counters *counters);

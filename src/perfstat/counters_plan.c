@@ -19,24 +19,24 @@ static const char *core_type_label(const char *pmu)
     return strchr(pmu, '_') + 1; /* "armv8_cortex_a53" */
 }
 
-static struct machine *describe_machine(const struct inventory *inventory)
+static struct machine *describe_machine(const struct capture_counters *counters)
 {
     struct machine *machine = machine_new();
 
-    if (inventory_is_all_zero(inventory))
+    if (counters_are_all_zero(counters))
         machine->core_types[0].hardware = MISSING_IMPLAUSIBLE;
-    for (int i = 0; i < inventory->core_type_count; i++) {
+    for (int i = 0; i < counters->core_type_count; i++) {
         struct core_type *type = &machine->core_types[i];
 
         *type = machine->core_types[0];
-        type->name = text_clean(arena_strdup(&machine->arena, inventory->core_types[i]));
-        type->label = inventory->core_type_count > 1 ? core_type_label(type->name) : "";
+        type->name = text_clean(arena_strdup(&machine->arena, counters->core_types[i]));
+        type->label = counters->core_type_count > 1 ? core_type_label(type->name) : "";
         machine->core_type_count = i + 1;
     }
-    array_each (id, &inventory->cpus) {
+    array_each (id, &counters->cpus) {
         int type = machine->core_type_count - 1;
 
-        while (type > 0 && !intset_has(&inventory->cpus_of_type[type], *id))
+        while (type > 0 && !intset_has(&counters->cpus_of_type[type], *id))
             type--;
         *array_push(&machine->cpus) = (struct cpu){*id, -1, -1, -1, -1, type};
     }
@@ -44,64 +44,65 @@ static struct machine *describe_machine(const struct inventory *inventory)
 }
 
 /* perf prints no groups, but a group's members are neighbours and ran for the same share. */
-static bool joins_group(const struct stock *stocks, size_t first, size_t index)
+static bool joins_group(const struct capture_counter *list, size_t first, size_t index)
 {
-    const struct stock *leader = &stocks[first], *stock = &stocks[index];
-    bool joins = stock->share == leader->share && stock->core_type == leader->core_type &&
-                 stock->is_hardware == leader->is_hardware;
+    const struct capture_counter *leader = &list[first], *counter = &list[index];
+    bool joins = counter->share == leader->share && counter->core_type == leader->core_type &&
+                 counter->is_hardware == leader->is_hardware;
 
     for (size_t i = first; joins && i < index; i++)
-        joins = strcmp(stocks[i].name, stock->name) != 0;
+        joins = strcmp(list[i].name, counter->name) != 0;
     return joins;
 }
 
 /* On whole CPUs, task-clock runs while they are idle too. */
-static const char *event_of(const struct inventory *inventory, const char *name,
+static const char *event_of(const struct capture_counters *counters, const char *name,
                             struct arena *arena)
 {
     const char *event = event_label_meaning(name, arena);
     bool is_busy =
-        !inventory->maybe_cpus && strncasecmp(event, "task-clock", strlen("task-clock")) == 0;
+        !counters->maybe_cpus && strncasecmp(event, "task-clock", strlen("task-clock")) == 0;
 
     return is_busy ? figure_name(FIGURE_BUSY_TIME) : event;
 }
 
-static bool is_user_only(const struct inventory *inventory)
+static bool is_user_only(const struct capture_counters *counters)
 {
     bool any = false;
 
-    array_each (stock, &inventory->stocks) {
-        if (stock->is_hardware && !stock->is_user_only)
+    array_each (counter, &counters->list) {
+        if (counter->is_hardware && !counter->is_user_only)
             return false;
-        any |= stock->is_user_only;
+        any |= counter->is_user_only;
     }
     return any;
 }
 
-static struct given_counter *list_counters(const struct inventory *inventory, struct arena *arena)
+static struct given_counter *list_counters(const struct capture_counters *counters,
+                                           struct arena *arena)
 {
-    struct given_counter *given = arena_alloc(arena, inventory->stocks.count, sizeof *given);
+    struct given_counter *given = arena_alloc(arena, counters->list.count, sizeof *given);
 
-    for (size_t i = 0, first = 0; i < inventory->stocks.count; i++) {
-        const struct stock *stock = &inventory->stocks.at[i];
-        const char *name = text_clean(arena_strdup(arena, stock->name));
-        bool of_only_type = stock->is_hardware && inventory->core_type_count <= 1;
+    for (size_t i = 0, first = 0; i < counters->list.count; i++) {
+        const struct capture_counter *counter = &counters->list.at[i];
+        const char *name = text_clean(arena_strdup(arena, counter->name));
+        bool of_only_type = counter->is_hardware && counters->core_type_count <= 1;
 
-        if (!joins_group(inventory->stocks.at, first, i))
+        if (!joins_group(counters->list.at, first, i))
             first = i;
         given[i] = (struct given_counter){.name = name,
-                                          .event = event_of(inventory, name, arena),
-                                          .core_type = of_only_type ? 0 : stock->core_type,
+                                          .event = event_of(counters, name, arena),
+                                          .core_type = of_only_type ? 0 : counter->core_type,
                                           .group = (int)first};
     }
     return given;
 }
 
-static int identify_cpu(struct inventory *inventory, const struct catalog *catalog,
+static int identify_cpu(struct capture_counters *counters, const struct catalog *catalog,
                         const char *cpu_model, const struct given_counter *given,
                         struct machine *machine, struct error *error)
 {
-    inventory->doubt = NULL;
+    counters->cpu_note = NULL;
     for (int i = 0; i < machine->core_type_count; i++) {
         struct core_type *type = &machine->core_types[i];
         const char *cpu_file = NULL;
@@ -112,12 +113,11 @@ static int identify_cpu(struct inventory *inventory, const struct catalog *catal
         if (status < 0)
             return status;
         if (!cpu_model)
-            cpu_file =
-                plan_guess_cpu(catalog, given, inventory->stocks.count, i, type->name, &sure);
+            cpu_file = plan_guess_cpu(catalog, given, counters->list.count, i, type->name, &sure);
         type->cpu_file = cpu_file ? arena_strdup(&machine->arena, cpu_file) : NULL;
         if (cpu_file && !sure)
-            inventory->doubt = arena_printf(
-                &inventory->arena,
+            counters->cpu_note = arena_printf(
+                &counters->arena,
                 "the events fit several CPUs whose formulas differ; %s is assumed, and "
                 "--cpu-model NAME settles it",
                 cpu_file);
@@ -149,22 +149,22 @@ static void list_counts_for_rates(struct plan *plan)
     }
 }
 
-int inventory_plan(struct inventory *inventory, const struct catalog *catalog,
-                   const char *cpu_model, struct plan **plan, struct error *error)
+int counters_make_plan(struct capture_counters *counters, const struct catalog *catalog,
+                       const char *cpu_model, struct plan **plan, struct error *error)
 {
     struct arena arena = {0};
-    struct machine *machine = describe_machine(inventory);
-    struct given_counter *given = list_counters(inventory, &arena);
-    size_t count = inventory->stocks.count;
-    int status = identify_cpu(inventory, catalog, cpu_model, given, machine, error);
+    struct machine *machine = describe_machine(counters);
+    struct given_counter *given = list_counters(counters, &arena);
+    size_t count = counters->list.count;
+    int status = identify_cpu(counters, catalog, cpu_model, given, machine, error);
 
     if (status == 0)
         status = plan_adopt(machine, catalog, NULL, given, count, plan, error);
     if (status == 0)
-        (*plan)->user_only = is_user_only(inventory);
-    if (status == 0 && !inventory->has_length)
+        (*plan)->user_only = is_user_only(counters);
+    if (status == 0 && !counters->has_length)
         list_counts_for_rates(*plan);
-    inventory->changed = status != 0;
+    counters->changed = status != 0;
     machine_unref(machine);
     arena_free(&arena);
     return status;

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
 #define MAX_LENGTH 40
 #define NO_MARK '\0'
 #define EITHER '?'
@@ -47,7 +46,7 @@ void digits_observe(struct digits *digits, const char *text, enum notation notat
 }
 
 /* How to read the likes of 1,234; EITHER if the file does not tell, or contradicts itself. */
-static char settle(const struct digits *digits, char mark, enum notation notation)
+static char resolve_mark(const struct digits *digits, char mark, enum notation notation)
 {
     bool known = digits->point != digits->comma;
     bool is_decimal = known && (mark == '.') == digits->point;
@@ -82,7 +81,7 @@ int digits_parse(const struct digits *digits, const char *text, enum notation no
     char mark = own_mark(text, notation), plain[MAX_LENGTH + 1], *to = plain;
 
     if (mark == EITHER)
-        mark = settle(digits, *last_mark(text), notation);
+        mark = resolve_mark(digits, *last_mark(text), notation);
     if (mark == EITHER)
         return failure(error, EBADMSG,
                        "'%s' is ambiguous: its '%c' may mark thousands or decimals; run perf stat "

@@ -1,9 +1,14 @@
-/* Numbers in any locale's digits: 1,234.50 and 1.234,50, 1 234, 1'234 and 12,34,567. */
+/*
+ * Parses counts in any locale's digits: 1,234.50 and 1.234,50, 1 234, 1'234 and 12,34,567. The
+ * likes of 1,234 are read by what the file's other numbers show, or else refused.
+ */
 #pragma once
 
 #include <stdbool.h>
 
 #include "hwtop/error.h"
+
+#define DIGITS "0123456789"
 
 /* What a file has shown of its decimal mark. Zeroed, it has shown nothing. */
 struct digits {

@@ -12,10 +12,9 @@
 #include "event/label.h"
 #include "hwtop/text.h"
 
-#define DIGITS "0123456789"
 #define HEADER_WORDS "Performance counter stats for "
 #define TIME_DECIMALS 9
-#define MAX_RESCUES 8 /* places in one line where a reading is sought */
+#define MAX_STARTS_TRIED 8 /* places in one line where a reading is sought */
 #define MAX_SECONDS_DIGITS 9
 #define LAST_YEAR 2200 /* nanoseconds since 1970 fit in 63 bits until a little later */
 
@@ -259,11 +258,11 @@ static void drop_before_timestamp(struct capture_line *line)
 }
 
 /* The same for -x without -I. A label shows where perf's part begins, and a count does not. */
-static enum line_type rescue_fields(struct capture_line *line)
+static enum line_type find_csv_within(struct capture_line *line)
 {
     const char *at = line->clean;
 
-    for (int tries = 0; tries < MAX_RESCUES && (at = strpbrk(at + strspn(at, DIGITS), DIGITS));
+    for (int tries = 0; tries < MAX_STARTS_TRIED && (at = strpbrk(at + strspn(at, DIGITS), DIGITS));
          tries++) {
         const char *start = at - line->clean > 3 && strncmp(at - 3, "CPU", 3) == 0 ? at - 3
                             : strchr("SN", at[-1])                                 ? at - 1
@@ -271,8 +270,8 @@ static enum line_type rescue_fields(struct capture_line *line)
         bool is_sure = start < at;
 
         drop_start(line, start);
-        if (capture_parse_fields(line) == LINE_READING)
-            return is_sure ? LINE_READING : LINE_SPOILED;
+        if (capture_parse_csv(line) == LINE_READING)
+            return is_sure ? LINE_READING : LINE_GARBLED;
         at = strpbrk(line->clean, DIGITS);
     }
     return LINE_OTHER;
@@ -292,11 +291,11 @@ static enum line_type classify(struct capture_line *line)
 
     /* "25,,branch-misses,9,100.00,2.5,of all branches" also reads as a count of branches. */
     enum line_type type = capture_parse_text(line);
-    if (type != LINE_OTHER && type != LINE_REMARK && capture_has_number(&line->reading))
+    if (type != LINE_OTHER && type != LINE_COMMENT && capture_has_number(&line->reading))
         return type;
-    if (capture_parse_fields(line) == LINE_READING)
+    if (capture_parse_csv(line) == LINE_READING)
         return LINE_READING;
-    return type == LINE_OTHER ? rescue_fields(line) : capture_parse_text(line);
+    return type == LINE_OTHER ? find_csv_within(line) : capture_parse_text(line);
 }
 
 /* A report quoted in a mail or a log has the same margin on each line, but for digits. */

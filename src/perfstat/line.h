@@ -1,4 +1,7 @@
-/* One line of perf stat's output, in any of its three layouts. */
+/*
+ * Parses one line of perf stat's output for block.c, in the layout for people, that of -x or that
+ * of -j. Counts stay text here, as only the whole file tells how it writes numbers.
+ */
 #pragma once
 
 #include "hwtop/frame.h"
@@ -23,16 +26,16 @@ struct reading {
     const char *value;
     enum notation notation;
     double share;   /* of the time that it was counted */
-    size_t counter; /* in the plan; the inventory sets it */
+    size_t counter; /* in the plan; counters_add_block sets it */
 };
 
 enum line_type {
     LINE_OTHER,
     LINE_READING,
-    LINE_LOOSE,   /* like a reading, but so may any program's output be */
-    LINE_WEAK,    /* the same, and only believable under a header */
-    LINE_SPOILED, /* a reading after other output, which may have lent digits to its count */
-    LINE_REMARK,  /* perf's comment on the last reading runs on, and may end with its share */
+    LINE_LIKELY_READING,   /* like a reading, but so may any program's output be */
+    LINE_POSSIBLE_READING, /* the same, and only believable under a header */
+    LINE_GARBLED, /* a reading after other output, which may have lent digits to its count */
+    LINE_COMMENT, /* perf's comment on the last reading runs on, and may end with its share */
     LINE_STARTED, /* "# started on", at the top of an output file */
     LINE_HEADER,  /* "Performance counter stats for" */
     LINE_ELAPSED, /* "seconds time elapsed" */
@@ -57,7 +60,7 @@ void capture_line_parse(struct capture_line *line, const char *text);
 /* The layouts. Each reads line->clean, and fills in the reading unless it yields LINE_OTHER. */
 
 enum line_type capture_parse_text(struct capture_line *line);
-enum line_type capture_parse_fields(struct capture_line *line);
+enum line_type capture_parse_csv(struct capture_line *line);
 enum line_type capture_parse_json(struct capture_line *line);
 
 /* What they share */

@@ -12,7 +12,6 @@
 
 #include "hwtop/text.h"
 
-#define DIGITS "0123456789"
 #define MAX_FIELDS 32
 #define SEPARATOR_REACH 48  /* the first separator is this near the start of the line */
 #define FEWEST_SEPARATORS 4 /* in a line, since perf prints run times */
@@ -231,7 +230,7 @@ static bool find_separator(struct capture_line *line)
     return false;
 }
 
-enum line_type capture_parse_fields(struct capture_line *line)
+enum line_type capture_parse_csv(struct capture_line *line)
 {
     bool parsed = (*line->separator && parse_with(line, line->separator)) || find_separator(line);
 

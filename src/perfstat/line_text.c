@@ -11,7 +11,6 @@
 #include "event/event.h"
 #include "hwtop/text.h"
 
-#define DIGITS "0123456789"
 #define BLANKS " \t"
 #define MAX_THREAD_LABEL 80
 #define MAX_WORDS 3
@@ -151,7 +150,8 @@ static enum line_type how_sure(const struct reading *reading, bool aligned, bool
         return LINE_OTHER;
     if (reading->timed)
         return is_generic || aligned ? LINE_READING : LINE_OTHER;
-    return reading->missing || is_generic || is_likely ? LINE_LOOSE : LINE_WEAK;
+    return reading->missing || is_generic || is_likely ? LINE_LIKELY_READING
+                                                       : LINE_POSSIBLE_READING;
 }
 
 static enum line_type parse_rest(struct capture_line *line, char *at)
@@ -160,7 +160,7 @@ static enum line_type parse_rest(struct capture_line *line, char *at)
 
     if (*at == '#') {
         take_share(line, at);
-        return LINE_REMARK;
+        return LINE_COMMENT;
     }
     size_t length = value_length(at), gap = strspn(at + length, BLANKS);
     if (!starts_value(at) || gap == 0)

@@ -1,8 +1,5 @@
-/*
- * Reads perf stat's output. A file is read twice, first to learn all its events and how it writes
- * numbers. A stream is judged by what it has shown so far.
- */
-#include "input/reader.h"
+/* A file's first pass learns its events and how it writes numbers. A stream has only one pass. */
+#include "perfstat/reader.h"
 
 #include <errno.h>
 
@@ -11,15 +8,15 @@
 struct capture {
     struct reader reader;
     struct block block;
-    struct inventory inventory;
+    struct capture_counters counters;
     struct plan *plan;
-    ARRAY(struct run) runs; /* one for each bookmark */
-    uint64_t longest;       /* interval, of those that begin with a timestamp */
+    ARRAY(struct run) runs; /* one for each seek point */
+    uint64_t longest;       /* interval, of those that -I timed */
 };
 
 static int refuse(const struct capture *capture, struct error *error)
 {
-    error_set(error, capture->block.next_run.seen_firm
+    error_set(error, capture->block.next_run.surely_perf
                          ? "perf stat printed no counts; run it without --metric-only or --null"
                          : "this is neither a recording nor perf stat output with counts in it");
     return input_blame(capture->reader.input, 1, error);
@@ -41,55 +38,55 @@ static int check_number(const struct block *block, const struct reading *reading
 }
 
 /* Keeps the first number that cannot be read yet: the rest of the file may settle it. */
-static void keep_unread(struct capture *capture, struct reading *unread)
+static void keep_first_unparsed(struct capture *capture, struct reading *unparsed)
 {
     struct error ignored;
 
     array_each (reading, &capture->block.readings) {
-        if (unread->line && check_number(&capture->block, unread, &ignored) < 0)
+        if (unparsed->line && check_number(&capture->block, unparsed, &ignored) < 0)
             return;
-        unread->line = 0;
+        unparsed->line = 0;
         if (check_number(&capture->block, reading, &ignored) < 0) {
-            *unread = *reading;
-            unread->value = arena_strdup(&capture->inventory.arena, reading->value);
+            *unparsed = *reading;
+            unparsed->value = arena_strdup(&capture->counters.arena, reading->value);
         }
     }
 }
 
-static int survey(struct reader *reader, struct error *error)
+static int build_index(struct reader *reader, struct error *error)
 {
     struct capture *capture = (struct capture *)reader;
     struct block *block = &capture->block;
-    struct mark mark = reader->input->mark;
+    struct position position = reader->input->position;
     struct run run = {0};
-    struct reading unread = {0};
+    struct reading unparsed = {0};
     int status;
 
     while ((status = block_read(block, reader->input, error)) > 0) {
-        if (inventory_take(&capture->inventory, block, reader->input, error) < 0)
+        if (counters_add_block(&capture->counters, block, reader->input, error) < 0)
             return -EBADMSG;
         observe_digits(block);
-        keep_unread(capture, &unread);
+        keep_first_unparsed(capture, &unparsed);
         if (block->run.timed && block->interval > capture->longest)
             capture->longest = block->interval;
-        if (reader_index(reader, block->time, &mark))
+        if (reader_add_to_index(reader, block->time, &position))
             *array_push(&capture->runs) = run;
         run = block->next_run;
-        mark = input_next_mark(reader->input);
+        position = input_next_position(reader->input);
     }
-    if (unread.line && check_number(block, &unread, error) < 0)
-        return input_blame(reader->input, unread.line, error);
+    if (unparsed.line && check_number(block, &unparsed, error) < 0)
+        return input_blame(reader->input, unparsed.line, error);
     if (reader->timeline.frames > 0)
         return 0; /* any damage is met again, and told, when the replay gets there */
     return status < 0 ? status : refuse(capture, error);
 }
 
 /* An excerpt's first timestamp is much more than one interval, and tells nothing of its length. */
-static void doubt_first_interval(const struct capture *capture, struct block *block)
+static void check_first_interval(const struct capture *capture, struct block *block)
 {
-    bool has_pace = capture->reader.timeline.frames > 2 && capture->longest > 0;
+    bool has_period = capture->reader.timeline.frames > 2 && capture->longest > 0;
 
-    if (has_pace && block->readings.at[0].timed && !block->run.timed &&
+    if (has_period && block->readings.at[0].timed && !block->run.timed &&
         block->interval / 3 > capture->longest / 2)
         block->interval = 0;
 }
@@ -98,12 +95,12 @@ static int update_plan(struct capture *capture, struct error *error)
 {
     const struct reader *reader = &capture->reader;
 
-    if (!capture->inventory.changed)
+    if (!capture->counters.changed)
         return 0;
     plan_unref(capture->plan);
     capture->plan = NULL;
-    return inventory_plan(&capture->inventory, reader->catalog, reader->request->cpu_model,
-                          &capture->plan, error);
+    return counters_make_plan(&capture->counters, reader->catalog, reader->request->cpu_model,
+                              &capture->plan, error);
 }
 
 static int read_frame(struct reader *reader, struct frame **frame, struct error *error)
@@ -117,21 +114,21 @@ static int read_frame(struct reader *reader, struct frame **frame, struct error 
     if (status <= 0)
         return status;
     observe_digits(block);
-    doubt_first_interval(capture, block);
-    status = inventory_take(&capture->inventory, block, reader->input, error);
+    check_first_interval(capture, block);
+    status = counters_add_block(&capture->counters, block, reader->input, error);
     if (status == 0)
         status = update_plan(capture, error);
     if (status == 0)
         status =
-            rows_make_frame(block, &capture->inventory, capture->plan, reader->input, frame, error);
+            rows_make_frame(block, &capture->counters, capture->plan, reader->input, frame, error);
     return status < 0 ? status : 1;
 }
 
-static void resume(struct reader *reader, size_t bookmark)
+static void resume(struct reader *reader, size_t seek_point)
 {
     struct capture *capture = (struct capture *)reader;
 
-    block_resume(&capture->block, &capture->runs.at[bookmark]);
+    block_resume(&capture->block, &capture->runs.at[seek_point]);
 }
 
 static void close_capture(struct reader *reader)
@@ -139,15 +136,15 @@ static void close_capture(struct reader *reader)
     struct capture *capture = (struct capture *)reader;
 
     block_free(&capture->block);
-    inventory_free(&capture->inventory);
+    counters_free(&capture->counters);
     plan_unref(capture->plan);
     array_free(&capture->runs);
     free(capture);
 }
 
-struct reader *capture_new(void)
+struct reader *perfstat_reader_new(void)
 {
-    static const struct reader_ops ops = {survey, read_frame, resume, close_capture};
+    static const struct reader_ops ops = {build_index, read_frame, resume, close_capture};
     struct capture *capture = xcalloc(1, sizeof *capture);
 
     capture->reader.ops = &ops;

@@ -9,9 +9,9 @@
 #define MAX_CELLS 4000000 /* rows times counters */
 
 /* One frame in the making. */
-struct filling {
+struct frame_builder {
     const struct block *block;
-    const struct inventory *inventory;
+    const struct capture_counters *counters;
     struct frame *frame;
     bool printed[PLAN_MAX_COUNTERS];
 };
@@ -56,27 +56,28 @@ static struct row *row_of(struct frame *frame, const struct reading *reading)
 }
 
 /* perf prints no enabled time. Only its ratios matter, so the interval can stand for it. */
-static float nominal_time(const struct filling *filling, int cpus)
+static float nominal_time(const struct frame_builder *builder, int cpus)
 {
-    uint64_t interval = filling->block->interval ? filling->block->interval : NS_PER_SECOND;
+    uint64_t interval = builder->block->interval ? builder->block->interval : NS_PER_SECOND;
 
     return (float)((double)interval / NS_PER_SECOND * (cpus ? cpus : 1));
 }
 
 /* Clocks were in milliseconds before they had a unit, and lately are whole nanoseconds. */
-static double in_live_unit(const struct reading *reading, const struct stock *stock, double value)
+static double in_live_unit(const struct reading *reading, const struct capture_counter *counter,
+                           double value)
 {
-    bool is_old_clock = stock->is_clock && !*reading->unit && value != trunc(value);
+    bool is_old_clock = counter->is_clock && !*reading->unit && value != trunc(value);
 
     return is_old_clock || strcasecmp(reading->unit, "msec") == 0 ? round(value * NS_PER_MS)
                                                                   : value;
 }
 
-static int count_of(const struct filling *filling, const struct reading *reading,
+static int count_of(const struct frame_builder *builder, const struct reading *reading,
                     struct count *count, struct error *error)
 {
-    const struct stock *stock = &filling->inventory->stocks.at[reading->counter];
-    float enabled = nominal_time(filling, reading->cpus);
+    const struct capture_counter *counter = &builder->counters->list.at[reading->counter];
+    float enabled = nominal_time(builder, reading->cpus);
 
     *count = (struct count){.missing = reading->missing};
     /* A task that slept all along is "not counted" too, but for 100% of no time. */
@@ -84,24 +85,25 @@ static int count_of(const struct filling *filling, const struct reading *reading
         count->enabled = count->blind = enabled;
     if (reading->missing)
         return 0;
-    int status = digits_parse(&filling->block->line.digits, reading->value, reading->notation,
+    int status = digits_parse(&builder->block->line.digits, reading->value, reading->notation,
                               &count->value, error);
-    count->value = in_live_unit(reading, stock, count->value);
+    count->value = in_live_unit(reading, counter, count->value);
     count->enabled = enabled;
     count->running = (float)(enabled * reading->share);
-    if (stock->is_hardware && inventory_is_all_zero(filling->inventory))
+    if (counter->is_hardware && counters_are_all_zero(builder->counters))
         count->missing = MISSING_IMPLAUSIBLE;
     return status;
 }
 
-static int add_reading(struct filling *filling, const struct reading *reading, struct error *error)
+static int add_reading(struct frame_builder *builder, const struct reading *reading,
+                       struct error *error)
 {
-    struct frame *frame = filling->frame;
+    struct frame *frame = builder->frame;
     struct count count;
-    int status = count_of(filling, reading, &count, error);
+    int status = count_of(builder, reading, &count, error);
 
     count_add(&row_of(frame, reading)->counts[reading->counter], &count);
-    filling->printed[reading->counter] = true;
+    builder->printed[reading->counter] = true;
     size_t rows = frame->rows[frame->whole].count;
     if (rows > INPUT_MAX_ROWS || rows * frame->plan->counters.count > MAX_CELLS)
         return failure(error, E2BIG, "more than %d rows, or %d rows times events", INPUT_MAX_ROWS,
@@ -110,15 +112,15 @@ static int add_reading(struct filling *filling, const struct reading *reading, s
 }
 
 /* A summary must know that this run lacks the events of the file's other runs. */
-static void mark_other_runs(const struct filling *filling)
+static void mark_other_runs(const struct frame_builder *builder)
 {
-    struct frame *frame = filling->frame;
+    struct frame *frame = builder->frame;
 
     array_each (row, &frame->rows[frame->whole])
         for (size_t i = 0; i < frame->plan->counters.count; i++)
-            if (!filling->printed[i])
+            if (!builder->printed[i])
                 (*row)->counts[i].enabled = (*row)->counts[i].blind =
-                    nominal_time(filling, (*row)->cpus);
+                    nominal_time(builder, (*row)->cpus);
 }
 
 /* The labels of cores and dies start with their socket's. */
@@ -158,59 +160,60 @@ static void sum_outer_cgroups(struct frame *frame)
             row_add(total, *row, frame->plan);
 }
 
-static void add_notes(const struct filling *filling)
+static void add_notes(const struct frame_builder *builder)
 {
-    struct frame *frame = filling->frame;
-    const struct block *block = filling->block;
+    struct frame *frame = builder->frame;
+    const struct block *block = builder->block;
 
-    if (inventory_is_all_zero(filling->inventory))
+    if (counters_are_all_zero(builder->counters))
         frame_note(frame, "every hardware count is 0, as under a hypervisor that only pretends "
                           "to have counters");
-    else if (filling->inventory->doubt)
-        frame_note(frame, "%s", filling->inventory->doubt);
+    else if (builder->counters->cpu_note)
+        frame_note(frame, "%s", builder->counters->cpu_note);
     if (block->left_out > 0)
         frame_note(frame, "%zu counts are left out, as they are not per %s like the first",
                    block->left_out, row_kind_name(block->readings.at[0].kind));
-    if (block->spoiled)
+    if (block->garbled_line)
         frame_note(frame,
                    "the count on line %ld is left out, as other output runs into it; perf stat -o "
                    "FILE keeps them apart",
-                   block->spoiled);
+                   block->garbled_line);
     if (block->run.repeats > 1)
         frame_note(frame, "the counts are the means of %ld runs", block->run.repeats);
 }
 
-static void finish(const struct filling *filling)
+static void finish(const struct frame_builder *builder)
 {
-    struct frame *frame = filling->frame;
-    const struct block *block = filling->block;
+    struct frame *frame = builder->frame;
+    const struct block *block = builder->block;
 
     frame->time = block->time;
     frame->interval = block->interval;
     frame->timestamp = block->timestamp;
     frame->target = frame_text(frame, block->run.target);
-    add_notes(filling);
+    add_notes(builder);
     if (frame->whole == ROW_TOTAL || frame->whole == ROW_THREAD)
-        rows_settle_hybrid(frame, block_scope(block));
-    mark_other_runs(filling);
+        rows_unscale_hybrid(frame, block_scope(block));
+    mark_other_runs(builder);
     if (frame->whole == ROW_CORE || frame->whole == ROW_L3)
         sum_sockets(frame);
     if (frame->whole == ROW_CGROUP)
         sum_outer_cgroups(frame);
 }
 
-int rows_make_frame(const struct block *block, const struct inventory *inventory, struct plan *plan,
-                    const struct input *input, struct frame **frame, struct error *error)
+int rows_make_frame(const struct block *block, const struct capture_counters *counters,
+                    struct plan *plan, const struct input *input, struct frame **frame,
+                    struct error *error)
 {
-    struct filling filling = {block, inventory, frame_new(plan, kind_of_rows(block)), {false}};
+    struct frame_builder builder = {block, counters, frame_new(plan, kind_of_rows(block)), {false}};
 
     array_each (reading, &block->readings) {
-        if (add_reading(&filling, reading, error) < 0) {
-            frame_unref(filling.frame);
+        if (add_reading(&builder, reading, error) < 0) {
+            frame_unref(builder.frame);
             return input_blame(input, reading->line, error);
         }
     }
-    finish(&filling);
-    *frame = filling.frame;
+    finish(&builder);
+    *frame = builder.frame;
     return 0;
 }

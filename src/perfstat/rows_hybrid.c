@@ -10,15 +10,15 @@
 
 #define SLACK 0.01 /* perf rounds its percentages, and older ones cut off the decimals */
 
-struct residence {
+struct type_shares {
     float shares[MAX_CORE_TYPES]; /* the least that it was on each type: its best counter's */
     float sum, largest;
     int types; /* on which it was counted */
 };
 
-static struct residence residence_of(const struct row *row, const struct plan *plan)
+static struct type_shares type_shares_of(const struct row *row, const struct plan *plan)
 {
-    struct residence residence = {0};
+    struct type_shares time = {0};
     bool counted[MAX_CORE_TYPES] = {false};
 
     for (size_t i = 0; i < plan->counters.count; i++) {
@@ -26,16 +26,16 @@ static struct residence residence_of(const struct row *row, const struct plan *p
         int type = plan->counters.at[i].core_type;
 
         if (type != ANY_CORE_TYPE && !count->missing) {
-            residence.shares[type] = fmaxf(residence.shares[type], count->running / count->enabled);
+            time.shares[type] = fmaxf(time.shares[type], count->running / count->enabled);
             counted[type] = true;
         }
     }
     for (int type = 0; type < MAX_CORE_TYPES; type++) {
-        residence.sum += residence.shares[type];
-        residence.largest = fmaxf(residence.largest, residence.shares[type]);
-        residence.types += counted[type];
+        time.sum += time.shares[type];
+        time.largest = fmaxf(time.largest, time.shares[type]);
+        time.types += counted[type];
     }
-    return residence;
+    return time;
 }
 
 /* Makes each type's counts stand for this share of the time. */
@@ -55,19 +55,19 @@ static void scale(struct row *row, const struct plan *plan, const float *shares)
 }
 
 /* False if the row's core types cannot be added. */
-static bool settle(struct row *row, const struct plan *plan, enum run_scope scope)
+static bool unscale(struct row *row, const struct plan *plan, enum run_scope scope)
 {
-    struct residence residence = residence_of(row, plan);
+    struct type_shares time = type_shares_of(row, plan);
 
-    if (residence.types == 1) /* its scaled counts are the best guess for the whole run */
+    if (time.types == 1) /* its scaled counts are the best guess for the whole run */
         for (int type = 0; type < MAX_CORE_TYPES; type++)
-            residence.shares[type] = residence.shares[type] > 0 ? 1 : 0;
-    if (residence.types == 1 || fabsf(residence.sum - 1) <= SLACK) {
-        scale(row, plan, residence.shares);
+            time.shares[type] = time.shares[type] > 0 ? 1 : 0;
+    if (time.types == 1 || fabsf(time.sum - 1) <= SLACK) {
+        scale(row, plan, time.shares);
         return true;
     }
     /* A task cannot be on one type all the time and on another too: these are whole CPUs. */
-    return residence.types == 0 || (scope == RUN_UNKNOWN && residence.largest >= 1 - SLACK);
+    return time.types == 0 || (scope == RUN_UNKNOWN && time.largest >= 1 - SLACK);
 }
 
 static void blank(struct row *row, const struct plan *plan)
@@ -81,14 +81,14 @@ static void blank(struct row *row, const struct plan *plan)
     }
 }
 
-void rows_settle_hybrid(struct frame *frame, enum run_scope scope)
+void rows_unscale_hybrid(struct frame *frame, enum run_scope scope)
 {
     const struct plan *plan = frame->plan;
 
     if (plan->machine->core_type_count == 1)
         return;
     array_each (row, &frame->rows[frame->whole])
-        (*row)->estimated = scope != RUN_CPUS && !settle(*row, plan, scope);
+        (*row)->estimated = scope != RUN_CPUS && !unscale(*row, plan, scope);
 
     /* Each type's ratios hold either way, so its row is made now and kept as the source's own. */
     frame_rows(frame, ROW_PMU);

@@ -1,4 +1,4 @@
-/* The mirror of export/recording_frame.c. Keys may come in any order, as jq may sort them. */
+/* The inverse of encode_frame.c. Keys may come in any order, as jq may sort them. */
 #include "recording/decoder.h"
 
 #include <float.h>

@@ -1,8 +1,9 @@
-/* The mirror of export/recording_header.c. */
+/* The inverse of encode_header.c. */
 #include "recording/decoder.h"
 
 #include <errno.h>
 #include <limits.h>
+#include <string.h>
 
 #include "catalog/formula.h"
 #include "plan/adopt.h"
@@ -134,12 +135,17 @@ static int decode_owner(struct decoder *decoder, json_t *object, const struct pl
 static struct counter decode_counter(struct decoder *decoder, json_t *counter,
                                      const struct plan *plan)
 {
+    const char *word = json_string_value(json_object_get(counter, "figure"));
+    enum figure figure = word ? FIGURE_COUNT - 1 : FIGURE_NONE;
+
+    while (figure != FIGURE_NONE && strcmp(word, recording_figure_word(figure)) != 0)
+        figure--;
     return (struct counter){
         .name = decode_text(decoder, counter, "name"),
         .core_type = decode_owner(decoder, counter, plan),
         .encoding = decode_encoding(decoder, json_object_get(counter, "encoding")),
         .scale = decode_real(decoder, counter, "scale", 1),
-        .figure = decode_word(json_object_get(counter, "figure"), recording_figures, FIGURE_NONE),
+        .figure = figure,
     };
 }
 

@@ -1,18 +1,14 @@
-/* From a recording's JSON to plans and frames. Nothing in the file is trusted. */
+/*
+ * Reads typed values out of a recording's header, for decode_header.c. A key that is absent or null
+ * gives the fallback. The first wrong value is remembered and a harmless one is given, so that the
+ * caller need check only at the end.
+ */
 #pragma once
 
 #include <jansson.h>
 
 #include "hwtop/frame.h"
 
-/* Both fail with -EBADMSG. */
-int decode_header(json_t *header, struct plan **plan, struct error *error);
-int decode_frame(const char *line, struct plan *plan, struct frame **frame, struct error *error);
-
-/*
- * Reads the values of a header. A key that is absent or null gives the fallback. The first wrong
- * value is remembered, and gives a harmless one, so that the caller need check only at the end.
- */
 struct decoder {
     struct arena *arena; /* for text */
     struct error *error;

@@ -113,7 +113,7 @@ static void print_rows(FILE *out, const struct frame *frame)
     }
 }
 
-void recording_print_frame(FILE *out, const struct frame *frame)
+void encode_frame(FILE *out, const struct frame *frame)
 {
     fprintf(out, RECORDING_FRAME_START "%" PRIu64, frame->time);
     print_member(out, "interval", (int64_t)frame->interval, 0);

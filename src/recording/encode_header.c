@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <jansson.h>
 
+#include "event/figure.h"
 #include "hwtop/text.h"
 
 const char *const recording_betters[] = {
@@ -13,25 +14,18 @@ const char *const recording_betters[] = {
     NULL,
 };
 
-const char *const recording_figures[FIGURE_COUNT + 1] = {
-    [FIGURE_NONE] = "",
-    [FIGURE_BUSY_TIME] = "busy-time",
-    [FIGURE_SYSTEM_TIME] = "system-time",
-    [FIGURE_STEAL_TIME] = "steal-time",
-    [FIGURE_IOWAIT_TIME] = "iowait-time",
-    [FIGURE_WAIT_TIME] = "wait-time",
-    [FIGURE_THROTTLED_TIME] = "throttled-time",
-    [FIGURE_SWITCHES] = "switches",
-    [FIGURE_MIGRATIONS] = "migrations",
-    [FIGURE_FAULTS] = "faults",
-    [FIGURE_MINOR_FAULTS] = "minor-faults",
-    [FIGURE_MAJOR_FAULTS] = "major-faults",
-    [FIGURE_CPU_PRESSURE_TIME] = "cpu-pressure-time",
-    [FIGURE_MEMORY_PRESSURE_TIME] = "memory-pressure-time",
-    [FIGURE_IO_PRESSURE_TIME] = "io-pressure-time",
-    [FIGURE_CELSIUS_TIME] = "celsius-time",
-    [FIGURE_SENSOR_TIME] = "sensor-time",
-};
+/* A figure that stands in for a software event has no name of its own. */
+const char *recording_figure_word(enum figure figure)
+{
+    static const char *const words[FIGURE_COUNT] = {[FIGURE_NONE] = "",
+                                                    [FIGURE_SWITCHES] = "switches",
+                                                    [FIGURE_MIGRATIONS] = "migrations",
+                                                    [FIGURE_FAULTS] = "faults",
+                                                    [FIGURE_MINOR_FAULTS] = "minor-faults",
+                                                    [FIGURE_MAJOR_FAULTS] = "major-faults"};
+
+    return words[figure] ? words[figure] : figure_name(figure);
+}
 
 const char *const recording_fixed_counters[] = {"instructions", "cycles", "ref-cycles", "slots",
                                                 NULL};
@@ -119,7 +113,7 @@ static json_t *encode_counter(const struct counter *counter)
 {
     return json_pack("{so si so sf ss}", "name", text(counter->name), "core_type",
                      counter->core_type, "encoding", encode_encoding(&counter->encoding), "scale",
-                     counter->scale, "figure", recording_figures[counter->figure]);
+                     counter->scale, "figure", recording_figure_word(counter->figure));
 }
 
 static json_t *encode_group(const struct group *group)
@@ -181,7 +175,7 @@ static json_t *encode_plan(const struct plan *plan)
                      "counters", counters, "groups", groups, "columns", columns);
 }
 
-void recording_print_header(FILE *out, const struct plan *plan)
+void encode_header(FILE *out, const struct plan *plan)
 {
     json_t *header = json_pack("{ss si ss so so}", "type", RECORDING_TYPE, "version",
                                RECORDING_VERSION, "writer", "hwtop " HWTOP_VERSION, "machine",

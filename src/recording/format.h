@@ -1,10 +1,14 @@
-/* What the recorder and the replay agree on. The format is in hwtop-recording(5). */
+/*
+ * The recording format of hwtop-recording(5): a header line for each plan, then a line for each
+ * frame. writer.c and reader.c handle the file, and each encode_ file has its inverse in a decode_
+ * file. A reader skips the keys and row kinds that it does not know, so the format can grow.
+ */
 #pragma once
 
+#include <jansson.h>
 #include <stdio.h>
 
-#include "hwtop/frame.h"
-#include "input/input.h"
+#include "input/reader.h"
 
 #define RECORDING_TYPE "hwtop-recording"
 #define RECORDING_VERSION 1
@@ -17,10 +21,17 @@
 
 /* The words for an enum's values, or for the bits of a set, in order and ended by NULL. */
 extern const char *const recording_betters[];
-extern const char *const recording_figures[];
 extern const char *const recording_fixed_counters[];
 extern const char *const recording_roles[];
+const char *recording_figure_word(enum figure figure);
 
 /* Each prints one JSON object but for its closing brace, which follows the checksum. */
-void recording_print_header(FILE *out, const struct plan *plan);
-void recording_print_frame(FILE *out, const struct frame *frame);
+void encode_header(FILE *out, const struct plan *plan);
+void encode_frame(FILE *out, const struct frame *frame);
+
+/* Their inverses. Nothing in the file is trusted, and both fail with -EBADMSG. */
+int decode_header(json_t *header, struct plan **plan, struct error *error);
+int decode_frame(const char *line, struct plan *plan, struct frame **frame, struct error *error);
+
+bool recording_starts_with(const char *line);
+struct reader *recording_reader_new(void);

@@ -1,13 +1,11 @@
 /* Reads hwtop's own recordings: headers, and the frames that follow each. */
-#include "input/reader.h"
+#include "recording/format.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
 #include <zlib.h>
 
-#include "recording/decoder.h"
-#include "recording/format.h"
 #include "recording/scanner.h"
 
 #define MAX_HEADER_VALUES 250000 /* bounds what jansson allocates; 8192 CPUs take a quarter */
@@ -17,7 +15,7 @@ struct recording {
     struct plan *plan;
     char *header;  /* the plan's line; most headers only repeat it */
     uint64_t time; /* of the last frame */
-    long end;      /* the first line that the survey found damaged */
+    long end;      /* the first line that the first pass found damaged */
     struct error damage;
 };
 
@@ -32,12 +30,15 @@ bool recording_starts_with(const char *line)
     return line[strspn(line, " \t")] == '{' && strstr(line, "\"" RECORDING_TYPE "\"");
 }
 
-static int take_header(struct recording *recording, json_t *header, const char *text,
-                       struct error *error)
+static int use_header(struct recording *recording, const char *text, struct error *error)
 {
+    json_error_t mistake;
+    json_auto_t *header = json_loads(text, 0, &mistake);
     json_int_t version = json_integer_value(json_object_get(header, "version"));
     struct plan *plan;
 
+    if (!header)
+        return failure(error, EBADMSG, "the line is damaged: %s", mistake.text);
     if (version > RECORDING_VERSION)
         return failure(error, EBADMSG,
                        "the recording has format version %lld, and this hwtop reads up to %d; "
@@ -52,17 +53,6 @@ static int take_header(struct recording *recording, json_t *header, const char *
     free(recording->header);
     recording->header = xstrdup(text);
     return 0;
-}
-
-static int use_header(struct recording *recording, const char *text, struct error *error)
-{
-    json_error_t mistake;
-    json_t *header = json_loads(text, 0, &mistake);
-    int status = header ? take_header(recording, header, text, error)
-                        : failure(error, EBADMSG, "the line is damaged: %s", mistake.text);
-
-    json_decref(header);
-    return status;
 }
 
 /* Tells a line's type without parsing it, where it is as the recorder writes it. */
@@ -123,14 +113,14 @@ static int next_line(struct recording *recording, struct line *line, struct erro
     struct input *input = recording->reader.input;
     int status = input_read(input, &line->text, error);
 
-    if (input->mark.line >= recording->end)
+    if (input->position.line >= recording->end)
         return failure(error, EBADMSG, "%s", recording->damage.message);
     if (status <= 0)
         return status;
     status = recognize(recording, line) ? 0 : examine(recording, line, error);
     if (status == 0 && line->type == LINE_FRAME)
         status = follow_time(recording, line->time, error);
-    return status < 0 ? input_blame(input, input->mark.line, error) : 1;
+    return status < 0 ? input_blame(input, input->position.line, error) : 1;
 }
 
 static int read_frame(struct reader *reader, struct frame **frame, struct error *error)
@@ -145,7 +135,7 @@ static int read_frame(struct reader *reader, struct frame **frame, struct error 
     if (status <= 0)
         return status;
     status = decode_frame(line.text, recording->plan, frame, error);
-    return status < 0 ? input_blame(reader->input, reader->input->mark.line, error) : 1;
+    return status < 0 ? input_blame(reader->input, reader->input->position.line, error) : 1;
 }
 
 static bool checksum_fails(const char *text, size_t length)
@@ -164,7 +154,7 @@ static bool checksum_fails(const char *text, size_t length)
  * Elsewhere such a line was edited on purpose.
  */
 struct suspect {
-    struct mark mark; /* line 0 if the member has none */
+    struct position position; /* line 0 if the member has none */
     struct timeline timeline_before;
 };
 
@@ -173,33 +163,33 @@ static void stop_at_damage(struct recording *recording, const struct suspect *su
 {
     struct reader *reader = &recording->reader;
 
-    recording->end = reader->input->mark.line;
+    recording->end = reader->input->position.line;
     recording->damage = *error;
-    if (suspect->mark.line && suspect->mark.offset == reader->input->mark.offset) {
-        recording->end = suspect->mark.line;
+    if (suspect->position.line && suspect->position.offset == reader->input->position.offset) {
+        recording->end = suspect->position.line;
         reader->timeline = suspect->timeline_before;
         error_set(&recording->damage, "the line fails its checksum");
         input_blame(reader->input, recording->end, &recording->damage);
     }
 }
 
-static int survey(struct reader *reader, struct error *error)
+static int build_index(struct reader *reader, struct error *error)
 {
     struct recording *recording = (struct recording *)reader;
     const struct input *input = reader->input;
     struct suspect suspect = {0};
-    struct mark header = {0};
+    struct position header = {0};
     struct line line;
     int status;
 
     while ((status = next_line(recording, &line, error)) > 0) {
-        if ((!suspect.mark.line || suspect.mark.offset != input->mark.offset) &&
+        if ((!suspect.position.line || suspect.position.offset != input->position.offset) &&
             checksum_fails(line.text, input->length))
-            suspect = (struct suspect){input->mark, reader->timeline};
+            suspect = (struct suspect){input->position, reader->timeline};
         if (line.type == LINE_HEADER)
-            header = input->mark;
+            header = input->position;
         if (line.type == LINE_FRAME)
-            reader_index(reader, line.time, &header);
+            reader_add_to_index(reader, line.time, &header);
     }
     if (status < 0)
         stop_at_damage(recording, &suspect, error);
@@ -210,7 +200,7 @@ static int survey(struct reader *reader, struct error *error)
     return failure(error, EBADMSG, "%s holds no frames", input->name);
 }
 
-static void resume(struct reader *reader, __attribute__((unused)) size_t bookmark)
+static void resume(struct reader *reader, __attribute__((unused)) size_t seek_point)
 {
     ((struct recording *)reader)->time = 0;
 }
@@ -224,9 +214,9 @@ static void close_recording(struct reader *reader)
     free(recording);
 }
 
-struct reader *recording_new(void)
+struct reader *recording_reader_new(void)
 {
-    static const struct reader_ops ops = {survey, read_frame, resume, close_recording};
+    static const struct reader_ops ops = {build_index, read_frame, resume, close_recording};
     struct recording *recording = xcalloc(1, sizeof *recording);
 
     recording->reader.ops = &ops;

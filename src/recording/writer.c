@@ -94,9 +94,9 @@ static int write_line(struct recorder *recorder, const struct frame *frame, bool
     FILE *out = xopen_memstream(&line, &length);
 
     if (header)
-        recording_print_header(out, frame->plan);
+        encode_header(out, frame->plan);
     else
-        recording_print_frame(out, frame);
+        encode_frame(out, frame);
     fflush(out);
     fprintf(out, RECORDING_CHECKSUM "%lu}\n", crc32_z(0, (const Bytef *)line, length));
     fclose(out);

@@ -1,4 +1,4 @@
-/* New columns for counts that were taken already. */
+/* Lets a replay show another preset, by binding its formulas to counts that were taken already. */
 #pragma once
 
 #include "plan/adopt.h"

@@ -1,13 +1,16 @@
-/* The source that plays a file or a stream: it paces a reader's frames and applies the preset. */
+/*
+ * The source that plays a file or a stream. It delivers a reader's frames on time, with the chosen
+ * preset.
+ */
 #include "hwtop/source.h"
 
 #include <errno.h>
 #include <math.h>
 #include <string.h>
 
-#include "input/reader.h"
 #include "os/os.h"
 #include "source/rebind.h"
+#include "source/replay_file.h"
 #include "source/source_ops.h"
 
 #define LONGEST_WAIT 0x1p60 /* nanoseconds; keeps a deadline from overflowing */
@@ -24,9 +27,9 @@ struct replay {
     struct plan *read, *shown;   /* the latest frame's plan as it was read, and for the preset */
 
     double speed;
-    bool started;              /* a frame was given since the last seek */
-    uint64_t time;             /* of that frame */
-    uint64_t anchor, anchored; /* a frame time, and the clock when it was due */
+    bool started;                     /* a frame was given since the last seek */
+    uint64_t time;                    /* of that frame */
+    uint64_t start_time, start_clock; /* a frame time, and the clock when it was due */
 };
 
 /* Presets */
@@ -82,7 +85,7 @@ static int read_ahead(struct replay *replay, struct error *error)
         if (status < 0)
             return status;
         if (replay->next && !reader->input->seekable)
-            reader_index(reader, replay->next->time, NULL);
+            reader_add_to_index(reader, replay->next->time, NULL);
         if (replay->next && replay->next->time < reader->wanted) {
             frame_unref(replay->next);
             replay->next = NULL;
@@ -113,17 +116,17 @@ static uint64_t next_due(const struct replay *replay)
 {
     if (replay->speed <= 0 || !replay->started)
         return 0;
-    double wait = (double)(replay->next->time - replay->anchor) / replay->speed;
-    return replay->anchored + (uint64_t)fmin(wait, LONGEST_WAIT);
+    double wait = (double)(replay->next->time - replay->start_time) / replay->speed;
+    return replay->start_clock + (uint64_t)fmin(wait, LONGEST_WAIT);
 }
 
-static void drop_anchor(struct replay *replay)
+static void restart_clock(struct replay *replay)
 {
-    replay->anchor = replay->time;
-    replay->anchored = os_now();
+    replay->start_time = replay->time;
+    replay->start_clock = os_now();
 }
 
-static int give_next(struct replay *replay, struct frame **frame, struct error *error)
+static int deliver_next(struct replay *replay, struct frame **frame, struct error *error)
 {
     bool seekable = replay->reader->input->seekable;
     struct frame *given = replay->next;
@@ -135,7 +138,7 @@ static int give_next(struct replay *replay, struct frame **frame, struct error *
     given->plan = plan_ref(replay->shown); /* the same counters, in the same order */
     replay->time = given->time;
     if (seekable || !replay->started) /* a stream that was held up must catch up */
-        drop_anchor(replay);
+        restart_clock(replay);
     replay->started = true;
     replay->next = NULL;
 
@@ -161,7 +164,7 @@ static int next_frame(struct source *source, struct pollfd *watched, size_t watc
         return SOURCE_ENDED;
     if (wait_until(replay, watched, watched_count, next_due(replay)))
         return SOURCE_WOKEN;
-    return give_next(replay, frame, error);
+    return deliver_next(replay, frame, error);
 }
 
 /* Time */
@@ -176,7 +179,7 @@ static void set_speed(struct source *source, double speed)
     struct replay *replay = (struct replay *)source;
 
     replay->speed = speed;
-    drop_anchor(replay);
+    restart_clock(replay);
 }
 
 static int seek(struct source *source, uint64_t time, struct error *error)
@@ -243,7 +246,7 @@ int source_open_replay(struct catalog *catalog, const struct replay_request *req
     replay->source.ops = &ops;
     replay->request = *request;
     replay->catalog = catalog;
-    int status = reader_open(catalog, &replay->request, &replay->reader, error);
+    int status = replay_file_open(catalog, &replay->request, &replay->reader, error);
     if (status == 0)
         status = start(replay, error);
     if (status < 0)
