@@ -46,8 +46,10 @@ Libs: $tools/procps/libprocps.so.8 -Wl,-rpath,$tools/procps
 END
 
 # This machine's headers and libraries come last, so the old C library wins wherever it has one.
+# GCC 8 wrongly finds fields missing from a designated initializer that holds a compound literal.
 programs=("$BUILD"/tests/{live/test_task_names,sim/source/test_replay,unit/export/test_writers})
-make -j"$(nproc)" BUILD="$BUILD" CC="$gcc" CFLAGS='-O2 -Werror -D_FORTIFY_SOURCE=2' \
+make -k -j"$(nproc)" BUILD="$BUILD" CC="$gcc" \
+    CFLAGS='-O2 -Werror -Wno-missing-field-initializers -D_FORTIFY_SOURCE=2' \
     CPPFLAGS='-idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu' \
     LDFLAGS="-L$tools/gcc/x86_64-conda-linux-gnu/sysroot/usr/lib64 -L/usr/lib/x86_64-linux-gnu \
              -Wl,--allow-shlib-undefined" \
