@@ -35,7 +35,7 @@ expect_no_text() { # FILE EXTENDED_REGEX
 expect_json() { # FILE JQ_FILTER
     # shellcheck disable=SC2016 # jq's variables
     local near='def near($x; $by): type == "number" and (. - $x | fabs) <= $by;'
-    jq -es "$near $2" "$1" >/dev/null || fail "not true: $2"$'\n'"of: $(head -c 4000 "$1")"
+    jq -es "$near ${JQ_PRELUDE:-} $2" "$1" >/dev/null || fail "not true: $2"$'\n'"of: $(head -c 4000 "$1")"
 }
 
 # Runs a command that must fail with this status and say why in one line.
