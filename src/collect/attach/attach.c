@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "collect/attach/remainder.h"
 #include "collect/attach/targets.h"
+#include "collect/attach/unattributed.h"
 #include "probe/probe.h"
 
 /* Between frames, the gates are looked at for births: more rarely, the more there are. */

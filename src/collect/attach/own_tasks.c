@@ -1,7 +1,7 @@
 /* The task table of a user who may not count whole CPUs. */
 #include <errno.h>
 
-#include "collect/attach/election.h"
+#include "collect/attach/busiest.h"
 #include "os/kernel_file.h"
 #include "os/os.h"
 #include "proc/cgroup_files.h"

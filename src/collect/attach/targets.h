@@ -1,7 +1,7 @@
 /* The tasks that -p and -t name, or the command that hwtop starts. */
 #pragma once
 
-#include "collect/attach/family.h"
+#include "collect/attach/process_tree.h"
 #include "os/os.h"
 
 struct quarry {

@@ -1,8 +1,8 @@
 /* One thread that is being followed: by its gate, its taps and its files in /proc. */
 #pragma once
 
-#include "collect/attach/gate.h"
-#include "collect/attach/tap.h"
+#include "collect/attach/evlist.h"
+#include "collect/attach/mmap_page.h"
 #include "proc/figure_set.h"
 #include "proc/task_names.h"
 

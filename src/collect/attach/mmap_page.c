@@ -1,4 +1,4 @@
-#include "collect/attach/gate.h"
+#include "collect/attach/mmap_page.h"
 
 #include "os/os.h"
 #include "perf/group.h"

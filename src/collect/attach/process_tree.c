@@ -1,4 +1,4 @@
-#include "collect/attach/family.h"
+#include "collect/attach/process_tree.h"
 
 #include <errno.h>
 

@@ -1,4 +1,4 @@
-#include "collect/attach/election.h"
+#include "collect/attach/busiest.h"
 
 #define HOLDERS_BONUS 2 /* a change of seats loses counts, so it takes a clear lead */
 

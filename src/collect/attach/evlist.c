@@ -1,4 +1,4 @@
-#include "collect/attach/tap.h"
+#include "collect/attach/evlist.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* A target process and the processes that it starts after the attach. They share one row. */
 #pragma once
 
-#include "collect/attach/election.h"
+#include "collect/attach/busiest.h"
 
 struct family {
     struct pursuit *pursuit;

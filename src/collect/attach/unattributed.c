@@ -1,4 +1,4 @@
-#include "collect/attach/remainder.h"
+#include "collect/attach/unattributed.h"
 
 #include <math.h>
 
