@@ -1,7 +1,12 @@
-/* Figures on their way from /proc into a row. */
+/*
+ * A set of statistics from /proc or cgroupfs, each known or not, and how it goes into a row. The
+ * collectors use it for what perf does not count. A figure never replaces a count from perf.
+ */
 #pragma once
 
 #include "hwtop/frame.h"
+
+#define ALL_FIGURES (~0U)
 
 /* Zeroed, nothing is known. */
 struct figures {

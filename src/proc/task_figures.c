@@ -172,3 +172,13 @@ void thread_children_read(intset *children, pid_t pid, pid_t tid)
         intset_add(children, (int)child);
     free(text);
 }
+
+void process_children_read(intset *children, pid_t pid)
+{
+    intset tids = {0};
+
+    kernel_list_numbers(&tids, "/proc/%d/task", pid);
+    array_each (tid, &tids)
+        thread_children_read(children, pid, *tid);
+    array_free(&tids);
+}

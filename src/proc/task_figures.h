@@ -1,4 +1,7 @@
-/* What /proc knows of one task, whoever owns it. Figures count from the task's birth. */
+/*
+ * What /proc knows of one task, whoever owns it. The collectors read it where perf does not count.
+ * Figures count from the task's birth, and are lost when it is reaped.
+ */
 #pragma once
 
 #include "proc/figure_set.h"
@@ -32,3 +35,4 @@ int process_figures_read(struct figures *figures, pid_t pid, unsigned wanted, bo
 
 /* Adds the processes that the thread has started and not yet waited for. */
 void thread_children_read(intset *children, pid_t pid, pid_t tid);
+void process_children_read(intset *children, pid_t pid);

@@ -36,8 +36,8 @@ static void remember(void *context, const struct os_task *found)
                                .user = xstrdup(found->user),
                                .command = xstrdup(lost_command ? old->command : found->command)};
     uint64_t now = os_now();
-    task->met_at = old && old->birth == stat.birth ? old->met_at : now;
-    uint64_t wait = STALE_SOONEST + 3 * (now - task->met_at);
+    task->first_seen = old && old->birth == stat.birth ? old->first_seen : now;
+    uint64_t wait = STALE_SOONEST + 3 * (now - task->first_seen);
     task->stale_at = now + (wait < STALE_LATEST ? wait : STALE_LATEST);
     map_put(&names->by_tid, (uint64_t)task->tid, task);
     task_name_free(old);

@@ -1,4 +1,7 @@
-/* Who each task is. A look-up costs tens of microseconds, so the answers are kept. */
+/*
+ * Each task's name, owner and command line, for the collectors to label rows with. A look-up costs
+ * tens of microseconds, so the answers are kept, and outlast the task until they are forgotten.
+ */
 #pragma once
 
 #include "hwtop/frame.h"
@@ -9,7 +12,7 @@ struct task_name {
     uint64_t birth; /* in clock ticks since boot */
     bool kernel_thread;
     char *name, *user, *command; /* command may be "" */
-    uint64_t met_at, stale_at;
+    uint64_t first_seen, stale_at;
 };
 
 /* Zeroed, it is empty. */
@@ -26,7 +29,7 @@ void task_names_refresh(struct task_names *names, const pid_t *ids, size_t count
 /* NULL if it was gone before it was looked up. Valid until it is refreshed or forgotten. */
 const struct task_name *task_names_get(const struct task_names *names, pid_t id);
 
-/* The same, but looked up again when that is due: soon for a task just met, as names come late. */
+/* The same, but looked up again when that is due: soon for a task just seen, which may yet exec. */
 const struct task_name *task_names_recent(struct task_names *names, pid_t id);
 
 void task_names_forget(struct task_names *names, pid_t id);

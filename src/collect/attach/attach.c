@@ -6,26 +6,35 @@
 #include "collect/attach/unattributed.h"
 #include "probe/probe.h"
 
-/* Between frames, the gates are looked at for births: more rarely, the more there are. */
-#define LOOK_SOONEST (50 * NS_PER_MS)
-#define LOOK_PER_THREAD (200 * NS_PER_US)
-#define SHARE_STEP 5 /* percent; a note that holds steady is repeated less */
+/* Between frames the pages are polled for forks: more rarely, the more there are. */
+#define POLL_SOONEST (50 * NS_PER_MS)
+#define POLL_PER_THREAD (200 * NS_PER_US)
+#define SHARE_STEP 5 /* percent; a note that is_open steady is repeated less */
 
 struct attachment {
     struct collector collector;
-    struct pursuit pursuit;
+    struct attach_context context;
     struct targets targets;
-    bool is_held;     /* the command has yet to exec */
     bool thread_rows; /* the screen may ask for them at any moment */
-    bool follows;     /* tasks born later are looked for */
-    size_t unseated;  /* the threads that lack a tap of their own and could do with one */
-    uint64_t next_look;
-    double *debts;
+    size_t left_out;  /* the threads that lack an evlist of their own and could do with one */
+    uint64_t next_poll;
+    double *excess;
 };
+
+static bool awaits_exec(const struct attachment *attachment)
+{
+    return attachment->targets.child.pid && attachment->targets.child.gate >= 0;
+}
+
+/* Inherited evlists count new tasks by themselves; only rows and /proc need them found. */
+static bool follows_forks(const struct attachment *attachment)
+{
+    return attachment->thread_rows || attachment->context.figures;
+}
 
 /* Starting */
 
-/* Whether a thread's two taps would run side by side, and so lose nothing by multiplexing. */
+/* Whether a thread's two evlists would run side by side, and so lose nothing by multiplexing. */
 static bool fits_twice(const struct plan *plan)
 {
     array_each (group, &plan->groups)
@@ -36,40 +45,40 @@ static bool fits_twice(const struct plan *plan)
     return true;
 }
 
-static void hold_election(struct attachment *attachment)
+static void open_busiest(struct attachment *attachment)
 {
-    struct election election = {.pursuit = &attachment->pursuit};
+    struct busiest busiest = {.context = &attachment->context};
 
-    if (!attachment->pursuit.gated)
+    if (!attachment->context.may_count)
         return;
-    array_each (quarry, &attachment->targets.all)
-        array_each (member, &quarry->family.members)
-            election_enter(&election, member, attachment->thread_rows, false);
-    attachment->unseated = election_hold(&election, SIZE_MAX);
+    array_each (tree, &attachment->targets.trees)
+        array_each (process, &tree->processes)
+            busiest_add_candidates(&busiest, process, attachment->thread_rows, false);
+    attachment->left_out = busiest_open(&busiest, SIZE_MAX);
 }
 
-static void schedule_look(struct attachment *attachment)
+static void schedule_poll(struct attachment *attachment)
 {
     uint64_t period = 0;
 
-    array_each (quarry, &attachment->targets.all)
-        array_each (member, &quarry->family.members)
-            period += member->threads.count * LOOK_PER_THREAD;
-    attachment->next_look = os_now() + (period > LOOK_SOONEST ? period : LOOK_SOONEST);
+    array_each (tree, &attachment->targets.trees)
+        array_each (process, &tree->processes)
+            period += process->threads.count * POLL_PER_THREAD;
+    attachment->next_poll = os_now() + (period > POLL_SOONEST ? period : POLL_SOONEST);
 }
 
-/* Without its own tap, a thread's first child costs it the counts since the last frame. */
-static void open_own_taps(struct attachment *attachment, struct family *family)
+/* Without its own evlist, a thread's first child costs it the counts since the last frame. */
+static void open_own_evlists(struct attachment *attachment, struct process_tree *tree)
 {
-    each_thread (thread, family)
-        if (tap_is_open(&thread->lineage))
-            thread_open_own(thread, &attachment->pursuit, attachment->is_held);
+    each_thread (thread, tree)
+        if (evlist_is_open(&thread->inherited))
+            thread_open_own(thread, &attachment->context, awaits_exec(attachment));
 }
 
-static void weigh_by_lifetime(struct attachment *attachment, struct family *family)
+static void weigh_by_lifetime(struct attachment *attachment, struct process_tree *tree)
 {
-    each_thread (thread, family) {
-        thread_rebase(thread, &attachment->pursuit);
+    each_thread (thread, tree) {
+        thread_baseline(thread, &attachment->context);
         thread_weigh_by_lifetime(thread);
     }
 }
@@ -82,39 +91,37 @@ static int start(struct collector *collector, struct error *error)
     size_t descriptors = 0;
 
     (void)error;
-    array_each (quarry, &attachment->targets.all)
-        descriptors += family_muster(&quarry->family) * tap_cost(run);
+    array_each (tree, &attachment->targets.trees)
+        descriptors += process_tree_list(tree) * evlist_descriptors(run);
     bool inherits = may_count && descriptors <= run->spare_descriptors;
-    bool taps_twice = fits_twice(run->plan) && 2 * descriptors <= run->spare_descriptors;
+    bool opens_both = fits_twice(run->plan) && 2 * descriptors <= run->spare_descriptors;
 
-    pursuit_start(&attachment->pursuit, may_count, !inherits);
+    attach_context_start(&attachment->context, may_count, !inherits);
     attachment->thread_rows = run->interactive || run_wants(run, ROW_THREAD);
-    attachment->follows = attachment->thread_rows || attachment->pursuit.figures;
-    attachment->debts = xcalloc(run->plan->counters.count + 1, sizeof *attachment->debts);
-    array_each (quarry, &attachment->targets.all) {
-        struct family *family = &quarry->family;
 
-        if (inherits && !family->handpicked.count)
-            family_tap(family, attachment->is_held);
-        family_watch(family);
-        if (attachment->thread_rows && taps_twice)
-            open_own_taps(attachment, family);
+    attachment->excess = xcalloc(run->plan->counters.count + 1, sizeof *attachment->excess);
+    array_each (tree, &attachment->targets.trees) {
+
+        if (inherits && !tree->tids.count)
+            process_tree_attach(tree, awaits_exec(attachment));
+        process_tree_watch(tree);
+        if (attachment->thread_rows && opens_both)
+            open_own_evlists(attachment, tree);
         if (!inherits)
-            weigh_by_lifetime(attachment, family);
+            weigh_by_lifetime(attachment, tree);
     }
-    hold_election(attachment);
-    array_each (quarry, &attachment->targets.all)
-        family_rebase(&quarry->family);
-    schedule_look(attachment);
+    open_busiest(attachment);
+    array_each (tree, &attachment->targets.trees)
+        process_tree_baseline(tree);
+    schedule_poll(attachment);
     return 0;
 }
 
 static int launch(struct collector *collector, struct error *error)
 {
     struct attachment *attachment = (struct attachment *)collector;
-    int status = attachment->is_held ? os_child_release(&attachment->targets.child) : 0;
+    int status = awaits_exec(attachment) ? os_child_release(&attachment->targets.child) : 0;
 
-    attachment->is_held = false;
     if (status == 0)
         return 0;
     os_child_reap(&attachment->targets.child, true);
@@ -126,11 +133,11 @@ static void stop(struct collector *collector)
 {
     struct attachment *attachment = (struct attachment *)collector;
 
-    array_each (quarry, &attachment->targets.all)
-        family_stop(&quarry->family);
-    pursuit_stop(&attachment->pursuit);
-    free(attachment->debts);
-    attachment->debts = NULL;
+    array_each (tree, &attachment->targets.trees)
+        process_tree_stop(tree);
+    attach_context_stop(&attachment->context);
+    free(attachment->excess);
+    attachment->excess = NULL;
 }
 
 /* Between frames */
@@ -138,36 +145,36 @@ static void stop(struct collector *collector)
 static uint64_t watch(struct collector *collector, poll_list *fds)
 {
     const struct attachment *attachment = (struct attachment *)collector;
-    bool looks = attachment->follows && attachment->pursuit.gated;
+    bool polls = follows_forks(attachment) && attachment->context.may_count;
 
-    array_each (quarry, &attachment->targets.all) {
-        *array_push(fds) =
-            (struct pollfd){.fd = quarry->family.is_over ? -1 : quarry->pidfd, .events = POLLIN};
-        looks |= quarry->pidfd < 0;
+    array_each (tree, &attachment->targets.trees) {
+        *array_push(fds) = (struct pollfd){.fd = tree->state == TARGET_RUNNING ? tree->pidfd : -1,
+                                           .events = POLLIN};
+        polls |= tree->pidfd < 0;
     }
-    return looks ? attachment->next_look : OS_FOREVER;
+    return polls ? attachment->next_poll : OS_FOREVER;
 }
 
 static void notice_ends(struct attachment *attachment)
 {
     bool all_are_over = true;
 
-    array_each (quarry, &attachment->targets.all) {
-        if (quarry->pidfd < 0 && !quarry->family.is_over)
-            quarry->family.is_over = !family_is_alive(&quarry->family);
-        all_are_over &= quarry->family.is_over;
+    array_each (tree, &attachment->targets.trees) {
+        if (tree->pidfd < 0 && tree->state == TARGET_RUNNING && !process_tree_is_alive(tree))
+            tree->state = TARGET_EXITED;
+        all_are_over &= tree->state != TARGET_RUNNING;
     }
     attachment->collector.ended = all_are_over;
 }
 
-static bool find_newcomers(struct attachment *attachment)
+static bool find_new_tasks(struct attachment *attachment)
 {
     bool found = false;
 
-    array_each (quarry, &attachment->targets.all)
-        if (attachment->follows)
-            found |= family_find_newcomers(&quarry->family, attachment->thread_rows) ||
-                     quarry->family.births_are_unseen;
+    array_each (tree, &attachment->targets.trees)
+        if (follows_forks(attachment))
+            found |=
+                process_tree_find_new(tree, attachment->thread_rows) || tree->forks == FORKS_RECENT;
     return found;
 }
 
@@ -176,116 +183,117 @@ static void serve(struct collector *collector, const struct pollfd *fds, size_t 
     struct attachment *attachment = (struct attachment *)collector;
 
     for (size_t i = 0; i < count; i++)
-        attachment->targets.all.at[i].family.is_over |= fds[i].revents != 0;
+        if (fds[i].revents)
+            attachment->targets.trees.at[i].state = TARGET_EXITED;
     notice_ends(attachment);
-    /* Seats change hands only at the end of a frame, when their holders have just been read. */
-    if (attachment->pursuit.gated && find_newcomers(attachment) && !attachment->unseated)
-        hold_election(attachment);
-    schedule_look(attachment);
+    /* Evlists change hands only at the end of a frame, when they have just been read. */
+    if (attachment->context.may_count && find_new_tasks(attachment) && !attachment->left_out)
+        open_busiest(attachment);
+    schedule_poll(attachment);
 }
 
 /* Frames */
 
-static void note_refusals(const struct family *family, struct frame *frame)
+static void note_open_errors(const struct process_tree *tree, struct frame *frame)
 {
-    const struct task_names *names = &family->pursuit->names;
+    const struct task_names *names = &tree->context->names;
 
-    each_thread (thread, family) {
-        if (!thread->refusal || thread->refusal == -ESRCH || thread->is_covered)
+    each_thread (thread, tree) {
+        if (!thread->open_error || thread->open_error == -ESRCH ||
+            thread->state == THREAD_INHERITED)
             continue;
         const struct task_name *task = task_names_get(names, thread->pid);
-        if (probe_classify(thread->refusal) == MISSING_FORBIDDEN)
+        if (probe_classify(thread->open_error) == MISSING_FORBIDDEN)
             frame_note(frame,
                        "process %d%s%s may not be counted by this user, so only /proc is read; "
                        "run hwtop with sudo",
                        thread->pid, task ? " of " : "", task ? task->user : "");
         else
             frame_note(frame, "cannot open counters on process %d: %s", thread->pid,
-                       strerror(-thread->refusal));
+                       strerror(-thread->open_error));
         return;
     }
 }
 
-static void note_gaps(const struct attachment *attachment, const struct family *family,
-                      const struct harvest *harvest)
+static void note_gaps(const struct attachment *attachment, const struct process_tree *tree,
+                      const struct thread_sums *sums)
 {
-    uint64_t time = harvest->tapped_time + harvest->untapped_time;
-    uint64_t share = time ? 100 * harvest->tapped_time / time : 100;
+    uint64_t time = sums->counted_time + sums->uncounted_time;
+    uint64_t share = time ? 100 * sums->counted_time / time : 100;
 
-    if (harvest->untapped_time || !harvest->has_taps)
-        note_refusals(family, harvest->frame);
-    if (family->is_doubtful)
-        frame_note(harvest->frame,
+    if (sums->uncounted_time || !sums->has_evlists)
+        note_open_errors(tree, sums->frame);
+    if (tree->total == TOTAL_INCOMPLETE)
+        frame_note(sums->frame,
                    "process %d started threads during the attach or changed its user, so its total "
                    "may lack some",
-                   family->members.at->pid);
-    if (attachment->unseated && !family->inherits)
-        frame_note(harvest->frame,
+                   tree->processes.at->pid);
+    if (attachment->left_out && tree->total == TOTAL_OF_THREADS)
+        frame_note(sums->frame,
                    "too few file descriptors for every thread: the busiest are counted, and cover "
                    "at least %d%% of the CPU time; raise ulimit -Hn",
                    (int)(share / SHARE_STEP * SHARE_STEP));
-    else if (attachment->unseated)
-        frame_note(harvest->frame, "too few file descriptors for every thread: the total is whole, "
-                                   "but only the busiest are told apart; raise ulimit -Hn");
+    else if (attachment->left_out)
+        frame_note(sums->frame, "too few file descriptors for every thread: the total is whole, "
+                                "but only the busiest are told apart; raise ulimit -Hn");
 }
 
-static void label(struct attachment *attachment, struct family *family, struct row *row,
+static void label(struct attachment *attachment, struct process_tree *tree, struct row *row,
                   struct frame *frame)
 {
-    struct task_names *names = &attachment->pursuit.names;
-    pid_t pid = family->members.at->pid;
-    bool is_in_proc = !family->is_over || family->is_launched;
+    struct task_names *names = &attachment->context.names;
+    pid_t pid = tree->processes.at->pid;
+    bool is_in_proc = tree->state == TARGET_RUNNING || tree->kind == TARGET_COMMAND;
     const struct task_name *task =
         (is_in_proc ? task_names_recent(names, pid) : task_names_get(names, pid));
 
     if (task)
         row_label_task(row, frame, task);
     row->pid = pid;
-    if (family->is_launched)
+    if (tree->kind == TARGET_COMMAND)
         row->command = frame->target;
 }
 
-static void collect_family(struct attachment *attachment, struct family *family,
-                           struct harvest harvest)
+static void collect_tree(struct attachment *attachment, struct process_tree *tree,
+                         struct thread_sums sums)
 {
-    bool was_over = family->was_reported_over;
-
-    family->was_reported_over = family->is_over;
-    if (was_over && !family_has_heirs(family))
+    if (tree->state == TARGET_EXIT_REPORTED && !process_tree_is_counting(tree))
         return;
-    row_clear(harvest.total, harvest.frame->plan);
-    struct row *row = family_collect(family, &harvest);
-    row->estimated |= attachment->unseated && !family->inherits;
-    label(attachment, family, row, harvest.frame);
-    note_gaps(attachment, family, &harvest);
+    if (tree->state == TARGET_EXITED)
+        tree->state = TARGET_EXIT_REPORTED;
+    row_clear(sums.total, sums.frame->plan);
+    struct row *row = process_tree_collect(tree, &sums);
+    row->estimated |= attachment->left_out && tree->total == TOTAL_OF_THREADS;
+    label(attachment, tree, row, sums.frame);
+    note_gaps(attachment, tree, &sums);
 }
 
 static void collect(struct collector *collector, struct frame *frame)
 {
     struct attachment *attachment = (struct attachment *)collector;
     const struct run *run = collector->run;
-    struct harvest harvest = {.frame = frame,
-                              .by_cpu = run_wants(run, ROW_CPU) ? frame : NULL,
-                              .thread_rows = attachment->thread_rows,
-                              .total = row_scratch(frame->plan),
-                              .named = row_scratch(frame->plan)};
-    bool has_grown = false;
+    struct thread_sums sums = {.frame = frame,
+                               .by_cpu = run_wants(run, ROW_CPU) ? frame : NULL,
+                               .thread_rows = attachment->thread_rows,
+                               .total = row_scratch(frame->plan),
+                               .named = row_scratch(frame->plan)};
+    bool has_forked = false;
 
     frame->target = frame_text(frame, attachment->targets.title);
     notice_ends(attachment);
-    array_each (quarry, &attachment->targets.all) {
-        collect_family(attachment, &quarry->family, harvest);
-        has_grown |= quarry->family.has_grown;
+    array_each (tree, &attachment->targets.trees) {
+        collect_tree(attachment, tree, sums);
+        has_forked |= tree->forks != FORKS_NONE;
     }
     if (attachment->thread_rows)
-        frame_add_remainder(frame, harvest.named, attachment->debts, has_grown);
-    free(harvest.total);
-    free(harvest.named);
+        frame_add_unattributed(frame, sums.named, attachment->excess, has_forked);
+    free(sums.total);
+    free(sums.named);
     if (collector->ended)
         return;
-    if (find_newcomers(attachment) || attachment->unseated || has_grown)
-        hold_election(attachment);
-    schedule_look(attachment);
+    if (find_new_tasks(attachment) || attachment->left_out || has_forked)
+        open_busiest(attachment);
+    schedule_poll(attachment);
 }
 
 /* Ending */
@@ -305,10 +313,10 @@ static void destroy(struct collector *collector)
     struct attachment *attachment = (struct attachment *)collector;
 
     stop(collector);
-    if (attachment->is_held)
+    if (awaits_exec(attachment))
         os_child_reap(&attachment->targets.child, true);
     targets_free(&attachment->targets);
-    task_names_free(&attachment->pursuit.names);
+    task_names_free(&attachment->context.names);
     free(attachment);
 }
 
@@ -325,9 +333,9 @@ int attach_collector_new(struct run *run, struct collector **collector, struct e
     struct attachment *attachment = xcalloc(1, sizeof *attachment);
 
     attachment->collector = (struct collector){.ops = &ops, .run = run};
-    attachment->pursuit.run = run;
-    attachment->is_held = run->target->command != NULL;
-    int status = targets_find(&attachment->targets, &attachment->pursuit, error);
+    attachment->context.run = run;
+
+    int status = targets_find(&attachment->targets, &attachment->context, error);
     if (status)
         destroy(&attachment->collector);
     else

@@ -1,18 +1,22 @@
-/* Decides which threads get taps of their own, when not all can. */
+/*
+ * Chooses the threads that get an evlist of their own when descriptors are short, or when counting
+ * all would slow the machine. The collectors choose at the end of a frame, just after reading the
+ * threads, because closing an evlist loses what it has counted since.
+ */
 #pragma once
 
 #include "collect/attach/process.h"
 
-/* Zeroed but for the pursuit, it has no candidates. */
-struct election {
-    struct pursuit *pursuit;
+/* Zeroed but for the context, it has no candidates. */
+struct busiest {
+    struct attach_context *context;
     ARRAY(struct thread *) candidates;
-    size_t holders;
+    size_t open_count;
 };
 
-/* Its threads stand if they need a tap; with busy_only, if they have also run lately. */
-void election_enter(struct election *election, struct process *process, bool thread_rows,
-                    bool busy_only);
+/* Adds the threads that need an evlist of their own; with busy_only, those that ran lately. */
+void busiest_add_candidates(struct busiest *busiest, struct process *process, bool thread_rows,
+                            bool busy_only);
 
-/* Gives at most that many seats to the busiest, as descriptors allow. Returns how many lost. */
-size_t election_hold(struct election *election, size_t seats);
+/* Opens evlists on at most that many, and closes the others'. Returns how many are left out. */
+size_t busiest_open(struct busiest *busiest, size_t most);

@@ -7,10 +7,10 @@
 #define CLOCK_SLACK (50 * NS_PER_US) /* a running thread's groups are read a moment apart */
 #define RELATIVE_SLACK 0.01
 
+/* In the table of a whole machine, the CPU rows come from another collector. */
 static bool is_split_by_cpu(const struct run *run)
 {
-    return run->target->cpus.count ||
-           (run_wants(run, ROW_CPU) && target_is_tasks(run->target)); /* else they are not its */
+    return run->target->cpus.count || (run_wants(run, ROW_CPU) && target_is_tasks(run->target));
 }
 
 /*
@@ -36,7 +36,7 @@ static size_t cost_on(const struct run *run, int cpu)
     return cost;
 }
 
-size_t tap_cost(const struct run *run)
+size_t evlist_descriptors(const struct run *run)
 {
     size_t cost = 0;
 
@@ -47,49 +47,49 @@ size_t tap_cost(const struct run *run)
 }
 
 /* The clock comes first. */
-static int open_on(struct tap *tap, struct run *run, struct place place, int cpu)
+static int open_on(struct evlist *evlist, struct run *run, struct place place, int cpu)
 {
     const struct group *clock = clock_group(run, cpu);
 
     place.cpu = cpu;
-    int status = run_open_group(run, &tap->groups[tap->count++], clock, &place);
+    int status = run_open_group(run, &evlist->groups[evlist->count++], clock, &place);
     array_each (group, &run->plan->groups)
         if (!status && group != clock && group_counts_on(run->machine, group, cpu))
-            status = run_open_group(run, &tap->groups[tap->count++], group, &place);
+            status = run_open_group(run, &evlist->groups[evlist->count++], group, &place);
     return status;
 }
 
-int tap_open(struct tap *tap, struct run *run, struct place place)
+int evlist_open(struct evlist *evlist, struct run *run, struct place place)
 {
     size_t places = is_split_by_cpu(run) ? run->online.count : 1;
     int status = places ? 0 : -ENODEV;
 
-    tap->run = run;
-    tap->groups = xcalloc(places * (run->plan->groups.count + 1), sizeof *tap->groups);
+    evlist->run = run;
+    evlist->groups = xcalloc(places * (run->plan->groups.count + 1), sizeof *evlist->groups);
     for (size_t i = 0; !status && i < places; i++)
-        status = open_on(tap, run, place, is_split_by_cpu(run) ? run->online.at[i] : -1);
+        status = open_on(evlist, run, place, is_split_by_cpu(run) ? run->online.at[i] : -1);
     if (status)
-        tap_close(tap);
+        evlist_close(evlist);
     return status;
 }
 
-void tap_close(struct tap *tap)
+void evlist_close(struct evlist *evlist)
 {
-    while (tap->count)
-        perf_group_close(&tap->groups[--tap->count]);
-    free(tap->groups);
-    *tap = (struct tap){0};
+    while (evlist->count)
+        perf_group_close(&evlist->groups[--evlist->count]);
+    free(evlist->groups);
+    *evlist = (struct evlist){0};
 }
 
-bool tap_is_open(const struct tap *tap)
+bool evlist_is_open(const struct evlist *evlist)
 {
-    return tap->count > 0;
+    return evlist->count > 0;
 }
 
-/* An exiting thread holds up the read until it is done, which takes long on a crowded CPU. */
-static bool read_group(const struct tap *tap, struct perf_group *group, struct reading *delta)
+/* An exiting thread is_open up the read until it is done, which takes long on a crowded CPU. */
+static bool read_group(const struct evlist *evlist, struct perf_group *group, struct reading *delta)
 {
-    int status, rounds = tap->is_stale ? 1 : READ_ROUNDS;
+    int status, rounds = evlist->is_stale ? 1 : READ_ROUNDS;
 
     while ((status = perf_group_read(group, delta)) == -ECHILD && --rounds > 0)
         continue;
@@ -157,27 +157,27 @@ static uint64_t add_readings(struct run *run, struct perf_group *groups, struct 
     return time;
 }
 
-bool tap_read(struct tap *tap, struct row *row, struct frame *by_cpu, uint64_t *time)
+bool evlist_read(struct evlist *evlist, struct row *row, struct frame *by_cpu, uint64_t *time)
 {
-    struct perf_group *groups = tap->groups;
-    struct reading *deltas = xreallocarray(NULL, tap->count, sizeof *deltas);
-    bool was_stale = tap->is_stale, is_whole = true;
+    struct perf_group *groups = evlist->groups;
+    struct reading *deltas = xreallocarray(NULL, evlist->count, sizeof *deltas);
+    bool was_stale = evlist->is_stale, is_whole = true;
 
     *time = 0;
-    for (size_t first = 0, i = 0; i < tap->count; i++) {
-        is_whole &= read_group(tap, &groups[i], &deltas[i]);
-        if (i + 1 == tap->count || groups[i + 1].cpu != groups[i].cpu) {
-            *time +=
-                add_readings(tap->run, &groups[first], &deltas[first], i + 1 - first, row, by_cpu);
+    for (size_t first = 0, i = 0; i < evlist->count; i++) {
+        is_whole &= read_group(evlist, &groups[i], &deltas[i]);
+        if (i + 1 == evlist->count || groups[i + 1].cpu != groups[i].cpu) {
+            *time += add_readings(evlist->run, &groups[first], &deltas[first], i + 1 - first, row,
+                                  by_cpu);
             first = i + 1;
         }
     }
     free(deltas);
-    tap->is_stale = !is_whole;
+    evlist->is_stale = !is_whole;
     return is_whole && !was_stale; /* after a failure, a read spans two intervals */
 }
 
-void row_add_untapped(struct row *row, const struct run *run, uint64_t time, enum missing missing)
+void row_add_uncounted(struct row *row, const struct run *run, uint64_t time, enum missing missing)
 {
     const struct reading blind = {.enabled = time};
 
@@ -191,7 +191,7 @@ void row_add_untapped(struct row *row, const struct run *run, uint64_t time, enu
     }
 }
 
-void row_spoil_taps(struct row *row, const struct run *run)
+void row_discard_counts(struct row *row, const struct run *run)
 {
     array_each (group, &run->plan->groups) {
         for (size_t i = 0; group_counts_on(run->machine, group, -1) && i < group->count; i++) {

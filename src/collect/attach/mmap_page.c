@@ -5,57 +5,57 @@
 
 #define RING_PAGES 1
 
-int gate_open(struct gate *gate, pid_t tid)
+int mmap_page_open(struct mmap_page *page, pid_t tid)
 {
     struct perf_event_attr attr = software_attr(PERF_COUNT_SW_DUMMY);
 
     attr.task = true;
-    *gate = (struct gate){0};
+    *page = (struct mmap_page){0};
     int fd = os_perf_open(&attr, tid, -1, -1, 0);
-    int status = fd < 0 ? fd : os_perf_map(fd, RING_PAGES, &gate->page);
+    int status = fd < 0 ? fd : os_perf_map(fd, RING_PAGES, &page->header);
     os_close(fd < 0 ? -1 : fd); /* the mapping keeps the event alive */
     return status;
 }
 
-void gate_close(struct gate *gate)
+void mmap_page_close(struct mmap_page *page)
 {
-    os_perf_unmap(gate->page, RING_PAGES);
-    *gate = (struct gate){0};
+    os_perf_unmap(page->header, RING_PAGES);
+    *page = (struct mmap_page){0};
 }
 
 /* The kernel rewrites the page, under this sequence lock, whenever it schedules the event in. */
-bool gate_passed(struct gate *gate)
+bool mmap_page_thread_ran(struct mmap_page *page)
 {
-    uint32_t before = gate->lock;
+    uint32_t before = page->lock;
 
-    if (gate->page)
-        gate->lock = __atomic_load_n(&gate->page->lock, __ATOMIC_ACQUIRE);
-    return !gate->page || gate->lock != before;
+    if (page->header)
+        page->lock = __atomic_load_n(&page->header->lock, __ATOMIC_ACQUIRE);
+    return !page->header || page->lock != before;
 }
 
-unsigned gate_news(struct gate *gate)
+unsigned mmap_page_read_records(struct mmap_page *page)
 {
-    struct perf_event_mmap_page *page = gate->page;
-    unsigned news = 0;
+    struct perf_event_mmap_page *ring = page->header;
+    unsigned records = 0;
 
-    if (!page)
+    if (!ring)
         return 0;
-    uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE), at = page->data_tail;
+    uint64_t head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE), at = ring->data_tail;
     if (at == head)
         return 0;
     while (at < head) {
         const struct perf_event_header *record =
-            (const void *)((const char *)page + page->data_offset + (at & (page->data_size - 1)));
+            (const void *)((const char *)ring + ring->data_offset + (at & (ring->data_size - 1)));
 
-        news |= record->type == PERF_RECORD_EXIT ? GATE_EXIT : GATE_BIRTH;
+        records |= record->type == PERF_RECORD_EXIT ? RECORDED_EXIT : RECORDED_FORK;
         at += record->size;
     }
-    __atomic_store_n(&page->data_tail, head, __ATOMIC_RELEASE);
-    gate->spawned |= news & GATE_BIRTH;
-    return news;
+    __atomic_store_n(&ring->data_tail, head, __ATOMIC_RELEASE);
+    page->recorded |= records;
+    return records;
 }
 
-bool gate_is_childless(const struct gate *gate)
+bool mmap_page_is_childless(const struct mmap_page *page)
 {
-    return gate->page && !gate->spawned;
+    return page->header && !(page->recorded & RECORDED_FORK);
 }

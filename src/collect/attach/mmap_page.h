@@ -1,6 +1,6 @@
 /*
- * A page of memory that the kernel keeps up for one thread. It tells whether the thread has run,
- * started another or ended, without a system call and without holding a descriptor.
+ * The mapped page and ring of a dummy perf event on one thread. They tell thread.c whether the
+ * thread has run, forked or exited, which costs neither a system call nor a descriptor.
  */
 #pragma once
 
@@ -9,26 +9,26 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* Zeroed, it is closed, and then rules nothing out. */
-struct gate {
-    struct perf_event_mmap_page *page;
+/* Zeroed, it is closed, and the thread may have done anything. */
+struct mmap_page {
+    struct perf_event_mmap_page *header;
     uint32_t lock;
-    bool spawned; /* the thread has started a task since the gate opened */
+    unsigned recorded; /* every enum recorded that has been read from it */
 };
 
-enum gate_news {
-    GATE_BIRTH = 1 << 0,
-    GATE_EXIT = 1 << 1, /* or a set-user-ID exec, which ends a task's events just the same */
+enum recorded {
+    RECORDED_FORK = 1 << 0, /* of a thread or a process */
+    RECORDED_EXIT = 1 << 1, /* or a set-user-ID exec, which also ends a task's events */
 };
 
-int gate_open(struct gate *gate, pid_t tid);
-void gate_close(struct gate *gate);
+int mmap_page_open(struct mmap_page *page, pid_t tid);
+void mmap_page_close(struct mmap_page *page);
 
 /* Whether the thread may have been put on a CPU since the last call. */
-bool gate_passed(struct gate *gate);
+bool mmap_page_thread_ran(struct mmap_page *page);
 
-/* The enum gate_news since the last call. */
-unsigned gate_news(struct gate *gate);
+/* Returns each enum recorded that has happened since the last call. */
+unsigned mmap_page_read_records(struct mmap_page *page);
 
-/* Whether the thread has started no task, as of the last news. */
-bool gate_is_childless(const struct gate *gate);
+/* Whether the thread has started no task, going by the records read so far. */
+bool mmap_page_is_childless(const struct mmap_page *page);

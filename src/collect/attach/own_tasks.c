@@ -1,4 +1,7 @@
-/* The task table of a user who may not count whole CPUs. */
+/*
+ * The task table of a user who may not count whole CPUs. Every process comes from /proc, and the
+ * user's own busiest threads also get evlists.
+ */
 #include <errno.h>
 
 #include "collect/attach/busiest.h"
@@ -7,32 +10,35 @@
 #include "proc/cgroup_files.h"
 #include "proc/task_figures.h"
 
-#define SEATS 64 /* a tap slows each switch of its thread, so few get one */
+#define MOST_COUNTED_THREADS 64 /* an evlist slows each switch of its thread, so few get one */
 
-struct resident {
+struct entry {
     struct process process;
     uint64_t cpu_time;
-    bool is_found; /* else only its PID is known: it has yet to run */
-    bool is_new;   /* born since the start, so all its figures count from 0 */
-    bool is_own;
+    enum {
+        ENTRY_OLD,     /* only its PID and CPU time are known, as it has yet to run */
+        ENTRY_NEWBORN, /* the same, but born since the last scan, so its figures count from 0 */
+        ENTRY_PROC,    /* looked up, and read from /proc alone */
+        ENTRY_COUNTED, /* looked up, and the user's own, so its threads may get evlists */
+    } state;
 };
 
 struct own_tasks {
     struct collector collector;
-    struct pursuit pursuit;
-    struct map residents; /* by PID */
+    struct attach_context context;
+    struct map entries; /* by PID */
     struct cgroup_mounts mounts;
     uid_t uid;
-    bool counts; /* the plan has events that only a tap can give */
-    bool is_started;
-    bool saw_all; /* at the last roll, so any other process is newborn */
+    bool counts; /* the plan has events that only an evlist can give */
+
+    bool saw_all; /* at the last scan, so any other process is newborn */
 };
 
-static void evict(struct own_tasks *table, struct resident *resident)
+static void free_entry(struct own_tasks *table, struct entry *entry)
 {
-    process_drop_threads(&resident->process, &table->pursuit);
-    task_names_forget(&table->pursuit.names, resident->process.pid);
-    free(resident);
+    process_drop_threads(&entry->process, &table->context);
+    task_names_forget(&table->context.names, entry->process.pid);
+    free(entry);
 }
 
 static bool wants_thread_rows(const struct run *run, pid_t pid)
@@ -41,133 +47,134 @@ static bool wants_thread_rows(const struct run *run, pid_t pid)
 }
 
 /* Listing threads is the costly part, and most rows are never on the screen. */
-static bool wants_threads(const struct own_tasks *table, const struct resident *resident)
+static bool wants_threads(const struct own_tasks *table, const struct entry *entry)
 {
     const struct run *run = table->collector.run;
 
-    return resident->is_own || wants_thread_rows(run, resident->process.pid) ||
-           (run_in_focus(run, resident->process.pid) &&
-            table->pursuit.stand_ins & THREAD_ONLY_FIGURES);
+    return entry->state == ENTRY_COUNTED || wants_thread_rows(run, entry->process.pid) ||
+           (run_in_focus(run, entry->process.pid) &&
+            table->context.fallbacks & THREAD_ONLY_FIGURES);
 }
 
 /* Returns its name, or NULL if it is gone or belongs to another user than the one asked for. */
-static const struct task_name *identify(struct own_tasks *table, struct resident *resident)
+static const struct task_name *identify(struct own_tasks *table, struct entry *entry)
 {
-    struct process *process = &resident->process;
+    struct process *process = &entry->process;
     uid_t wanted = table->collector.run->target->user;
 
-    if (resident->is_found && !process_is_there(process)) { /* its PID has a new holder */
-        process_drop_threads(process, &table->pursuit);
-        task_names_forget(&table->pursuit.names, process->pid);
-        *resident = (struct resident){.process.pid = process->pid, .is_new = true};
+    if (entry->state >= ENTRY_PROC && !process_is_there(process)) { /* its PID was reused */
+        process_drop_threads(process, &table->context);
+        task_names_forget(&table->context.names, process->pid);
+        *entry = (struct entry){.process.pid = process->pid, .state = ENTRY_NEWBORN};
     }
-    if (!resident->is_found && process_find(process, process->pid) < 0)
+    if (entry->state < ENTRY_PROC && process_find(process, process->pid) < 0)
         return NULL;
-    resident->is_found = true;
-    const struct task_name *task = task_names_recent(&table->pursuit.names, process->pid);
-    resident->is_own = task && task->uid == table->uid && table->counts;
+    if (entry->state == ENTRY_NEWBORN)
+        process->figures.known = ALL_FIGURES;
+    const struct task_name *task = task_names_recent(&table->context.names, process->pid);
+    entry->state = task && task->uid == table->uid && table->counts ? ENTRY_COUNTED : ENTRY_PROC;
     return task && (wanted == ANY_USER || task->uid == wanted) ? task : NULL;
 }
 
-static void follow_threads(struct own_tasks *table, struct resident *resident)
+static void follow_threads(struct own_tasks *table, struct entry *entry)
 {
-    struct process *process = &resident->process;
-    bool were_listed = process->threads.count || resident->is_new;
+    struct process *process = &entry->process;
+    bool were_listed = process->threads.count || process->figures.known == ALL_FIGURES;
 
-    if (!wants_threads(table, resident)) {
-        process_drop_threads(process, &table->pursuit);
+    if (!wants_threads(table, entry)) {
+        process_drop_threads(process, &table->context);
         return;
     }
+    process_mark_unlisted(process);
     size_t found = process_list_threads(process);
     for (size_t i = process->threads.count - found; i < process->threads.count; i++) {
-        process->threads.at[i].figures.known = were_listed ? ~0U : 0;
-        process->threads.at[i].refusal = resident->is_own ? 0 : -EACCES;
+        process->threads.at[i].figures.known = were_listed ? ALL_FIGURES : 0;
+        process->threads.at[i].open_error = entry->state == ENTRY_COUNTED ? 0 : -EACCES;
     }
 }
 
-static struct figures read_whole(const struct own_tasks *table, struct resident *resident,
+static struct figures read_whole(const struct own_tasks *table, struct entry *entry,
                                  uint64_t cpu_time)
 {
-    struct process *process = &resident->process;
+    struct process *process = &entry->process;
     struct figures before = process->figures;
 
-    before.known |= resident->is_new ? ~0U : 0;
-    figures_set(&before, FIGURE_BUSY_TIME, resident->cpu_time);
-    process_figures_read(&process->figures, process->pid, table->pursuit.stand_ins & ~BUSY, false);
+    figures_set(&before, FIGURE_BUSY_TIME, entry->cpu_time);
+    process_figures_read(&process->figures, process->pid, table->context.fallbacks & ~BUSY, false);
     figures_set(&process->figures, FIGURE_BUSY_TIME, cpu_time);
     return figures_since(&process->figures, &before);
 }
 
-static void add_process_row(struct own_tasks *table, struct resident *resident,
-                            const struct harvest *harvest, const struct figures *whole)
+static void add_process_row(struct own_tasks *table, struct entry *entry,
+                            const struct thread_sums *sums, const struct figures *whole)
 {
     const struct run *run = table->collector.run;
-    const struct process *process = &resident->process;
-    const struct task_name *task = task_names_get(&table->pursuit.names, process->pid);
-    struct row *row = frame_task_row(harvest->frame, ROW_PROCESS, task);
+    const struct process *process = &entry->process;
+    const struct task_name *task = task_names_get(&table->context.names, process->pid);
+    struct row *row = frame_task_row(sums->frame, ROW_PROCESS, task);
 
     if (process->threads.count) {
-        row_settle_harvest(row, &table->pursuit, harvest, whole);
+        row_fill_from_sums(row, &table->context, sums, whole);
     } else {
-        row_add_untapped(row, run, whole->values[FIGURE_BUSY_TIME], MISSING_FORBIDDEN);
-        row_fill_figures(row, harvest->frame, whole);
+        row_add_uncounted(row, run, whole->values[FIGURE_BUSY_TIME], MISSING_FORBIDDEN);
+        row_fill_figures(row, sums->frame, whole);
     }
-    row_miss_figures(row, harvest->frame, table->pursuit.stand_ins & PROCESS_FIGURES);
+    row_miss_figures(row, sums->frame, table->context.fallbacks & PROCESS_FIGURES);
     if (run_wants(run, ROW_CGROUP) || (run->interactive && run_in_focus(run, process->pid))) {
         char *id = cgroup_of_task(&table->mounts, process->pid, process->pid);
 
-        row->cgroup = frame_text(harvest->frame, id ? id : "");
+        row->cgroup = frame_text(sums->frame, id ? id : "");
         free(id);
     }
 }
 
-static void collect_resident(struct own_tasks *table, struct resident *resident, uint64_t cpu_time,
-                             struct harvest harvest)
+static void collect_entry(struct own_tasks *table, struct entry *entry, uint64_t cpu_time,
+                          struct thread_sums sums)
 {
     const struct run *run = table->collector.run;
-    struct process *process = &resident->process;
+    struct process *process = &entry->process;
 
-    if (!identify(table, resident))
+    if (!identify(table, entry))
         return;
-    follow_threads(table, resident);
-    struct figures whole = read_whole(table, resident, cpu_time);
-    row_clear(harvest.total, run->plan);
-    harvest.thread_rows = wants_thread_rows(run, process->pid);
+    follow_threads(table, entry);
+    struct figures whole = read_whole(table, entry, cpu_time);
+    row_clear(sums.total, run->plan);
+    sums.thread_rows = wants_thread_rows(run, process->pid);
     array_each (thread, &process->threads)
-        thread_collect(thread, &table->pursuit, &harvest);
-    harvest_add_unseen_time(&harvest, run, &whole);
+        thread_collect(thread, &table->context, &sums);
+    sums_add_unseen_time(&sums, run, &whole);
     /* Without a baseline its threads weigh nothing yet, but one of them ran. */
     array_each (thread, &process->threads)
-        thread->weight += !harvest.figures.known;
-    if (run->target->cpus.count) { /* only taps know where it ran */
+        thread->weight += !sums.figures.known;
+    if (run->target->cpus.count) { /* only evlists know where it ran */
         whole = (struct figures){0};
-        figures_set(&whole, FIGURE_BUSY_TIME, harvest.tapped_time);
+        figures_set(&whole, FIGURE_BUSY_TIME, sums.counted_time);
     }
     if (whole.values[FIGURE_BUSY_TIME] && run_wants(run, ROW_PROCESS))
-        add_process_row(table, resident, &harvest, &whole);
-    process_bury_threads(process, &table->pursuit);
+        add_process_row(table, entry, &sums, &whole);
+    process_close_exited(process, &table->context);
 }
 
 /* The screen can wait a frame for all but the CPU time, and starts sooner for it. */
-static void take_baseline(struct own_tasks *table, struct resident *resident)
+static void take_baseline(struct own_tasks *table, struct entry *entry)
 {
-    if (table->collector.run->interactive || !identify(table, resident))
+    if (table->collector.run->interactive || !identify(table, entry))
         return;
-    follow_threads(table, resident);
-    read_whole(table, resident, resident->cpu_time);
-    array_each (thread, &resident->process.threads) {
-        thread_rebase(thread, &table->pursuit);
+    follow_threads(table, entry);
+    read_whole(table, entry, entry->cpu_time);
+    array_each (thread, &entry->process.threads) {
+        thread_baseline(thread, &table->context);
         thread_weigh_by_lifetime(thread);
     }
 }
 
 /* With no frame, takes the baseline. A process's clock is the cheapest sign that it has run. */
-static void take_roll(struct own_tasks *table, struct frame *frame)
+static void scan_processes(struct own_tasks *table, struct frame *frame)
 {
-    struct harvest harvest = {.frame = frame, .total = row_scratch(table->collector.run->plan)};
-    struct election election = {.pursuit = &table->pursuit};
+    struct thread_sums sums = {.frame = frame, .total = row_scratch(table->collector.run->plan)};
+    struct busiest busiest = {.context = &table->context};
     struct map present = {0};
-    struct resident *resident;
+    struct entry *entry;
     intset pids = {0};
     uint64_t cpu_time;
 
@@ -177,37 +184,37 @@ static void take_roll(struct own_tasks *table, struct frame *frame)
             sees_all &= task_stat_read(&(struct task_stat){0}, *pid, *pid) == -ESRCH;
             continue;
         }
-        if (!(resident = map_get(&table->residents, (uint64_t)*pid))) {
-            resident = xcalloc(1, sizeof *resident);
-            *resident = (struct resident){.process.pid = *pid,
-                                          .cpu_time = table->saw_all ? 0 : cpu_time,
-                                          .is_new = table->saw_all};
+        if (!(entry = map_get(&table->entries, (uint64_t)*pid))) {
+            entry = xcalloc(1, sizeof *entry);
+            *entry = (struct entry){.process.pid = *pid,
+                                    .cpu_time = table->saw_all ? 0 : cpu_time,
+                                    .state = table->saw_all ? ENTRY_NEWBORN : ENTRY_OLD};
         }
-        map_put(&present, (uint64_t)*pid, resident);
+        map_put(&present, (uint64_t)*pid, entry);
         if (!frame)
-            take_baseline(table, resident);
-        else if (cpu_time != resident->cpu_time)
-            collect_resident(table, resident, cpu_time, harvest);
+            take_baseline(table, entry);
+        else if (cpu_time != entry->cpu_time)
+            collect_entry(table, entry, cpu_time, sums);
         else
-            array_each (thread, &resident->process.threads)
+            array_each (thread, &entry->process.threads)
                 thread->weight /= 2;
-        resident->cpu_time = cpu_time;
-        resident->is_new = false;
-        if (resident->is_own)
-            election_enter(&election, &resident->process, false, true);
+        entry->cpu_time = cpu_time;
+
+        if (entry->state == ENTRY_COUNTED)
+            busiest_add_candidates(&busiest, &entry->process, false, true);
     }
-    for (size_t cursor = 0; (resident = map_next(&table->residents, &cursor));)
-        if (!map_get(&present, (uint64_t)resident->process.pid))
-            evict(table, resident);
-    map_free(&table->residents);
-    table->residents = present;
+    for (size_t cursor = 0; (entry = map_next(&table->entries, &cursor));)
+        if (!map_get(&present, (uint64_t)entry->process.pid))
+            free_entry(table, entry);
+    map_free(&table->entries);
+    table->entries = present;
     table->saw_all = sees_all;
-    election_hold(&election, SEATS);
+    busiest_open(&busiest, MOST_COUNTED_THREADS);
     array_free(&pids);
-    free(harvest.total);
+    free(sums.total);
 }
 
-static bool needs_taps(const struct run *run)
+static bool needs_evlists(const struct run *run)
 {
     array_each (group, &run->plan->groups)
         for (size_t i = 0; group_counts_on(run->machine, group, -1) && i < group->count; i++)
@@ -216,18 +223,23 @@ static bool needs_taps(const struct run *run)
     return false;
 }
 
+static bool wants_tasks(const struct run *run)
+{
+    return run_wants(run, ROW_PROCESS) || run_wants(run, ROW_THREAD);
+}
+
 static int start(struct collector *collector, struct error *error)
 {
     struct own_tasks *table = (struct own_tasks *)collector;
     const struct run *run = collector->run;
 
     (void)error;
-    table->is_started = run_wants(run, ROW_PROCESS) || run_wants(run, ROW_THREAD);
-    table->counts = run->machine->access.tasks && needs_taps(run);
+
+    table->counts = run->machine->access.tasks && needs_evlists(run);
     table->saw_all = false;
-    pursuit_start(&table->pursuit, false, true);
-    if (table->is_started)
-        take_roll(table, NULL);
+    attach_context_start(&table->context, false, true);
+    if (wants_tasks(run))
+        scan_processes(table, NULL);
     return 0;
 }
 
@@ -235,9 +247,9 @@ static void collect(struct collector *collector, struct frame *frame)
 {
     struct own_tasks *table = (struct own_tasks *)collector;
 
-    if (!table->is_started)
+    if (!wants_tasks(collector->run))
         return;
-    take_roll(table, frame);
+    scan_processes(table, frame);
     if (collector->run->target->cpus.count)
         frame_note(frame, "only your own busiest tasks can be narrowed to some CPUs");
 }
@@ -245,12 +257,12 @@ static void collect(struct collector *collector, struct frame *frame)
 static void stop(struct collector *collector)
 {
     struct own_tasks *table = (struct own_tasks *)collector;
-    struct resident *resident;
+    struct entry *entry;
 
-    for (size_t cursor = 0; (resident = map_next(&table->residents, &cursor));)
-        evict(table, resident);
-    map_free(&table->residents);
-    pursuit_stop(&table->pursuit);
+    for (size_t cursor = 0; (entry = map_next(&table->entries, &cursor));)
+        free_entry(table, entry);
+    map_free(&table->entries);
+    attach_context_stop(&table->context);
 }
 
 static void destroy(struct collector *collector)
@@ -258,7 +270,7 @@ static void destroy(struct collector *collector)
     struct own_tasks *table = (struct own_tasks *)collector;
 
     stop(collector);
-    task_names_free(&table->pursuit.names);
+    task_names_free(&table->context.names);
     cgroup_mounts_free(&table->mounts);
     free(table);
 }
@@ -272,7 +284,7 @@ struct collector *own_tasks_collector_new(struct run *run)
 
     os_describe_self(&self);
     table->collector = (struct collector){.ops = &ops, .run = run};
-    table->pursuit.run = run;
+    table->context.run = run;
     table->uid = self.uid;
     cgroup_mounts_find(&table->mounts);
     return &table->collector;

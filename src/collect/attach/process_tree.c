@@ -6,331 +6,340 @@
 #include "proc/task_figures.h"
 
 #define ATTACH_ROUNDS 8
-#define ATTACH_PATIENCE (50 * NS_PER_MS) /* after which it does not start over */
+#define ATTACH_TIMEOUT (50 * NS_PER_MS) /* after which it does not start over */
 
 /* Finding tasks */
 
-static bool is_member(const struct family *family, pid_t pid)
+static bool has_process(const struct process_tree *tree, pid_t pid)
 {
-    array_each (member, &family->members)
-        if (member->pid == pid && !member->is_gone)
+    array_each (process, &tree->processes)
+        if (process->pid == pid && process->state != PROCESS_GONE)
             return true;
     return false;
 }
 
-static void adopt(struct family *family, const intset *children)
+static void add_children(struct process_tree *tree, const intset *children)
 {
     struct process child;
 
     array_each (pid, children)
-        if (!intset_has(&family->elders, *pid) && !is_member(family, *pid) &&
+        if (!intset_has(&tree->older_children, *pid) && !has_process(tree, *pid) &&
             process_find(&child, *pid) == 0)
-            *array_push(&family->members) = child;
+            *array_push(&tree->processes) = child;
 }
 
-/* Without a gate, any thread that ran may have started a task. */
+/* Without a page, any thread that ran may have started a task. */
 static bool may_have_spawned(struct thread *thread)
 {
-    thread->news |= gate_news(&thread->gate);
-    bool spawned = thread->gate.page ? thread->news & GATE_BIRTH : thread->is_running;
+    thread->records |= mmap_page_read_records(&thread->page);
+    bool spawned = thread->page.header ? thread->records & RECORDED_FORK : thread->was_running;
 
-    thread->news &= ~(unsigned)GATE_BIRTH;
-    return spawned && !thread->is_gone;
+    thread->records &= ~(unsigned)RECORDED_FORK;
+    return spawned && thread->state != THREAD_GONE;
 }
 
-/* Appends a member's unknown threads to it, and its unknown children to the family. */
-static size_t search_member(struct family *family, size_t index)
+/* Appends a process's unknown threads to it, and its unknown children to the tree. */
+static size_t search_process(struct process_tree *tree, size_t index)
 {
-    struct process *member = &family->members.at[index];
+    struct process *process = &tree->processes.at[index];
     intset children = {0};
 
-    if (member->is_handpicked || member->is_gone)
+    if (tree->kind == TARGET_THREADS || process->state == PROCESS_GONE)
         return 0;
-    array_each (thread, &member->threads) {
+    array_each (thread, &process->threads) {
         if (may_have_spawned(thread)) {
-            family->births_are_unseen |= thread->gate.page != NULL;
-            member->is_changing = true;
-            thread_children_read(&children, member->pid, thread->tid);
+            tree->forks = thread->page.header ? FORKS_RECENT : tree->forks;
+            process_mark_unlisted(process);
+            thread_children_read(&children, process->pid, thread->tid);
         }
     }
-    size_t found = member->is_changing ? process_list_threads(member) : 0;
-    for (size_t i = member->threads.count - found; i < member->threads.count; i++)
-        thread_children_read(family->knows_elders ? &children : &family->elders, member->pid,
-                             member->threads.at[i].tid);
-    adopt(family, &children);
+    size_t found = process_list_threads(process);
+    for (size_t i = process->threads.count - found; i < process->threads.count; i++)
+        thread_children_read(&children, process->pid, process->threads.at[i].tid);
+    add_children(tree, &children);
     array_free(&children);
     return found;
 }
 
-static size_t search(struct family *family)
+static size_t search(struct process_tree *tree)
 {
     size_t found = 0;
 
-    for (size_t i = 0; i < family->members.count; i++)
-        found += search_member(family, i);
+    for (size_t i = 0; i < tree->processes.count; i++)
+        found += search_process(tree, i);
     return found;
 }
 
-size_t family_muster(struct family *family)
+size_t process_tree_list(struct process_tree *tree)
 {
-    struct process *target = family->members.at;
+    struct process *target = tree->processes.at;
 
-    family_stop(family);
+    process_tree_stop(tree);
     process_is_there(target);
-    array_each (tid, &family->handpicked)
+    array_each (tid, &tree->tids)
         process_add_thread(target, *tid);
-    size_t count = family->handpicked.count + search(family);
-    family->knows_elders = true;
-    family->inherits = family->is_doubtful = family->has_grown = false;
+    size_t count = tree->tids.count + search(tree);
+    tree->total = TOTAL_OF_THREADS;
+    tree->forks = FORKS_NONE;
     return count;
 }
 
 /* Attaching */
 
-static bool has_spawned(struct family *family)
+static bool has_spawned(struct process_tree *tree)
 {
-    each_thread (thread, family) {
-        thread->news |= gate_news(&thread->gate);
-        if (tap_is_open(&thread->lineage) && !gate_is_childless(&thread->gate))
+    each_thread (thread, tree) {
+        thread->records |= mmap_page_read_records(&thread->page);
+        if (evlist_is_open(&thread->inherited) && !mmap_page_is_childless(&thread->page))
             return true;
     }
     return false;
 }
 
-static void welcome(struct family *family, struct thread *thread)
+static void watch_thread(struct process_tree *tree, struct thread *thread)
 {
-    thread->is_met = true;
-    thread->is_covered = family->inherits;
-    if (family->pursuit->gated)
-        gate_open(&thread->gate, thread->tid);
+    thread->state = tree->total == TOTAL_OF_THREADS ? THREAD_SEPARATE : THREAD_INHERITED;
+    if (tree->context->may_count)
+        mmap_page_open(&thread->page, thread->tid);
 }
 
-void family_watch(struct family *family)
+void process_tree_watch(struct process_tree *tree)
 {
-    each_thread (thread, family)
-        if (!thread->is_met)
-            welcome(family, thread);
+    each_thread (thread, tree)
+        if (thread->state == THREAD_NEW)
+            watch_thread(tree, thread);
 }
 
-static void tap_unmet(struct family *family, bool on_exec)
+static void open_new_threads(struct process_tree *tree, bool on_exec)
 {
-    each_thread (thread, family) {
-        if (!thread->is_met)
-            thread_open_lineage(thread, family->pursuit, on_exec);
-        thread->is_met = true;
-        family->inherits |= thread->is_covered;
+    each_thread (thread, tree) {
+        if (thread->state == THREAD_NEW)
+            thread_open_inherited(thread, tree->context, on_exec);
+        if (thread->state == THREAD_INHERITED)
+            tree->total = TOTAL_INHERITED;
     }
 }
 
-static void open_witness(struct family *family)
+static void mark_incomplete(struct process_tree *tree)
+{
+    if (tree->total == TOTAL_INHERITED)
+        tree->total = TOTAL_INCOMPLETE;
+}
+
+static void open_exec_faults(struct process_tree *tree)
 {
     const struct perf_event_attr faults = software_attr(PERF_COUNT_SW_PAGE_FAULTS);
     const struct place place = {
-        .pid = family->members.at->pid, .cpu = -1, .on_exec = true, .leader = &faults};
+        .pid = tree->processes.at->pid, .cpu = -1, .on_exec = true, .leader = &faults};
 
-    run_open_group(family->pursuit->run, &family->witness, &bare_clock, &place);
+    run_open_group(tree->context->run, &tree->exec_faults, &bare_clock, &place);
 }
 
 /*
- * A task born meanwhile has inherited a tap or not, depending on whether its creator had one yet.
- * If no tapped thread has started any, it has not, and gets one. Otherwise there is no telling: all
- * start over, or in the end the newcomers go without, since to count them twice would be worse.
+ * A task born meanwhile has inherited an evlist if its creator had one by then. If no thread with
+ * an evlist has forked, it has not, and gets one. Otherwise there is no telling, and the attach
+ * starts over. In the end such tasks go without, since to count them twice would be worse.
  */
-void family_tap(struct family *family, bool on_exec)
+void process_tree_attach(struct process_tree *tree, bool on_exec)
 {
-    uint64_t deadline = os_now() + ATTACH_PATIENCE;
+    uint64_t deadline = os_now() + ATTACH_TIMEOUT;
 
     for (int round = 1;; round++) {
-        tap_unmet(family, on_exec);
-        array_each (member, &family->members)
-            member->is_changing = true;
-        if (!search(family))
+        open_new_threads(tree, on_exec);
+        array_each (process, &tree->processes)
+            process_mark_unlisted(process);
+        if (!search(tree))
             break;
-        bool is_ambiguous = has_spawned(family);
+        bool is_ambiguous = has_spawned(tree);
         if (round == ATTACH_ROUNDS || (is_ambiguous && os_now() > deadline)) {
-            family->is_doubtful = family->has_grown = family->inherits;
+            mark_incomplete(tree);
+            tree->forks = FORKS_EARLIER;
             break;
         }
         if (is_ambiguous)
-            family_muster(family);
+            process_tree_list(tree);
     }
     if (on_exec)
-        open_witness(family);
-    family_watch(family);
+        open_exec_faults(tree);
+    process_tree_watch(tree);
 }
 
-bool family_find_newcomers(struct family *family, bool with_names)
+bool process_tree_find_new(struct process_tree *tree, bool with_names)
 {
-    if (!search(family))
+    if (!search(tree))
         return false;
-    each_thread (thread, family) {
-        if (thread->is_met)
+    each_thread (thread, tree) {
+        if (thread->state != THREAD_NEW)
             continue;
-        thread->figures.known = ~0U; /* all that it has done falls in this interval */
+        thread->figures.known = ALL_FIGURES; /* all that it has done falls in this interval */
         if (with_names)
-            task_names_refresh(&family->pursuit->names, &thread->tid, 1);
+            task_names_refresh(&tree->context->names, &thread->tid, 1);
     }
-    family_watch(family);
-    family->has_grown = true;
+    process_tree_watch(tree);
+    tree->forks = tree->forks == FORKS_NONE ? FORKS_EARLIER : tree->forks;
     return true;
 }
 
 /* Figures of whole processes */
 
-static unsigned figures_wanted_of_processes(const struct family *family, bool is_whole)
+static unsigned figures_wanted_of_processes(const struct process_tree *tree, bool is_whole)
 {
-    const struct pursuit *pursuit = family->pursuit;
+    const struct attach_context *context = tree->context;
 
-    if (family->handpicked.count || pursuit->run->target->cpus.count)
+    if (tree->tids.count || context->run->target->cpus.count)
         return 0;
-    return (is_whole ? pursuit->figures & ~BUSY : pursuit->stand_ins) & PROCESS_FIGURES;
+    return (is_whole ? context->figures & ~BUSY : context->fallbacks) & PROCESS_FIGURES;
 }
 
 /* A launched child's figures pass to its parent when it is reaped; others' have to be kept. */
-static struct figures sum_members(struct family *family, unsigned wanted)
+static struct figures sum_processes(struct process_tree *tree, unsigned wanted)
 {
     struct figures sum = {0}, now;
 
-    array_each (member, &family->members) {
-        if (!member->is_gone &&
-            process_figures_read(&now, member->pid, wanted, family->is_launched) == 0)
-            member->figures = now;
-        else if (member == family->members.at)
+    array_each (process, &tree->processes) {
+        if (process->state != PROCESS_GONE &&
+            process_figures_read(&now, process->pid, wanted, tree->kind == TARGET_COMMAND) == 0)
+            process->figures = now;
+        else if (process == tree->processes.at)
             return (struct figures){0};
-        else if (family->is_launched)
+        else if (tree->kind == TARGET_COMMAND)
             continue;
-        figures_add(&sum, &member->figures);
+        figures_add(&sum, &process->figures);
     }
-    figures_add(&sum, &family->departed);
+    figures_add(&sum, &tree->gone_figures);
     sum.known &= wanted;
     return sum;
 }
 
-/* The sum dips by a tick or two when a child is reaped, and waits at its mark to be caught up. */
-static struct figures read_members(struct family *family, unsigned wanted)
+/* The sum dips by a tick or two when a child is reaped, so it is held until it has caught up. */
+static struct figures read_processes(struct process_tree *tree, unsigned wanted)
 {
-    struct figures now = wanted ? sum_members(family, wanted) : (struct figures){0};
+    struct figures now = wanted ? sum_processes(tree, wanted) : (struct figures){0};
 
     for (enum figure time = FIGURE_BUSY_TIME; time <= FIGURE_SYSTEM_TIME; time++)
-        if (now.values[time] < family->figures.values[time] &&
-            now.values[time] + TICK_SLACK >= family->figures.values[time])
-            now.values[time] = family->figures.values[time];
-    struct figures delta = figures_since(&now, &family->figures);
-    family->figures = now;
+        if (now.values[time] < tree->figures.values[time] &&
+            now.values[time] + TICK_SLACK >= tree->figures.values[time])
+            now.values[time] = tree->figures.values[time];
+    struct figures delta = figures_since(&now, &tree->figures);
+    tree->figures = now;
     return delta;
 }
 
-static bool is_wholly_tapped(const struct family *family)
+static bool is_wholly_inherited(const struct process_tree *tree)
 {
-    each_thread (thread, family)
-        if (!thread->is_covered && !thread->is_gone && thread->refusal != -ESRCH)
+    each_thread (thread, tree)
+        if (thread->state != THREAD_INHERITED && thread->state != THREAD_GONE &&
+            thread->open_error != -ESRCH)
             return false;
-    return family->inherits;
+    return tree->total != TOTAL_OF_THREADS;
 }
 
-void family_rebase(struct family *family)
+void process_tree_baseline(struct process_tree *tree)
 {
-    each_thread (thread, family)
-        thread_rebase(thread, family->pursuit);
-    read_members(family, figures_wanted_of_processes(family, is_wholly_tapped(family)));
-    family->births_are_unseen = false;
+    each_thread (thread, tree)
+        thread_baseline(thread, tree->context);
+    read_processes(tree, figures_wanted_of_processes(tree, is_wholly_inherited(tree)));
+    tree->forks = tree->total == TOTAL_INCOMPLETE ? FORKS_EARLIER : FORKS_NONE;
 }
 
 /* Collecting */
 
-/* Returns whether a thread has escaped its taps. */
-static bool bury(struct family *family)
+/* Returns whether a thread has lost its events to a set-user-ID exec. */
+static bool close_exited(struct process_tree *tree)
 {
-    bool escaped = false;
+    bool lost_events = false;
     size_t kept = 0;
 
-    array_each (member, &family->members) {
-        bool is_target = member == family->members.at;
+    array_each (process, &tree->processes) {
+        bool is_target = process == tree->processes.at;
 
-        escaped |= process_bury_threads(member, family->pursuit);
-        bool is_needed = is_target || !member->is_gone;
-        array_each (thread, &member->threads)
-            is_needed |= tap_is_open(&thread->lineage);
+        lost_events |= process_close_exited(process, tree->context);
+        bool is_needed = is_target || process->state != PROCESS_GONE;
+        array_each (thread, &process->threads)
+            is_needed |= evlist_is_open(&thread->inherited);
         if (is_needed) {
-            family->members.at[kept++] = *member;
+            tree->processes.at[kept++] = *process;
             continue;
         }
-        if (!family->is_launched)
-            figures_add(&family->departed, &member->figures);
-        process_drop_threads(member, family->pursuit);
-        task_names_forget(&family->pursuit->names, member->pid);
+        if (tree->kind != TARGET_COMMAND)
+            figures_add(&tree->gone_figures, &process->figures);
+        process_drop_threads(process, tree->context);
+        task_names_forget(&tree->context->names, process->pid);
     }
-    family->members.count = kept;
-    return escaped;
+    tree->processes.count = kept;
+    return lost_events;
 }
 
 /*
- * A set-user-ID command loses its taps at the exec, and may be gone before that shows. Any other
+ * A set-user-ID command loses its evlists at the exec, and may be gone before that shows. Any other
  * program faults on its first instruction.
  */
-static bool escaped_at_exec(struct family *family)
+static bool lost_events_at_exec(struct process_tree *tree)
 {
-    return family->is_over && family->witness.fd_count &&
-           perf_group_read(&family->witness, &(struct reading){0}) == 0 &&
-           family->witness.leader_count == 0;
+    return tree->state != TARGET_RUNNING && tree->exec_faults.fd_count &&
+           perf_group_read(&tree->exec_faults, &(struct reading){0}) == 0 &&
+           tree->exec_faults.leader_count == 0;
 }
 
-struct row *family_collect(struct family *family, struct harvest *harvest)
+struct row *process_tree_collect(struct process_tree *tree, struct thread_sums *sums)
 {
-    struct pursuit *pursuit = family->pursuit;
-    const struct process *target = family->members.at;
-    struct row *row = frame_numbered_row(harvest->frame, ROW_PROCESS, target->pid, target->birth);
-    bool is_whole = is_wholly_tapped(family);
+    struct attach_context *context = tree->context;
+    const struct process *target = tree->processes.at;
+    struct row *row = frame_numbered_row(sums->frame, ROW_PROCESS, target->pid, target->birth);
+    bool is_whole = is_wholly_inherited(tree);
 
-    array_each (member, &family->members) {
-        if (member != target || !pursuit->gated)
-            process_is_there(member);
-        array_each (thread, &member->threads) {
-            if (member->is_gone && !thread->gate.page && !thread->is_gone)
-                harvest->has_gaps = true;
-            thread_collect(thread, pursuit, harvest);
-            family->births_are_unseen |= thread->news & GATE_BIRTH;
+    array_each (process, &tree->processes) {
+        if (process != target || !context->may_count)
+            process_is_there(process);
+        array_each (thread, &process->threads) {
+            if (process->state == PROCESS_GONE && !thread->page.header &&
+                thread->state != THREAD_GONE)
+                sums->has_gaps = true;
+            thread_collect(thread, context, sums);
+            tree->forks = thread->records & RECORDED_FORK ? FORKS_RECENT : tree->forks;
         }
     }
-    family->has_grown |= family->births_are_unseen;
-    harvest->has_gaps |= family->births_are_unseen;
-    family->births_are_unseen = false;
-
-    struct figures whole = read_members(family, figures_wanted_of_processes(family, is_whole));
-    if (!family->inherits)
-        harvest_add_unseen_time(harvest, pursuit->run, &whole);
-    if (bury(family) || escaped_at_exec(family)) {
-        harvest->is_spoiled = true;
-        family->is_doubtful |= family->inherits;
+    if (tree->forks == FORKS_RECENT) {
+        sums->has_gaps = true;
+        tree->forks = FORKS_EARLIER;
     }
-    if (harvest->has_taps && !harvest->is_spoiled && !harvest->untapped_time)
-        figures_set(&whole, FIGURE_BUSY_TIME, harvest->tapped_time);
-    row_settle_harvest(row, pursuit, harvest, &whole);
-    row->estimated = family->is_doubtful;
-    row->exited = family->is_over;
+
+    struct figures whole = read_processes(tree, figures_wanted_of_processes(tree, is_whole));
+    if (tree->total == TOTAL_OF_THREADS)
+        sums_add_unseen_time(sums, context->run, &whole);
+    if (close_exited(tree) || lost_events_at_exec(tree)) {
+        sums->is_unreliable = true;
+        mark_incomplete(tree);
+    }
+    if (sums->has_evlists && !sums->is_unreliable && !sums->uncounted_time)
+        figures_set(&whole, FIGURE_BUSY_TIME, sums->counted_time);
+    row_fill_from_sums(row, context, sums, &whole);
+    row->estimated = tree->total == TOTAL_INCOMPLETE;
+    row->exited = tree->state != TARGET_RUNNING;
     return row;
 }
 
-bool family_has_heirs(const struct family *family)
+bool process_tree_is_counting(const struct process_tree *tree)
 {
-    each_thread (thread, family)
-        if (tap_is_open(&thread->lineage))
+    each_thread (thread, tree)
+        if (evlist_is_open(&thread->inherited))
             return true;
     return false;
 }
 
-bool family_is_alive(struct family *family)
+bool process_tree_is_alive(struct process_tree *tree)
 {
-    const struct process *target = family->members.at;
+    const struct process *target = tree->processes.at;
     struct task_stat stat;
 
-    if (!process_is_there(family->members.at))
+    if (!process_is_there(tree->processes.at))
         return false;
-    if (!family->handpicked.count)
+    if (!tree->tids.count)
         return task_stat_read(&stat, target->pid, target->pid) < 0 || !stat.exited ||
                stat.threads > 1;
     array_each (thread, &target->threads) {
-        int status = thread->is_gone ? -ESRCH : task_stat_read(&stat, target->pid, thread->tid);
+        int status =
+            thread->state == THREAD_GONE ? -ESRCH : task_stat_read(&stat, target->pid, thread->tid);
 
         if (status ? status != -ESRCH : !stat.exited)
             return true;
@@ -338,17 +347,18 @@ bool family_is_alive(struct family *family)
     return false;
 }
 
-void family_stop(struct family *family)
+void process_tree_stop(struct process_tree *tree)
 {
-    perf_group_close(&family->witness);
-    array_each (member, &family->members)
-        process_drop_threads(member, family->pursuit);
+    perf_group_close(&tree->exec_faults);
+    array_each (process, &tree->processes)
+        process_drop_threads(process, tree->context);
 }
 
-void family_free(struct family *family)
+void process_tree_free(struct process_tree *tree)
 {
-    family_stop(family);
-    array_free(&family->members);
-    array_free(&family->handpicked);
-    array_free(&family->elders);
+    process_tree_stop(tree);
+    array_free(&tree->processes);
+    array_free(&tree->tids);
+    array_free(&tree->older_children);
+    os_close(tree->pidfd);
 }

@@ -1,59 +1,69 @@
-/* A target process and the processes that it starts after the attach. They share one row. */
+/*
+ * One target of -p, -t or a command, and the processes that it starts after the attach. attach.c
+ * has a tree for each target. Its total comes from inherited evlists, which also count the tasks
+ * that are never found in /proc.
+ */
 #pragma once
 
 #include "collect/attach/busiest.h"
 
-struct family {
-    struct pursuit *pursuit;
-    ARRAY(struct process) members; /* the target first, and parents before their children */
-    intset handpicked;             /* with -t, the only threads to follow */
-    intset elders;                 /* the children that the target had before the attach */
-    bool knows_elders;
-    bool is_launched; /* by hwtop, so all the children that it waits for are family */
-    bool was_reported_over;
-    bool is_over; /* the target has exited */
+enum target_kind { TARGET_PROCESS, TARGET_THREADS, TARGET_COMMAND };
+
+struct process_tree {
+    struct attach_context *context;
+    enum target_kind kind;
+    enum { TARGET_RUNNING, TARGET_EXITED, TARGET_EXIT_REPORTED } state; /* in this order */
+    int pidfd; /* turns readable when the target exits; or -1, and /proc is polled */
+    ARRAY(struct process) processes; /* the target first, and parents before their children */
+    intset tids;                     /* of TARGET_THREADS */
+    intset older_children;           /* those from before the attach, which are left out */
 
     /* From start to stop */
-    bool inherits;             /* lineage taps make the total; else the busiest threads' own do */
-    bool is_doubtful;          /* they may miss some task */
-    bool has_grown;            /* some task has been born */
-    bool births_are_unseen;    /* in this interval, for all that is known */
-    struct perf_group witness; /* of a command's first page faults */
-    struct figures departed;   /* of the members that are gone */
-    struct figures figures;    /* of them all, as last read */
+    enum {
+        TOTAL_OF_THREADS, /* the sum of the busiest threads' own evlists, until an attach succeeds
+                           */
+        TOTAL_INHERITED,
+        TOTAL_INCOMPLETE, /* inherited, but a race or a set-user-ID exec may have lost some task */
+    } total;
+    enum {
+        FORKS_NONE,
+        FORKS_EARLIER, /* where FORKS_RECENT goes at the end of an interval */
+        FORKS_RECENT,  /* tasks may have come and gone unseen in this interval */
+    } forks;
+    struct perf_group exec_faults; /* counts a command's first page faults */
+    struct figures gone_figures;   /* of the processes that are gone */
+    struct figures figures;        /* of all the processes, as last read */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): thread is a declarator */
-#define each_thread(thread, family)                                                                \
-    array_each (member, &(family)->members)                                                        \
-        array_each (thread, &member->threads)
+#define each_thread(thread, tree)                                                                  \
+    array_each (process, &(tree)->processes)                                                       \
+        array_each (thread, &process->threads)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Lists the members and their threads afresh. Returns the number of threads. */
-size_t family_muster(struct family *family);
+/* Lists the processes and their threads afresh. Returns the number of threads. */
+size_t process_tree_list(struct process_tree *tree);
 
-/* Opens a lineage tap on each thread, in bounded time and so that none is counted twice. */
-void family_tap(struct family *family, bool on_exec);
+/* Opens an inherited evlist on each thread, in bounded time and so that none is counted twice. */
+void process_tree_attach(struct process_tree *tree, bool on_exec);
 
-/* Follows the threads without lineage taps. */
-void family_watch(struct family *family);
+/* Opens the pages of the new threads, and no evlist. */
+void process_tree_watch(struct process_tree *tree);
 
-void family_rebase(struct family *family);
+/* Forgets what the tasks did until now. */
+void process_tree_baseline(struct process_tree *tree);
 
-/*
- * Takes in the tasks that have been born, with_names while they are still there to be asked.
- * Returns whether there were any.
- */
-bool family_find_newcomers(struct family *family, bool with_names);
+/* Adds new tasks, with_names while /proc still has them. Returns whether there were any. */
+bool process_tree_find_new(struct process_tree *tree, bool with_names);
 
-/* Adds the family's row and its threads' rows. The harvest's sums start empty. */
-struct row *family_collect(struct family *family, struct harvest *harvest);
+/* Adds the tree's row and its threads' rows. The sums start empty. */
+struct row *process_tree_collect(struct process_tree *tree, struct thread_sums *sums);
 
-/* Whether some lineage tap is still open, for tasks that may outlive the target. */
-bool family_has_heirs(const struct family *family);
+/* Whether some inherited evlist is still open, for tasks that may outlive the target. */
+bool process_tree_is_counting(const struct process_tree *tree);
 
 /* Whether the target still runs, by /proc. */
-bool family_is_alive(struct family *family);
+bool process_tree_is_alive(struct process_tree *tree);
 
-void family_stop(struct family *family);
-void family_free(struct family *family);
+void process_tree_stop(struct process_tree *tree);
+void process_tree_free(struct process_tree *tree);

@@ -23,7 +23,7 @@ void row_clear(struct row *row, const struct plan *plan)
         row->counts[i] = (struct count){.missing = MISSING_UNSUPPORTED};
 }
 
-/* Those that no perf event gives. */
+/* The figures of the plan that no perf event gives. */
 static unsigned figures_lacking(const struct plan *plan)
 {
     unsigned lacking = 0;
@@ -34,101 +34,102 @@ static unsigned figures_lacking(const struct plan *plan)
     return lacking;
 }
 
-void pursuit_start(struct pursuit *pursuit, bool gated, bool needs_busy_time)
+void attach_context_start(struct attach_context *context, bool may_count, bool needs_busy_time)
 {
-    const struct run *run = pursuit->run;
+    const struct run *run = context->run;
     /* /proc cannot tell one CPU from another. */
     unsigned readable = run->target->cpus.count ? 0 : PROCESS_FIGURES | THREAD_ONLY_FIGURES;
     unsigned lacking = figures_lacking(run->plan) & readable & ~BUSY;
 
-    pursuit->gated = gated;
-    pursuit->figures = lacking || needs_busy_time ? lacking | BUSY : 0;
-    pursuit->stand_ins = (figures_wanted(run->plan) & readable) | BUSY;
-    pursuit->part = row_scratch(run->plan);
-    pursuit->inherited = row_scratch(run->plan);
+    context->may_count = may_count;
+    context->figures = lacking || needs_busy_time ? lacking | BUSY : 0;
+    context->fallbacks = (figures_wanted(run->plan) & readable) | BUSY;
+    context->part = row_scratch(run->plan);
+    context->inherited_part = row_scratch(run->plan);
 }
 
-void pursuit_stop(struct pursuit *pursuit)
+void attach_context_stop(struct attach_context *context)
 {
-    free(pursuit->part);
-    free(pursuit->inherited);
-    pursuit->part = pursuit->inherited = NULL;
+    free(context->part);
+    free(context->inherited_part);
+    context->part = context->inherited_part = NULL;
 }
 
 /* Opening */
 
-static void note_refusal(struct thread *thread, int status)
+static void set_open_error(struct thread *thread, int status)
 {
-    thread->refusal = status == -EMFILE ? 0 : status; /* descriptors may come free */
-    thread->is_running = true;
+    thread->open_error = status == -EMFILE ? 0 : status; /* descriptors may come free */
+    thread->was_running = true;
 }
 
-/* These come of a clone that overtakes the opens; a gate makes them rare. */
+/* A clone between two opens causes these. A non-inherited event, as the page is, makes it rare. */
 static bool is_worth_retrying(int status)
 {
     return status == -EINVAL || status == -ENODEV;
 }
 
-void thread_open_lineage(struct thread *thread, struct pursuit *pursuit, bool on_exec)
+void thread_open_inherited(struct thread *thread, struct attach_context *context, bool on_exec)
 {
     struct place place = {.pid = thread->tid, .inherit = true, .on_exec = on_exec};
     int status;
 
     for (int tries = 1;; tries++) {
         thread_close(thread);
-        gate_open(&thread->gate, thread->tid);
-        status = tap_open(&thread->lineage, pursuit->run, place);
-        thread->news = gate_news(&thread->gate);
-        if (tries == OPEN_TRIES || !(status ? is_worth_retrying(status) : thread->gate.spawned))
+        mmap_page_open(&thread->page, thread->tid);
+        status = evlist_open(&thread->inherited, context->run, place);
+        thread->records = mmap_page_read_records(&thread->page);
+        if (tries == OPEN_TRIES ||
+            !(status ? is_worth_retrying(status) : thread->records & RECORDED_FORK))
             break;
     }
-    thread->is_covered = status == 0;
-    note_refusal(thread, status);
+    thread->state = status ? THREAD_SEPARATE : THREAD_INHERITED;
+    set_open_error(thread, status);
 }
 
-void thread_open_own(struct thread *thread, struct pursuit *pursuit, bool on_exec)
+void thread_open_own(struct thread *thread, struct attach_context *context, bool on_exec)
 {
     struct place place = {.pid = thread->tid, .on_exec = on_exec};
     int status, tries = 0;
 
-    while (is_worth_retrying(status = tap_open(&thread->own, pursuit->run, place)) &&
+    while (is_worth_retrying(status = evlist_open(&thread->own, context->run, place)) &&
            ++tries < OPEN_TRIES)
         continue;
-    note_refusal(thread, status);
+    set_open_error(thread, status);
 }
 
 void thread_close(struct thread *thread)
 {
-    tap_close(&thread->own);
-    tap_close(&thread->lineage);
-    gate_close(&thread->gate);
+    evlist_close(&thread->own);
+    evlist_close(&thread->inherited);
+    mmap_page_close(&thread->page);
 }
 
-/* Until it starts a task, what its lineage tap counts is all its own. That saves counters. */
-static bool is_alone_in_lineage(const struct thread *thread)
+/* Until it starts a task, what its inherited evlist counts is all its own. That saves counters. */
+static bool inherited_is_own(const struct thread *thread)
 {
-    return tap_is_open(&thread->lineage) && gate_is_childless(&thread->gate);
+    return evlist_is_open(&thread->inherited) && mmap_page_is_childless(&thread->page);
 }
 
 static bool has_counts(const struct thread *thread)
 {
-    return tap_is_open(&thread->own) || is_alone_in_lineage(thread);
+    return evlist_is_open(&thread->own) || inherited_is_own(thread);
 }
 
 bool thread_needs_own(const struct thread *thread, bool thread_rows)
 {
-    return !thread->is_gone && !thread->refusal && !is_alone_in_lineage(thread) &&
-           (thread_rows || !thread->is_covered);
+    return thread->state != THREAD_GONE && !thread->open_error && !inherited_is_own(thread) &&
+           (thread_rows || thread->state != THREAD_INHERITED);
 }
 
 /* Reading */
 
-static unsigned figures_to_read(const struct thread *thread, const struct pursuit *pursuit,
+static unsigned figures_to_read(const struct thread *thread, const struct attach_context *context,
                                 bool is_shown)
 {
-    bool lacks_counts = !has_counts(thread) && (is_shown || !thread->is_covered);
+    bool lacks_counts = !has_counts(thread) && (is_shown || thread->state != THREAD_INHERITED);
 
-    return pursuit->figures | (lacks_counts ? pursuit->stand_ins : 0);
+    return context->figures | (lacks_counts ? context->fallbacks : 0);
 }
 
 static struct figures read_figures(struct thread *thread, unsigned wanted)
@@ -136,23 +137,23 @@ static struct figures read_figures(struct thread *thread, unsigned wanted)
     struct figures before = thread->figures;
 
     thread->figures.known = 0;
-    if (wanted && !thread->is_gone &&
+    if (wanted && thread->state != THREAD_GONE &&
         thread_figures_read(&thread->figures, thread->pid, thread->tid, wanted) == -ESRCH)
-        thread->news |= GATE_EXIT;
+        thread->records |= RECORDED_EXIT;
     thread->figures.known &= wanted;
     return figures_since(&thread->figures, &before);
 }
 
-void thread_rebase(struct thread *thread, struct pursuit *pursuit)
+void thread_baseline(struct thread *thread, struct attach_context *context)
 {
     uint64_t time;
 
-    if (tap_is_open(&thread->lineage))
-        tap_read(&thread->lineage, pursuit->part, NULL, &time);
-    if (tap_is_open(&thread->own))
-        tap_read(&thread->own, pursuit->part, NULL, &time);
-    read_figures(thread, figures_to_read(thread, pursuit, false));
-    thread->is_running = true;
+    if (evlist_is_open(&thread->inherited))
+        evlist_read(&thread->inherited, context->part, NULL, &time);
+    if (evlist_is_open(&thread->own))
+        evlist_read(&thread->own, context->part, NULL, &time);
+    read_figures(thread, figures_to_read(thread, context, false));
+    thread->was_running = true;
 }
 
 void thread_weigh_by_lifetime(struct thread *thread)
@@ -160,111 +161,116 @@ void thread_weigh_by_lifetime(struct thread *thread)
     thread->weight = thread->figures.values[FIGURE_BUSY_TIME] / LIFETIME_DISCOUNT;
 }
 
-static void harvest_counts(struct harvest *harvest, const struct row *part, uint64_t time,
-                           bool is_whole)
+static void add_counts(struct thread_sums *sums, const struct row *part, uint64_t time,
+                       bool is_whole)
 {
-    row_add(harvest->total, part, harvest->frame->plan);
-    harvest->tapped_time += time;
-    harvest->is_spoiled |= !is_whole;
+    row_add(sums->total, part, sums->frame->plan);
+    sums->counted_time += time;
+    sums->is_unreliable |= !is_whole;
 }
 
-static void add_thread_row(struct thread *thread, struct pursuit *pursuit, struct harvest *harvest)
+static void add_thread_row(struct thread *thread, struct attach_context *context,
+                           struct thread_sums *sums)
 {
-    const struct task_name *name = task_names_recent(&pursuit->names, thread->tid);
-    const struct task_name *process = task_names_get(&pursuit->names, thread->pid);
+    const struct task_name *name = task_names_recent(&context->names, thread->tid);
+    const struct task_name *process = task_names_get(&context->names, thread->pid);
     const struct task_name *known = name ? name : process; /* it was gone before it was looked up */
-    uid_t user = pursuit->run->target->user;
+    uid_t user = context->run->target->user;
 
-    if (harvest->named)
-        row_add(harvest->named, pursuit->part, harvest->frame->plan);
+    if (sums->named)
+        row_add(sums->named, context->part, sums->frame->plan);
     if (user != ANY_USER && (!known || known->uid != user))
         return;
     struct row *row =
-        frame_numbered_row(harvest->frame, ROW_THREAD, thread->tid, name ? name->birth : 0);
+        frame_numbered_row(sums->frame, ROW_THREAD, thread->tid, name ? name->birth : 0);
     if (known)
-        row_label_task(row, harvest->frame, known);
+        row_label_task(row, sums->frame, known);
     row->pid = thread->pid;
-    row->exited = thread->news & GATE_EXIT;
-    row_add(row, pursuit->part, harvest->frame->plan);
+    row->exited = thread->records & RECORDED_EXIT;
+    row_add(row, context->part, sums->frame->plan);
 }
 
-/* Leaves the thread's own counts in pursuit->part. Returns their CPU time. */
-static uint64_t read_taps(struct thread *thread, struct pursuit *pursuit, struct harvest *harvest)
+/* Leaves the thread's own counts in context->part. Returns their CPU time. */
+static uint64_t read_evlists(struct thread *thread, struct attach_context *context,
+                             struct thread_sums *sums)
 {
-    const struct plan *plan = harvest->frame->plan;
+    const struct plan *plan = sums->frame->plan;
     uint64_t time = 0;
     bool is_whole = true;
 
-    row_clear(pursuit->part, plan);
-    if (tap_is_open(&thread->lineage)) {
-        row_clear(pursuit->inherited, plan);
-        is_whole = tap_read(&thread->lineage, pursuit->inherited, harvest->by_cpu, &time);
-        harvest_counts(harvest, pursuit->inherited, time, is_whole);
+    row_clear(context->part, plan);
+    if (evlist_is_open(&thread->inherited)) {
+        row_clear(context->inherited_part, plan);
+        is_whole = evlist_read(&thread->inherited, context->inherited_part, sums->by_cpu, &time);
+        add_counts(sums, context->inherited_part, time, is_whole);
     }
-    thread->news |= gate_news(&thread->gate); /* after the read, or a birth could slip between */
-    if (tap_is_open(&thread->own)) {
-        is_whole = tap_read(&thread->own, pursuit->part,
-                            thread->is_covered ? NULL : harvest->by_cpu, &time);
-        if (!thread->is_covered)
-            harvest_counts(harvest, pursuit->part, time, is_whole);
-    } else if (is_alone_in_lineage(thread)) {
-        row_add(pursuit->part, pursuit->inherited, plan);
+    thread->records |=
+        mmap_page_read_records(&thread->page); /* after the read, or a birth could slip between */
+    if (evlist_is_open(&thread->own)) {
+        is_whole = evlist_read(&thread->own, context->part,
+                               thread->state == THREAD_INHERITED ? NULL : sums->by_cpu, &time);
+        if (thread->state != THREAD_INHERITED)
+            add_counts(sums, context->part, time, is_whole);
+    } else if (inherited_is_own(thread)) {
+        row_add(context->part, context->inherited_part, plan);
     }
-    thread->is_running = time > 0 || !is_whole;
+    thread->was_running = time > 0 || !is_whole;
     if (!is_whole)
-        row_spoil_taps(pursuit->part, pursuit->run);
+        row_discard_counts(context->part, context->run);
     return is_whole ? time : 0;
 }
 
-/* Where only the total matters, a busy thread is read whatever its gate says. */
-static void add_to_total(struct thread *thread, struct harvest *harvest)
+/* Where only the total matters, a busy thread is read whatever its page says. */
+static void add_to_total(struct thread *thread, struct thread_sums *sums)
 {
     uint64_t time;
 
-    harvest->is_spoiled |= !tap_read(&thread->lineage, harvest->total, harvest->by_cpu, &time);
-    harvest->tapped_time += time;
-    harvest->has_taps = true;
-    thread->is_running = time > 0;
+    sums->is_unreliable |= !evlist_read(&thread->inherited, sums->total, sums->by_cpu, &time);
+    sums->counted_time += time;
+    sums->has_evlists = true;
+    thread->was_running = time > 0;
 }
 
-void thread_collect(struct thread *thread, struct pursuit *pursuit, struct harvest *harvest)
+void thread_collect(struct thread *thread, struct attach_context *context, struct thread_sums *sums)
 {
-    if (thread->is_running && thread->is_covered && tap_is_open(&thread->lineage) &&
-        !harvest->thread_rows && !pursuit->figures) {
-        add_to_total(thread, harvest);
+    if (thread->was_running && thread->state == THREAD_INHERITED &&
+        evlist_is_open(&thread->inherited) && !sums->thread_rows && !context->figures) {
+        add_to_total(thread, sums);
         return;
     }
-    bool may_have_run = !thread->is_gone && (gate_passed(&thread->gate) || thread->is_running);
-    bool has_heirs = tap_is_open(&thread->lineage) && !is_alone_in_lineage(thread);
+    bool may_have_run = thread->state != THREAD_GONE &&
+                        (mmap_page_thread_ran(&thread->page) || thread->was_running);
+    bool has_descendants = evlist_is_open(&thread->inherited) && !inherited_is_own(thread);
 
     thread->weight /= 2;
-    harvest->has_taps |= tap_is_open(&thread->lineage) || tap_is_open(&thread->own);
-    if (!may_have_run && !has_heirs)
+    sums->has_evlists |= evlist_is_open(&thread->inherited) || evlist_is_open(&thread->own);
+    if (!may_have_run && !has_descendants)
         return;
-    uint64_t time = read_taps(thread, pursuit, harvest);
+    uint64_t time = read_evlists(thread, context, sums);
     if (!may_have_run)
         return;
 
-    unsigned wanted = figures_to_read(thread, pursuit, harvest->thread_rows);
+    unsigned wanted = figures_to_read(thread, context, sums->thread_rows);
     struct figures delta = read_figures(thread, wanted);
-    enum missing lack = thread->refusal ? probe_classify(thread->refusal) : MISSING_UNSCHEDULED;
-    figures_add(&harvest->figures, &delta);
-    harvest->has_gaps |= (figures_to_read(thread, pursuit, false) & ~delta.known) != 0;
+    enum missing lack =
+        thread->open_error ? probe_classify(thread->open_error) : MISSING_UNSCHEDULED;
+    figures_add(&sums->figures, &delta);
+    sums->has_gaps |= (figures_to_read(thread, context, false) & ~delta.known) != 0;
     if (!has_counts(thread)) {
         time = delta.values[FIGURE_BUSY_TIME];
-        thread->is_running = time > 0 || !(delta.known & BUSY);
-        row_add_untapped(pursuit->part, pursuit->run, time, lack);
+        thread->was_running = time > 0 || !(delta.known & BUSY);
+        row_add_uncounted(context->part, context->run, time, lack);
     }
-    if (!has_counts(thread) && !thread->is_covered) {
-        row_add_untapped(harvest->total, pursuit->run, time, lack);
-        harvest->untapped_time += time;
+    if (!has_counts(thread) && thread->state != THREAD_INHERITED) {
+        row_add_uncounted(sums->total, context->run, time, lack);
+        sums->uncounted_time += time;
     }
     thread->weight += time;
 
-    if (!time || !harvest->thread_rows || (!has_counts(thread) && pursuit->run->target->cpus.count))
+    if (!time || !sums->thread_rows || (!has_counts(thread) && context->run->target->cpus.count))
         return;
     figures_set(&delta, FIGURE_BUSY_TIME, time);
-    row_fill_figures(pursuit->part, harvest->frame, &delta);
-    row_miss_figures(pursuit->part, harvest->frame, pursuit->figures);
-    add_thread_row(thread, pursuit, harvest);
+    row_fill_figures(context->part, sums->frame, &delta);
+    row_miss_figures(context->part, sums->frame, context->figures);
+    add_thread_row(thread, context, sums);
 }

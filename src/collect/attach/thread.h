@@ -1,4 +1,8 @@
-/* One thread that is being followed: by its gate, its taps and its files in /proc. */
+/*
+ * One thread that is being counted, for -p and for an ordinary user's task table. It may have two
+ * evlists: an inherited one, which feeds the total, and its own, which feeds its row. With neither,
+ * its files in /proc give what they can.
+ */
 #pragma once
 
 #include "collect/attach/evlist.h"
@@ -10,66 +14,73 @@
 #define TICK_SLACK (25 * NS_PER_MS) /* by which two of the scheduler's clocks may disagree */
 
 /* What all the threads of one collector share. Zeroed but for the run, it is stopped. */
-struct pursuit {
+struct attach_context {
     struct run *run;
     struct task_names names;
-    bool gated;            /* threads get gates */
-    unsigned figures;      /* 1 << figure, to read from /proc for every thread */
-    unsigned stand_ins;    /* and for those that have no counts */
-    struct row *part;      /* a thread's counts, on their way into its rows */
-    struct row *inherited; /* the same for its lineage */
+    bool may_count;             /* this user may open perf events on tasks */
+    unsigned figures;           /* 1 << figure, to read from /proc for every thread */
+    unsigned fallbacks;         /* and for those that have no counts */
+    struct row *part;           /* a thread's counts, on their way into its rows */
+    struct row *inherited_part; /* the same with those of its descendants */
+};
+
+/* Each state leads only to those below it. */
+enum thread_state {
+    THREAD_NEW,       /* listed, with nothing opened yet */
+    THREAD_INHERITED, /* an inherited evlist counts it: the one opened on it, or an ancestor's */
+    THREAD_SEPARATE,  /* none does, so only its own evlist or /proc can add it to the total */
+    THREAD_GONE,
 };
 
 struct thread {
+    enum thread_state state;
     pid_t pid, tid;
-    struct gate gate;
-    struct tap lineage;     /* counts it and every task that it starts */
-    struct tap own;         /* counts it alone */
-    struct figures figures; /* as last read */
-    uint64_t weight;        /* its CPU time, the recent counting for more */
-    unsigned news;          /* enum gate_news that has yet to be acted on */
-    int refusal;            /* why it cannot have counters, or 0 */
-    bool is_met;            /* what it needs has been opened, or tried */
-    bool is_covered;        /* its own lineage tap counts it, or an ancestor's */
-    bool is_running;        /* it was at the last look, and may have stayed on its CPU since */
-    bool is_gone;
+    struct mmap_page page;
+    struct evlist inherited; /* counts it and every task that it starts */
+    struct evlist own;       /* counts it alone */
+    struct figures figures;  /* as last read */
+    uint64_t weight;         /* its CPU time, the recent counting for more */
+    unsigned records;        /* enum recorded that have yet to be acted on */
+    int open_error;          /* why it cannot have counters, or 0 */
+    bool was_running;        /* at the last read, so it may have stayed on its CPU since */
 };
 
 /* Some threads' sums over one interval. */
-struct harvest {
+struct thread_sums {
     struct frame *frame;
-    struct frame *by_cpu;   /* the frame again, if CPU rows are wanted of these threads */
-    bool thread_rows;       /* are wanted */
-    struct row *total;      /* with each count in it once */
-    struct row *named;      /* the sum of the thread rows; may be NULL */
-    uint64_t tapped_time;   /* the CPU time behind the total, by perf's clock */
-    uint64_t untapped_time; /* what is missing from it, by the scheduler's */
+    struct frame *by_cpu;    /* the frame again, if CPU rows are wanted of these threads */
+    bool thread_rows;        /* are wanted */
+    struct row *total;       /* with each count in it once */
+    struct row *named;       /* the sum of the thread rows; may be NULL */
+    uint64_t counted_time;   /* the CPU time behind the total, by perf's clock */
+    uint64_t uncounted_time; /* what is missing from it, by the scheduler's */
     struct figures figures;
-    bool has_taps, is_spoiled;
+    bool has_evlists, is_unreliable;
     bool has_gaps; /* some thread's figures were lost */
 };
 
-void pursuit_start(struct pursuit *pursuit, bool gated, bool needs_busy_time);
-void pursuit_stop(struct pursuit *pursuit);
+void attach_context_start(struct attach_context *context, bool may_count, bool needs_busy_time);
+void attach_context_stop(struct attach_context *context);
 
 /* A row of no frame, to add counts in. The caller frees it. */
 struct row *row_scratch(const struct plan *plan);
 void row_clear(struct row *row, const struct plan *plan);
 
-/* Opens its gate and its lineage tap, so that no task it starts inherits half of the tap. */
-void thread_open_lineage(struct thread *thread, struct pursuit *pursuit, bool on_exec);
-void thread_open_own(struct thread *thread, struct pursuit *pursuit, bool on_exec);
+/* Opens its page and inherited evlist, again if a task that it starts inherits only a part. */
+void thread_open_inherited(struct thread *thread, struct attach_context *context, bool on_exec);
+void thread_open_own(struct thread *thread, struct attach_context *context, bool on_exec);
 
 /* Forgets what it did until now. */
-void thread_rebase(struct thread *thread, struct pursuit *pursuit);
+void thread_baseline(struct thread *thread, struct attach_context *context);
 
-/* Right after a rebase: until it has a recent past, its whole life stands in for that. */
+/* Call it after the baseline: until it has a recent past, its whole life stands in for that. */
 void thread_weigh_by_lifetime(struct thread *thread);
 
-/* Adds what it did since the last call, or since the rebase. Its news is then up to date. */
-void thread_collect(struct thread *thread, struct pursuit *pursuit, struct harvest *harvest);
+/* Adds what it did since the last call or the baseline, and reads its records. */
+void thread_collect(struct thread *thread, struct attach_context *context,
+                    struct thread_sums *sums);
 
-/* Whether it takes a tap of its own to count it, or with thread_rows to tell it from its kin. */
+/* Whether only an evlist of its own can count it, or with thread_rows give it a row. */
 bool thread_needs_own(const struct thread *thread, bool thread_rows);
 
 void thread_close(struct thread *thread);

@@ -15,8 +15,8 @@ static bool is_worth_a_row(const struct plan *plan, const struct row *rest, bool
     return false;
 }
 
-void frame_add_remainder(struct frame *frame, const struct row *named, double *debts,
-                         bool has_unnamed)
+void frame_add_unattributed(struct frame *frame, const struct row *named, double *excess,
+                            bool has_unnamed)
 {
     const struct plan *plan = frame->plan;
     struct row *rest = row_scratch(plan);
@@ -29,9 +29,9 @@ void frame_add_remainder(struct frame *frame, const struct row *named, double *d
 
         if (count->missing)
             continue;
-        double value = count->value - part->value - debts[i];
+        double value = count->value - part->value - excess[i];
         rest->estimated |= part->running + part->blind < 0.999F * part->enabled;
-        debts[i] = fmax(has_unnamed ? -value : part->value - count->value, 0);
+        excess[i] = fmax(has_unnamed ? -value : part->value - count->value, 0);
         *count = (struct count){.value = fmax(value, 0),
                                 .enabled = count->enabled - count->blind,
                                 .running = count->running};
