@@ -19,6 +19,7 @@ struct counter {
     struct encoding encoding;
     double scale;       /* from raw counts to the unit that sysfs gives; else 1 */
     enum figure figure; /* what stands in for it in rows that perf does not count */
+    int next_copy;      /* the offset to the same event in another group, in a ring; or 0 */
 };
 
 /* Counters that are opened, scheduled and read as one. The first leads. */
@@ -26,7 +27,7 @@ struct group {
     const char *pmu_name;  /* a package PMU's family; "proc" for figures */
     const struct pmu *pmu; /* NULL for figures, and in a replay */
     int core_type;         /* or ANY_CORE_TYPE */
-    bool led_by_slots;     /* it accepts no sampling leader */
+    bool led_by_slots;     /* Intel's slots leads it, and must not sample */
     int counters_taken;    /* of a core PMU: a pair is two, and a top-down event none */
     size_t first, count;   /* in plan.counters */
 };

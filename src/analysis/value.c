@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "catalog/formula.h"
+#include "frame/operand.h"
 #include "hwtop/text.h"
 
 #define FULL_COVERAGE 0.9995 /* the kernel reads a group's two clocks a moment apart */
@@ -111,19 +112,22 @@ static double piece_factor(const struct row *row, const struct binding *binding,
     return whole_count(&row->counts[common]) / whole_count(&row->counts[own]);
 }
 
-static enum missing gather(struct gathering *sum, const struct row *row,
+static enum missing gather(struct gathering *sum, const struct plan *plan, const struct row *row,
                            const struct binding *binding)
 {
     enum missing missing = binding->missing;
+    struct count counts[FORMULA_MAX_NAMES];
 
-    for (size_t i = 0; !missing && i < binding->operand_count; i++)
-        missing = why_missing(&row->counts[binding->operands[i].counter]);
+    for (size_t i = 0; !missing && i < binding->operand_count; i++) {
+        counts[i] = operand_count(plan, row, binding, i);
+        missing = why_missing(&counts[i]);
+    }
     if (missing)
         return missing;
     if (sum->first && !formula_same_shape(sum->first->formula, binding->formula))
         return MISSING_UNSUPPORTED;
     for (size_t i = 0; i < binding->operand_count; i++) {
-        const struct count *count = &row->counts[binding->operands[i].counter];
+        const struct count *count = &counts[i];
 
         if (!sum->first)
             sum->names[i] = sum->enabled[i] = sum->running[i] = 0;
@@ -174,7 +178,7 @@ static struct value compute(const struct frame *frame, const struct row *row,
         bool is_absent = column_is_event(column) && binding->missing == MISSING_UNSUPPORTED;
 
         /* An event of one core type alone has still happened that often in the whole. */
-        if (!is_absent && (missing = gather(&sum, row, binding)))
+        if (!is_absent && (missing = gather(&sum, frame->plan, row, binding)))
             break;
     }
     return missing ? (struct value){.missing = missing} : evaluate(frame, row, &sum);

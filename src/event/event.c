@@ -190,6 +190,20 @@ int event_parse(const char *text, const struct machine *machine, int core_type,
     return status;
 }
 
+bool encoding_same_modes(const struct encoding *a, const struct encoding *b)
+{
+    return a->exclude_user == b->exclude_user && a->exclude_kernel == b->exclude_kernel &&
+           a->exclude_hv == b->exclude_hv && a->exclude_guest == b->exclude_guest &&
+           a->exclude_host == b->exclude_host;
+}
+
+bool event_counts_same(const struct event *a, const struct event *b)
+{
+    return a->code != NO_CODE && a->code == b->code && a->encoding.config1 == b->encoding.config1 &&
+           a->encoding.config2 == b->encoding.config2 &&
+           encoding_same_modes(&a->encoding, &b->encoding);
+}
+
 static void offer_name(void *nearest, const char *name)
 {
     nearest_offer(nearest, name);

@@ -37,3 +37,8 @@ const char *event_generic_name(const char *name);
 
 /* Whether it is "r" and hex digits. Drops x86 enable bits from the code when asked to. */
 bool event_raw_code(const char *name, bool x86, uint64_t *code);
+
+bool encoding_same_modes(const struct encoding *a, const struct encoding *b);
+
+/* Whether two core events have the same code and modes, by whatever names they were found. */
+bool event_counts_same(const struct event *a, const struct event *b);

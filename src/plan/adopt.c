@@ -234,6 +234,7 @@ int plan_adopt(struct machine *machine, const struct catalog *catalog, const str
         plan_unref(plan);
         return status;
     }
+    columns_add_inputs(plan);
     columns_finish(plan);
     settle_spare_counts(plan, !preset);
     *adopted = plan;

@@ -14,6 +14,9 @@ struct given_counter {
 /* An empty plan, which takes a reference to the machine. */
 struct plan *plan_new(struct machine *machine, const char *preset);
 
+/* Sets each counter's next_copy, once the groups are in place. */
+void plan_link_copies(struct plan *plan);
+
 /*
  * A plan whose counters are exactly the given ones, in their order. Formulas find them by any name
  * or code that the CPU file knows, and prefer those of one group. With no preset, the columns are

@@ -73,9 +73,11 @@ static void add_counter(struct plan *plan, const struct stocked_event *stocked)
     const struct event *event = &stocked->event;
 
     group->count++;
-    *array_push(&plan->counters) =
-        (struct counter){stocked->name, group->core_type, event->encoding,
-                         event->pmu ? event->scale : 1, event->figure};
+    *array_push(&plan->counters) = (struct counter){.name = stocked->name,
+                                                    .core_type = group->core_type,
+                                                    .encoding = event->encoding,
+                                                    .scale = event->pmu ? event->scale : 1,
+                                                    .figure = event->figure};
 }
 
 /* Hardware events */
@@ -88,101 +90,174 @@ static int helper_event(struct planner *planner, int type, const char *name)
     return stock_index(&planner->stocks[type], name);
 }
 
-static struct packing packing_for(struct planner *planner, int type)
+/* The slots event that counts in the same modes as a top-down event, and so can lead it. */
+static int leader_for(struct planner *planner, int type, struct encoding modes)
 {
-    const struct core_type *core = &planner->plan->machine->core_types[type];
     const struct stock *stock = &planner->stocks[type];
-    struct packing packing = {.capacity = core->usable,
-                              .fixed_only = core->nominal.fixed & (FIXED_REF_CYCLES | FIXED_SLOTS),
-                              .cycles = helper_event(planner, type, "cycles"),
-                              .slots = NO_EVENT,
-                              .slots_apart = stock->use.sampled};
+    int plain = helper_event(planner, type, "slots");
+    char name[sizeof "slots:ukhGH"];
 
-    if (core->nominal.fixed & FIXED_SLOTS)
-        helper_event(planner, type, "slots");
-    for (size_t i = stock->events.count; i-- > 0;)
-        if (stock->constraints.at[i].fixed == FIXED_SLOTS && !stock->events.at[i].lack.missing)
-            packing.slots = (int)i;
-    packing.constraints = stock->constraints.at;
-    return packing;
+    if (plain >= 0 && encoding_same_modes(&stock->events.at[plain].event.encoding, &modes))
+        return stock->events.at[plain].shared;
+    snprintf(name, sizeof name, "slots:%s%s%s%s", modes.exclude_user ? "" : "u",
+             modes.exclude_kernel ? "" : "k", modes.exclude_hv ? "" : "h",
+             modes.exclude_guest  ? "H"
+             : modes.exclude_host ? "G"
+                                  : "");
+    int found = helper_event(planner, type, name);
+    return found < 0 ? NO_EVENT : stock->events.at[found].shared;
 }
 
-/* Until the groups are laid out, a hardware operand's counter holds its bin. */
-static void pack_column(struct planner *planner, int type, struct packing *packing,
-                        struct column *column)
+static enum extra_register extra_register_of(const struct event *event)
+{
+    if (!event->encoding.config1)
+        return EXTRA_NONE;
+    switch (event->code & 0xff) {
+    case 0x2a:
+    case 0x2b:
+    case 0xb7:
+    case 0xbb: return EXTRA_OFFCORE;
+    case 0xad:
+    case 0xc2:
+    case 0xc6: return EXTRA_FRONTEND;
+    case 0xcd:
+    case 0xd0: return EXTRA_LATENCY;
+    default: return EXTRA_NONE;
+    }
+}
+
+/* The stock's events as the packer sees them. The caller frees them. */
+static struct pack_event *pack_events(struct planner *planner, int type)
 {
     const struct stock *stock = &planner->stocks[type];
-    struct binding *binding = &column->bindings[type];
-    struct operand *operands = binding_new_operands(binding, &planner->plan->arena);
-    size_t places[FORMULA_MAX_NAMES], bins[FORMULA_MAX_NAMES], count = 0;
-    int events[FORMULA_MAX_NAMES];
+    bool is_intel = strcmp(scope_vendor(&planner->binders[type].scope), "intel") == 0;
+    ARRAY(struct pack_event) events = {0};
+
+    /* Finding a leader may add it to the stock. */
+    for (size_t i = 0; i < stock->events.count; i++) {
+        const struct stocked_event stocked = stock->events.at[i];
+        int leader = stocked.constraint.needs_slots && !stocked.lack.missing
+                         ? leader_for(planner, type, stocked.event.encoding)
+                         : NO_EVENT;
+
+        *array_push(&events) =
+            (struct pack_event){.constraint = stocked.constraint,
+                                .leader = leader,
+                                .extra = is_intel ? extra_register_of(&stocked.event) : EXTRA_NONE,
+                                .extra_value = stocked.event.encoding.config1};
+    }
+    return events.at;
+}
+
+/* The event whose counter a name reads, or NO_EVENT if it is no core event. */
+static int core_event(const struct stock *stock, const char *name)
+{
+    int index = stock_index(stock, name);
+
+    return index >= 0 && is_core_event(&stock->events.at[index]) ? stock->events.at[index].shared
+                                                                 : NO_EVENT;
+}
+
+static size_t metric_find(const struct pack_metric *metric, int event)
+{
+    size_t at = 0;
+
+    while (at < metric->count && metric->events[at] != event)
+        at++;
+    return at;
+}
+
+static struct pack_metric metric_of(const struct stock *stock, const struct column *column,
+                                    int type)
+{
+    const struct binding *binding = &column->bindings[type];
+    struct pack_metric metric = {.level_1 = column_is_stacked(column),
+                                 .optional = column->role == COLUMN_CONTEXT};
 
     for (size_t i = 0; i < binding->operand_count; i++) {
-        places[count] = i;
-        events[count] = stock_index(stock, binding->formula->names[i]);
-        count += is_core_event(&stock->events.at[events[count]]);
+        int event = core_event(stock, binding->formula->names[i]);
+
+        if (event != NO_EVENT && metric_find(&metric, event) == metric.count)
+            metric.events[metric.count++] = event;
     }
-    /* What nobody asked to see must not thin out the rest. */
-    if (!(column->role == COLUMN_CONTEXT ? packing_add_for_free : packing_add)(packing, events,
-                                                                               count, bins)) {
+    return metric;
+}
+
+static void point_at_groups(struct planner *planner, int type, const struct pack_request *request,
+                            const bin_list *bins, struct column *column)
+{
+    struct plan *plan = planner->plan;
+    struct binding *binding = &column->bindings[type];
+    const struct pack_metric *metric = &request->metrics.at[column - plan->columns.at];
+    size_t places[FORMULA_MAX_NAMES];
+    bool is_split = false;
+
+    if (!pack_locate(request, bins, metric, places)) {
         *binding = (struct binding){.missing = MISSING_UNSCHEDULED, .text = ""};
         column->why = "no counter is free for it";
         return;
     }
-    for (size_t i = 0; i < count; i++)
-        operands[places[i]].counter = (int)bins[i];
+    for (size_t i = 1; i < metric->count; i++)
+        is_split |= places[i] != places[0];
+    struct operand *operands = binding_new_operands(binding, &plan->arena);
+    for (size_t i = 0; i < binding->operand_count; i++) {
+        int event = core_event(&planner->stocks[type], binding->formula->names[i]);
+
+        if (event == NO_EVENT)
+            continue;
+        size_t place = places[metric_find(metric, event)];
+        int first = (int)plan->groups.at[plan->groups.count - bins->count + place].first;
+        int cycles = is_split ? bin_find(&bins->at[place], request->cycles) : -1;
+
+        operands[i].counter = first + bin_find(&bins->at[place], event);
+        operands[i].cycles = cycles < 0 ? -1 : first + cycles;
+    }
 }
 
-static void point_at_groups(const struct planner *planner, int type, const struct packing *packing,
-                            const struct group *groups, struct binding *binding)
+static void add_bin(struct planner *planner, int type, const struct bin *bin)
 {
-    const struct stock *stock = &planner->stocks[type];
-    struct operand *operands = binding->operands;
-    bool is_split = false;
+    struct plan *plan = planner->plan;
+    const struct stocked_event *events = planner->stocks[type].events.at;
 
-    for (size_t i = 0, first_bin = SIZE_MAX; i < binding->operand_count; i++) {
-        int event = stock_index(stock, binding->formula->names[i]);
-        size_t bin = (size_t)operands[i].counter;
+    add_group(plan, &events[bin->events[0]].event, type);
+    struct group *group = &plan->groups.at[plan->groups.count - 1];
 
-        if (!is_core_event(&stock->events.at[event]))
-            continue;
-        int cycles = bin_find(&packing->bins.at[bin], packing->cycles);
-        operands[i].counter = (int)groups[bin].first + bin_find(&packing->bins.at[bin], event);
-        operands[i].cycles = cycles < 0 ? -1 : (int)groups[bin].first + cycles;
-        first_bin = first_bin == SIZE_MAX ? bin : first_bin;
-        is_split |= bin != first_bin;
+    group->led_by_slots = events[bin->events[0]].constraint.fixed == FIXED_SLOTS;
+    for (size_t i = 0; i < bin->count; i++) {
+        const struct constraint *constraint = &events[bin->events[i]].constraint;
+
+        add_counter(plan, &events[bin->events[i]]);
+        group->counters_taken += constraint->needs_slots ? 0 : constraint->pair ? 2 : 1;
     }
-    for (size_t i = 0; !is_split && i < binding->operand_count; i++)
-        operands[i].cycles = -1;
 }
 
 static void lay_out_core_type(struct planner *planner, int type)
 {
     struct plan *plan = planner->plan;
-    struct packing packing = packing_for(planner, type);
-    const struct stocked_event *events = planner->stocks[type].events.at;
-    size_t first_group = plan->groups.count;
+    const struct core_type *core = &plan->machine->core_types[type];
+    const struct stock *stock = &planner->stocks[type];
 
+    helper_event(planner, type, "cycles");
+    struct pack_event *events = pack_events(planner, type);
+    struct pack_request request = {.capacity = plan->capacity[type],
+                                   .fixed_only =
+                                       core->nominal.fixed & (FIXED_REF_CYCLES | FIXED_SLOTS),
+                                   .events = events,
+                                   .cycles = core_event(stock, "cycles"),
+                                   .instructions = core_event(stock, "instructions"),
+                                   .slots_apart = stock->use.sampled};
+
+    array_each (column, &plan->columns)
+        *array_push(&request.metrics) = metric_of(stock, column, type);
+    bin_list bins = pack(&request);
+    array_each (bin, &bins)
+        add_bin(planner, type, bin);
     array_each (column, &plan->columns)
         if (!column->bindings[type].missing)
-            pack_column(planner, type, &packing, column);
-    array_each (bin, &packing.bins) {
-        add_group(plan, &events[bin->events[0]].event, type);
-        struct group *group = &plan->groups.at[plan->groups.count - 1];
-
-        group->led_by_slots = bin->events[0] == packing.slots;
-        for (size_t i = 0; i < bin->count; i++) {
-            const struct constraint *constraint = &packing.constraints[bin->events[i]];
-
-            add_counter(plan, &events[bin->events[i]]);
-            group->counters_taken += constraint->needs_slots ? 0 : constraint->pair ? 2 : 1;
-        }
-    }
-    array_each (column, &plan->columns)
-        if (!column->bindings[type].missing && packing.bins.count)
-            point_at_groups(planner, type, &packing, &plan->groups.at[first_group],
-                            &column->bindings[type]);
-    array_free(&packing.bins);
+            point_at_groups(planner, type, &request, &bins, column);
+    array_free(&bins);
+    array_free(&request.metrics);
+    free(events);
 }
 
 /* The other events, which all core types share and which never wait for a core's counters */
@@ -232,6 +307,19 @@ static void lay_out_pmu(struct planner *planner, const struct pmu *pmu)
             lay_out_binding(planner, type, pmu, &column->bindings[type]);
 }
 
+/* A name that shares the counter of another is still exported under its own. */
+static void add_aliases(struct planner *planner, int type)
+{
+    struct plan *plan = planner->plan;
+
+    for (size_t at = 0; at < plan->columns.count; at++) {
+        const struct binding binding = plan->columns.at[at].bindings[type];
+
+        for (size_t i = 0; i < binding.operand_count; i++)
+            columns_add_input(plan, binding.formula->names[i], (size_t)binding.operands[i].counter);
+    }
+}
+
 static int lay_out(struct planner *planner, struct error *error)
 {
     struct plan *plan = planner->plan;
@@ -245,6 +333,9 @@ static int lay_out(struct planner *planner, struct error *error)
     if (plan->counters.count > PLAN_MAX_COUNTERS)
         return failure(error, EINVAL, "this needs %zu counters; the limit is %d",
                        plan->counters.count, PLAN_MAX_COUNTERS);
+    columns_add_inputs(plan);
+    for (int type = 0; type < plan->machine->core_type_count; type++)
+        add_aliases(planner, type);
     columns_finish(plan);
     return 0;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "event/figure.h"
+#include "plan/adopt.h"
 
 #define ALL_ROWS ((1U << ROW_KIND_COUNT) - 1)
 
@@ -130,25 +131,30 @@ struct operand *binding_new_operands(struct binding *binding, struct arena *aren
     return operands;
 }
 
-static void add_input(struct plan *plan, const struct counter *counter)
+void columns_add_input(struct plan *plan, const char *name, size_t counter)
 {
-    const struct column *namesake = plan_column(plan, counter->name);
+    const struct column *namesake = plan_column(plan, name);
+    int core_type = plan->counters.at[counter].core_type;
 
     if (namesake && namesake->role != COLUMN_INPUT)
         return;
     size_t index = namesake ? (size_t)(namesake - plan->columns.at) : plan->columns.count;
     if (!namesake)
-        *array_push(&plan->columns) = event_column(counter->name, COLUMN_INPUT, &plan->arena);
+        *array_push(&plan->columns) = event_column(name, COLUMN_INPUT, &plan->arena);
     for (int type = 0; type < plan->machine->core_type_count; type++) {
         struct binding *binding = &plan->columns.at[index].bindings[type];
 
-        if (binding->missing &&
-            (counter->core_type == type || counter->core_type == ANY_CORE_TYPE)) {
-            set_formula(binding, formula_of_name(counter->name, &plan->arena), &plan->arena);
-            binding_new_operands(binding, &plan->arena)->counter =
-                (int)(counter - plan->counters.at);
+        if (binding->missing && (core_type == type || core_type == ANY_CORE_TYPE)) {
+            set_formula(binding, formula_of_name(name, &plan->arena), &plan->arena);
+            binding_new_operands(binding, &plan->arena)->counter = (int)counter;
         }
     }
+}
+
+void columns_add_inputs(struct plan *plan)
+{
+    for (size_t i = 0; i < plan->counters.count; i++)
+        columns_add_input(plan, plan->counters.at[i].name, i);
 }
 
 static unsigned counter_row_kinds(const struct plan *plan, size_t index)
@@ -178,8 +184,7 @@ static void find_row_kinds(const struct plan *plan, struct column *column)
 
 void columns_finish(struct plan *plan)
 {
-    array_each (counter, &plan->counters)
-        add_input(plan, counter);
+    plan_link_copies(plan);
     array_each (column, &plan->columns) {
         enum missing worst = MISSING_NONE;
         bool can_be_had = false;

@@ -19,5 +19,9 @@ int columns_add_preset(struct plan *plan, struct binder *binders, const struct p
 /* Room for a binding's operands, none of them split. */
 struct operand *binding_new_operands(struct binding *binding, struct arena *arena);
 
-/* Once there are counters and operands: adds the input columns and sums up what is missing. */
+/* Makes a counter a column under this name, unless the user asked for one of that name. */
+void columns_add_input(struct plan *plan, const char *name, size_t counter);
+void columns_add_inputs(struct plan *plan); /* each counter, under its own name */
+
+/* Once all columns have operands: sums up what is missing, and which rows each column suits. */
 void columns_finish(struct plan *plan);

@@ -12,151 +12,261 @@ int bin_find(const struct bin *bin, int event)
     return -1;
 }
 
-/* Seats a choosy event, moving others on where need be: Kuhn's matching. */
-static bool seat(uint32_t allowed, uint32_t seated[MAX_GENERAL], uint32_t *tried)
+/* Whether one group can run */
+
+/* Finds a counter among those allowed, moving earlier events to others (Kuhn's matching). */
+static bool assign_counter(uint32_t allowed, uint32_t assigned[MAX_GENERAL], uint32_t *tried)
 {
     for (uint32_t open; (open = allowed & ~*tried);) {
         int counter = __builtin_ctz(open);
 
         *tried |= UINT32_C(1) << counter;
-        if (!seated[counter] || seat(seated[counter], seated, tried)) {
-            seated[counter] = allowed;
+        if (!assigned[counter] || assign_counter(assigned[counter], assigned, tried)) {
+            assigned[counter] = allowed;
             return true;
         }
     }
     return false;
 }
 
-/* Other users' events move aside for choosy ones, so they only lessen the number of counters. */
-bool packing_fits(const struct packing *packing, const struct bin *bin)
+/* The kernel moves other users' events to any counter, so they only lessen the number. */
+static bool counters_suffice(const struct pack_request *request, const struct bin *bin)
 {
-    unsigned fixed = packing->capacity.fixed;
-    uint32_t seated[MAX_GENERAL] = {0};
+    unsigned fixed = request->capacity.fixed;
+    uint32_t assigned[MAX_GENERAL] = {0};
     int general = 0;
 
     for (size_t i = 0; i < bin->count; i++) {
-        const struct constraint *constraint = &packing->constraints[bin->events[i]];
+        const struct pack_event *event = &request->events[bin->events[i]];
+        const struct constraint *needs = &event->constraint;
 
-        if (constraint->needs_slots) {
-            if (bin->events[0] != packing->slots)
+        if (event->alone && bin->count > 1U + needs->needs_slots)
+            return false;
+        if (needs->needs_slots) {
+            if (bin->events[0] != event->leader)
                 return false;
-        } else if (constraint->fixed & fixed) {
-            fixed &= ~constraint->fixed;
-        } else if ((constraint->fixed & packing->fixed_only) ||
-                   (constraint->counters && !seat(constraint->counters, seated, &(uint32_t){0}))) {
+        } else if (needs->fixed & fixed) {
+            fixed &= ~needs->fixed;
+        } else if ((needs->fixed & request->fixed_only) ||
+                   (needs->counters &&
+                    !assign_counter(needs->counters, assigned, &(uint32_t){0}))) {
             return false;
         } else {
-            general += constraint->pair ? 2 : 1;
+            general += needs->pair ? 2 : 1;
         }
     }
-    return general <= packing->capacity.general;
+    return general <= request->capacity.general;
 }
 
-static bool bin_insert(const struct packing *packing, struct bin *bin, int event)
+/* Events that want the same value share a register. */
+static bool registers_suffice(const struct pack_request *request, const struct bin *bin)
 {
-    size_t at = event == packing->slots ? 0 : bin->count;
+    int left[] = {[EXTRA_OFFCORE] = 2, [EXTRA_FRONTEND] = 1, [EXTRA_LATENCY] = 1};
 
-    if (bin_find(bin, event) >= 0)
-        return true;
+    for (size_t i = 0; i < bin->count; i++) {
+        const struct pack_event *event = &request->events[bin->events[i]];
+        bool takes_one = event->extra != EXTRA_NONE;
+
+        for (size_t earlier = 0; takes_one && earlier < i; earlier++) {
+            const struct pack_event *other = &request->events[bin->events[earlier]];
+
+            takes_one = other->extra != event->extra || other->extra_value != event->extra_value;
+        }
+        if (takes_one && left[event->extra]-- == 0)
+            return false;
+    }
+    return true;
+}
+
+static bool is_slots(const struct pack_request *request, int event)
+{
+    return request->events[event].constraint.fixed == FIXED_SLOTS;
+}
+
+static bool bin_insert(const struct pack_request *request, struct bin *bin, int event)
+{
+    if (event == NO_EVENT || bin_find(bin, event) >= 0)
+        return event != NO_EVENT;
     if (bin->count == GROUP_MAX_COUNTERS)
         return false;
+    size_t at = is_slots(request, event) ? 0 : bin->count;
+
     memmove(&bin->events[at + 1], &bin->events[at], (bin->count++ - at) * sizeof *bin->events);
     bin->events[at] = event;
     return true;
 }
 
-/* Adds events, with the leader that they need; false if the result does not fit. */
-static bool bin_extend(const struct packing *packing, struct bin *bin, const int *events,
+/* Adds events with the leaders that they need. False, with the bin unchanged, if it cannot run. */
+static bool bin_extend(const struct pack_request *request, struct bin *bin, const int *events,
                        size_t count)
 {
+    struct bin larger = *bin;
+
     for (size_t i = 0; i < count; i++) {
-        bool needs_leader =
-            packing->constraints[events[i]].needs_slots && packing->slots != NO_EVENT;
+        const struct pack_event *event = &request->events[events[i]];
 
-        if ((needs_leader && !bin_insert(packing, bin, packing->slots)) ||
-            !bin_insert(packing, bin, events[i]))
+        if ((event->constraint.needs_slots && !bin_insert(request, &larger, event->leader)) ||
+            !bin_insert(request, &larger, events[i]))
             return false;
     }
-    return packing_fits(packing, bin);
-}
-
-static bool has_slots(const struct packing *packing, const struct bin *bin)
-{
-    return bin->count && bin->events[0] == packing->slots;
-}
-
-/* Into the bin that it adds least to, the first of equals; else into a new one. */
-static size_t place(struct packing *packing, const struct bin *unit)
-{
-    size_t best = packing->bins.count, least = SIZE_MAX;
-
-    for (size_t i = 0; i < packing->bins.count; i++) {
-        struct bin trial = packing->bins.at[i];
-        size_t before = trial.count;
-
-        if (packing->slots_apart && has_slots(packing, &trial) != has_slots(packing, unit))
-            continue;
-        if (bin_extend(packing, &trial, unit->events, unit->count) &&
-            trial.count - before < least) {
-            best = i;
-            least = trial.count - before;
-        }
-    }
-    if (best == packing->bins.count)
-        (void)array_push(&packing->bins);
-    bin_extend(packing, &packing->bins.at[best], unit->events, unit->count);
-    return best;
-}
-
-static size_t place_piece(struct packing *packing, int event)
-{
-    struct bin alone = {0};
-
-    bin_extend(packing, &alone, &event, 1);
-    struct bin timed = alone;
-    bool has_cycles =
-        packing->cycles != NO_EVENT && bin_extend(packing, &timed, &packing->cycles, 1);
-    return place(packing, has_cycles ? &timed : &alone);
-}
-
-static bool add_pieces(struct packing *packing, const int *events, size_t count, size_t *bins)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!bin_extend(packing, &(struct bin){0}, &events[i], 1))
-            return false;
-    for (size_t i = 0; i < count; i++)
-        bins[i] = place_piece(packing, events[i]);
+    if (!counters_suffice(request, &larger) || !registers_suffice(request, &larger))
+        return false;
+    *bin = larger;
     return true;
 }
 
-bool packing_add(struct packing *packing, const int *events, size_t count, size_t *bins)
+/* Placing metrics */
+
+/* Into the bin that it adds least to, the first of equals; else into a new one. */
+static void place(const struct pack_request *request, bin_list *bins, const struct bin *unit)
+{
+    struct bin *best = NULL;
+    size_t least = SIZE_MAX;
+
+    array_each (bin, bins) {
+        struct bin larger = *bin;
+
+        if (request->slots_apart &&
+            is_slots(request, *bin->events) != is_slots(request, *unit->events))
+            continue;
+        if (bin_extend(request, &larger, unit->events, unit->count) &&
+            larger.count - bin->count < least) {
+            best = bin;
+            least = larger.count - bin->count;
+        }
+    }
+    bin_extend(request, best ? best : array_push(bins), unit->events, unit->count);
+}
+
+/* Each piece goes with cycles, by which the pieces are later brought to a common scale. */
+static void place_in_pieces(const struct pack_request *request, bin_list *bins,
+                            const struct pack_metric *metric)
+{
+    for (size_t i = 0; i < metric->count; i++)
+        if (!bin_extend(request, &(struct bin){0}, &metric->events[i], 1))
+            return;
+    for (size_t i = 0; i < metric->count; i++) {
+        struct bin piece = {0};
+
+        bin_extend(request, &piece, &metric->events[i], 1);
+        if (request->cycles != NO_EVENT)
+            bin_extend(request, &piece, &request->cycles, 1);
+        place(request, bins, &piece);
+    }
+}
+
+static void place_metric(const struct pack_request *request, bin_list *bins,
+                         const struct pack_metric *metric)
 {
     struct bin whole = {0};
 
-    if (count && bin_extend(packing, &whole, events, count)) {
-        bins[0] = place(packing, &whole);
-        for (size_t i = 1; i < count; i++)
-            bins[i] = bins[0];
-        return true;
-    }
-    return add_pieces(packing, events, count, bins);
+    if (metric->count && bin_extend(request, &whole, metric->events, metric->count))
+        place(request, bins, &whole);
+    else
+        place_in_pieces(request, bins, metric);
 }
 
-bool packing_add_for_free(struct packing *packing, const int *events, size_t count, size_t *bins)
+/* Whole if that takes no further bin, else in pieces if that takes none, else not at all. */
+static void place_optional(const struct pack_request *request, bin_list *bins,
+                           const struct pack_metric *metric)
 {
-    size_t before = packing->bins.count;
-    struct bin *kept = xcalloc(before + 1, sizeof *kept);
-    bool is_free = false;
+    for (int in_pieces = 0; in_pieces <= 1; in_pieces++) {
+        bin_list copy = {0};
 
-    for (size_t i = 0; i < before; i++)
-        kept[i] = packing->bins.at[i];
-    for (int in_pieces = 0; !is_free && in_pieces <= 1; in_pieces++) {
-        is_free = (in_pieces ? add_pieces : packing_add)(packing, events, count, bins) &&
-                  packing->bins.count == before;
-        packing->bins.count = before;
-        for (size_t i = 0; !is_free && i < before; i++)
-            packing->bins.at[i] = kept[i];
+        array_each (bin, bins)
+            *array_push(&copy) = *bin;
+        (in_pieces ? place_in_pieces : place_metric)(request, &copy, metric);
+        if (copy.count == bins->count) {
+            array_free(bins);
+            *bins = copy;
+            return;
+        }
+        array_free(&copy);
     }
-    free(kept);
-    return is_free;
+}
+
+/* The ways to pack that are tried, from the most natural on. A later one must save a group. */
+enum { LARGEST_FIRST = 1 << 0, LEVEL_1_IN_PIECES = 1 << 1, WAYS = 1 << 2 };
+
+/* Level 1 goes first, while the bins are empty, so that it fills as few as it can. */
+static bin_list place_required(const struct pack_request *request, unsigned way)
+{
+    bool largest_first = way & LARGEST_FIRST;
+    bin_list bins = {0};
+
+    array_each (metric, &request->metrics)
+        if (!metric->optional && metric->level_1)
+            (way & LEVEL_1_IN_PIECES ? place_in_pieces : place_metric)(request, &bins, metric);
+    for (size_t least = largest_first ? FORMULA_MAX_NAMES : 1; least > 0; least--)
+        array_each (metric, &request->metrics)
+            if (!metric->optional && !metric->level_1 && (!largest_first || metric->count == least))
+                place_metric(request, &bins, metric);
+    return bins;
+}
+
+/* The groups take turns on the PMU, so events that are in all of them are counted all the time. */
+static void repeat_ipc(const struct pack_request *request, bin_list *bins)
+{
+    const int pair[] = {request->cycles, request->instructions};
+    bool is_counted = false;
+
+    array_each (bin, bins)
+        is_counted |= bin_find(bin, pair[0]) >= 0 && bin_find(bin, pair[1]) >= 0;
+    array_each (bin, bins)
+        if (is_counted && !(request->slots_apart && is_slots(request, *bin->events)))
+            bin_extend(request, bin, pair, LENGTH(pair));
+}
+
+bin_list pack(const struct pack_request *request)
+{
+    bin_list bins = place_required(request, 0);
+
+    for (unsigned way = 1; way < WAYS && bins.count > 1; way++) {
+        bin_list other = place_required(request, way);
+
+        if (other.count < bins.count) {
+            array_free(&bins);
+            bins = other;
+        } else {
+            array_free(&other);
+        }
+    }
+    array_each (metric, &request->metrics)
+        if (metric->optional)
+            place_optional(request, &bins, metric);
+    repeat_ipc(request, &bins);
+    return bins;
+}
+
+/* A bin with the whole metric is best; then one with cycles; then one with more of its events. */
+static size_t rank_bin(const struct pack_request *request, const struct bin *bin,
+                       const struct pack_metric *metric)
+{
+    size_t held = 0;
+
+    for (size_t i = 0; i < metric->count; i++)
+        held += bin_find(bin, metric->events[i]) >= 0;
+    if (held == metric->count)
+        return SIZE_MAX;
+    return held + (bin_find(bin, request->cycles) >= 0 ? metric->count : 0);
+}
+
+bool pack_locate(const struct pack_request *request, const bin_list *bins,
+                 const struct pack_metric *metric, size_t *places)
+{
+    for (size_t i = 0; i < metric->count; i++) {
+        size_t best = 0;
+
+        array_each (bin, bins) {
+            size_t rank = bin_find(bin, metric->events[i]) < 0 ? 0 : rank_bin(request, bin, metric);
+
+            if (rank > best) {
+                best = rank;
+                places[i] = (size_t)(bin - bins->at);
+            }
+        }
+        if (!best)
+            return false;
+    }
+    return true;
 }

@@ -33,6 +33,39 @@ void plan_unref(struct plan *plan)
     free(plan);
 }
 
+static struct counter *counter_in(struct plan *plan, const struct group *group, const char *name)
+{
+    for (size_t i = group->first; i < group->first + group->count; i++)
+        if (strcmp(plan->counters.at[i].name, name) == 0)
+            return &plan->counters.at[i];
+    return NULL;
+}
+
+static void link_copies(struct plan *plan, int core_type, const char *name, const char *partner)
+{
+    struct counter *first = NULL, *last = NULL;
+
+    array_each (group, &plan->groups) {
+        struct counter *copy = counter_in(plan, group, name);
+
+        if (group->core_type != core_type || !copy || !counter_in(plan, group, partner))
+            continue;
+        first = first ? first : copy;
+        if (last)
+            last->next_copy = (int)(copy - last);
+        copy->next_copy = (int)(first - copy);
+        last = copy;
+    }
+}
+
+void plan_link_copies(struct plan *plan)
+{
+    for (int type = 0; type < plan->machine->core_type_count; type++) {
+        link_copies(plan, type, "cycles", "instructions");
+        link_copies(plan, type, "instructions", "cycles");
+    }
+}
+
 const struct column *plan_column(const struct plan *plan, const char *name)
 {
     array_each (column, &plan->columns)

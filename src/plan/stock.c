@@ -139,6 +139,26 @@ static const struct stocked_event *stocked(const struct stock *stock, const char
     return NULL;
 }
 
+/* Whether the name is a label or a code, rather than one that a CPU file gives. */
+static bool is_users(const struct binder *binder, const char *name)
+{
+    const struct named_event *named = scope_event(&binder->scope, name, &(size_t){0});
+
+    return !named || named->origin.path;
+}
+
+/* A group can hold slots and each top-down event only once, whoever asked for it. */
+static int first_like(const struct stock *stock, const struct stocked_event *fresh)
+{
+    bool is_unique = fresh->constraint.needs_slots || fresh->constraint.fixed == FIXED_SLOTS;
+
+    array_each (other, &stock->events)
+        if (!other->lack.missing && event_counts_same(&other->event, &fresh->event) &&
+            (is_unique || (!other->is_users && !fresh->is_users)))
+            return other->shared;
+    return (int)stock->events.count;
+}
+
 int stock_find(const struct binder *binder, const char *name, struct lack *lack,
                struct error *error)
 {
@@ -164,9 +184,11 @@ int stock_find(const struct binder *binder, const char *name, struct lack *lack,
         fresh.lack = lack_of_hardware(hardware);
     else
         fresh.lack = lack_of(binder, MISSING_UNSUPPORTED, name);
+    if (!fresh.lack.missing)
+        fresh.constraint = constraint_of(binder, &fresh.event);
+    fresh.is_users = is_users(binder, name);
+    fresh.shared = first_like(stock, &fresh);
     *array_push(&stock->events) = fresh;
-    *array_push(&stock->constraints) =
-        status ? (struct constraint){0} : constraint_of(binder, &fresh.event);
     *lack = fresh.lack;
     return 0;
 }
@@ -178,8 +200,8 @@ int stock_find_sampled(const struct binder *binder, const char *name, struct lac
     int status = stock_find(binder, name, lack, error);
     int index = status ? -1 : stock_index(stock, name);
 
-    if (index >= 0 && (stock->constraints.at[index].needs_slots ||
-                       stock->constraints.at[index].fixed == FIXED_SLOTS))
+    if (index >= 0 && (stock->events.at[index].constraint.needs_slots ||
+                       stock->events.at[index].constraint.fixed == FIXED_SLOTS))
         *lack = (struct lack){MISSING_UNSUPPORTED, "it cannot be sampled"};
     return status;
 }
@@ -194,5 +216,4 @@ int stock_index(const struct stock *stock, const char *name)
 void stock_release(struct stock *stock)
 {
     array_free(&stock->events);
-    array_free(&stock->constraints);
 }

@@ -9,12 +9,14 @@ struct stocked_event {
     const char *name;
     struct event event; /* its pmu is NULL when only its figure can be had */
     struct lack lack;
+    struct constraint constraint;
+    bool is_users; /* the user chose it, so it gets a counter of its own, as in perf */
+    int shared;    /* the event whose counter it reads: itself, or an earlier one just like it */
 };
 
 struct stock {
     struct plan_use use;
     ARRAY(struct stocked_event) events;
-    ARRAY(struct constraint) constraints; /* of the same events */
 };
 
 /* Event finders for a binder whose context is a stock. The second refuses what slots must lead. */

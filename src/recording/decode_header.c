@@ -282,6 +282,7 @@ int decode_header(json_t *header, struct plan **plan, struct error *error)
         plan_unref(decoded);
         return -EBADMSG;
     }
+    plan_link_copies(decoded);
     *plan = decoded;
     return 0;
 }

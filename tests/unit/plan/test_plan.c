@@ -66,6 +66,99 @@ TEST(zen_4_keeps_top_down_whole_on_five_counters)
     assert_string_equal(column("cache_miss_pct")->metric.label, "L2 miss");
 }
 
+static size_t group_of(const char *name, size_t operand)
+{
+    size_t counter = (size_t)column(name)->bindings[0].operands[operand].counter, group = 0;
+
+    while (counter >= rig.plan->groups.at[group].first + rig.plan->groups.at[group].count)
+        group++;
+    return group;
+}
+
+TEST(level_1_shares_one_group_where_one_can_hold_it)
+{
+    static const char *const machines[] = {"zen4-epyc", "neoverse-n2"};
+
+    for (size_t i = 0; i < LENGTH(machines); i++) {
+        plan_on(machines[i], "watchdog=0", "overview", NULL, NULL);
+        array_each (share, &rig.plan->columns)
+            for (size_t at = 0; column_is_stacked(share) && at < share->bindings->operand_count;
+                 at++)
+                assert_int_equal(group_of(share->metric.name, at), 0);
+    }
+}
+
+/* Cycles and ten other events, on four counters, with the fixed one taken by the watchdog. */
+TEST(skylake_needs_three_groups)
+{
+    plan_on("skylake", "watchdog=1", "overview", NULL, NULL);
+    assert_string_equal(cost(), "3 groups, 33% each");
+}
+
+/* Two groups take turns: one sees 100 instructions in 300 cycles, the other 500 in 100. */
+TEST(ipc_is_exact_when_every_group_has_its_events)
+{
+    plan_on("tigerlake", "watchdog=0", NULL, "r1,r2,r3,r4,r5,r6,r7,r8,r9", "ipc,x=r1 / cycles");
+    struct frame *frame = rig_frame(&rig, ROW_CPU);
+    struct row *row = frame_numbered_row(frame, ROW_CPU, 0, 0);
+
+    assert_int_equal(plan_group_count(rig.plan, 0), 2);
+    for (size_t i = 0; i < rig.plan->counters.count; i++) {
+        const char *name = rig.plan->counters.at[i].name;
+        bool is_first = i < rig.plan->groups.at[0].count;
+        double cycles = is_first ? 300 : 100, instructions = is_first ? 100 : 500;
+
+        row->counts[i] = count_scaled(*name == 'c'   ? cycles
+                                      : *name == 'i' ? instructions
+                                                     : 30,
+                                      NS_PER_SECOND, NS_PER_SECOND / 4 * (is_first ? 1 : 3));
+    }
+    struct value ipc = value_named(frame, row, "ipc"), x = value_named(frame, row, "x");
+    assert_near(ipc.number, 1.5, 1e-6);
+    assert_false(ipc.estimated);
+    assert_near(value_named(frame, row, "cycles").number, 400, 0);
+    assert_near(x.number, 0.1, 1e-6);
+    assert_near(x.coverage, 0.25, 1e-6);
+    frame_unref(frame);
+}
+
+TEST(a_top_down_event_is_led_by_slots_of_its_own_modes)
+{
+    plan_on("sapphirerapids", "", NULL, "topdown-retiring:k,topdown-retiring", NULL);
+    assert_int_equal(plan_group_count(rig.plan, 0), 2);
+    array_each (group, &rig.plan->groups) {
+        const struct counter *leader = &rig.plan->counters.at[group->first];
+
+        assert_int_equal(leader->encoding.config, 0x400);
+        assert_int_equal(leader->encoding.exclude_user, leader[1].encoding.exclude_user);
+    }
+    assert_true(counter_of("topdown-retiring:k", 0)->encoding.exclude_user);
+}
+
+TEST(two_names_for_one_event_share_its_counter)
+{
+    plan_on("sapphirerapids", "", "overview", "cpu/topdown-retiring/", NULL);
+    assert_ptr_equal(counter_of("cpu/topdown-retiring/", 0), counter_of("topdown-retiring", 0));
+    plan_on("sapphirerapids", "", NULL, NULL, "a=cpu_clk_unhalted.thread,ipc");
+    assert_int_equal(rig.plan->counters.count, 2);
+    assert_ptr_equal(counter_of("cpu_clk_unhalted.thread", 0), counter_of("cycles", 0));
+    plan_on("sapphirerapids", "", NULL, "a=cycles,b=cycles", NULL);
+    assert_int_equal(rig.plan->counters.count, 2);
+}
+
+TEST(a_group_has_two_offcore_values_and_one_frontend_value)
+{
+    plan_on("tigerlake", "", NULL, "cpu/config=0x1b7,config1=1/,cpu/config=0x1b7,config1=2/", NULL);
+    assert_int_equal(plan_group_count(rig.plan, 0), 1);
+    plan_on("tigerlake", "", NULL,
+            "cpu/config=0x1b7,config1=1/,cpu/config=0x1b7,config1=2/,cpu/config=0x1b7,config1=4/",
+            NULL);
+    assert_int_equal(plan_group_count(rig.plan, 0), 2);
+    plan_on("tigerlake", "", NULL, "cpu/config=0x1c6,config1=17/,cpu/config=0x1c6,config1=18/",
+            NULL);
+    assert_int_equal(plan_group_count(rig.plan, 0), 2);
+}
+
 TEST(stall_shares_stand_in_only_where_there_is_no_top_down)
 {
     plan_on("zen1", "", "overview", NULL, NULL);
@@ -190,6 +283,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(slots_leads_the_top_down_events),
         cmocka_unit_test(zen_4_keeps_top_down_whole_on_five_counters),
+        cmocka_unit_test(level_1_shares_one_group_where_one_can_hold_it),
+        cmocka_unit_test(skylake_needs_three_groups),
+        cmocka_unit_test(ipc_is_exact_when_every_group_has_its_events),
+        cmocka_unit_test(a_top_down_event_is_led_by_slots_of_its_own_modes),
+        cmocka_unit_test(two_names_for_one_event_share_its_counter),
+        cmocka_unit_test(a_group_has_two_offcore_values_and_one_frontend_value),
         cmocka_unit_test(stall_shares_stand_in_only_where_there_is_no_top_down),
         cmocka_unit_test(a_formula_too_big_for_a_group_is_split),
         cmocka_unit_test(a_bare_selection_counts_only_what_it_names),
