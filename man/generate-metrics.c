@@ -219,6 +219,8 @@ int main(void)
     setenv("XDG_CONFIG_HOME", "/nonexistent", true); /* leaves out the user's presets */
     struct catalog *catalog = catalog_open();
 
+    array_each (cpu, &catalog->cpus)
+        catalog_load_cpu(catalog, *cpu);
     fputs(introduction, stdout);
     print_presets(catalog);
     print_metrics(catalog);

@@ -1,4 +1,7 @@
-/* What hwtop knows: metrics, CPU files and presets, all read from INI text. See hwtop-presets(5).
+/*
+ * What hwtop knows: metrics, CPU files and presets, all read from the INI of hwtop-presets(5). A
+ * front end opens one catalog and selects presets from it. It parses CPU files as they are needed,
+ * so even a const catalog is for one thread.
  */
 #pragma once
 

@@ -1,4 +1,7 @@
-/* Metrics are computed last, from summed counts: a socket's IPC is no mean of its cores' IPCs. */
+/*
+ * A column's value in one row, as every screen and writer gets it. It is computed on request from
+ * summed counts, so a socket's IPC is not the mean of its cores' IPCs.
+ */
 #pragma once
 
 #include "hwtop/frame.h"

@@ -1,4 +1,7 @@
-/* What holds a row, or the machine, back: judged by the vendors' thresholds. */
+/*
+ * Names what holds a row or the machine back, by the thresholds in the plan. Screens call it for
+ * each frame. It reads only the frame, so a replay gets the same verdicts as the live run.
+ */
 #pragma once
 
 #include "hwtop/frame.h"
@@ -16,7 +19,7 @@ struct verdict {
         uint64_t id_hash;
     } subject;           /* the row that was judged */
     unsigned frames;     /* judged so far */
-    unsigned challenges; /* the latest of them, in a row, that found something else */
+    unsigned challenges; /* how many of the latest, in a row, disagreed with it */
 };
 
 /* Judges the next frame. A verdict changes only when several frames in a row disagree with it. */

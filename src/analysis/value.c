@@ -79,7 +79,7 @@ const struct binding *value_binding(const struct frame *frame, const struct row 
 }
 
 /* A formula's events, summed over the core types so far. */
-struct gathering {
+struct operand_sums {
     const struct binding *first;
     double names[FORMULA_MAX_NAMES];
     double enabled[FORMULA_MAX_NAMES], running[FORMULA_MAX_NAMES];
@@ -99,7 +99,7 @@ static double whole_count(const struct count *count)
                             : count->value;
 }
 
-/* The pieces of a split formula saw different moments: bring each to the first one's cycles. */
+/* A formula split between groups was counted at different times: scale each by its cycles. */
 static double piece_factor(const struct row *row, const struct binding *binding, size_t operand)
 {
     int own = binding->operands[operand].cycles, common = own;
@@ -112,8 +112,8 @@ static double piece_factor(const struct row *row, const struct binding *binding,
     return whole_count(&row->counts[common]) / whole_count(&row->counts[own]);
 }
 
-static enum missing gather(struct gathering *sum, const struct plan *plan, const struct row *row,
-                           const struct binding *binding)
+static enum missing add_operands(struct operand_sums *sum, const struct plan *plan,
+                                 const struct row *row, const struct binding *binding)
 {
     enum missing missing = binding->missing;
     struct count counts[FORMULA_MAX_NAMES];
@@ -142,7 +142,7 @@ static enum missing gather(struct gathering *sum, const struct plan *plan, const
 }
 
 static struct value evaluate(const struct frame *frame, const struct row *row,
-                             const struct gathering *sum)
+                             const struct operand_sums *sum)
 {
     const struct formula *formula = sum->first->formula;
     const struct formula_inputs inputs = {sum->names, (double)frame->interval / NS_PER_SECOND,
@@ -167,7 +167,7 @@ static struct value compute(const struct frame *frame, const struct row *row,
                             const struct column *column, unsigned types)
 {
     enum missing missing = MISSING_UNSUPPORTED;
-    struct gathering sum;
+    struct operand_sums sum;
 
     /* Slots of different core types are different things. */
     if (*column->metric.parent && (types & (types - 1)))
@@ -178,7 +178,7 @@ static struct value compute(const struct frame *frame, const struct row *row,
         bool is_absent = column_is_event(column) && binding->missing == MISSING_UNSUPPORTED;
 
         /* An event of one core type alone has still happened that often in the whole. */
-        if (!is_absent && (missing = gather(&sum, frame->plan, row, binding)))
+        if (!is_absent && (missing = add_operands(&sum, frame->plan, row, binding)))
             break;
     }
     return missing ? (struct value){.missing = missing} : evaluate(frame, row, &sum);

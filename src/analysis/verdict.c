@@ -65,8 +65,8 @@ static const struct column *worst_share(const struct frame *frame, const struct 
     return worst;
 }
 
-/* Of the figures outside top-down, the one furthest above its threshold. */
-static const struct column *worst_figure(const struct frame *frame, const struct row *row,
+/* Of the metrics outside top-down, the one furthest above its threshold. */
+static const struct column *worst_metric(const struct frame *frame, const struct row *row,
                                          bool from_hardware)
 {
     const struct column *worst = NULL;
@@ -89,7 +89,7 @@ static const struct column *worst_figure(const struct frame *frame, const struct
     return worst;
 }
 
-static bool is_too_thin(const struct frame *frame, const struct row *row)
+static bool ran_too_little(const struct frame *frame, const struct row *row)
 {
     double cpus = cpus_at_work(frame, row);
 
@@ -109,13 +109,13 @@ static bool has_breakdown(const struct frame *frame, const struct row *row)
 /* Time off the CPU comes first: no tuning of the code wins it back. */
 const struct column *verdict_bound_by(const struct frame *frame, const struct row *row)
 {
-    if (is_too_thin(frame, row))
+    if (ran_too_little(frame, row))
         return NULL;
-    const struct column *found = worst_figure(frame, row, false);
+    const struct column *found = worst_metric(frame, row, false);
     if (found)
         return found;
     if (!has_breakdown(frame, row))
-        return worst_figure(frame, row, true);
+        return worst_metric(frame, row, true);
     const struct column *share = worst_share(frame, row, TOP_DOWN_ROOT);
     found = share ? worst_share(frame, row, share->metric.name) : NULL;
     return found ? found : share;
@@ -134,7 +134,7 @@ static const struct row *row_to_judge(struct frame *frame)
     const struct row *busiest = frame_total(frame);
     double most = -1;
 
-    if (frame->plan->machine->core_type_count == 1 || worst_figure(frame, busiest, false) ||
+    if (frame->plan->machine->core_type_count == 1 || worst_metric(frame, busiest, false) ||
         (has_breakdown(frame, busiest) && row_main_core_type(frame, busiest) == ANY_CORE_TYPE))
         return busiest;
     array_each (row, frame_rows(frame, ROW_PMU)) {
@@ -158,7 +158,8 @@ static const struct row *main_cause(struct frame *frame, enum row_kind kind, str
         double weight = flagged_value(frame, *row, finding.column) * cpus_at_work(frame, *row) *
                         row_share_on(frame, *row, finding.row->core_type);
 
-        if (weight > most && strcmp((*row)->id, UNATTRIBUTED) != 0 && !is_too_thin(frame, *row)) {
+        if (weight > most && strcmp((*row)->id, UNATTRIBUTED) != 0 &&
+            !ran_too_little(frame, *row)) {
             cause = *row;
             most = weight;
         }
@@ -174,7 +175,7 @@ static struct finding find_among(struct frame *frame, enum row_kind kind)
 
     array_each (row, frame_rows(frame, kind)) {
         double cpus = cpus_at_work(frame, *row);
-        const struct column *column = cpus > most ? worst_figure(frame, *row, false) : NULL;
+        const struct column *column = cpus > most ? worst_metric(frame, *row, false) : NULL;
 
         if (column) {
             finding = (struct finding){*row, column};
@@ -197,7 +198,7 @@ static struct finding find(struct frame *frame)
     return finding.column ? finding : find_among(frame, ROW_PROCESS);
 }
 
-static void print_figure(FILE *out, const struct metric *metric, double number, bool labelled)
+static void print_value(FILE *out, const struct metric *metric, double number, bool labelled)
 {
     char text[32];
 
@@ -218,13 +219,13 @@ static void print_evidence(FILE *out, const struct frame *frame, const struct ro
 
         if (!value.missing) {
             fputs(printed++ ? ", " : ": ", out);
-            print_figure(out, &column->metric, value.number, true);
+            print_value(out, &column->metric, value.number, true);
         }
     }
     free(names);
 }
 
-/* False if the figure is gone from this frame. */
+/* False if the metric is gone from this frame. */
 static bool describe(struct verdict *verdict, struct frame *frame, struct finding finding)
 {
     const struct metric *metric = &finding.column->metric;
@@ -241,7 +242,7 @@ static bool describe(struct verdict *verdict, struct frame *frame, struct findin
         return false;
     FILE *out = xopen_memstream(&line, &size);
     fprintf(out, "Bound by %s (", metric->bound);
-    print_figure(out, metric, value.number, strcasecmp(metric->label, metric->bound) != 0);
+    print_value(out, metric, value.number, strcasecmp(metric->label, metric->bound) != 0);
     fputc(')', out);
     if (finding.row->kind == ROW_PMU)
         fprintf(out, " on %s", finding.row->name);
@@ -266,11 +267,11 @@ static const struct row *find_subject(struct frame *frame, struct verdict_subjec
     return NULL;
 }
 
-/* A figure far below its threshold would contradict the verdict that quoted it. */
-static bool still_tells(const struct frame *frame, const struct row *row,
+/* A value far below its threshold would contradict the verdict that quoted it. */
+static bool still_holds(const struct frame *frame, const struct row *row,
                         const struct column *column)
 {
-    return !is_too_thin(frame, row) &&
+    return !ran_too_little(frame, row) &&
            value_mainly(frame, row, column).number >= threshold_of(frame, row, column) / 2;
 }
 
@@ -283,10 +284,10 @@ void verdict_update(struct verdict *verdict, struct frame *frame)
 
     verdict->challenges = strcmp(name, verdict->metric) == 0 ? 0 : verdict->challenges + 1;
     if (verdict->challenges && verdict->challenges < FRAMES_TO_CHANGE && !is_first) {
-        /* The old verdict stands, with this frame's figures, for as long as there are any. */
+        /* The old verdict stands, with this frame's values, for as long as there are any. */
         const struct row *row = find_subject(frame, verdict->subject);
 
-        if (!*verdict->metric || (held && row && still_tells(frame, row, held) &&
+        if (!*verdict->metric || (held && row && still_holds(frame, row, held) &&
                                   describe(verdict, frame, (struct finding){row, held})))
             return;
     }

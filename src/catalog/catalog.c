@@ -14,15 +14,33 @@
 extern const struct builtin_file builtin_metrics[], builtin_cpus[], builtin_presets[];
 
 /* The tests load every built-in file, so a mistake in one never ships. */
-static struct layer *load_builtin(const struct builtin_file *file)
+static struct layer *read_builtin(struct layer *layer, const char *text)
 {
-    struct layer *layer = layer_new(file->name, NULL);
     struct error error;
-    int status = ini_read_text(file->name, file->text, layer_take_entry, layer, &error);
+    int status = ini_read_text(layer->name, text, layer_take_entry, layer, &error);
 
     assert(status == 0);
     (void)status;
     return layer;
+}
+
+/* Reads the [cpu] section alone, which comes first and is enough to choose among the files. */
+static struct layer *read_cpu_section(const struct builtin_file *file)
+{
+    struct layer *cpu = layer_new(file->name, NULL);
+    const char *rest = strstr(strstr(file->text, "[cpu]"), "\n[");
+
+    cpu->unread = rest;
+    return read_builtin(cpu,
+                        rest ? arena_strndup(&cpu->arena, file->text, (size_t)(rest - file->text))
+                             : file->text);
+}
+
+void catalog_load_cpu(const struct catalog *catalog, const struct layer *cpu)
+{
+    array_each (each, &catalog->cpus)
+        if (*each == cpu && cpu->unread)
+            read_builtin(*each, cpu->unread)->unread = NULL;
 }
 
 /* The catalog takes the layer, which holds the preset. */
@@ -89,9 +107,9 @@ struct catalog *catalog_open(void)
     struct catalog *catalog = xcalloc(1, sizeof *catalog);
 
     for (const struct builtin_file *file = builtin_metrics; file->name; file++)
-        *array_push(&catalog->metrics) = load_builtin(file);
+        *array_push(&catalog->metrics) = read_builtin(layer_new(file->name, NULL), file->text);
     for (const struct builtin_file *file = builtin_cpus; file->name; file++)
-        *array_push(&catalog->cpus) = load_builtin(file);
+        *array_push(&catalog->cpus) = read_cpu_section(file);
     array_each (each, &catalog->cpus) {
         struct layer *cpu = *each;
 
@@ -99,7 +117,8 @@ struct catalog *catalog_open(void)
             cpu->parent = catalog_cpu_named(catalog, *cpu->inherit ? cpu->inherit : GENERIC_CPU);
     }
     for (const struct builtin_file *file = builtin_presets; file->name; file++)
-        list_preset(catalog, preset_new(catalog, load_builtin(file)));
+        list_preset(catalog,
+                    preset_new(catalog, read_builtin(layer_new(file->name, NULL), file->text)));
     config_each_file("presets", catalog_add_file, catalog);
     return catalog;
 }
@@ -159,15 +178,23 @@ const char *catalog_cpu_name(const struct catalog *catalog, const struct machine
     return catalog_cpu_of(catalog, &machine->core_types[core_type])->name;
 }
 
-bool catalog_knows(const struct catalog *catalog, const char *name)
+static bool any_cpu_defines(const struct catalog *catalog, const char *name, bool as_formula_too)
 {
     array_each (cpu, &catalog->cpus) {
         const struct scope own = {.layers = {*cpu}, .count = 1};
 
-        if (scope_has_formula(&own, name) || scope_event(&own, name, &(size_t){0}))
+        if ((*cpu)->unread && strcasestr((*cpu)->unread, name))
+            catalog_load_cpu(catalog, *cpu);
+        if ((as_formula_too && scope_has_formula(&own, name)) ||
+            scope_event(&own, name, &(size_t){0}))
             return true;
     }
     return false;
+}
+
+bool catalog_knows(const struct catalog *catalog, const char *name)
+{
+    return any_cpu_defines(catalog, name, true);
 }
 
 bool catalog_metric_at(const struct catalog *catalog, const struct machine *machine, size_t index,
@@ -220,20 +247,14 @@ static int preset_by_name(struct catalog *catalog, const char *name, const struc
     return (*preset)->problem ? failure(error, EINVAL, "%s", (*preset)->problem) : 0;
 }
 
-/* Every metric that uses the event would take the formula in its place. */
+/* A formula named after an event would replace that event in every metric that uses it. */
 static int check_formula_labels(const struct catalog *catalog, const struct layer *layer,
                                 struct error *error)
 {
-    array_each (named, &layer->formulas) {
-        bool is_event = event_generic_name(named->name) != NULL;
-
-        array_each (cpu, &catalog->cpus)
-            is_event |= scope_event(&(struct scope){.layers = {*cpu}, .count = 1}, named->name,
-                                    &(size_t){0}) != NULL;
-        if (is_event)
+    array_each (named, &layer->formulas)
+        if (event_generic_name(named->name) || any_cpu_defines(catalog, named->name, false))
             return failure(error, EINVAL, "'%s' is an event; give the formula another label",
                            named->name);
-    }
     return 0;
 }
 

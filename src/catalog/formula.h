@@ -1,4 +1,7 @@
-/* Arithmetic over named counts, compiled once to postfix. The grammar is in hwtop-presets(5). */
+/*
+ * Arithmetic over named counts, in the grammar of hwtop-presets(5), compiled once to postfix. The
+ * planner substitutes formulas into each other until only events are left; value.c evaluates them.
+ */
 #pragma once
 
 #include <stdbool.h>

@@ -1,4 +1,8 @@
-/* One INI file of the catalog, or one command line: metrics, a CPU file or a preset. */
+/*
+ * A layer is one parsed INI file (metrics, a CPU file or a preset) or one command line's -e and -M.
+ * catalog.c reads them, and scope.c stacks them to look names up. All kinds share this one struct,
+ * so a preset can define whatever a CPU file can.
+ */
 #pragma once
 
 #include "catalog/formula.h"
@@ -85,7 +89,7 @@ struct match_rule {
     const char *vendor;
     struct range family, model, stepping;
     const char *pmu; /* or NULL */
-    int parts;
+    int parts;       /* how many of these the rule tests */
 };
 
 /* Strings are "" where the file has none. */
@@ -93,6 +97,7 @@ struct layer {
     const char *name;
     const char *path; /* as in struct origin */
     const char *title, *inherit, *pfm, *checked, *summary, *help;
+    const char *unread; /* the text of a CPU file that is yet to be parsed, or NULL */
     long order;
     const struct layer *parent; /* the CPU file it inherits from; the preset a selection adds to */
     ARRAY(struct named_formula) formulas;
@@ -123,5 +128,5 @@ int origin_blame(struct origin origin, struct error *error);
 int layer_take_match(struct layer *layer, const struct ini_entry *entry, struct error *error);
 int layer_take_counters(struct layer *layer, const struct ini_entry *entry, struct error *error);
 
-/* The parts of the best rule that matches this core type, or 0. */
+/* How many fields the most specific rule that matches this core type tests; 0 if none matches. */
 int layer_match(const struct layer *layer, const struct core_type *type);

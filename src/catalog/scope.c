@@ -19,6 +19,8 @@ struct scope scope_of(const struct catalog *catalog, const struct layer *cpu,
 
     add_with_parents(&scope, preset ? preset->layer : NULL);
     add_with_parents(&scope, cpu);
+    for (const struct layer *layer = cpu; layer; layer = layer->parent)
+        catalog_load_cpu(catalog, layer);
     array_each (layer, &catalog->metrics)
         add_with_parents(&scope, *layer);
     return scope;
@@ -80,7 +82,7 @@ bool scope_next_formula(const struct scope *scope, const char *name, struct form
     return false;
 }
 
-/* The nearest of each key, and the name as its first describer spelled it. */
+/* Finds the nearest value of each key. Returns the name as the catalog spells it. */
 static const char *gather(const struct scope *scope, const char *name,
                           struct property found[PROPERTY_COUNT])
 {
@@ -125,7 +127,7 @@ double scope_threshold(const struct scope *scope, const char *name)
     return found[PROPERTY_THRESHOLD].number;
 }
 
-/* A fixed counter is an offer and a mask a limit, so an event may have one of each. */
+/* An event may have both a fixed counter and a mask of general ones, from different rules. */
 struct constraint scope_constraint(const struct scope *scope, uint64_t code)
 {
     struct constraint constraint = {0};

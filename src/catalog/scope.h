@@ -1,4 +1,8 @@
-/* The layers in which one core type looks up names, nearest first. */
+/*
+ * A scope is the stack of layers in which one core type looks up a name: the preset, the CPU file
+ * and its ancestors, and last the portable metrics. The planner asks it for formulas and events.
+ * The nearest layer wins, but a formula that cannot be counted gives way to the next one.
+ */
 #pragma once
 
 #include "catalog/layer.h"
@@ -8,8 +12,8 @@
 typedef ARRAY(struct layer *) layer_list;
 
 struct catalog {
-    layer_list metrics;             /* the bottom of every scope */
-    layer_list cpus;                /* by name */
+    layer_list metrics;             /* the portable ones, last in every scope */
+    layer_list cpus;                /* by name; see catalog_load_cpu */
     layer_list others;              /* those of presets and selections */
     ARRAY(struct preset *) presets; /* in the picker's order */
 };
@@ -23,6 +27,9 @@ struct scope {
 const struct layer *catalog_cpu_named(const struct catalog *catalog,
                                       const char *name); /* or NULL */
 const struct layer *catalog_cpu_of(const struct catalog *catalog, const struct core_type *type);
+
+/* Until this reads the rest, a CPU file has only its [cpu] section. scope_of calls it. */
+void catalog_load_cpu(const struct catalog *catalog, const struct layer *cpu);
 
 /* Whether any CPU file at all has a formula or an event of this name. */
 bool catalog_knows(const struct catalog *catalog, const char *name);

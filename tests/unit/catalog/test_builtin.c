@@ -276,6 +276,8 @@ static int open_catalog(__attribute__((unused)) void **state)
 {
     setenv("XDG_CONFIG_HOME", "/nonexistent", true);
     catalog = catalog_open();
+    array_each (cpu, &catalog->cpus)
+        catalog_load_cpu(catalog, *cpu);
     return 0;
 }
 

@@ -323,8 +323,8 @@ static uint32_t mask_of_code(const struct layer *cpu, uint64_t code)
     return mask;
 }
 
-static bool demand_is_as_listed(const struct scope *scope, const struct listed_event *row,
-                                uint32_t all_counters)
+static bool constraint_is_as_listed(const struct scope *scope, const struct listed_event *row,
+                                    uint32_t all_counters)
 {
     struct constraint constraint = scope_constraint(scope, row->code);
     bool is_fixed = strncmp(row->counters, "fixed", strlen("fixed")) == 0;
@@ -354,7 +354,7 @@ TEST(counter_rules_agree_with_the_vendors_lists)
         array_each (row, &listed) {
             if (!lists_cpu(row, *cpu) || strstr(row->counters, "uncore"))
                 continue;
-            if (!demand_is_as_listed(&scope, row, all_counters))
+            if (!constraint_is_as_listed(&scope, row, all_counters))
                 fail_msg("%s: %s belongs on %s", row->cpu, row->name, row->counters);
             total++;
         }
