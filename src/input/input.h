@@ -11,7 +11,6 @@
 #include "hwtop/error.h"
 
 #define INPUT_MAX_LINE (16 << 20)
-#define INPUT_MAX_ROWS 65536 /* in one frame */
 
 /* A line to come back to. */
 struct position {

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#define MAX_ROWS 65536
 #define MAX_CELLS 4000000 /* rows times counters */
 
 /* One frame in the making. */
@@ -105,8 +106,8 @@ static int add_reading(struct frame_builder *builder, const struct reading *read
     count_add(&row_of(frame, reading)->counts[reading->counter], &count);
     builder->printed[reading->counter] = true;
     size_t rows = frame->rows[frame->whole].count;
-    if (rows > INPUT_MAX_ROWS || rows * frame->plan->counters.count > MAX_CELLS)
-        return failure(error, E2BIG, "more than %d rows, or %d rows times events", INPUT_MAX_ROWS,
+    if (rows > MAX_ROWS || rows * frame->plan->counters.count > MAX_CELLS)
+        return failure(error, E2BIG, "more than %d rows, or %d rows times events", MAX_ROWS,
                        MAX_CELLS);
     return status;
 }

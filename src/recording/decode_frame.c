@@ -1,14 +1,12 @@
 /* The inverse of encode_frame.c. Keys may come in any order, as jq may sort them. */
-#include "recording/decoder.h"
+#include "recording/format.h"
 
 #include <float.h>
 #include <limits.h>
 #include <string.h>
 
-#include "recording/format.h"
-#include "recording/scanner.h"
-
-#define MAX_ROW_CPUS (INT_MAX / (4 * INPUT_MAX_ROWS)) /* so that no sum of rows overflows */
+#include "recording/decoder.h"
+#include "recording/fields.h"
 
 /* Each of these two returns whether it covered every counter. */
 
@@ -50,58 +48,39 @@ static bool scan_times(struct scanner *scanner, struct count *counts, size_t cou
     return next == counters;
 }
 
-static void scan_row_detail(struct scanner *scanner, struct row *row, struct frame *frame)
-{
-    if (scan_key_is(scanner, "id"))
-        row->id = scan_text(scanner, &frame->arena);
-    else if (scan_key_is(scanner, "name"))
-        row->name = scan_text(scanner, &frame->arena);
-    else if (scan_key_is(scanner, "command"))
-        row->command = scan_text(scanner, &frame->arena);
-    else if (scan_key_is(scanner, "user"))
-        row->user = scan_text(scanner, &frame->arena);
-    else if (scan_key_is(scanner, "cgroup"))
-        row->cgroup = scan_text(scanner, &frame->arena);
-    else if (scan_key_is(scanner, "pid"))
-        row->pid = (pid_t)scan_integer(scanner, 0, INT_MAX);
-    else if (scan_key_is(scanner, "birth"))
-        row->birth = (uint64_t)scan_integer(scanner, 0, INT64_MAX);
-    else if (scan_key_is(scanner, "core_type"))
-        row->core_type =
-            (int)scan_integer(scanner, ANY_CORE_TYPE, frame->plan->machine->core_type_count - 1);
-    else if (scan_key_is(scanner, "cpus"))
-        row->cpus = (int)scan_integer(scanner, 0, MAX_ROW_CPUS);
-    else if (scan_key_is(scanner, "kernel_thread"))
-        row->kernel_thread = scan_flag(scanner);
-    else if (scan_key_is(scanner, "exited"))
-        row->exited = scan_flag(scanner);
-    else if (scan_key_is(scanner, "estimated"))
-        row->estimated = scan_flag(scanner);
-    else
-        scan_skip(scanner);
-}
-
-static void scan_row(struct scanner *scanner, struct frame *frame, enum row_kind kind)
+/* spare_cpus is how many more CPUs the frame's rows may claim before a sum of them overflows. */
+static void scan_row(struct scanner *scanner, struct frame *frame, enum row_kind kind,
+                     int *spare_cpus)
 {
     size_t counters = frame->plan->counters.count;
     struct count counts[PLAN_MAX_COUNTERS];
-    struct row draft = {
-        .kind = kind, .command = "", .user = "", .cgroup = "", .core_type = ANY_CORE_TYPE};
+    struct row draft = {.kind = kind};
     bool has_counts = false, has_times = false;
 
+    fields_reset(row_fields, &draft);
     for (size_t i = 0; scan_member(scanner, i); i++) {
         if (scan_key_is(scanner, "counts"))
             scan_require(scanner, has_counts = scan_counts(scanner, counts, counters), "counts");
         else if (scan_key_is(scanner, "times"))
             scan_require(scanner, has_times = scan_times(scanner, counts, counters), "times");
+        else if (scan_key_is(scanner, "id"))
+            draft.id = scan_text(scanner, &frame->arena);
+        else if (scan_key_is(scanner, "name"))
+            draft.name = scan_text(scanner, &frame->arena);
         else
-            scan_row_detail(scanner, &draft, frame);
+            fields_scan(row_fields, &draft, scanner, &frame->arena);
     }
     scan_require(scanner, has_counts, "counts");
     scan_require(scanner, has_times, "times");
     scan_require(scanner, draft.id != NULL, "id");
+    scan_require(scanner, draft.cpus >= 0 && draft.cpus <= *spare_cpus, "cpus");
+    scan_require(scanner,
+                 draft.core_type >= ANY_CORE_TYPE &&
+                     draft.core_type < frame->plan->machine->core_type_count,
+                 "core_type");
     if (scanner->failed)
         return;
+    *spare_cpus -= draft.cpus;
 
     struct row *row = frame_row(frame, kind, draft.id, draft.birth);
     draft.id = row->id;
@@ -111,7 +90,7 @@ static void scan_row(struct scanner *scanner, struct frame *frame, enum row_kind
     memcpy(row->counts, counts, counters * sizeof *counts);
 }
 
-static void scan_rows(struct scanner *scanner, struct frame *frame)
+static void scan_rows(struct scanner *scanner, struct frame *frame, int *spare_cpus)
 {
     for (size_t member = 0; scan_member(scanner, member); member++) {
         enum row_kind kind = decode_row_kind(scanner->key);
@@ -120,47 +99,38 @@ static void scan_rows(struct scanner *scanner, struct frame *frame)
             scan_skip(scanner);
             continue;
         }
-        for (size_t i = 0; scan_item(scanner, i); i++) {
-            scan_row(scanner, frame, kind);
-            if (frame->rows[kind].count > INPUT_MAX_ROWS)
-                scan_fail(scanner, "more than %d rows", INPUT_MAX_ROWS);
-        }
+        for (size_t i = 0; scan_item(scanner, i); i++)
+            scan_row(scanner, frame, kind, spare_cpus);
     }
 }
 
-static void scan_frame_member(struct scanner *scanner, struct frame *frame)
+static void scan_frame_member(struct scanner *scanner, struct frame *frame, int *spare_cpus)
 {
     if (scan_key_is(scanner, "time"))
-        frame->time = (uint64_t)scan_integer(scanner, 0, INT64_MAX);
-    else if (scan_key_is(scanner, "interval"))
-        frame->interval = (uint64_t)scan_integer(scanner, 0, INT64_MAX);
-    else if (scan_key_is(scanner, "timestamp"))
-        frame->timestamp = (uint64_t)scan_integer(scanner, 0, INT64_MAX);
-    else if (scan_key_is(scanner, "own_cpu"))
-        frame->own_cpu = scan_real(scanner);
-    else if (scan_key_is(scanner, "target"))
-        frame->target = scan_text(scanner, &frame->arena);
-    else if (scan_key_is(scanner, "ends_command"))
-        frame->ends_command = scan_flag(scanner);
+        frame->time = scan_unsigned(scanner);
     else if (scan_key_is(scanner, "whole"))
         frame->whole = decode_row_kind(scan_word(scanner));
     else if (scan_key_is(scanner, "rows"))
-        scan_rows(scanner, frame);
+        scan_rows(scanner, frame, spare_cpus);
     else if (scan_key_is(scanner, "notes"))
         for (size_t i = 0; scan_item(scanner, i); i++)
             frame_note(frame, "%s", scan_text(scanner, &frame->arena));
     else
-        scan_skip(scanner);
+        fields_scan(frame_fields, frame, scanner, &frame->arena);
 }
 
 int decode_frame(const char *line, struct plan *plan, struct frame **frame, struct error *error)
 {
     struct scanner scanner = {.at = line, .error = error};
     struct frame *decoded = frame_new(plan, ROW_KIND_COUNT);
+    int spare_cpus = INT_MAX / 2;
 
     for (size_t i = 0; scan_member(&scanner, i); i++)
-        scan_frame_member(&scanner, decoded);
-    scan_require(&scanner, decoded->whole <= ROW_TOTAL, "whole");
+        scan_frame_member(&scanner, decoded, &spare_cpus);
+    scan_require(&scanner,
+                 decoded->whole != ROW_KIND_COUNT && decoded->whole != ROW_PACKAGE &&
+                     decoded->whole != ROW_HOST,
+                 "whole");
 
     int status = scan_finish(&scanner);
     if (status < 0)

@@ -10,30 +10,22 @@
 #include <string.h>
 
 #include "base/print.h"
+#include "recording/fields.h"
 
-static void print_text(FILE *out, const char *key, const char *text, const char *usual)
+/* JSON has no NaN, and a reader takes no negative time. */
+static bool is_time(float seconds)
 {
-    if (strcmp(text, usual) != 0) {
-        fprintf(out, ",\"%s\":", key);
-        print_json_string(out, text);
-    }
+    return seconds >= 0 && seconds <= RECORDING_MAX_SECONDS;
 }
 
-static void print_member(FILE *out, const char *key, int64_t number, int64_t usual)
+static bool has_times(const struct count *count)
 {
-    if (number != usual)
-        fprintf(out, ",\"%s\":%" PRId64, key, number);
-}
-
-static void print_flag(FILE *out, const char *key, bool flag)
-{
-    if (flag)
-        fprintf(out, ",\"%s\":true", key);
+    return is_time(count->enabled) && is_time(count->running) && is_time(count->blind);
 }
 
 static void print_count(FILE *out, const struct count *count)
 {
-    if (count->missing || !isfinite(count->value))
+    if (count->missing || !isfinite(count->value) || !has_times(count))
         print_json_string(out, missing_name(count->missing ? count->missing : MISSING_IMPLAUSIBLE));
     else
         print_real(out, count->value, DBL_DECIMAL_DIG);
@@ -47,7 +39,7 @@ static bool same_times(const struct count *a, const struct count *b)
 static void print_seconds(FILE *out, float seconds)
 {
     fputc(',', out);
-    print_real(out, seconds, FLT_DECIMAL_DIG);
+    print_real(out, is_time(seconds) ? seconds : 0, FLT_DECIMAL_DIG);
 }
 
 /* The counters of a group share their times, so these are written once for each run of them. */
@@ -73,17 +65,11 @@ static void print_row(FILE *out, const struct row *row, size_t counters)
 {
     fputs("{\"id\":", out);
     print_json_string(out, row->id);
-    print_text(out, "name", row->name, row->id);
-    print_text(out, "command", row->command, "");
-    print_text(out, "user", row->user, "");
-    print_text(out, "cgroup", row->cgroup, "");
-    print_member(out, "pid", row->pid, 0);
-    print_member(out, "birth", (int64_t)row->birth, 0);
-    print_member(out, "core_type", row->core_type, ANY_CORE_TYPE);
-    print_member(out, "cpus", row->cpus, 0);
-    print_flag(out, "kernel_thread", row->kernel_thread);
-    print_flag(out, "exited", row->exited);
-    print_flag(out, "estimated", row->estimated);
+    if (strcmp(row->name, row->id) != 0) {
+        fputs(",\"name\":", out);
+        print_json_string(out, row->name);
+    }
+    fields_print(row_fields, row, out);
     fputs(",\"counts\":[", out);
     for (size_t i = 0; i < counters; i++) {
         fputs(i ? "," : "", out);
@@ -116,12 +102,7 @@ static void print_rows(FILE *out, const struct frame *frame)
 void encode_frame(FILE *out, const struct frame *frame)
 {
     fprintf(out, RECORDING_FRAME_START "%" PRIu64, frame->time);
-    print_member(out, "interval", (int64_t)frame->interval, 0);
-    print_member(out, "timestamp", (int64_t)frame->timestamp, 0);
-    if (frame->own_cpu >= 0 && isfinite(frame->own_cpu))
-        fprintf(out, ",\"own_cpu\":%.17g", frame->own_cpu);
-    print_text(out, "target", frame->target, "");
-    print_flag(out, "ends_command", frame->ends_command);
+    fields_print(frame_fields, frame, out);
     fprintf(out, ",\"whole\":\"%s\",\"notes\":[", row_kind_name(frame->whole));
     for (size_t i = 0; i < frame->notes.count; i++) {
         fputs(i ? "," : "", out);

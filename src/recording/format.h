@@ -12,6 +12,8 @@
 
 #define RECORDING_TYPE "hwtop-recording"
 #define RECORDING_VERSION 1
+#define RECORDING_MAX_TIME INT64_MAX /* of a frame, in nanoseconds */
+#define RECORDING_MAX_SECONDS 1e30F  /* of a count's times */
 
 /* How the recorder starts a frame, so that an index can read its time without parsing the rest. */
 #define RECORDING_FRAME_START "{\"type\":\"frame\",\"time\":"
@@ -32,6 +34,15 @@ void encode_frame(FILE *out, const struct frame *frame);
 /* Their inverses. Nothing in the file is trusted, and both fail with -EBADMSG. */
 int decode_header(json_t *header, struct plan **plan, struct error *error);
 int decode_frame(const char *line, struct plan *plan, struct frame **frame, struct error *error);
+
+/*
+ * Keeps this share of the tasks, cgroups and the like in a shallow copy of a frame, and sums the
+ * least active into the unattributed row. What the copy gains belongs to the arena.
+ */
+void trim_frame(struct frame *copy, double share, struct arena *arena);
+
+/* Fails as a replay of this header line would. */
+int recording_check_header(const char *text, struct error *error);
 
 bool recording_starts_with(const char *line);
 struct reader *recording_reader_new(void);

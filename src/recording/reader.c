@@ -64,7 +64,7 @@ static bool recognize(const struct recording *recording, struct line *line)
     if (strncmp(line->text, RECORDING_FRAME_START, start) == 0) {
         line->type = LINE_FRAME;
         line->time = strtoull(line->text + start, &end, 10);
-        return *end == ',' && line->time <= INT64_MAX;
+        return *end == ',' && line->time <= RECORDING_MAX_TIME;
     }
     line->type =
         recording->header && strcmp(line->text, recording->header) == 0 ? LINE_HEADER : LINE_OTHER;
@@ -84,17 +84,30 @@ static int examine(struct recording *recording, struct line *line, struct error 
                          : strcmp(type, "frame") == 0      ? LINE_FRAME
                                                            : LINE_OTHER;
         } else if (scan_key_is(&scanner, "time")) {
-            line->time = (uint64_t)scan_integer(&scanner, 0, INT64_MAX);
+            line->time = scan_unsigned(&scanner);
         } else {
             scan_skip(&scanner);
         }
     }
+    scan_require(&scanner, line->time <= RECORDING_MAX_TIME, "time");
     if (line->type == LINE_HEADER && scanner.passed > MAX_HEADER_VALUES)
         scan_fail(&scanner, "the header has more than %d values", MAX_HEADER_VALUES);
 
     int status = scan_finish(&scanner);
     return status == 0 && line->type == LINE_HEADER ? use_header(recording, line->text, error)
                                                     : status;
+}
+
+int recording_check_header(const char *text, struct error *error)
+{
+    struct recording recording = {0};
+    int status = examine(&recording, &(struct line){.text = text}, error);
+
+    if (status == 0 && !recording.plan)
+        status = failure(error, EBADMSG, "the line is no header");
+    plan_unref(recording.plan);
+    free(recording.header);
+    return status;
 }
 
 static int follow_time(struct recording *recording, uint64_t time, struct error *error)

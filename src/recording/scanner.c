@@ -1,15 +1,16 @@
 #include "recording/scanner.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <jansson.h>
+#include <limits.h>
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
 
 #include "hwtop/text.h"
 
-#define EXACT_DIGITS 15   /* a double holds any number of so many */
-#define INTEGER_DIGITS 19 /* and uint64_t of so many */
+#define EXACT_DIGITS 15 /* a double holds any number of so many */
 
 static char peek(struct scanner *scanner)
 {
@@ -180,21 +181,28 @@ double scan_real(struct scanner *scanner)
     return scanner->failed ? 0 : number;
 }
 
-/* jq may rewrite a large one as a real. */
-int64_t scan_integer(struct scanner *scanner, int64_t min, int64_t max)
+int scan_int(struct scanner *scanner)
 {
-    uint64_t digits = 0;
+    double number = scan_real(scanner);
 
-    peek(scanner);
-    const char *start = scanner->at, *end = add_digits(start, &digits);
-    double real = scan_real(scanner);
-    bool valid = real == trunc(real) && fabs(real) < 0x1p63;
-    int64_t number = !valid                                                ? 0
-                     : scanner->at == end && end - start <= INTEGER_DIGITS ? (int64_t)digits
-                                                                           : (int64_t)real;
+    scan_require(scanner, number == trunc(number) && number >= INT_MIN && number <= INT_MAX,
+                 scanner->key);
+    return scanner->failed ? 0 : (int)number;
+}
 
-    scan_require(scanner, valid && number >= min && number <= max, scanner->key);
-    return scanner->failed ? min : number;
+uint64_t scan_unsigned(struct scanner *scanner)
+{
+    char *end = NULL;
+
+    errno = 0;
+    uint64_t exact = isdigit((unsigned char)peek(scanner)) ? strtoull(scanner->at, &end, 10) : 0;
+    if (end && errno == 0 && !(*end && strchr(".eE", *end))) {
+        scanner->at = end;
+        return exact;
+    }
+    double real = scan_real(scanner); /* jq may rewrite a large number as a real. */
+    scan_require(scanner, real == trunc(real) && real >= 0 && real < 0x1p64, scanner->key);
+    return scanner->failed ? 0 : (uint64_t)real;
 }
 
 static void skip_within(struct scanner *scanner, int depth)

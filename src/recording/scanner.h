@@ -45,7 +45,8 @@ const char *scan_text(struct scanner *scanner, struct arena *arena); /* safe to 
 const char *scan_word(struct scanner *scanner); /* cut to fit, and valid until the next one */
 bool scan_flag(struct scanner *scanner);
 double scan_real(struct scanner *scanner);
-int64_t scan_integer(struct scanner *scanner, int64_t min, int64_t max);
+int scan_int(struct scanner *scanner);
+uint64_t scan_unsigned(struct scanner *scanner);
 void scan_skip(struct scanner *scanner);
 
 /* Checks that nothing follows. Returns 0, or -EBADMSG after any mistake. */

@@ -12,6 +12,7 @@
 /* A seek inflates one member at most, and each member repeats the header. */
 #define MEMBER_MAX_FRAMES 100
 #define MEMBER_MAX_BYTES (4 << 20)
+#define MAX_TRIMS 8
 
 struct recorder {
     char *path;
@@ -22,6 +23,7 @@ struct recorder {
     struct plan *plan; /* as the member's header states it */
     size_t cpu_count;  /* likewise: a machine grows when a CPU comes online */
     size_t member_frames, member_bytes;
+    uint64_t time; /* of the last frame */
 };
 
 static int open_file(struct recorder *recorder, bool force, struct error *error)
@@ -84,30 +86,56 @@ static bool start_stream(struct recorder *recorder)
     return recorder->gzip != NULL;
 }
 
-/* Writes a header line for the frame's plan, or the frame's own line. */
-static int write_line(struct recorder *recorder, const struct frame *frame, bool header,
-                      struct error *error)
+struct line {
+    char *text;
+    size_t length;
+};
+
+/* The header line for the frame's plan, or the frame's own line. The caller frees its text. */
+static struct line encode_line(const struct frame *frame, bool header)
 {
-    char *line = NULL;
-    size_t length = 0;
-    int status = 0;
-    FILE *out = xopen_memstream(&line, &length);
+    struct line line = {0};
+    FILE *out = xopen_memstream(&line.text, &line.length);
 
     if (header)
         encode_header(out, frame->plan);
     else
         encode_frame(out, frame);
     fflush(out);
-    fprintf(out, RECORDING_CHECKSUM "%lu}\n", crc32_z(0, (const Bytef *)line, length));
+    fprintf(out, RECORDING_CHECKSUM "%lu}", crc32_z(0, (const Bytef *)line.text, line.length));
     fclose(out);
-    recorder->member_bytes += length;
-    if (length > INPUT_MAX_LINE)
-        status = failure(error, E2BIG, "a frame is too large to record (over %d MiB); count less",
-                         INPUT_MAX_LINE >> 20);
-    else if (gzfwrite(line, length, 1, recorder->gzip) != 1)
-        status = write_failure(recorder, error);
-    free(line);
-    return status;
+    return line;
+}
+
+/* Rows differ in length, so the first guess at how many will fit may be too high. */
+static struct line encode_frame_to_fit(const struct frame *frame)
+{
+    struct line line = encode_line(frame, false);
+    double share = 1;
+
+    for (int tries = 0; line.length > INPUT_MAX_LINE && tries < MAX_TRIMS; tries++) {
+        struct frame copy = *frame;
+        struct arena arena = {0};
+
+        share *= 0.9 * INPUT_MAX_LINE / (double)line.length;
+        trim_frame(&copy, share, &arena);
+        free(line.text);
+        line = encode_line(&copy, false);
+        arena_free(&arena);
+    }
+    return line;
+}
+
+static int write_line(struct recorder *recorder, struct line line, struct error *error)
+{
+    if (line.length > INPUT_MAX_LINE)
+        return failure(error, E2BIG, "a frame is too large to record (over %d MiB); count less",
+                       INPUT_MAX_LINE >> 20);
+    recorder->member_bytes += line.length;
+    if (gzfwrite(line.text, line.length, 1, recorder->gzip) != 1 ||
+        gzputc(recorder->gzip, '\n') < 0)
+        return write_failure(recorder, error);
+    return 0;
 }
 
 static bool fits_member(const struct recorder *recorder, const struct plan *plan)
@@ -116,23 +144,38 @@ static bool fits_member(const struct recorder *recorder, const struct plan *plan
            recorder->member_frames < MEMBER_MAX_FRAMES && recorder->member_bytes < MEMBER_MAX_BYTES;
 }
 
+/* A new header is read back first, so that no file is left that a replay would refuse. */
 static int start_member(struct recorder *recorder, const struct frame *frame, struct error *error)
 {
-    if (recorder->gzip ? gzflush(recorder->gzip, Z_FINISH) != Z_OK : !start_stream(recorder))
-        return write_failure(recorder, error);
-    plan_unref(recorder->plan);
-    recorder->plan = plan_ref(frame->plan);
-    recorder->cpu_count = frame->plan->machine->cpus.count;
-    recorder->member_frames = recorder->member_bytes = 0;
-    return write_line(recorder, frame, true, error);
+    struct line header = encode_line(frame, true);
+    int status = 0;
+
+    if (frame->plan != recorder->plan && recording_check_header(header.text, error) < 0)
+        status = failure(error, EINVAL, "these columns cannot be recorded: %s", error->message);
+    else if (recorder->gzip ? gzflush(recorder->gzip, Z_FINISH) != Z_OK : !start_stream(recorder))
+        status = write_failure(recorder, error);
+    if (status == 0) {
+        plan_unref(recorder->plan);
+        recorder->plan = plan_ref(frame->plan);
+        recorder->cpu_count = frame->plan->machine->cpus.count;
+        recorder->member_frames = recorder->member_bytes = 0;
+        status = write_line(recorder, header, error);
+    }
+    free(header.text);
+    return status;
 }
 
 int recorder_write(struct recorder *recorder, const struct frame *frame, struct error *error)
 {
-    int status = fits_member(recorder, frame->plan) ? 0 : start_member(recorder, frame, error);
+    if (frame->time < recorder->time || frame->time > RECORDING_MAX_TIME)
+        return failure(error, EINVAL, "cannot record a frame that is out of order");
+    recorder->time = frame->time;
 
+    struct line line = encode_frame_to_fit(frame);
+    int status = fits_member(recorder, frame->plan) ? 0 : start_member(recorder, frame, error);
     if (status == 0)
-        status = write_line(recorder, frame, false, error);
+        status = write_line(recorder, line, error);
+    free(line.text);
     if (status == 0 && gzflush(recorder->gzip, Z_SYNC_FLUSH) != Z_OK)
         status = write_failure(recorder, error);
     recorder->member_frames++;
