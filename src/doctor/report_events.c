@@ -13,6 +13,21 @@ struct finding {
     const char *note;
 };
 
+#define NAMED(code) [code] = #code
+
+/* The errors of perf_event_open. strerrorname_np would do, but it needs glibc 2.32. */
+static const char *errno_name(int code)
+{
+    static const char *const names[] = {
+        NAMED(E2BIG),  NAMED(EACCES),  NAMED(EAGAIN), NAMED(EBADF),      NAMED(EBUSY),
+        NAMED(EFAULT), NAMED(EINTR),   NAMED(EINVAL), NAMED(EIO),        NAMED(EMFILE),
+        NAMED(ENFILE), NAMED(ENODATA), NAMED(ENODEV), NAMED(ENOENT),     NAMED(ENOMEM),
+        NAMED(ENOSPC), NAMED(ENOSYS),  NAMED(ENXIO),  NAMED(EOPNOTSUPP), NAMED(EOVERFLOW),
+        NAMED(EPERM),  NAMED(ESRCH)};
+
+    return (size_t)code < LENGTH(names) && names[code] ? names[code] : strerror(code);
+}
+
 static const char *kind_of(const struct generic_event *generic)
 {
     return generic->type == PERF_TYPE_HARDWARE   ? "hardware"
@@ -78,7 +93,7 @@ json_t *report_events(const struct machine *machine)
                 json_pack("{ss ss ss ss ss? ss?}", "name", generic->name, "kind", kind_of(generic),
                           "pmu", is_software ? "software" : machine->core_types[type].name,
                           "status", finding.status, "errno",
-                          finding.refusal ? strerrorname_np(finding.refusal) : NULL, "note",
+                          finding.refusal ? errno_name(finding.refusal) : NULL, "note",
                           finding.note));
         }
     }
