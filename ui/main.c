@@ -67,6 +67,8 @@ static int watch(struct options *options)
     if (status < 0 || (status = batch_open(&batch, options, &error)) < 0)
         return exit_status_of(status, &error);
     status = session_open(&session, options, &error);
+    if (*session.bad_setting.message)
+        settings.problem = session.bad_setting;
     int exit_status =
         status < 0 ? exit_status_of(status, &error) : run(&session, &batch, &settings);
     if (session.command_status)

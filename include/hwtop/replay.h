@@ -17,5 +17,6 @@ struct replay_request {
 struct timeline {
     uint64_t first, last;
     size_t frames;
-    bool seekable; /* a stream is not */
+    bool seekable;      /* a stream is not */
+    const char *damage; /* what ended the file early, once that point was reached; else NULL */
 };

@@ -20,8 +20,9 @@ struct replay {
     struct replay_request request;
     struct catalog *catalog;
     struct reader *reader;
-    struct frame *next; /* read, and not yet given */
-    bool ended;         /* nothing follows it */
+    struct frame *next;  /* read, and not yet given */
+    bool ended;          /* nothing follows it */
+    struct error damage; /* why, if the file does not end there; else "" */
 
     const struct preset *preset; /* NULL to show the file's own columns */
     struct plan *read, *shown;   /* the latest frame's plan as it was read, and for the preset */
@@ -142,9 +143,8 @@ static int deliver_next(struct replay *replay, struct frame **frame, struct erro
     replay->started = true;
     replay->next = NULL;
 
-    struct error damage;
-    if (seekable && read_ahead(replay, &damage) < 0)
-        frame_note(given, "%s; the replay ends here", damage.message);
+    if (seekable && read_ahead(replay, &replay->damage) < 0)
+        frame_note(given, "%s; the replay ends here", replay->damage.message);
     *frame = given;
     return SOURCE_FRAME;
 }
@@ -171,7 +171,10 @@ static int next_frame(struct source *source, struct pollfd *watched, size_t watc
 
 static void describe_timeline(const struct source *source, struct timeline *timeline)
 {
-    *timeline = ((const struct replay *)source)->reader->timeline;
+    const struct replay *replay = (const struct replay *)source;
+
+    *timeline = replay->reader->timeline;
+    timeline->damage = *replay->damage.message ? replay->damage.message : NULL;
 }
 
 static void set_speed(struct source *source, double speed)

@@ -11,11 +11,10 @@ int held_output_open(struct held_output *held, int command_fds[3], struct error 
 {
     int ends[2];
 
-    if (!(held->spool = tmpfile()) || fcntl(fileno(held->spool), F_SETFD, FD_CLOEXEC) != 0 ||
-        (held->ends[0] = open("/dev/null", O_RDONLY | O_CLOEXEC)) < 0 ||
+    if ((held->ends[0] = open("/dev/null", O_RDONLY | O_CLOEXEC)) < 0 ||
         pipe2(ends, O_CLOEXEC) != 0)
-        return failure(error, EIO, "cannot keep the command's output in /tmp: %s; add -b",
-                       strerror(errno));
+        return failure(error, EIO, "cannot hold the command's output: %s; add -b", strerror(errno));
+    held->ring = xcalloc(HELD_OUTPUT_MAX, 1); /* its pages cost nothing until they are used */
     held->pipe = ends[0];
     held->ends[1] = ends[1];
     fcntl(held->pipe, F_SETFL, O_NONBLOCK);
@@ -27,33 +26,37 @@ int held_output_open(struct held_output *held, int command_fds[3], struct error 
 
 void held_output_serve(struct held_output *held)
 {
-    static char bytes[PIPE_BYTES];
-    ssize_t size = read(held->pipe, bytes, sizeof bytes);
-    FILE *file = held->spool ? held->spool : stdout;
+    static char passing[PIPE_BYTES];
+    size_t end = held->bytes % HELD_OUTPUT_MAX;
+    ssize_t size = held->ring ? read(held->pipe, held->ring + end, HELD_OUTPUT_MAX - end)
+                              : read(held->pipe, passing, sizeof passing);
 
     if (size <= 0)
         return;
     held->bytes += (size_t)size;
-    if (fwrite(bytes, (size_t)size, 1, file) != 1 || fflush(file) != 0)
-        held->lost = errno;
+    if (!held->ring) {
+        fwrite(passing, 1, (size_t)size, stdout);
+        fflush(stdout);
+    }
 }
 
-int held_output_release(struct held_output *held, struct error *error)
+void held_output_release(struct held_output *held)
 {
-    char bytes[BUFSIZ];
+    size_t end = held->bytes % HELD_OUTPUT_MAX;
 
-    if (!held->spool)
-        return 0;
-    rewind(held->spool);
-    for (size_t size; (size = fread(bytes, 1, sizeof bytes, held->spool)) > 0;)
-        fwrite(bytes, 1, size, stdout);
+    if (!held->ring)
+        return;
+    if (held->bytes >= HELD_OUTPUT_MAX)
+        fwrite(held->ring + end, 1, HELD_OUTPUT_MAX - end, stdout);
+    fwrite(held->ring, 1, end, stdout);
     fflush(stdout);
-    fclose(held->spool);
-    held->spool = NULL;
-    if (held->lost)
-        return failure(error, EIO, "some of the command's output could not be kept in /tmp: %s",
-                       strerror(held->lost));
-    return 0;
+    if (held->bytes > HELD_OUTPUT_MAX)
+        fprintf(stderr,
+                "\nhwtop: the command's output was cut to its last %zu MiB, dropping %zu bytes; to "
+                "keep it all, redirect it or add -b\n",
+                HELD_OUTPUT_MAX >> 20, held->bytes - HELD_OUTPUT_MAX);
+    free(held->ring);
+    held->ring = NULL;
 }
 
 void held_output_close(struct held_output *held)
@@ -63,7 +66,6 @@ void held_output_close(struct held_output *held)
     for (size_t i = 0; i < LENGTH(fds); i++)
         if (fds[i] >= 0)
             close(fds[i]);
-    if (held->spool)
-        fclose(held->spool);
+    free(held->ring);
     *held = HELD_OUTPUT_NONE;
 }

@@ -1,19 +1,18 @@
 /*
- * What a launched command writes to the terminal while the dashboard is on it. The command gets a
- * pipe rather than the file behind it, which "> /dev/stderr" in a script would truncate.
+ * Holds what a launched command writes to the terminal while the dashboard is on it. The session
+ * prints it once the screen has closed. Only the newest HELD_OUTPUT_MAX bytes are kept, in memory.
  */
 #pragma once
 
-#include <stdio.h>
-
 #include "hwtop/error.h"
+
+#define HELD_OUTPUT_MAX ((size_t)16 << 20)
 
 struct held_output {
     int pipe;     /* watch it for input; -1 when there is none */
     int ends[2];  /* the command's stdin and its end of the pipe */
-    FILE *spool;  /* NULL once released */
+    char *ring;   /* NULL once released */
     size_t bytes; /* taken so far */
-    int lost;     /* the errno of a write to the spool that failed, or 0 */
 };
 
 #define HELD_OUTPUT_NONE ((struct held_output){.pipe = -1, .ends = {-1, -1}})
@@ -21,10 +20,10 @@ struct held_output {
 /* Replaces those of a command's three descriptors that are terminals. */
 int held_output_open(struct held_output *held, int command_fds[3], struct error *error);
 
-/* Takes what is in the pipe: into the spool or, once released, to stdout. */
+/* Takes what is in the pipe: into the ring or, once released, to stdout. */
 void held_output_serve(struct held_output *held);
 
-/* Prints all that was held. Fails if some of it could not be kept. */
-int held_output_release(struct held_output *held, struct error *error);
+/* Prints what was held, and then says on stderr how much was dropped, if any was. */
+void held_output_release(struct held_output *held);
 
 void held_output_close(struct held_output *held);

@@ -55,6 +55,10 @@ static int load_baseline(struct session *session, struct error *error)
             frame_unref(frame);
         }
     }
+    struct timeline timeline;
+    if (event >= 0 && source_timeline(source, &timeline) && timeline.damage)
+        error_set(&session->baseline_damage,
+                  "the baseline is damaged, and used only up to there: %s", timeline.damage);
     source_close(source);
     return event < 0 ? failure(error, -event, "--baseline: %s", error->message) : 0;
 }
@@ -86,6 +90,9 @@ static int prepare_live(struct session *session, struct live_request *request, s
         session->selection = saved;
         return 0;
     }
+    if (saved.preset)
+        error_set(&session->bad_setting, "Using the default preset: settings.ini: %s",
+                  error->message);
     return catalog_select(session->catalog, session->machine, &session->selection, &request->preset,
                           error);
 }

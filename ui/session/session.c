@@ -32,7 +32,7 @@ static void take_signal(struct session *session)
 }
 
 /* Frames that a seek brings back have been recorded and summed already. */
-static int keep_frame(struct session *session, const struct frame *frame, struct error *error)
+static int keep_frame(struct session *session, struct frame *frame, struct error *error)
 {
     const struct options *options = session->options;
     bool is_new = !session->revisiting || frame->time > session->latest;
@@ -42,9 +42,12 @@ static int keep_frame(struct session *session, const struct frame *frame, struct
     session->revisiting = false;
     session->latest = frame->time;
     session->done |= ++session->frames == options->iterations;
+    int status = session->recorder ? recorder_write(session->recorder, frame, error) : 0;
+    if (*session->baseline_damage.message) /* it concerns this run, and not the recording */
+        frame_note(frame, "%s", session->baseline_damage.message);
     if (options->summary || options->target.command)
         frame_accumulate(&session->summary, frame);
-    return session->recorder ? recorder_write(session->recorder, frame, error) : 0;
+    return status;
 }
 
 /* One wait on the source, which also serves the session's own descriptors. */
@@ -162,10 +165,10 @@ static int wait_for_command(struct session *session, struct error *error)
 
 int session_finish(struct session *session, struct error *error)
 {
-    int status = held_output_release(&session->held, error);
+    held_output_release(&session->held);
     int waited = session->target.command ? wait_for_command(session, error) : 0;
     int closed = recorder_close(session->recorder, error);
 
     session->recorder = NULL;
-    return closed ? closed : waited ? waited : status;
+    return closed ? closed : waited;
 }

@@ -26,6 +26,8 @@ struct session {
     struct baseline *baseline;  /* --baseline, or NULL */
     struct selection selection; /* the one in force; all NULL for the default */
 
+    struct error bad_setting; /* why the saved preset is not in force; or "" */
+
     struct frame *summary; /* the run so far, with --summary or a command; else NULL */
     int command_status;    /* once finished; 127 or 126 when the command could not start */
 
@@ -34,6 +36,7 @@ struct session {
     struct arena arena; /* owns the selection */
     struct recorder *recorder;
     struct held_output held;
+    struct error baseline_damage; /* or "" */
     long frames;
     int signal;      /* one that the command has yet to be sent */
     uint64_t latest; /* the time of the newest frame so far */
