@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "event/forms.h"
+#include "event/lookup.h"
 #include "hwtop/text.h"
 
 static void add_with_parents(struct scope *scope, const struct layer *layer)

@@ -8,7 +8,7 @@
 
 #include "catalog/scope.h"
 #include "event/figure.h"
-#include "event/forms.h"
+#include "event/lookup.h"
 #include "hwtop/text.h"
 #include "machine/pmu.h"
 #include "os/kernel_file.h"

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "event/forms.h"
+#include "event/lookup.h"
 #include "machine/pmu.h"
 #include "probe/probe.h"
 

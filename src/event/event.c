@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "event/figure.h"
-#include "event/forms.h"
+#include "event/lookup.h"
 #include "hwtop/text.h"
 #include "machine/identity.h"
 #include "machine/pmu.h"

@@ -1,4 +1,4 @@
-#include "event/forms.h"
+#include "event/lookup.h"
 
 #include <ctype.h>
 #include <linux/perf_event.h>

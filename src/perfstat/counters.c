@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "event/event.h"
-#include "event/label.h"
+#include "event/spec.h"
 
 #define HASH_STEP UINT64_C(0x9e3779b97f4a7c15)
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "perfstat/block.h"
-#include "plan/adopt.h"
+#include "plan/import.h"
 
 /* An event that perf prints twice for a row is two counters. */
 struct capture_counter {

@@ -5,7 +5,7 @@
 
 #include "catalog/formula.h"
 #include "event/figure.h"
-#include "event/label.h"
+#include "event/spec.h"
 #include "hwtop/text.h"
 
 static const char *core_type_label(const char *pmu)

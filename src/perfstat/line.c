@@ -9,7 +9,7 @@
 #include <time.h>
 
 #include "event/event.h"
-#include "event/label.h"
+#include "event/spec.h"
 #include "hwtop/text.h"
 
 #define HEADER_WORDS "Performance counter stats for "

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "event/figure.h"
-#include "plan/adopt.h"
+#include "plan/import.h"
 
 #define ALL_ROWS ((1U << ROW_KIND_COUNT) - 1)
 

@@ -1,7 +1,7 @@
 /* The steps that live and adopted plans share: from items to columns. */
 #pragma once
 
-#include "plan/bind.h"
+#include "plan/choose_formula.h"
 
 #include "hwtop/plan.h"
 

@@ -1,5 +1,5 @@
 /* Which CPU file a capture belongs to. */
-#include "plan/adopt.h"
+#include "plan/import.h"
 
 #include <ctype.h>
 #include <errno.h>

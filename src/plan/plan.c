@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "plan/adopt.h"
+#include "plan/import.h"
 
 struct plan *plan_new(struct machine *machine, const char *preset)
 {

@@ -4,7 +4,7 @@
 #include <linux/perf_event.h>
 
 #include "event/figure.h"
-#include "event/label.h"
+#include "event/spec.h"
 
 /* A code tells what a counter counts under any label. A capture's counters have no encoding. */
 static const char *event_of(const struct counter *counter, bool user_only, struct arena *arena)

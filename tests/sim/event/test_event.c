@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "event/figure.h"
-#include "event/forms.h"
+#include "event/lookup.h"
 #include "hwtop/frame.h"
 #include "hwtop/text.h"
 #include "machine/pmu.h"

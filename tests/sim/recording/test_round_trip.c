@@ -9,7 +9,7 @@
 
 #include "hwtop/recorder.h"
 #include "hwtop/source.h"
-#include "plan/adopt.h"
+#include "plan/import.h"
 #include "recording/fields.h"
 
 #define PICK(seed, choices) (choices)[random_below(seed, LENGTH(choices))]

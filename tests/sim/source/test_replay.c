@@ -10,7 +10,7 @@
 #include "hwtop/source.h"
 #include "hwtop/value.h"
 #include "os/os.h"
-#include "plan/adopt.h"
+#include "plan/import.h"
 
 #define THREADS 8
 

@@ -1,11 +1,11 @@
-#include "event/forms.h"
+#include "event/lookup.h"
 
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "event/libpfm.h"
+#include "event/libpfm_load.h"
 
 #define ALL_MODES (PFM_PLM0 | PFM_PLM3 | PFM_PLMH)
 

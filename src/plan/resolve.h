@@ -3,7 +3,7 @@
 
 #include "event/event.h"
 #include "hwtop/plan.h"
-#include "plan/bind.h"
+#include "plan/choose_formula.h"
 
 struct stocked_event {
     const char *name;

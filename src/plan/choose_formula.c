@@ -1,4 +1,4 @@
-#include "plan/bind.h"
+#include "plan/choose_formula.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "event/libpfm.h"
+#include "event/libpfm_load.h"
 
 #include <dlfcn.h>
 #include <stdbool.h>

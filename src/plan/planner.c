@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <string.h>
 
-#include "plan/adopt.h"
 #include "plan/columns.h"
+#include "plan/import.h"
 #include "plan/pack.h"
-#include "plan/stock.h"
+#include "plan/resolve.h"
 
 #define FIGURES_PMU "proc"
 

@@ -1,4 +1,4 @@
-#include "plan/stock.h"
+#include "plan/resolve.h"
 
 #include <errno.h>
 #include <string.h>

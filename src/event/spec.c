@@ -1,4 +1,4 @@
-#include "event/label.h"
+#include "event/spec.h"
 
 #include <fnmatch.h>
 #include <stdio.h>

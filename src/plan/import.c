@@ -1,5 +1,5 @@
 /* Binds formulas to counters that somebody else chose. */
-#include "plan/adopt.h"
+#include "plan/import.h"
 
 #include <errno.h>
 #include <string.h>
