@@ -15,8 +15,8 @@
 #define INTEL_HIGH_UMASK UINT64_C(0xff0000000000)
 #define ARM_IMPLEMENTER_APPLE 0x61
 
-/* perf's p asks for precise samples, which makes no difference to a count. */
-#define MODIFIERS "ukhHGp"
+/* Those of perf's modifiers that hwtop takes. p asks for precise samples, and changes no count. */
+#define COUNTING_MODIFIERS "ukhHGp"
 
 bool event_raw_code(const char *name, bool x86, uint64_t *code)
 {
@@ -31,7 +31,7 @@ bool event_raw_code(const char *name, bool x86, uint64_t *code)
     return true;
 }
 
-int event_bind(const struct event_query *query, const struct pmu *pmu)
+int event_set_pmu(const struct event_query *query, const struct pmu *pmu)
 {
     if (!pmu)
         return failure(query->error, EOPNOTSUPP, "this machine exposes no PMU");
@@ -53,20 +53,9 @@ int event_encode_name(const struct event_query *query, const char *name)
     if (generic)
         return generic_event_encode(query, generic);
     if (event_raw_code(name, false, &query->event->encoding.config))
-        return event_bind(query, query->core_type->pmu);
+        return event_set_pmu(query, query->core_type->pmu);
     int status = sysfs_encode_name(query, name);
     return status == -ENOENT ? libpfm_encode(query, name) : status;
-}
-
-/* Moves the trailing ":u" or ":u:H" of a name to modifiers. */
-static void split_modifiers(char *name, char *modifiers)
-{
-    for (char *colon; (colon = strrchr(name, ':'));) {
-        if (!colon[1] || colon[1 + strspn(colon + 1, MODIFIERS)])
-            break;
-        modifiers = stpcpy(modifiers, colon + 1);
-        *colon = '\0';
-    }
 }
 
 static int fail_for_modifier(const struct event_query *query, const char *modifier)
@@ -76,10 +65,10 @@ static int fail_for_modifier(const struct event_query *query, const char *modifi
                    modifier);
 }
 
-static int encode_plain(const struct event_query *query, char *name, char *modifiers)
+static int encode_plain(const struct event_query *query, char *name)
 {
-    split_modifiers(name, modifiers);
     int status = encode_figure(query, name);
+
     if (status == -ENOENT)
         status = event_encode_name(query, name);
     if (status != -ENOENT)
@@ -100,40 +89,41 @@ static int encode_plain(const struct event_query *query, char *name, char *modif
                              : status;
 }
 
-static int encode_with_pmu(const struct event_query *query, char *text, char *modifiers)
-{
-    const char *pmu = strsep(&text, "/");
-    char *terms = strsep(&text, "/");
-
-    if (!text)
-        return failure(query->error, EINVAL, "event '%s' lacks its closing '/'", query->text);
-    text += *text == ':';
-    if (text[strspn(text, MODIFIERS)])
-        return fail_for_modifier(query, text);
-    stpcpy(modifiers, text);
-    return sysfs_encode_terms(query, pmu, terms);
-}
-
 /* As in perf, naming any mode excludes those that are not named. */
-static int apply_modifiers(const struct event_query *query, const char *modifiers)
+static int apply_modes(const struct event_query *query, const struct event_spec *spec)
 {
     struct event *event = query->event;
     struct encoding *encoding = &event->encoding;
 
-    if (*modifiers && (!event->pmu || event->pmu->kind > PMU_SOFTWARE))
+    if (*spec->modifiers && (!event->pmu || event->pmu->kind > PMU_SOFTWARE))
         return failure(query->error, EINVAL, "event '%s' takes no modifiers", query->text);
-    if (strpbrk(modifiers, "ukh")) {
-        encoding->exclude_user = !strchr(modifiers, 'u');
-        encoding->exclude_kernel = !strchr(modifiers, 'k');
-        encoding->exclude_hv = !strchr(modifiers, 'h');
+    if (spec->modes & (MODE_USER | MODE_KERNEL | MODE_HYPERVISOR)) {
+        encoding->exclude_user = !(spec->modes & MODE_USER);
+        encoding->exclude_kernel = !(spec->modes & MODE_KERNEL);
+        encoding->exclude_hv = !(spec->modes & MODE_HYPERVISOR);
     }
-    if (strpbrk(modifiers, "HG")) {
-        encoding->exclude_host = !strchr(modifiers, 'H');
-        encoding->exclude_guest = !strchr(modifiers, 'G');
+    if (spec->modes & (MODE_HOST | MODE_GUEST)) {
+        encoding->exclude_host = !(spec->modes & MODE_HOST);
+        encoding->exclude_guest = !(spec->modes & MODE_GUEST);
     }
     if (event->kernel_only && encoding->exclude_kernel && !event->figure)
         return failure(query->error, EINVAL, "event '%s' happens only in kernel mode", query->text);
     return 0;
+}
+
+static int encode(const struct event_query *query, struct event_spec *spec)
+{
+    if (!spec->modifiers[strspn(spec->modifiers, COUNTING_MODIFIERS)]) {
+        int status =
+            *spec->pmu ? sysfs_encode_terms(query, spec) : encode_plain(query, spec->event);
+
+        return status ? status : apply_modes(query, spec);
+    }
+    if (*spec->pmu)
+        return fail_for_modifier(query, spec->modifiers);
+    /* The other letters may be libpfm4's, whose :e is edge and whose :S is a unit mask. */
+    snprintf(spec->event, sizeof spec->event, "%s", query->text);
+    return encode_plain(query, text_trim(spec->event));
 }
 
 /* A kernel that does not know these bits drops them, and counts some other event. */
@@ -174,17 +164,12 @@ int event_parse(const char *text, const struct machine *machine, int core_type,
 {
     const struct event_query query = {text,      machine, &machine->core_types[core_type],
                                       pfm_table, event,   error};
-    char copy[EVENT_MAX_LENGTH + 1], modifiers[sizeof copy] = "";
+    struct event_spec spec;
+    int status = event_spec_parse(text, &spec, error);
 
     *event = (struct event){.code = NO_CODE, .scale = 1};
-    if (snprintf(copy, sizeof copy, "%s", text) > EVENT_MAX_LENGTH)
-        return failure(error, EINVAL, "event '%.40s...' is longer than %d characters", text,
-                       EVENT_MAX_LENGTH);
-    char *name = text_trim(copy);
-    int status = strchr(name, '/') ? encode_with_pmu(&query, name, modifiers)
-                                   : encode_plain(&query, name, modifiers);
     if (status == 0)
-        status = apply_modifiers(&query, modifiers);
+        status = encode(&query, &spec);
     if (status == 0 && event->pmu && event->pmu->kind == PMU_CORE)
         status = finish_core_event(&query);
     return status;

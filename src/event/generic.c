@@ -173,6 +173,11 @@ const char *event_generic_name(const char *name)
     return generic ? generic->name : NULL;
 }
 
+bool generic_event_is_in_kernel(const struct generic_event *generic)
+{
+    return strstr(generic->name, "-switches") || strstr(generic->name, "-migrations");
+}
+
 int generic_event_encode(const struct event_query *query, const struct generic_event *generic)
 {
     const struct pmu *pmu = query->core_type->pmu;
@@ -185,11 +190,11 @@ int generic_event_encode(const struct event_query *query, const struct generic_e
     else if (pmu && is_hybrid && generic->arm_name &&
              sysfs_encode_alias(query, pmu, generic->arm_name) == 0)
         return 0;
-    int status = event_bind(query, pmu);
+    int status = event_set_pmu(query, pmu);
     event->encoding.type = generic->type;
     event->encoding.config = generic->config;
     event->figure = generic->figure;
-    event->kernel_only = strstr(generic->name, "-switches") || strstr(generic->name, "-migrations");
+    event->kernel_only = generic_event_is_in_kernel(generic);
     if (pmu && pmu->kind == PMU_CORE && is_hybrid)
         event->encoding.config |= (uint64_t)pmu->type << EXTENDED_TYPE_SHIFT;
     return status;

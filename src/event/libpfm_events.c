@@ -93,7 +93,7 @@ static int encode(const struct event_query *query, const char *name, const pfm_p
         return failure(query->error, EINVAL, "event '%s': %s; see hwtop --list-events %.*s",
                        query->text, libpfm()->strerror(status), (int)strcspn(query->text, ":."),
                        query->text);
-    return event_bind(query, pmu);
+    return event_set_pmu(query, pmu);
 }
 
 /* The table that has the event, whatever unit masks and modifiers follow its name. */

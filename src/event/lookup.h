@@ -1,9 +1,12 @@
-/* The forms that an event's name can take, for event.c and the list of events. */
+/*
+ * The places where an event's name is looked up: the kernel's generic events, sysfs and libpfm4.
+ * event.c tries them in that order, and the list of events walks them. Each returns -ENOENT for a
+ * name that it does not know, so that the next can try.
+ */
 #pragma once
 
 #include "event/event.h"
-
-#define EVENT_MAX_LENGTH 511
+#include "event/spec.h"
 
 /* One name on its way to an event. The functions below fail as event_parse does. */
 struct event_query {
@@ -18,12 +21,12 @@ struct event_query {
 /* event.c */
 
 /* Makes it an event of this PMU. NULL stands for the core PMU of a machine that has none. */
-int event_bind(const struct event_query *query, const struct pmu *pmu);
+int event_set_pmu(const struct event_query *query, const struct pmu *pmu);
 
 /* A name that the core PMU may know: generic, raw, in sysfs or in libpfm4. */
 int event_encode_name(const struct event_query *query, const char *name);
 
-/* event_generic.c: the events that the kernel maps on every CPU */
+/* generic.c: the events that the kernel maps on every CPU */
 
 struct generic_event {
     const char *name;
@@ -37,11 +40,12 @@ struct generic_event {
 
 const struct generic_event *generic_event_at(size_t index); /* NULL past the last */
 const struct generic_event *generic_event_named(const char *name);
+bool generic_event_is_in_kernel(const struct generic_event *generic);
 int generic_event_encode(const struct event_query *query, const struct generic_event *generic);
 
-/* event_sysfs.c: PMU/TERMS/, the names in a PMU's events folder, and tracepoints */
+/* sysfs.c: PMU/TERMS/, the names in a PMU's events folder, and tracepoints */
 
-int sysfs_encode_terms(const struct event_query *query, const char *pmu_name, char *text);
+int sysfs_encode_terms(const struct event_query *query, const struct event_spec *spec);
 int sysfs_encode_name(const struct event_query *query, const char *name);
 int sysfs_encode_tracepoint(const struct event_query *query, const char *name);
 
@@ -54,7 +58,7 @@ int sysfs_apply_format(struct encoding *encoding, const char *format, uint64_t v
 /* The folder of the tracepoints, or NULL if this user can read none. */
 const char *sysfs_tracepoint_folder(void);
 
-/* event_pfm.c: libpfm4 */
+/* libpfm_events.c */
 
 int libpfm_encode(const struct event_query *query, const char *name);
 

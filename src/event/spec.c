@@ -1,71 +1,134 @@
 #include "event/spec.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "event/event.h"
+#include "event/lookup.h"
+#include "hwtop/text.h"
 
-static void copy(char *part, const char *text, size_t length)
+static bool matches(const char *pattern, const char *text)
 {
-    snprintf(part, EVENT_LABEL_MAX, "%.*s", (int)length, text);
+    return fnmatch(pattern, text, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 static bool are_modifiers(const char *text)
 {
-    return *text && !text[strspn(text, "ukhIGHpPSDWebRX")];
+    return !text[strspn(text, EVENT_MODIFIERS)];
 }
 
-void event_label_parse(const char *text, struct event_label *label)
+/* Moves a trailing ":u" or ":u:H" from the event to the modifiers. */
+static void take_modifiers(struct event_spec *spec)
 {
-    const char *open = strchr(text, '/'), *close = strrchr(text, '/');
+    static const char letters[] = "ukhHG"; /* in the order of enum event_mode */
+    char *end = strchr(spec->modifiers, '\0');
 
-    *label->pmu = *label->modifiers = '\0';
-    if (open == close) {
-        copy(label->event, text, strlen(text));
-    } else {
-        const char *after = close + 1 + (close[1] == ':');
-
-        copy(label->pmu, text, (size_t)(open - text));
-        copy(label->event, open + 1, (size_t)(close - open - 1));
-        copy(label->modifiers, after, strlen(after));
-    }
-
-    char *colon = strrchr(label->event, ':');
-    if (colon && are_modifiers(colon + 1)) {
-        size_t used = strlen(label->modifiers);
-
-        snprintf(label->modifiers + used, EVENT_LABEL_MAX - used, "%s", colon + 1);
+    for (char *colon;
+         (colon = strrchr(spec->event, ':')) && colon[1] && are_modifiers(colon + 1);) {
+        end = stpcpy(end, colon + 1);
         *colon = '\0';
     }
+    for (size_t i = 0; letters[i]; i++)
+        spec->modes |= strchr(spec->modifiers, letters[i]) ? 1U << i : 0;
 }
 
-bool event_label_has_core_pmu(const struct event_label *label)
+static bool scan_number(const char *text, uint64_t *number)
 {
-    static const char *const patterns[] = {"cpu",          "cpu_core",    "cpu_atom",
-                                           "cpu_lowpower", "armv[789]_*", "apple_*_pmu"};
+    char *end;
 
-    for (size_t i = 0; i < LENGTH(patterns); i++)
-        if (fnmatch(patterns[i], label->pmu, 0) == 0)
-            return true;
-    return false;
+    errno = 0;
+    *number = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
+    return isdigit((unsigned char)*text) && !*end && !errno;
 }
 
-bool event_label_is_user_only(const struct event_label *label)
+static int take_terms(const char *text, struct event_spec *spec, struct error *error)
 {
-    return strchr(label->modifiers, 'u') && !strchr(label->modifiers, 'k');
+    char *rest = spec->term_text;
+
+    for (char *value; (value = strsep(&rest, ","));) {
+        struct event_term term = {.key = text_trim(strsep(&value, "=")), .number = 1};
+
+        if (!*term.key || spec->term_count == EVENT_MAX_TERMS)
+            return failure(error, EINVAL, "event '%s' needs 1 to %d terms like event=0x3c", text,
+                           EVENT_MAX_TERMS);
+        term.value = value = value ? text_trim(value) : NULL;
+        if (value && matches("name", term.key))
+            spec->label = strtok_r(value, "'\"", &value);
+        if (matches("@(name|period|freq|percore|metric-id)", term.key))
+            continue;
+        if (value && strcmp(value, "?") != 0 && !scan_number(value, &term.number))
+            return failure(error, EINVAL,
+                           "event '%s': %s must be a number like 60 or 0x3c, not '%s'", text,
+                           term.key, value);
+        spec->terms[spec->term_count++] = term;
+    }
+    return 0;
 }
 
-const char *event_label_meaning(const char *name, struct arena *arena)
+int event_spec_parse(const char *text, struct event_spec *spec, struct error *error)
 {
-    struct event_label label;
+    bool is_long = snprintf(spec->term_text, sizeof spec->term_text, "%s", text) > EVENT_MAX_LENGTH;
+    char *event = text_trim(spec->term_text);
+    char *open = strchr(event, '/'), *close = strrchr(event, '/');
 
-    event_label_parse(name, &label);
-    const char *generic = event_generic_name(label.event);
-    bool in_kernel = generic && (strstr(generic, "-switches") || strstr(generic, "-migrations"));
-    if (in_kernel && event_label_is_user_only(&label))
-        return name; /* it counts a false 0 */
-    if (*label.pmu && !event_label_has_core_pmu(&label))
-        return arena_printf(arena, "%s/%s/", label.pmu, label.event);
-    return arena_strdup(arena, label.event);
+    *spec->pmu = *spec->modifiers = '\0';
+    spec->modes = 0;
+    spec->label = NULL;
+    spec->term_count = 0;
+    if (open != close) {
+        *open = *close = '\0';
+        stpcpy(spec->pmu, event);
+        stpcpy(spec->modifiers, close + 1 + (close[1] == ':'));
+        event = open + 1;
+    }
+    stpcpy(spec->event, event);
+    take_modifiers(spec);
+    stpcpy(spec->term_text, spec->event);
+    if (is_long)
+        return failure(error, EINVAL, "event '%.40s...' is longer than %d characters", text,
+                       EVENT_MAX_LENGTH);
+    if (open && open == close)
+        return failure(error, EINVAL, "event '%s' lacks its closing '/'", text);
+    /* libpfm4's names have '=' too, but only after a colon. */
+    if (open || strpbrk(spec->event, ",=") == spec->event + strcspn(spec->event, ",=:"))
+        return take_terms(text, spec, error);
+    spec->terms[spec->term_count++] = (struct event_term){.key = spec->term_text, .number = 1};
+    return 0;
+}
+
+const char *event_spec_name(const struct event_spec *spec)
+{
+    return spec->term_count && !spec->terms->value ? spec->terms->key : "";
+}
+
+bool event_spec_has_core_pmu(const struct event_spec *spec)
+{
+    return matches("@(cpu?(_core|_atom|_lowpower)|armv[789]_*|apple_*_pmu)", spec->pmu);
+}
+
+unsigned event_spec_sole_mode(const struct event_spec *spec)
+{
+    unsigned named = spec->modes & (MODE_USER | MODE_KERNEL);
+
+    return named == (MODE_USER | MODE_KERNEL) ? 0 : named;
+}
+
+bool event_spec_is_user_only(const struct event_spec *spec)
+{
+    return event_spec_sole_mode(spec) == MODE_USER;
+}
+
+const char *event_spec_meaning(const char *name, struct arena *arena)
+{
+    struct event_spec spec;
+
+    event_spec_parse(name, &spec, &(struct error){0});
+    const struct generic_event *generic = generic_event_named(spec.event);
+    if (generic && generic_event_is_in_kernel(generic) && event_spec_is_user_only(&spec))
+        return name; /* it counts a false 0, which no formula should take for the event */
+    if (*spec.pmu && !event_spec_has_core_pmu(&spec))
+        return arena_printf(arena, "%s/%s/", spec.pmu, spec.event);
+    return arena_strdup(arena, spec.event);
 }

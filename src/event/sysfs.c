@@ -12,8 +12,6 @@
 #include "os/kernel_file.h"
 #include "os/os.h"
 
-#define MAX_TERMS 32
-
 /* Names that some machines have. Where they are absent they are unsupported, not mistyped. */
 static const char known_pmus[] = "@(cpu?(_core|_atom|_lowpower)|msr|power?(_core)|cstate_*|i915*|"
                                  "uncore_*|amd_*|arm*|apple_*|hisi_*|nvidia_*)";
@@ -23,19 +21,6 @@ static const char known_events[] =
     "energy-@(cores|core|pkg|ram|gpu|psys)|tsc|[am]perf|smi|cpu_cycles|inst_retired)";
 static const char known_terms[] = "@(event|umask|edge|pc|any|inv|cmask|eq|in_tx?(_cp)|offcore_rsp|"
                                   "ldlat|frontend|long|rdwrmask)";
-
-/* perf's own terms, which do not change what is counted. */
-static const char idle_terms[] = "@(name|period|freq|percore|metric-id)";
-
-struct term {
-    const char *key;
-    const char *value; /* NULL for a bare word */
-};
-
-struct terms {
-    size_t count;
-    struct term at[MAX_TERMS];
-};
 
 static bool is_among(const char *name, const char *pattern)
 {
@@ -50,15 +35,6 @@ static bool is_word(const char *text)
     while (isalnum((unsigned char)text[length]) || (text[length] && strchr("_-", text[length])))
         length++;
     return length > 0 && !text[length];
-}
-
-static bool scan_number(const char *text, uint64_t *number)
-{
-    char *end;
-
-    errno = 0;
-    *number = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
-    return isdigit((unsigned char)*text) && !*end && !errno;
 }
 
 /* A file in one of the PMU's folders, by its name in lower case or as typed. Returns its length. */
@@ -110,27 +86,6 @@ int sysfs_apply_format(struct encoding *encoding, const char *format, uint64_t v
     return *at ? -EINVAL : value ? -ERANGE : 0;
 }
 
-static int split_terms(const struct event_query *query, char *text, struct terms *terms)
-{
-    terms->count = 0;
-    for (char *item; (item = strsep(&text, ","));) {
-        const char *key = text_trim(strsep(&item, "=")), *value = item ? text_trim(item) : NULL;
-        uint64_t number;
-
-        if (!*key || terms->count == MAX_TERMS)
-            return failure(query->error, EINVAL, "event '%s' needs 1 to %d terms like event=0x3c",
-                           query->text, MAX_TERMS);
-        if (is_among(key, idle_terms))
-            continue;
-        if (value && strcmp(value, "?") != 0 && !scan_number(value, &number))
-            return failure(query->error, EINVAL,
-                           "event '%s': %s must be a number like 60 or 0x3c, not '%s'", query->text,
-                           key, value);
-        terms->at[terms->count++] = (struct term){key, value};
-    }
-    return 0;
-}
-
 static void offer_entry(void *nearest, const char *name, bool is_folder)
 {
     (void)is_folder;
@@ -139,7 +94,7 @@ static void offer_entry(void *nearest, const char *name, bool is_folder)
 }
 
 static int fail_for_term(const struct event_query *query, const struct pmu *pmu,
-                         const struct term *term)
+                         const struct event_term *term)
 {
     struct nearest nearest = {.typed = term->key};
     const char *folder = term->value ? "format" : "events";
@@ -156,22 +111,21 @@ static int fail_for_term(const struct event_query *query, const struct pmu *pmu,
 
 /* -ENOENT, with no message, if the PMU has no such field. */
 static int apply_field(const struct event_query *query, const struct pmu *pmu,
-                       const struct term *term)
+                       const struct event_term *term)
 {
-    uint64_t value = 1,
-             *config = config_named(&query->event->encoding, term->key, strlen(term->key));
+    uint64_t *config = config_named(&query->event->encoding, term->key, strlen(term->key));
     char format[128];
 
     if (!config && read_entry(format, sizeof format, pmu, "format", term->key, "") <= 0)
         return -ENOENT;
-    if (term->value && !scan_number(term->value, &value))
+    if (term->value && *term->value == '?')
         return failure(query->error, EINVAL, "event '%s' needs a value for %s", query->text,
                        term->key);
     if (config) {
-        *config = value;
+        *config = term->number;
         return 0;
     }
-    int status = sysfs_apply_format(&query->event->encoding, format, value);
+    int status = sysfs_apply_format(&query->event->encoding, format, term->number);
     if (status == -ERANGE)
         return failure(query->error, EINVAL, "event '%s': %s=%s does not fit in %s", query->text,
                        term->key, term->value, format);
@@ -181,10 +135,10 @@ static int apply_field(const struct event_query *query, const struct pmu *pmu,
     return 0;
 }
 
-static bool has_term(const struct terms *terms, const char *key)
+static bool has_term(const struct event_spec *spec, const char *key)
 {
-    for (size_t i = 0; i < terms->count; i++)
-        if (strcasecmp(terms->at[i].key, key) == 0)
+    for (size_t i = 0; i < spec->term_count; i++)
+        if (strcasecmp(spec->terms[i].key, key) == 0)
             return true;
     return false;
 }
@@ -204,17 +158,17 @@ static int apply_scale(const struct event_query *query, const struct pmu *pmu, c
 
 /* Applies a file of the events folder, but for the fields that the user gave. Else -ENOENT. */
 static int apply_alias(const struct event_query *query, const struct pmu *pmu, const char *name,
-                       const struct terms *given)
+                       const struct event_spec *given)
 {
     char text[EVENT_MAX_LENGTH + 1];
-    struct terms terms;
+    struct event_spec alias;
 
     if (read_entry(text, sizeof text, pmu, "events", name, "") <= 0)
         return -ENOENT;
-    int status = split_terms(query, text, &terms);
-    for (size_t i = 0; status == 0 && i < terms.count; i++)
-        if (!has_term(given, terms.at[i].key))
-            status = apply_field(query, pmu, &terms.at[i]);
+    int status = event_spec_parse(text, &alias, query->error);
+    for (size_t i = 0; status == 0 && i < alias.term_count; i++)
+        if (!given || !has_term(given, alias.terms[i].key))
+            status = apply_field(query, pmu, &alias.terms[i]);
     if (status == -ENOENT)
         return failure(query->error, EOPNOTSUPP, "event '%s' uses a field that %s lacks",
                        query->text, pmu->family);
@@ -223,9 +177,9 @@ static int apply_alias(const struct event_query *query, const struct pmu *pmu, c
 
 int sysfs_encode_alias(const struct event_query *query, const struct pmu *pmu, const char *name)
 {
-    int status = apply_alias(query, pmu, name, &(struct terms){0});
+    int status = apply_alias(query, pmu, name, NULL);
 
-    return status < 0 ? status : event_bind(query, pmu);
+    return status < 0 ? status : event_set_pmu(query, pmu);
 }
 
 int sysfs_encode_name(const struct event_query *query, const char *name)
@@ -246,7 +200,7 @@ int sysfs_encode_name(const struct event_query *query, const char *name)
     if (!is_among(name, known_events))
         return -ENOENT;
     if (!query->core_type->pmu)
-        return event_bind(query, NULL);
+        return event_set_pmu(query, NULL);
     return failure(query->error, EOPNOTSUPP, "this machine has no event %s", name);
 }
 
@@ -257,7 +211,7 @@ static int find_pmu(const struct event_query *query, const char *name, const str
     char uncore[EVENT_MAX_LENGTH + sizeof "uncore_"];
 
     if (strcasecmp(name, "cpu") == 0)
-        return (*pmu = query->core_type->pmu) ? 0 : event_bind(query, NULL);
+        return (*pmu = query->core_type->pmu) ? 0 : event_set_pmu(query, NULL);
     snprintf(uncore, sizeof uncore, "uncore_%s", name);
     if (!(*pmu = pmu_named(query->machine, name)) && !(*pmu = pmu_named(query->machine, uncore))) {
         if (is_among(name, known_pmus))
@@ -278,32 +232,29 @@ static int find_pmu(const struct event_query *query, const char *name, const str
 
 /* A bare word is an event, a field set to 1, or on a core PMU any other name of an event. */
 static int apply_term(const struct event_query *query, const struct pmu *pmu,
-                      const struct terms *terms, const struct term *term)
+                      const struct event_spec *spec, const struct event_term *term)
 {
-    int status = term->value ? -ENOENT : apply_alias(query, pmu, term->key, terms);
+    int status = term->value ? -ENOENT : apply_alias(query, pmu, term->key, spec);
 
     if (status == -ENOENT)
         status = apply_field(query, pmu, term);
-    if (status == -ENOENT && !term->value && pmu->kind == PMU_CORE && term == terms->at) {
+    if (status == -ENOENT && !term->value && pmu->kind == PMU_CORE && term == spec->terms) {
         status = event_encode_name(query, term->key);
-        bool takes_fields = terms->count == 1 || query->event->encoding.type == pmu->type;
+        bool takes_fields = spec->term_count == 1 || query->event->encoding.type == pmu->type;
         if (status == 0 && (query->event->pmu != pmu || !takes_fields))
             status = -ENOENT;
     }
     return status == -ENOENT ? fail_for_term(query, pmu, term) : status;
 }
 
-int sysfs_encode_terms(const struct event_query *query, const char *pmu_name, char *text)
+int sysfs_encode_terms(const struct event_query *query, const struct event_spec *spec)
 {
     const struct pmu *pmu = NULL;
-    struct terms terms;
-    int status = split_terms(query, text, &terms);
+    int status = find_pmu(query, spec->pmu, &pmu);
 
-    if (status == 0)
-        status = find_pmu(query, pmu_name, &pmu);
-    for (size_t i = 0; status == 0 && i < terms.count; i++)
-        status = apply_term(query, pmu, &terms, &terms.at[i]);
-    return status < 0 || query->event->pmu ? status : event_bind(query, pmu);
+    for (size_t i = 0; status == 0 && i < spec->term_count; i++)
+        status = apply_term(query, pmu, spec, &spec->terms[i]);
+    return status < 0 || query->event->pmu ? status : event_set_pmu(query, pmu);
 }
 
 const char *sysfs_tracepoint_folder(void)
@@ -337,5 +288,5 @@ int sysfs_encode_tracepoint(const struct event_query *query, const char *name)
     if (id < 0)
         return -ENOENT;
     query->event->encoding.config = (uint64_t)id;
-    return event_bind(query, pmu);
+    return event_set_pmu(query, pmu);
 }

@@ -13,22 +13,22 @@
 
 /* Counters */
 
-static bool is_clock(const struct event_label *label)
+static bool is_clock(const struct event_spec *spec)
 {
-    return fnmatch("@(task|cpu)-clock?(-msecs)", label->event, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return fnmatch("@(task|cpu)-clock?(-msecs)", spec->event, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
-static bool is_hardware(const struct event_label *label, const char *unit)
+static bool is_hardware(const struct event_spec *spec, const char *unit)
 {
     static const char software[] = "@(@(context|cgroup)-switches|cpu-migrations|@(page|minor|major|"
                                    "alignment|emulation)-faults|"
                                    "dummy|bpf-output|@(duration|user|system)_time|unc_*|*:*)";
-    const char *generic = event_generic_name(label->event);
+    const char *generic = event_generic_name(spec->event);
 
-    if (*label->pmu)
-        return event_label_has_core_pmu(label);
-    return !*unit && !is_clock(label) &&
-           fnmatch(software, generic ? generic : label->event, FNM_EXTMATCH | FNM_CASEFOLD) != 0;
+    if (*spec->pmu)
+        return event_spec_has_core_pmu(spec);
+    return !*unit && !is_clock(spec) &&
+           fnmatch(software, generic ? generic : spec->event, FNM_EXTMATCH | FNM_CASEFOLD) != 0;
 }
 
 /* "uncore_imc_3" is of the family "uncore_imc", whose members are summed. */
@@ -41,49 +41,49 @@ static void drop_instance(char *pmu)
 }
 
 /* As perf printed it, less the PMU where that says no more than the core type does. */
-static const char *name_of(struct event_label *label, bool pmu_is_apart, struct arena *arena)
+static const char *name_of(struct event_spec *spec, bool pmu_is_apart, struct arena *arena)
 {
-    bool is_core = event_label_has_core_pmu(label);
+    bool is_core = event_spec_has_core_pmu(spec);
 
     if (!is_core)
-        drop_instance(label->pmu);
-    if (pmu_is_apart || !*label->pmu || (is_core && !strpbrk(label->event, ",=")))
-        return arena_printf(arena, "%s%s%s", label->event, *label->modifiers ? ":" : "",
-                            label->modifiers);
-    return arena_printf(arena, "%s/%s/%s", label->pmu, label->event, label->modifiers);
+        drop_instance(spec->pmu);
+    if (pmu_is_apart || !*spec->pmu || (is_core && !strpbrk(spec->event, ",=")))
+        return arena_printf(arena, "%s%s%s", spec->event, *spec->modifiers ? ":" : "",
+                            spec->modifiers);
+    return arena_printf(arena, "%s/%s/%s", spec->pmu, spec->event, spec->modifiers);
 }
 
 /* ANY_CORE_TYPE for no PMU or "cpu"; MAX_CORE_TYPES if there are too many. */
-static int core_type_of(struct capture_counters *counters, const struct event_label *label)
+static int core_type_of(struct capture_counters *counters, const struct event_spec *spec)
 {
     int type = 0;
 
-    if (!event_label_has_core_pmu(label) || strcmp(label->pmu, "cpu") == 0)
+    if (!event_spec_has_core_pmu(spec) || strcmp(spec->pmu, "cpu") == 0)
         return ANY_CORE_TYPE;
-    while (type < counters->core_type_count && strcmp(counters->core_types[type], label->pmu) != 0)
+    while (type < counters->core_type_count && strcmp(counters->core_types[type], spec->pmu) != 0)
         type++;
     if (type == counters->core_type_count && type < MAX_CORE_TYPES)
         counters->core_types[counters->core_type_count++] =
-            arena_strdup(&counters->arena, label->pmu);
+            arena_strdup(&counters->arena, spec->pmu);
     return type;
 }
 
 static struct capture_counter counter_of(struct capture_counters *counters,
                                          const struct reading *reading, size_t occurrence)
 {
-    struct event_label label;
+    struct event_spec spec;
 
-    event_label_parse(reading->event, &label);
-    bool pmu_is_apart = *reading->pmu && !*label.pmu;
+    event_spec_parse(reading->event, &spec, &(struct error){0});
+    bool pmu_is_apart = *reading->pmu && !*spec.pmu;
     if (pmu_is_apart)
-        snprintf(label.pmu, sizeof label.pmu, "%s", reading->pmu);
+        snprintf(spec.pmu, sizeof spec.pmu, "%s", reading->pmu);
     struct capture_counter counter = {.occurrence = occurrence,
-                                      .core_type = core_type_of(counters, &label),
-                                      .is_hardware = is_hardware(&label, reading->unit),
-                                      .is_clock = is_clock(&label),
-                                      .is_user_only = event_label_is_user_only(&label),
+                                      .core_type = core_type_of(counters, &spec),
+                                      .is_hardware = is_hardware(&spec, reading->unit),
+                                      .is_clock = is_clock(&spec),
+                                      .is_user_only = event_spec_is_user_only(&spec),
                                       .share = reading->share};
-    counter.name = name_of(&label, pmu_is_apart, &counters->arena);
+    counter.name = name_of(&spec, pmu_is_apart, &counters->arena);
     return counter;
 }
 

@@ -59,7 +59,7 @@ static bool joins_group(const struct capture_counter *list, size_t first, size_t
 static const char *event_of(const struct capture_counters *counters, const char *name,
                             struct arena *arena)
 {
-    const char *event = event_label_meaning(name, arena);
+    const char *event = event_spec_meaning(name, arena);
     bool is_busy =
         !counters->maybe_cpus && strncasecmp(event, "task-clock", strlen("task-clock")) == 0;
 
@@ -78,10 +78,10 @@ static bool is_user_only(const struct capture_counters *counters)
     return any;
 }
 
-static struct given_counter *list_counters(const struct capture_counters *counters,
-                                           struct arena *arena)
+static struct imported_counter *list_counters(const struct capture_counters *counters,
+                                              struct arena *arena)
 {
-    struct given_counter *given = arena_alloc(arena, counters->list.count, sizeof *given);
+    struct imported_counter *given = arena_alloc(arena, counters->list.count, sizeof *given);
 
     for (size_t i = 0, first = 0; i < counters->list.count; i++) {
         const struct capture_counter *counter = &counters->list.at[i];
@@ -90,16 +90,16 @@ static struct given_counter *list_counters(const struct capture_counters *counte
 
         if (!joins_group(counters->list.at, first, i))
             first = i;
-        given[i] = (struct given_counter){.name = name,
-                                          .event = event_of(counters, name, arena),
-                                          .core_type = of_only_type ? 0 : counter->core_type,
-                                          .group = (int)first};
+        given[i] = (struct imported_counter){.name = name,
+                                             .event = event_of(counters, name, arena),
+                                             .core_type = of_only_type ? 0 : counter->core_type,
+                                             .group = (int)first};
     }
     return given;
 }
 
 static int identify_cpu(struct capture_counters *counters, const struct catalog *catalog,
-                        const char *cpu_model, const struct given_counter *given,
+                        const char *cpu_model, const struct imported_counter *given,
                         struct machine *machine, struct error *error)
 {
     counters->cpu_note = NULL;
@@ -154,12 +154,12 @@ int counters_make_plan(struct capture_counters *counters, const struct catalog *
 {
     struct arena arena = {0};
     struct machine *machine = describe_machine(counters);
-    struct given_counter *given = list_counters(counters, &arena);
+    struct imported_counter *given = list_counters(counters, &arena);
     size_t count = counters->list.count;
     int status = identify_cpu(counters, catalog, cpu_model, given, machine, error);
 
     if (status == 0)
-        status = plan_adopt(machine, catalog, NULL, given, count, plan, error);
+        status = plan_import(machine, catalog, NULL, given, count, plan, error);
     if (status == 0)
         (*plan)->user_only = is_user_only(counters);
     if (status == 0 && !counters->has_length)

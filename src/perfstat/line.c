@@ -114,17 +114,17 @@ bool capture_is_event(const char *text)
 {
     size_t length = strlen(text), digits = strspn(text, DIGITS); /* "9p:9p_client_req" */
 
-    return length < EVENT_LABEL_MAX && !strpbrk(text, " \t") &&
+    return length < (EVENT_MAX_LENGTH + 1) && !strpbrk(text, " \t") &&
            (isalpha((unsigned char)*text) || *text == '_' ||
             (digits && isalpha((unsigned char)text[digits]) && strchr(text, ':')));
 }
 
 bool capture_is_generic_event(const char *text)
 {
-    struct event_label label;
+    struct event_spec spec;
 
-    event_label_parse(text, &label);
-    return event_label_has_core_pmu(&label) || event_generic_name(label.event);
+    event_spec_parse(text, &spec, &(struct error){0});
+    return event_spec_has_core_pmu(&spec) || event_generic_name(spec.event);
 }
 
 bool capture_take_event(struct reading *reading, char *field)

@@ -25,12 +25,12 @@ static bool suits_pmu(const struct layer *cpu, const char *pmu_name)
 }
 
 /* Generic and sysfs names say nothing of the CPU, whatever file lists them. */
-static size_t names_known(const struct scope *scope, const struct given_counter *given,
+static size_t names_known(const struct scope *scope, const struct imported_counter *given,
                           size_t count, int core_type)
 {
     size_t known = 0;
 
-    for (const struct given_counter *each = given; each < given + count; each++) {
+    for (const struct imported_counter *each = given; each < given + count; each++) {
         char name[128];
 
         snprintf(name, sizeof name, "%.*s", (int)strcspn(each->event, ","), each->event);
@@ -42,22 +42,22 @@ static size_t names_known(const struct scope *scope, const struct given_counter 
 
 /* The plan of one core type alone, were it this CPU; or NULL. */
 static struct plan *plan_as(const struct catalog *catalog, const struct layer *cpu,
-                            const struct given_counter *given, size_t count, int core_type)
+                            const struct imported_counter *given, size_t count, int core_type)
 {
-    struct given_counter *own = xcalloc(count, sizeof *own);
+    struct imported_counter *own = xcalloc(count, sizeof *own);
     struct machine *machine = machine_new();
     struct plan *plan = NULL;
     struct error ignored;
     size_t kept = 0;
 
-    for (const struct given_counter *each = given; each < given + count; each++) {
+    for (const struct imported_counter *each = given; each < given + count; each++) {
         if (each->core_type != core_type && each->core_type != ANY_CORE_TYPE)
             continue;
         own[kept] = *each;
         own[kept++].core_type = each->core_type == core_type ? 0 : ANY_CORE_TYPE;
     }
     machine->core_types[0].cpu_file = cpu->name;
-    plan_adopt(machine, catalog, NULL, own, kept, &plan, &ignored);
+    plan_import(machine, catalog, NULL, own, kept, &plan, &ignored);
     machine_unref(machine);
     free(own);
     return plan;
@@ -83,7 +83,7 @@ static bool plans_agree(const struct plan *a, const struct plan *b)
     return agree;
 }
 
-const char *plan_guess_cpu(const struct catalog *catalog, const struct given_counter *given,
+const char *plan_guess_cpu(const struct catalog *catalog, const struct imported_counter *given,
                            size_t count, int core_type, const char *pmu_name, bool *sure)
 {
     layer_list best = {0};

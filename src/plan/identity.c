@@ -2,57 +2,79 @@
 
 #include <string.h>
 
-#include "event/event.h"
+#include "event/lookup.h"
+
+/* What sysfs would say on x86. Arm has only "event". */
+static const struct {
+    const char *name, *format;
+} fields[] = {
+    {"config", "config:0-63"},
+    {"event", "config:0-7,32-35"},
+    {"umask", "config:8-15,40-47"},
+    {"edge", "config:18"},
+    {"any", "config:21"},
+    {"inv", "config:23"},
+    {"cmask", "config:24-31"},
+    {"eq", "config:36"},
+    {"config1", "config1:0-63"},
+    {"ldlat", "config1:0-15"},
+    {"offcore_rsp", "config1:0-63"},
+    {"frontend", "config1:0-23"},
+};
 
 static bool is_x86(const struct scope *scope)
 {
     return *scope_vendor(scope) && strcmp(scope_vendor(scope), "arm") != 0;
 }
 
-/* The bits of one term, in x86's layout, or NO_CODE. Arm has only "event", and no more bits. */
-static uint64_t term_code(const struct scope *scope, char *term)
+/* Replaces the bits of the term's field. False if it is no field. */
+static bool apply_term(const struct scope *scope, const struct event_term *term,
+                       struct encoding *encoding)
 {
-    static const struct {
-        const char *name;
-        int shift;
-    } fields[] = {{"config", 0}, {"event", 0}, {"umask", 8}, {"edge", 18},
-                  {"any", 21},   {"inv", 23},  {"cmask", 24}};
-    const char *name = strsep(&term, "=");
-    uint64_t value = term ? strtoull(term, NULL, 0) : 1;
+    const char *key = strcasecmp(term->key, "event") == 0 && !is_x86(scope) ? "config" : term->key;
 
-    if (strcmp(name, "event") == 0 && is_x86(scope))
-        return (value & 0xff) | value >> 8 << 32;
     for (size_t i = 0; i < LENGTH(fields); i++)
-        if (strcmp(name, fields[i].name) == 0)
-            return value << fields[i].shift;
-    return term ? NO_CODE : identity_of(scope, name).code;
+        if (strcasecmp(key, fields[i].name) == 0)
+            return sysfs_apply_format(encoding, fields[i].format, term->number) == 0;
+    return false;
 }
 
-static uint64_t terms_code(const struct scope *scope, const char *terms)
+/* The name is looked up in the layers from depth on. */
+static struct identity identify(const struct scope *scope, const char *text, size_t depth)
 {
-    char *copy = xstrdup(terms), *rest = copy;
-    uint64_t code = 0;
+    const char *generic = event_generic_name(text);
+    const struct identity by_name = {NO_CODE, 0, generic ? generic : text};
+    struct encoding encoding = {0};
+    struct event_spec spec;
 
-    /* NO_CODE has every bit set, so one unknown term spoils the whole. */
-    while (rest)
-        code |= term_code(scope, strsep(&rest, ","));
-    free(copy);
-    return code;
+    if (event_spec_parse(text, &spec, &(struct error){0}) || *spec.modifiers ||
+        (*spec.pmu && strcasecmp(spec.pmu, "cpu") != 0))
+        return by_name;
+    const char *name = event_spec_name(&spec);
+    const struct named_event *named = *name ? scope_event(scope, name, &depth) : NULL;
+
+    if (named && named->text) {
+        struct identity defined = identify(scope, named->text, depth + 1);
+
+        if (defined.code == NO_CODE)
+            return spec.term_count == 1 ? defined : by_name;
+        encoding = (struct encoding){.config = defined.code, .config1 = defined.config1};
+    } else if (*name && !event_raw_code(name, is_x86(scope), &encoding.config)) {
+        return by_name;
+    }
+    for (size_t i = *name ? 1 : 0; i < spec.term_count; i++)
+        if (!apply_term(scope, &spec.terms[i], &encoding))
+            return by_name;
+    return (struct identity){encoding.config, encoding.config1, text};
 }
 
 struct identity identity_of(const struct scope *scope, const char *name)
 {
-    const struct named_event *named;
-    uint64_t code;
-
-    for (size_t depth = 0; (named = scope_event(scope, name, &depth)) && named->text; depth++)
-        name = named->text;
-    if (!event_raw_code(name, is_x86(scope), &code))
-        code = strpbrk(name, ",=") && !strchr(name, '/') ? terms_code(scope, name) : NO_CODE;
-    return (struct identity){code, event_generic_name(name) ? event_generic_name(name) : name};
+    return identify(scope, name, 0);
 }
 
 bool identity_equal(const struct identity *a, const struct identity *b)
 {
-    return a->code == b->code && (a->code != NO_CODE || strcasecmp(a->name, b->name) == 0);
+    return a->code == b->code && a->config1 == b->config1 &&
+           (a->code != NO_CODE || strcasecmp(a->name, b->name) == 0);
 }

@@ -1,14 +1,18 @@
-/* Tells when two names mean the same event, with no machine to ask. */
+/*
+ * Tells when two names mean the same event, with no machine to ask. import.c uses it to find a
+ * formula's events among the counters of a capture. Names are compared only if they give no code.
+ */
 #pragma once
 
 #include "catalog/scope.h"
 
 struct identity {
     uint64_t code;    /* the vendor's, or NO_CODE */
-    const char *name; /* counts when there is no code */
+    uint64_t config1; /* the value of an extra register, such as offcore_rsp */
+    const char *name;
 };
 
-/* The name may be raw, generic, the CPU file's, or sysfs terms such as "name,cmask=6". */
+/* The name may be raw, generic, the CPU file's, or terms such as "name,cmask=6". */
 struct identity identity_of(const struct scope *scope, const char *name);
 
 bool identity_equal(const struct identity *a, const struct identity *b);

@@ -6,34 +6,31 @@
 
 #include "event/event.h"
 #include "event/figure.h"
+#include "event/spec.h"
 #include "plan/columns.h"
 #include "plan/identity.h"
 
-enum mode { MODE_ALL, MODE_USER, MODE_KERNEL };
-
 /* The given counters as one core type's CPU file sees them. */
 struct offer {
-    const struct given_counter *given;
+    const struct imported_counter *given;
     struct identity *identities;
     size_t count;
 };
 
-static enum mode mode_of(const char *name)
+/* 0 for both user and kernel mode, else the one that the name asks for. */
+static unsigned mode_of(const char *name)
 {
-    const char *colon = strrchr(name, ':'), *slash = strrchr(name, '/');
-    const char *letters = colon && (!slash || colon > slash) ? colon : slash;
+    struct event_spec spec;
 
-    if (!letters || letters[1 + strspn(letters + 1, "ukhIGHpPSDWeb")])
-        return MODE_ALL;
-    bool user = strchr(letters, 'u'), kernel = strchr(letters, 'k');
-    return user == kernel ? MODE_ALL : user ? MODE_USER : MODE_KERNEL;
+    event_spec_parse(name, &spec, &(struct error){0});
+    return event_spec_sole_mode(&spec);
 }
 
 static bool answers(const struct binder *binder, size_t index, const char *name,
                     const struct identity *wanted)
 {
     const struct offer *offer = binder->context;
-    const struct given_counter *given = &offer->given[index];
+    const struct imported_counter *given = &offer->given[index];
 
     return (given->core_type == binder->core_type || given->core_type == ANY_CORE_TYPE) &&
            (strcasecmp(given->name, name) == 0 ||
@@ -52,7 +49,7 @@ static int find_given(const struct binder *binder, const char *name, struct lack
     *lack =
         (struct lack){MISSING_UNSUPPORTED, arena_printf(binder->arena, "%s was not counted", name)};
     bool is_known = wanted.code != NO_CODE || event_generic_name(wanted.name) ||
-                    figure_named(wanted.name) || strchr(name, '/') || mode_of(name) != MODE_ALL;
+                    figure_named(wanted.name) || strchr(name, '/') || mode_of(name);
     return is_known ? 0 : failure(error, ENOENT, "unknown event '%s'", name);
 }
 
@@ -64,7 +61,7 @@ static int pick_operands(const struct binder *binder, const struct formula *form
                          const struct identity *wanted, size_t anchor, struct operand *operands)
 {
     const struct offer *offer = binder->context;
-    const struct given_counter *given = offer->given;
+    const struct imported_counter *given = offer->given;
     int together = 0;
 
     for (size_t name = 0; name < formula->name_count; name++) {
@@ -75,7 +72,7 @@ static int pick_operands(const struct binder *binder, const struct formula *form
                 continue;
             bool mode_suits = given[i].core_type == ANY_CORE_TYPE ||
                               given[anchor].core_type == ANY_CORE_TYPE ||
-                              mode_of(formula->names[name]) != MODE_ALL ||
+                              mode_of(formula->names[name]) ||
                               mode_of(given[i].name) == mode_of(given[anchor].name);
             int rank = mode_suits ? 1 + (given[i].group == given[anchor].group) + (i == anchor) : 0;
 
@@ -133,7 +130,7 @@ static void point_at_counters(const struct binder *binder, struct column *column
     }
 }
 
-static void take_counters(struct plan *plan, const struct given_counter *given, size_t count)
+static void take_counters(struct plan *plan, const struct imported_counter *given, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         int type = given[i].core_type;
@@ -195,9 +192,9 @@ static void settle_spare_counts(struct plan *plan, bool listed)
     plan->columns.count = kept;
 }
 
-int plan_adopt(struct machine *machine, const struct catalog *catalog, const struct preset *preset,
-               const struct given_counter *given, size_t count, struct plan **adopted,
-               struct error *error)
+int plan_import(struct machine *machine, const struct catalog *catalog, const struct preset *preset,
+                const struct imported_counter *given, size_t count, struct plan **adopted,
+                struct error *error)
 {
     if (count > PLAN_MAX_COUNTERS)
         return failure(error, EINVAL, "%zu events; the limit is %d", count, PLAN_MAX_COUNTERS);

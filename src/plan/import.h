@@ -4,7 +4,7 @@
 #include "hwtop/plan.h"
 
 /* A counter of a capture or a recording. */
-struct given_counter {
+struct imported_counter {
     const char *name;  /* for exports: as perf printed it, less the PMU of a core type */
     const char *event; /* what it counts, without modifiers: "cycles", "r00c4", "ex_ret_ops" */
     int core_type;     /* or ANY_CORE_TYPE for software and package events */
@@ -22,15 +22,15 @@ void plan_link_copies(struct plan *plan);
  * or code that the CPU file knows, and prefer those of one group. With no preset, the columns are
  * every metric that the counts allow.
  */
-int plan_adopt(struct machine *machine, const struct catalog *catalog, const struct preset *preset,
-               const struct given_counter *given, size_t count, struct plan **adopted,
-               struct error *error);
+int plan_import(struct machine *machine, const struct catalog *catalog, const struct preset *preset,
+                const struct imported_counter *given, size_t count, struct plan **adopted,
+                struct error *error);
 
 /*
  * The CPU file that knows most of these event names, or NULL if they are all generic. Where files
  * tie and their formulas would disagree, *sure is false.
  */
-const char *plan_guess_cpu(const struct catalog *catalog, const struct given_counter *given,
+const char *plan_guess_cpu(const struct catalog *catalog, const struct imported_counter *given,
                            size_t count, int core_type, const char *pmu_name, bool *sure);
 
 /* The CPU file of this name or title for a core type's PMU. -EINVAL, with the nearest name. */

@@ -4,17 +4,8 @@
 #include <string.h>
 
 #include "event/figure.h"
+#include "event/spec.h"
 #include "probe/probe.h"
-
-#define MAX_EVENT_TEXT 512
-
-/* The name's last ":ukhHG", or its end. */
-static const char *modifiers_of(const char *name)
-{
-    const char *colon = strrchr(name, ':');
-
-    return colon && colon[1] && !colon[1 + strspn(colon + 1, "ukhHG")] ? colon : strchr(name, '\0');
-}
 
 static int parse(const struct binder *binder, const char *text, struct event *event,
                  struct error *error)
@@ -27,18 +18,18 @@ static int parse(const struct binder *binder, const char *text, struct event *ev
 static int resolve(const struct binder *binder, const char *name, size_t depth, struct event *event,
                    struct error *error)
 {
-    const char *modifiers = modifiers_of(name);
-    char text[MAX_EVENT_TEXT];
+    char text[3 * EVENT_MAX_LENGTH];
+    struct event_spec spec;
 
-    snprintf(text, sizeof text, "%.*s", (int)(modifiers - name), name);
-    const struct named_event *named = scope_event(&binder->scope, text, &depth);
+    event_spec_parse(name, &spec, error);
+    const struct named_event *named =
+        *spec.pmu ? NULL : scope_event(&binder->scope, spec.event, &depth);
     if (!named)
         return parse(binder, name, event, error);
     if (!named->text)
         return -EOPNOTSUPP;
-    bool is_generic = named->is_alias && event_generic_name(text);
-    bool ends_in_slash = named->text[strlen(named->text) - 1] == '/';
-    snprintf(text, sizeof text, "%s%s", named->text, modifiers + (*modifiers && ends_in_slash));
+    bool is_generic = named->is_alias && event_generic_name(spec.event);
+    snprintf(text, sizeof text, "%s%s%s", named->text, *spec.modifiers ? ":" : "", spec.modifiers);
     int status = resolve(binder, text, depth + 1, event, error);
 
     /* The kernel's own mapping comes first; the code still tells the planner what it needs. */

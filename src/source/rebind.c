@@ -17,19 +17,19 @@ static const char *event_of(const struct counter *counter, bool user_only, struc
         return arena_printf(arena, "r%" PRIx64, encoding->config);
     if (encoding->type != PERF_TYPE_SOFTWARE && counter->figure && figure_name(counter->figure))
         return figure_name(counter->figure);
-    return event_label_meaning(counter->name, arena);
+    return event_spec_meaning(counter->name, arena);
 }
 
-static struct given_counter *list_counters(const struct plan *old, struct arena *arena)
+static struct imported_counter *list_counters(const struct plan *old, struct arena *arena)
 {
-    struct given_counter *given = arena_alloc(arena, old->counters.count, sizeof *given);
+    struct imported_counter *given = arena_alloc(arena, old->counters.count, sizeof *given);
 
     for (size_t i = 0; i < old->counters.count; i++) {
         const struct counter *counter = &old->counters.at[i];
 
-        given[i] = (struct given_counter){.name = counter->name,
-                                          .event = event_of(counter, old->user_only, arena),
-                                          .core_type = counter->core_type};
+        given[i] = (struct imported_counter){.name = counter->name,
+                                             .event = event_of(counter, old->user_only, arena),
+                                             .core_type = counter->core_type};
     }
     array_each (group, &old->groups)
         for (size_t i = 0; i < group->count; i++)
@@ -41,8 +41,9 @@ int rebind_plan(const struct plan *old, const struct catalog *catalog, const str
                 struct plan **plan, struct error *error)
 {
     struct arena arena = {0};
-    const struct given_counter *given = list_counters(old, &arena);
-    int status = plan_adopt(old->machine, catalog, preset, given, old->counters.count, plan, error);
+    const struct imported_counter *given = list_counters(old, &arena);
+    int status =
+        plan_import(old->machine, catalog, preset, given, old->counters.count, plan, error);
 
     if (status == 0)
         (*plan)->user_only = old->user_only;

@@ -21,13 +21,13 @@ static char path[32];
 
 static struct plan *plan_of(size_t counters)
 {
-    static const struct given_counter given[] = {{.name = "page-faults", .event = "page-faults"},
-                                                 {.name = "cycles", .event = "cycles"},
-                                                 {.name = "a \"b\" \\", .event = "r12"}};
+    static const struct imported_counter given[] = {{.name = "page-faults", .event = "page-faults"},
+                                                    {.name = "cycles", .event = "cycles"},
+                                                    {.name = "a \"b\" \\", .event = "r12"}};
     struct machine *machine = machine_new();
     struct plan *plan;
 
-    assert_int_equal(plan_adopt(machine, catalog, NULL, given, counters, &plan, &error), 0);
+    assert_int_equal(plan_import(machine, catalog, NULL, given, counters, &plan, &error), 0);
     machine_unref(machine);
     return plan;
 }

@@ -324,13 +324,14 @@ TEST(a_switch_works_new_columns_out_from_the_counts)
 
 static int make_plan(__attribute__((unused)) void **state)
 {
-    static const struct given_counter given[] = {{"cycles", "cycles", 0, 0},
-                                                 {"instructions", "instructions", 0, 0},
-                                                 {"page-faults", "page-faults", ANY_CORE_TYPE, 1}};
+    static const struct imported_counter given[] = {
+        {"cycles", "cycles", 0, 0},
+        {"instructions", "instructions", 0, 0},
+        {"page-faults", "page-faults", ANY_CORE_TYPE, 1}};
     struct machine *machine = machine_new();
 
     catalog = catalog_open();
-    int status = plan_adopt(machine, catalog, NULL, given, LENGTH(given), &plan, &error);
+    int status = plan_import(machine, catalog, NULL, given, LENGTH(given), &plan, &error);
     machine_unref(machine);
     return status;
 }

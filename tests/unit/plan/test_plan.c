@@ -191,6 +191,9 @@ TEST(the_cpu_files_names_take_modifiers)
     plan_on("tigerlake", "", NULL, "x=cycle_activity.stalls_total:k", NULL);
     assert_int_equal(counter_of("x", 0)->encoding.config, 0x40004a3);
     assert_true(counter_of("x", 0)->encoding.exclude_user);
+    plan_on("alderlake", "", NULL, "x=UOPS_RETIRED.SLOTS:up", NULL);
+    assert_int_equal(counter_of("x", 0)->encoding.config, 0x2c2);
+    assert_true(counter_of("x", 0)->encoding.exclude_kernel);
 }
 
 TEST(a_label_can_build_on_its_namesake)
