@@ -63,6 +63,9 @@ void source_hurry(struct source *source, uint64_t within); /* ends this one inte
 int source_set_row_kinds(struct source *source, unsigned row_kinds, struct error *error);
 void source_set_focus(struct source *source, const struct focus *focus);
 
+/* Sends the launched command a signal, and goes on counting. */
+void source_signal_command(struct source *source, int signal);
+
 /*
  * The shell-style status of the launched command. If it still runs, it is sent this signal (0 for
  * none) and waited for. Returns 0 when there is no command.

@@ -10,7 +10,7 @@
 
 #define ANY_USER ((uid_t)-1)
 
-/* What to count. With no PIDs, TIDs, cgroup or command, it is the whole machine. */
+/* What to count. With no tasks, cgroup or command, it is the whole machine. */
 struct target {
     intset pids, tids;
     intset cpus;          /* narrows any target; empty for all */
@@ -18,9 +18,15 @@ struct target {
     char *const *command; /* an argv, or NULL */
     int command_fds[3];   /* its stdin, stdout and stderr */
     uid_t user;           /* narrows task rows; or ANY_USER */
+    ARRAY(char *) names;  /* of more processes, each as for pgrep -x */
+    bool children;        /* the processes' living descendants too */
+    bool all_cpus;        /* the whole machine, even with a command */
 };
 
-/* Whether it is some PIDs, TIDs or a command. */
+/* Whether it is the command. Beside any other target, a command only sets how long to count. */
+bool target_is_command(const struct target *target);
+
+/* Whether it is some processes, threads or the command. */
 bool target_is_tasks(const struct target *target);
 
 /* The tasks on the screen. Only they get what costs a look-up: command line, run-queue wait. */

@@ -3,9 +3,19 @@
 /* The kernel rotates groups at each tick, of 10 ms at most. Allow each group five turns. */
 #define PATIENCE_PER_GROUP (50 * NS_PER_MS)
 
+static bool names_tasks(const struct target *target)
+{
+    return target->pids.count || target->tids.count || target->names.count;
+}
+
+bool target_is_command(const struct target *target)
+{
+    return target->command && !names_tasks(target) && !target->cgroup && !target->all_cpus;
+}
+
 bool target_is_tasks(const struct target *target)
 {
-    return target->pids.count || target->tids.count || target->command;
+    return names_tasks(target) || target_is_command(target);
 }
 
 bool run_wants(const struct run *run, enum row_kind kind)

@@ -5,6 +5,7 @@
 
 #include "hwtop/frame.h"
 #include "hwtop/target.h"
+#include "os/os.h"
 #include "perf/group.h"
 
 /* A group that has waited for counters for too long. */
@@ -26,6 +27,8 @@ struct run {
     pid_t opened;             /* as in struct focus */
     size_t spare_descriptors; /* under the limit; perf_group_open and perf_group_close keep it */
     struct starvation starvation;
+    struct os_child child; /* the command; it is held until the first interval has begun */
+    intset pids;           /* the processes that -p matched, or the command if it is counted */
 };
 
 bool run_wants(const struct run *run, enum row_kind kind);
@@ -70,12 +73,6 @@ struct collector_ops {
 
     /* With watch: work between frames. fds are those that it added, with their revents. */
     void (*serve)(struct collector *collector, const struct pollfd *fds, size_t count);
-
-    /* Optional: lets the command go, once the first interval has begun. */
-    int (*launch)(struct collector *collector, struct error *error);
-
-    /* With launch: as source_finish_command. */
-    int (*finish_command)(struct collector *collector, int signal);
 };
 
 /* Each collector's struct starts with this. */
@@ -104,3 +101,6 @@ int cgroup_collector_new(struct run *run, struct collector **collector, struct e
 
 /* -p, -t or a command: process rows, which are the whole, and thread or CPU rows when wanted. */
 int attach_collector_new(struct run *run, struct collector **collector, struct error *error);
+
+/* No rows: ends the run with a command that only sets its length. */
+struct collector *command_collector_new(struct run *run);

@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/resource.h>
 #include <sys/types.h>
 
 #define OS_FOREVER UINT64_MAX
@@ -86,8 +87,11 @@ int os_watch_process(pid_t pid);
 
 /* A child that waits to be released before it execs. */
 struct os_child {
+    enum { CHILD_NONE, CHILD_HELD, CHILD_RUNNING, CHILD_REAPED } state; /* in this order */
     pid_t pid;
-    int gate;
+    int socket;          /* on which it waits while it is held */
+    int status;          /* once reaped, as a shell gives it */
+    struct rusage usage; /* likewise; of it and the descendants that were waited for */
 };
 
 /* fds become its standard descriptors. Its limits and signal state are those hwtop began with. */
@@ -95,5 +99,5 @@ int os_child_start(struct os_child *child, char *const *argv, const int fds[3]);
 int os_child_release(struct os_child *child); /* fails with the errno of exec */
 void os_child_signal(const struct os_child *child, int signal);
 
-/* Its shell-style status, once. Without block, -EAGAIN while it runs. */
+/* Returns its status. Without block, -EAGAIN while it runs; with it, a held child just exits. */
 int os_child_reap(struct os_child *child, bool block);

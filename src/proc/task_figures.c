@@ -12,6 +12,7 @@
 /* The fields of a stat file, numbered as in proc(5). */
 enum {
     STAT_STATE = 3,
+    STAT_PARENT = 4,
     STAT_FLAGS = 9,
     STAT_MINOR_FAULTS = 10,
     STAT_REAPED_MINOR_FAULTS = 11,
@@ -118,11 +119,14 @@ int task_stat_read(struct task_stat *stat, pid_t pid, pid_t tid)
 
     if (!split_stat(text, fields))
         return status >= 0 || status == -ENOENT ? -ESRCH : status;
-    *stat = (struct task_stat){.birth = fields[STAT_BIRTH],
+    *stat = (struct task_stat){.parent = (pid_t)fields[STAT_PARENT],
+                               .birth = fields[STAT_BIRTH],
                                .threads = (int)fields[STAT_THREADS],
                                .exited = fields[STAT_STATE] == 'Z' || fields[STAT_STATE] == 'X',
                                .exiting = fields[STAT_FLAGS] & FLAG_EXITING,
                                .kernel_thread = fields[STAT_FLAGS] & FLAG_KERNEL_THREAD};
+    const char *comm = text + strcspn(text, "(") + 1;
+    snprintf(stat->comm, sizeof stat->comm, "%.*s", (int)(strrchr(text, ')') - comm), comm);
     return 0;
 }
 

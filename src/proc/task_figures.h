@@ -16,6 +16,8 @@
     (1U << FIGURE_WAIT_TIME | 1U << FIGURE_SWITCHES | 1U << FIGURE_MIGRATIONS)
 
 struct task_stat {
+    char comm[16];
+    pid_t parent;
     uint64_t birth; /* in clock ticks since boot */
     int threads;    /* in its process, an exited main thread included */
     bool exited;    /* a zombie */

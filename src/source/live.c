@@ -8,9 +8,11 @@
 #include "collect/replan.h"
 #include "machine/topology.h"
 #include "os/os.h"
+#include "proc/task_search.h"
 
-#define MAX_COLLECTORS 3
+#define MAX_COLLECTORS 4
 #define RESERVED_DESCRIPTORS 48 /* for files, the terminal and the probe */
+#define FOREIGN_PROC "/proc is not that of this PID namespace; mount its own (unshare --mount-proc)"
 #define SUMMED_FROM_CPUS (1U << ROW_CORE | 1U << ROW_L3 | 1U << ROW_NODE | 1U << ROW_SOCKET)
 
 struct live {
@@ -27,7 +29,7 @@ struct live {
     uint64_t own_time;
     struct frame *held; /* the frame that a switch cut short */
     poll_list fds;
-    bool frame_went_last, ended;
+    bool frame_went_last, ended, has_foreign_proc;
     int failure; /* of a restart that left nothing running */
     struct error error;
 };
@@ -107,6 +109,8 @@ static int start(struct live *live, const struct preset *preset, unsigned row_ki
     plan_unref(run->plan);
     run->plan = plan;
     run->row_kinds = measured_kinds(row_kinds);
+    if (live->has_foreign_proc)
+        run->row_kinds &= ~(1U << ROW_PROCESS | 1U << ROW_THREAD);
     run->starvation = (struct starvation){0};
     refresh_online(run);
     for (size_t i = 0; !status && i < live->collector_count; i++)
@@ -150,6 +154,8 @@ static struct frame *collect(struct live *live)
         frame->own_cpu = (double)(own_time - live->own_time) / (double)frame->interval;
         live->own_time = own_time;
     }
+    if (live->run.row_kinds != measured_kinds(live->row_kinds))
+        frame_note(frame, "No task rows: " FOREIGN_PROC);
     if (live->preset->passed_over)
         frame_note(frame, "%s; the built-in preset is used", live->preset->passed_over);
     for (size_t i = 0; i < live->diagnosis.count; i++)
@@ -159,7 +165,7 @@ static struct frame *collect(struct live *live)
         live->collectors[i]->ops->collect(live->collectors[i], frame);
     fitting_note(&live->run, frame);
     live->ended = target_is_gone(live);
-    frame->ends_command = live->ended && live->run.target->command;
+    frame->ends_command = live->ended && os_child_reap(&live->run.child, false) >= 0;
     return frame;
 }
 
@@ -287,7 +293,7 @@ static int set_row_kinds(struct source *source, unsigned row_kinds, struct error
     struct live *live = (struct live *)source;
     bool was_by_core = fitting_use(&live->run, live->row_kinds).whole_cores;
 
-    if (!live->ended && (measured_kinds(row_kinds) != live->run.row_kinds ||
+    if (!live->ended && (measured_kinds(row_kinds) != measured_kinds(live->row_kinds) ||
                          fitting_use(&live->run, row_kinds).whole_cores != was_by_core))
         return restart(live, live->preset, row_kinds, error);
     live->row_kinds = row_kinds;
@@ -325,11 +331,17 @@ static void set_focus(struct source *source, const struct focus *focus)
         intset_add(&run->focus, focus->ids[i]);
 }
 
+static void signal_command(struct source *source, int signal)
+{
+    os_child_signal(&((struct live *)source)->run.child, signal);
+}
+
 static int finish_command(struct source *source, int signal)
 {
-    struct collector *collector = ((struct live *)source)->collectors[0];
-
-    return collector->ops->finish_command ? collector->ops->finish_command(collector, signal) : 0;
+    if (signal)
+        signal_command(source, signal);
+    int status = os_child_reap(&((struct live *)source)->run.child, true);
+    return status < 0 ? 0 : status;
 }
 
 /* Opening and closing */
@@ -341,11 +353,14 @@ static void close_live(struct source *source)
     stop(live);
     for (size_t i = 0; i < live->collector_count; i++)
         live->collectors[i]->ops->destroy(live->collectors[i]);
+    if (live->run.child.state == CHILD_HELD)
+        os_child_reap(&live->run.child, true);
     frame_unref(live->held);
     plan_unref(live->run.plan);
     machine_unref(live->run.machine);
     array_free(&live->run.online);
     array_free(&live->run.focus);
+    array_free(&live->run.pids);
     array_free(&live->fds);
     free(live);
 }
@@ -354,12 +369,18 @@ static int add_collectors(struct live *live, struct error *error)
 {
     struct run *run = &live->run;
 
+    live->has_foreign_proc = proc_is_foreign();
+    if (live->has_foreign_proc && target_is_tasks(run->target))
+        return failure(error, EIO, "cannot follow tasks: " FOREIGN_PROC);
+    if (run->target->command && !target_is_command(run->target))
+        live->collectors[live->collector_count++] = command_collector_new(run);
     if (target_is_tasks(run->target) || run->target->cgroup) {
+        struct collector **collector = &live->collectors[live->collector_count];
         int status = (run->target->cgroup ? cgroup_collector_new
-                                          : attach_collector_new)(run, &live->collectors[0], error);
+                                          : attach_collector_new)(run, collector, error);
 
         live->whole = run->target->cgroup ? ROW_CGROUP : ROW_PROCESS;
-        live->collector_count = status ? 0 : 1;
+        live->collector_count += status == 0;
         return status;
     }
     live->whole = ROW_CPU;
@@ -370,11 +391,22 @@ static int add_collectors(struct live *live, struct error *error)
     return 0;
 }
 
-static int launch(struct live *live, struct error *error)
+static int hold_command(struct run *run, struct error *error)
 {
-    struct collector *collector = live->collectors[0];
+    char *const *command = run->target->command;
+    int status = command ? os_child_start(&run->child, command, run->target->command_fds) : 0;
 
-    return collector->ops->launch ? collector->ops->launch(collector, error) : 0;
+    return status ? failure(error, EIO, "cannot start '%s': %s", *command, strerror(-status)) : 0;
+}
+
+static int release_command(struct run *run, struct error *error)
+{
+    int status = run->target->command ? os_child_release(&run->child) : 0;
+
+    if (status == 0)
+        return 0;
+    os_child_reap(&run->child, true);
+    return failure(error, -status, "cannot run '%s': %s", *run->target->command, strerror(-status));
 }
 
 static struct run run_of(struct machine *machine, const struct live_request *request)
@@ -407,6 +439,7 @@ int source_open_live(struct machine *machine, const struct catalog *catalog,
                                           .hurry = hurry,
                                           .set_row_kinds = set_row_kinds,
                                           .set_focus = set_focus,
+                                          .signal_command = signal_command,
                                           .finish_command = finish_command};
     struct live *live = xcalloc(1, sizeof *live);
     size_t limit = os_raise_descriptor_limit();
@@ -418,9 +451,10 @@ int source_open_live(struct machine *machine, const struct catalog *catalog,
                           .interval = request->interval};
     live->run.spare_descriptors = limit > RESERVED_DESCRIPTORS ? limit - RESERVED_DESCRIPTORS : 0;
     live->diagnosis = machine_diagnose(machine, !target_is_tasks(request->target));
-    if ((status = check_cpus(&live->run, error)) || (status = add_collectors(live, error)) ||
+    if ((status = check_cpus(&live->run, error)) || (status = hold_command(&live->run, error)) ||
+        (status = add_collectors(live, error)) ||
         (status = start(live, request->preset, request->row_kinds, error)) ||
-        (status = launch(live, error))) {
+        (status = release_command(&live->run, error))) {
         close_live(&live->source);
         return status;
     }

@@ -52,6 +52,12 @@ void source_set_focus(struct source *source, const struct focus *focus)
         source->ops->set_focus(source, focus);
 }
 
+void source_signal_command(struct source *source, int signal)
+{
+    if (source->ops->signal_command)
+        source->ops->signal_command(source, signal);
+}
+
 int source_finish_command(struct source *source, int signal)
 {
     return source->ops->finish_command ? source->ops->finish_command(source, signal) : 0;

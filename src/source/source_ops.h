@@ -17,6 +17,7 @@ struct source_ops {
     void (*hurry)(struct source *source, uint64_t within);
     int (*set_row_kinds)(struct source *source, unsigned row_kinds, struct error *error);
     void (*set_focus)(struct source *source, const struct focus *focus);
+    void (*signal_command)(struct source *source, int signal);
     int (*finish_command)(struct source *source, int signal);
 
     void (*timeline)(const struct source *source, struct timeline *timeline);

@@ -161,6 +161,64 @@ test_cpus_narrow_and_split_a_process() {
     expect_json out.json '.[0].total.events["page-faults"] == 0'
 }
 
+test_a_name_matches_every_process_that_has_it() {
+    name=a-name-of-over-15-bytes-$BASHPID
+    cp "$(command -v threads)" "$name"
+    "./$name" -f 1000 >>workload.out &
+    first=$!
+    "./$name" -f 2000 >>workload.out &
+    second=$!
+    await lines_reach ready 2
+    start_count -p "$name" --by process -e page-faults --summary
+    WORKLOAD=$first ask USR1 touched
+    kill -USR1 "$second"
+    await grep -q 'touched 2000' workload.out
+    end_count
+    expect_json out.json "$FAULTS"' faults("'$first'") == 1000 and faults("'$second'") == 2000'
+    hwtop -b -n 1 -I 10 -p "a-name-of-.*,$$" >table
+    expect_text table "a-name-of-\.\* \([0-9]+ processes\), PID $$"
+    expect_refusal 2 "there is no process named 'a-name'" hwtop -b -p a-name
+    expect_refusal 2 "there is no process named '${name}x'" hwtop -b -p "${name}x"
+}
+
+test_children_adds_the_descendants_from_before_the_attach() {
+    sh -c 'threads -P -f 5000 >workload.out; :' &
+    shell=$!
+    await grep -qs ready workload.out
+    WORKLOAD=$(sed -n 's/ready //p' workload.out)
+    at_exit kill "$WORKLOAD"
+    ask USR2 born
+    grandchild=$(sed -n 's/born //p' workload.out)
+    start_count -p "$shell,$WORKLOAD" --children --by process -e page-faults --summary
+    WORKLOAD=$grandchild ask HUP touched
+    end_count
+    expect_json out.json "$FAULTS"' (faults("'"$grandchild"'") | near(5000; 100)) and
+        (.[0].total.events["page-faults"] | near(5000; 100))'
+}
+
+test_beside_a_target_a_command_only_sets_the_length() {
+    start_threads -f 3000
+    for option in -p -t; do
+        : >workload.out
+        status=0
+        hwtop "$option" "$WORKLOAD" -e page-faults --format json -o out.json -- sh -c "
+            kill -USR1 $WORKLOAD; until grep -q touched workload.out; do :; done; exit 7" || status=$?
+        expect_equal "$status" 7
+        expect_json out.json 'length == 1 and .[0].total.events["page-faults"] == 3000'
+    done
+    hwtop -a --format json -o out.json -- sleep 0.1
+    expect_json out.json 'length == 1 and .[0].interval >= 0.1 and .[0].rows[0].kind == "cpu"'
+}
+
+test_the_proc_of_another_namespace_names_no_task() {
+    unshare -pf true 2>/dev/null || skip "may not make a PID namespace"
+    expect_refusal 1 "/proc is not that of this PID namespace" unshare -pf hwtop -b -- true
+    unshare -pf hwtop --by process -n 1 -I 10 --format json >out.json
+    expect_json out.json '.[0] | .rows == [] and any(.notes[]; test("PID namespace"))'
+    unshare -pf --mount-proc hwtop --format json -o out.json -- true
+    expect_json out.json '.[0].rows[0].name == "true"'
+}
+
 test_twenty_attaches_succeed_under_churn() {
     need_perf
     start_threads -n 1000 -c 200 -l 50 -F 10

@@ -19,9 +19,20 @@ static int take_ids(intset *ids, const char *list, int least, struct error *erro
     return status;
 }
 
+/* An item with anything but digits and hyphens is a name. */
 static int take_pids(struct options *options, const char *list, struct error *error)
 {
-    return take_ids(&options->target.pids, list, 1, error);
+    char *copy = xstrdup(list), *rest = copy;
+    int status = 0;
+
+    for (char *item; status == 0 && (item = strsep(&rest, ","));) {
+        if (item[strspn(item, "0123456789- ")])
+            *array_push(&options->target.names) = xstrdup(item);
+        else
+            status = take_ids(&options->target.pids, *item ? item : list, 1, error);
+    }
+    free(copy);
+    return status;
 }
 
 static int take_tids(struct options *options, const char *list, struct error *error)
@@ -120,15 +131,19 @@ static int take_format(struct options *options, const char *word, struct error *
 #define LISTING(what) .action = (what), .topics = TOPIC_ACTION, .excludes = TOPIC_ACTION | TOPIC_RUN
 
 const struct option_spec option_specs[] = {
-    {'p', "pid", "LIST", "these processes, with their threads and new children",
+    {'p', "pid", "LIST|NAME", "these processes, with their threads and new children",
      .heading = "What to watch (the whole machine by default)", .topics = TOPIC_TASKS | LIVE_RUN,
-     .excludes = TOPIC_CGROUP | TOPIC_COMMAND, .take = take_pids},
+     .excludes = TOPIC_CGROUP, .take = take_pids},
+    {0, "children", NULL, "with -p, the descendants that exist already too", .topics = LIVE_RUN,
+     FIELD(target.children)},
     {'t', "tid", "LIST", "these threads", .topics = TOPIC_TASKS | LIVE_RUN,
-     .excludes = TOPIC_CGROUP | TOPIC_COMMAND, .take = take_tids},
+     .excludes = TOPIC_CGROUP, .take = take_tids},
     {'C', "cpu", "LIST", "only on these CPUs, such as 0-3,8", .topics = LIVE_RUN,
      .take = take_cpus},
     {'G', "cgroup", "PATH", "a container, a service or any other cgroup",
-     .topics = TOPIC_CGROUP | LIVE_RUN, .excludes = TOPIC_COMMAND, FIELD(target.cgroup)},
+     .topics = TOPIC_CGROUP | LIVE_RUN, FIELD(target.cgroup)},
+    {'a', "all-cpus", NULL, "the whole machine, for as long as the command runs",
+     .topics = LIVE_RUN, .excludes = TOPIC_TASKS | TOPIC_CGROUP, FIELD(target.all_cpus)},
     {'u', "user", "NAME", "show only this user's tasks", .topics = LIVE_RUN, .take = take_user},
 
     {'P', "preset", "NAME|FILE", "a preset (overview, or software with no PMU)",

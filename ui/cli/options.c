@@ -236,11 +236,13 @@ static int check_whole(const struct options *options, struct error *error)
     const struct target *target = &options->target;
     bool is_for_frames = options->format == FORMAT_CSV || options->format == FORMAT_PROMETHEUS;
 
+    if (target->children && !target->pids.count && !target->names.count)
+        return failure(error, EINVAL, "--children means nothing without -p");
     if (options->force && !options->record)
         return failure(error, EINVAL, "--force means nothing without --record");
     if (options->cpu_model && !options->replay && !options->baseline)
         return failure(error, EINVAL, "--cpu-model means nothing without --replay or --baseline");
-    if (options->by == ROW_CGROUP && (target->pids.count || target->tids.count || target->command))
+    if (options->by == ROW_CGROUP && target_is_tasks(target))
         return failure(error, EINVAL, "--by cgroup is for the whole machine or -G, not for tasks");
     if (options->action != ACTION_WATCH && is_for_frames)
         return failure(error, EINVAL, "--format %s is for counts; here use table, json or markdown",
@@ -253,9 +255,9 @@ static void fill_defaults(struct options *options, bool on_terminal)
     const struct target *target = &options->target;
 
     if (!options->by_given)
-        options->by = target->pids.count || target->tids.count ? ROW_THREAD
-                      : target->command                        ? ROW_PROCESS
-                                                               : ROW_CPU;
+        options->by = target_is_command(target) ? ROW_PROCESS
+                      : target_is_tasks(target) ? ROW_THREAD
+                                                : ROW_CPU;
     options->batch |= !on_terminal || options->format_given || options->output ||
                       path_is_standard(options->record) || options->action != ACTION_WATCH;
 }
@@ -280,6 +282,9 @@ int options_parse(struct options *options, int argc, char **argv, bool on_termin
 
 void options_free(struct options *options)
 {
+    array_each (name, &options->target.names)
+        free(*name);
+    array_free(&options->target.names);
     array_free(&options->target.pids);
     array_free(&options->target.tids);
     array_free(&options->target.cpus);

@@ -31,7 +31,7 @@ _hwtop() {
         fi
     done
     case $prev in
-    -p | --pid) _pids ;;
+    -p | --pid) if [[ $cur == [0-9]* ]]; then _pids; else _pnames -s; fi ;;
     -u | --user) _hwtop_offer "$cur" < <(compgen -u) ;;
     -e | --event) _hwtop_offer "$cur" < <(_hwtop_names "$program" events) ;;
     -M | --metric) _hwtop_offer "$cur" < <(_hwtop_names "$program" metrics) ;;

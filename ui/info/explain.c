@@ -143,7 +143,7 @@ static void print_heading(const struct info *info)
 {
     const struct target *target = &info->options->target;
     const struct plan *plan = info->plan;
-    bool on_tasks = target->pids.count || target->tids.count || target->command;
+    bool on_tasks = target_is_tasks(target);
     char line[256];
 
     plan_describe_cost(plan, line, sizeof line);

@@ -21,11 +21,6 @@ struct attachment {
     double *excess;
 };
 
-static bool awaits_exec(const struct attachment *attachment)
-{
-    return attachment->targets.child.pid && attachment->targets.child.gate >= 0;
-}
-
 /* Inherited evlists count new tasks by themselves; only rows and /proc need them found. */
 static bool follows_forks(const struct attachment *attachment)
 {
@@ -72,7 +67,7 @@ static void open_own_evlists(struct attachment *attachment, struct process_tree 
 {
     each_thread (thread, tree)
         if (evlist_is_open(&thread->inherited))
-            thread_open_own(thread, &attachment->context, awaits_exec(attachment));
+            thread_open_own(thread, &attachment->context, process_tree_awaits_exec(tree));
 }
 
 static void weigh_by_lifetime(struct attachment *attachment, struct process_tree *tree)
@@ -103,7 +98,7 @@ static int start(struct collector *collector, struct error *error)
     array_each (tree, &attachment->targets.trees) {
 
         if (inherits && !tree->tids.count)
-            process_tree_attach(tree, awaits_exec(attachment));
+            process_tree_attach(tree);
         process_tree_watch(tree);
         if (attachment->thread_rows && opens_both)
             open_own_evlists(attachment, tree);
@@ -111,22 +106,18 @@ static int start(struct collector *collector, struct error *error)
             weigh_by_lifetime(attachment, tree);
     }
     open_busiest(attachment);
-    array_each (tree, &attachment->targets.trees)
-        process_tree_baseline(tree);
-    schedule_poll(attachment);
     return 0;
 }
 
-static int launch(struct collector *collector, struct error *error)
+/* Enabling would take as long as reading, so the counters run already and this reading starts them.
+ */
+static void first_read(struct collector *collector)
 {
     struct attachment *attachment = (struct attachment *)collector;
-    int status = awaits_exec(attachment) ? os_child_release(&attachment->targets.child) : 0;
 
-    if (status == 0)
-        return 0;
-    os_child_reap(&attachment->targets.child, true);
-    return failure(error, -status, "cannot run '%s': %s", *collector->run->target->command,
-                   strerror(-status));
+    array_each (tree, &attachment->targets.trees)
+        process_tree_baseline(tree);
+    schedule_poll(attachment);
 }
 
 static void stop(struct collector *collector)
@@ -298,23 +289,12 @@ static void collect(struct collector *collector, struct frame *frame)
 
 /* Ending */
 
-static int finish_command(struct collector *collector, int signal)
-{
-    struct os_child *child = &((struct attachment *)collector)->targets.child;
-
-    if (signal && !collector->ended)
-        os_child_signal(child, signal);
-    int status = os_child_reap(child, true);
-    return status < 0 ? 0 : status;
-}
-
 static void destroy(struct collector *collector)
 {
     struct attachment *attachment = (struct attachment *)collector;
 
     stop(collector);
-    if (awaits_exec(attachment))
-        os_child_reap(&attachment->targets.child, true);
+
     targets_free(&attachment->targets);
     task_names_free(&attachment->context.names);
     free(attachment);
@@ -323,13 +303,12 @@ static void destroy(struct collector *collector)
 int attach_collector_new(struct run *run, struct collector **collector, struct error *error)
 {
     static const struct collector_ops ops = {.start = start,
+                                             .first_read = first_read,
                                              .stop = stop,
                                              .collect = collect,
                                              .destroy = destroy,
                                              .watch = watch,
-                                             .serve = serve,
-                                             .launch = launch,
-                                             .finish_command = finish_command};
+                                             .serve = serve};
     struct attachment *attachment = xcalloc(1, sizeof *attachment);
 
     attachment->collector = (struct collector){.ops = &ops, .run = run};

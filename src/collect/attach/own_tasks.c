@@ -238,9 +238,15 @@ static int start(struct collector *collector, struct error *error)
     table->counts = run->machine->access.tasks && needs_evlists(run);
     table->saw_all = false;
     attach_context_start(&table->context, false, true);
-    if (wants_tasks(run))
-        scan_processes(table, NULL);
+    if (wants_tasks(run) && !run->interactive)
+        scan_processes(table, NULL); /* looks tasks up and opens their evlists, which is slow */
     return 0;
+}
+
+static void first_read(struct collector *collector)
+{
+    if (wants_tasks(collector->run))
+        scan_processes((struct own_tasks *)collector, NULL);
 }
 
 static void collect(struct collector *collector, struct frame *frame)
@@ -277,8 +283,11 @@ static void destroy(struct collector *collector)
 
 struct collector *own_tasks_collector_new(struct run *run)
 {
-    static const struct collector_ops ops = {
-        .start = start, .stop = stop, .collect = collect, .destroy = destroy};
+    static const struct collector_ops ops = {.start = start,
+                                             .first_read = first_read,
+                                             .stop = stop,
+                                             .collect = collect,
+                                             .destroy = destroy};
     struct own_tasks *table = xcalloc(1, sizeof *table);
     struct os_self self;
 

@@ -110,6 +110,11 @@ void process_tree_watch(struct process_tree *tree)
             watch_thread(tree, thread);
 }
 
+bool process_tree_awaits_exec(const struct process_tree *tree)
+{
+    return tree->kind == TARGET_COMMAND && tree->context->run->child.state == CHILD_HELD;
+}
+
 static void open_new_threads(struct process_tree *tree, bool on_exec)
 {
     each_thread (thread, tree) {
@@ -140,8 +145,9 @@ static void open_exec_faults(struct process_tree *tree)
  * an evlist has forked, it has not, and gets one. Otherwise there is no telling, and the attach
  * starts over. In the end such tasks go without, since to count them twice would be worse.
  */
-void process_tree_attach(struct process_tree *tree, bool on_exec)
+void process_tree_attach(struct process_tree *tree)
 {
+    bool on_exec = process_tree_awaits_exec(tree);
     uint64_t deadline = os_now() + ATTACH_TIMEOUT;
 
     for (int round = 1;; round++) {

@@ -45,7 +45,10 @@ struct process_tree {
 size_t process_tree_list(struct process_tree *tree);
 
 /* Opens an inherited evlist on each thread, in bounded time and so that none is counted twice. */
-void process_tree_attach(struct process_tree *tree, bool on_exec);
+void process_tree_attach(struct process_tree *tree);
+
+/* Whether it is a command that is still held, so that counting must start at its exec. */
+bool process_tree_awaits_exec(const struct process_tree *tree);
 
 /* Opens the pages of the new threads, and no evlist. */
 void process_tree_watch(struct process_tree *tree);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "proc/task_figures.h"
+#include "proc/task_search.h"
 
 #define MOST_IDS_IN_TITLE 4
 
@@ -83,13 +84,35 @@ static int add_thread(struct targets *targets, struct attach_context *context, p
 
 static int add_command(struct targets *targets, struct attach_context *context, struct error *error)
 {
-    const struct target *target = context->run->target;
-    int status = os_child_start(&targets->child, target->command, target->command_fds);
+    struct run *run = context->run;
+    int status = add_tree(targets, context, run->child.pid, TARGET_COMMAND);
 
-    if (status || (status = add_tree(targets, context, targets->child.pid, TARGET_COMMAND)))
-        return failure(error, EIO, "cannot start '%s': %s", *target->command, strerror(-status));
+    intset_add(&run->pids, run->child.pid);
+    return status ? failure(error, EIO, "cannot follow '%s': %s", *run->target->command,
+                            strerror(-status))
+                  : 0;
+}
 
-    return 0;
+/* One that was found and not named may have exited since, which is nobody's mistake. */
+static int add_processes(struct targets *targets, struct attach_context *context,
+                         struct error *error)
+{
+    const struct run *run = context->run;
+
+    array_each (pid, &run->pids) {
+        int status = add_process(targets, context, *pid, error);
+
+        if (status && (intset_has(&run->target->pids, *pid) || run->pids.count == 1))
+            return status;
+        if (status)
+            process_tree_free(&targets->trees.at[--targets->trees.count]);
+    }
+    return run->pids.count && !targets->trees.count ? -EINVAL : 0;
+}
+
+static const char *separator(FILE *title)
+{
+    return ftell(title) ? ", " : "";
 }
 
 static void print_ids(FILE *out, const char *noun, const intset *ids,
@@ -98,7 +121,7 @@ static void print_ids(FILE *out, const char *noun, const intset *ids,
     for (size_t i = 0; i < ids->count && i < MOST_IDS_IN_TITLE; i++) {
         const struct task_name *task = task_names_get(names, ids->at[i]);
 
-        fprintf(out, "%s%s%d", ftell(out) ? ", " : "", i ? "" : noun, ids->at[i]);
+        fprintf(out, "%s%s%d", separator(out), i ? "" : noun, ids->at[i]);
         if (task)
             fprintf(out, " (%s)", task->name);
     }
@@ -106,30 +129,60 @@ static void print_ids(FILE *out, const char *noun, const intset *ids,
         fprintf(out, " and %zu more", ids->count - MOST_IDS_IN_TITLE);
 }
 
-static char *title_of(const struct target *target, const struct task_names *names)
+/* Fills the run's PIDs with those that -p gives by number and by name. */
+static int match_processes(struct run *run, FILE *title, struct error *error)
 {
-    char *title;
-    size_t size;
-    FILE *out = xopen_memstream(&title, &size);
+    array_each (pid, &run->target->pids)
+        intset_add(&run->pids, *pid);
+    array_each (name, &run->target->names) {
+        size_t count = processes_named(&run->pids, *name);
 
-    for (char *const *word = target->command; word && *word; word++)
-        fprintf(out, "%s%s", word == target->command ? "" : " ", *word);
-    print_ids(out, "PID ", &target->pids, names);
-    print_ids(out, "TID ", &target->tids, names);
-    fclose(out);
-    return title;
+        if (count == 0)
+            return failure(error, EINVAL, "there is no process named '%s'", *name);
+        fprintf(title, "%s%s (%zu process%s)", separator(title), *name, count,
+                count == 1 ? "" : "es");
+    }
+    return 0;
+}
+
+static void add_descendants(struct run *run, FILE *title)
+{
+    size_t before = run->pids.count;
+
+    processes_add_descendants(&run->pids);
+    fprintf(title, " and %zu descendant%s", run->pids.count - before,
+            run->pids.count - before == 1 ? "" : "s");
+}
+
+static int add_tasks(struct targets *targets, struct attach_context *context, FILE *title,
+                     struct error *error)
+{
+    const struct target *target = context->run->target;
+    int status = match_processes(context->run, title, error);
+
+    task_names_learn(&context->names, target->pids.at, target->pids.count);
+    print_ids(title, "PID ", &target->pids, &context->names);
+    if (target->children)
+        add_descendants(context->run, title);
+    if (status == 0)
+        status = add_processes(targets, context, error);
+    for (size_t i = 0; !status && i < target->tids.count; i++)
+        status = add_thread(targets, context, target->tids.at[i], error);
+    print_ids(title, "TID ", &target->tids, &context->names);
+    return status;
 }
 
 int targets_find(struct targets *targets, struct attach_context *context, struct error *error)
 {
     const struct target *target = context->run->target;
-    int status = target->command ? add_command(targets, context, error) : 0;
+    size_t size;
+    FILE *title = xopen_memstream(&targets->title, &size);
 
-    for (size_t i = 0; !status && i < target->pids.count; i++)
-        status = add_process(targets, context, target->pids.at[i], error);
-    for (size_t i = 0; !status && i < target->tids.count; i++)
-        status = add_thread(targets, context, target->tids.at[i], error);
-    targets->title = title_of(target, &context->names);
+    for (char *const *word = target->command; target_is_command(target) && *word; word++)
+        fprintf(title, "%s%s", word == target->command ? "" : " ", *word);
+    int status = target_is_command(target) ? add_command(targets, context, error)
+                                           : add_tasks(targets, context, title, error);
+    fclose(title);
     return status;
 }
 

@@ -1,16 +1,15 @@
 /*
- * Finds the tasks that -p and -t name, or starts the command, and words their title. attach.c does
+ * Finds the tasks that -p and -t name, or the command, and words their title. attach.c does
  * this once; the trees then outlast every change of plan.
  */
 #pragma once
 
 #include "collect/attach/process_tree.h"
-#include "os/os.h"
 
 struct targets {
     ARRAY(struct process_tree) trees;
-    struct os_child child; /* the command, held before its exec until it is launched */
-    char *title;           /* "PID 4121 (postgres)" */
+
+    char *title; /* "PID 4121 (postgres)" */
 };
 
 /* Fails with -EINVAL for a task that does not exist. Needs targets_free either way. */

@@ -1,6 +1,6 @@
 /*
- * The gate is a socket pair. The child sends a byte once it is waiting, and one releases it. It
- * then answers with the errno of its exec, or with nothing when the exec closes its end.
+ * The child is held on a socket pair. The child sends a byte once it is waiting, and one releases
+ * it. It then answers with the errno of its exec, or with nothing when the exec closes its end.
  * Capabilities that hwtop has from its file need no dropping: an exec works them out afresh from
  * the new file.
  */
@@ -53,18 +53,18 @@ static void arrange_descriptors(const int fds[3])
             close(fd);
 }
 
-static _Noreturn void become_command(char *const *argv, const int fds[3], const int gate[2])
+static _Noreturn void become_command(char *const *argv, const int fds[3], const int ends[2])
 {
     char go;
 
-    close(gate[0]);
+    close(ends[0]);
     restore_signals();
     arrange_descriptors(fds);
     os_restore_descriptor_limit();
-    send(gate[1], "", 1, MSG_NOSIGNAL);
-    if (TEMP_FAILURE_RETRY(read(gate[1], &go, 1)) == 1) {
+    send(ends[1], "", 1, MSG_NOSIGNAL);
+    if (TEMP_FAILURE_RETRY(read(ends[1], &go, 1)) == 1) {
         execvp(argv[0], argv);
-        send(gate[1], &errno, sizeof errno, MSG_NOSIGNAL);
+        send(ends[1], &errno, sizeof errno, MSG_NOSIGNAL);
     }
     _exit(STATUS_NOT_RUN);
 }
@@ -86,32 +86,32 @@ int os_child_start(struct os_child *child, char *const *argv, const int fds[3])
     close(ends[1]);
     TEMP_FAILURE_RETRY(read(ends[0], &(char){0}, 1));
     if (status == 0)
-        *child = (struct os_child){.pid = pid, .gate = ends[0]};
+        *child = (struct os_child){.state = CHILD_HELD, .pid = pid, .socket = ends[0]};
     else
         close(ends[0]);
     return status;
 }
 
-static void close_gate(struct os_child *child)
+static void stop_holding(struct os_child *child)
 {
-    os_close(child->gate);
-    child->gate = -1;
+    close(child->socket);
+    child->state = CHILD_RUNNING;
 }
 
 int os_child_release(struct os_child *child)
 {
     int refusal = 0;
 
-    if (send(child->gate, "", 1, MSG_NOSIGNAL) < 0 ||
-        TEMP_FAILURE_RETRY(read(child->gate, &refusal, sizeof refusal)) < 0)
+    if (send(child->socket, "", 1, MSG_NOSIGNAL) < 0 ||
+        TEMP_FAILURE_RETRY(read(child->socket, &refusal, sizeof refusal)) < 0)
         refusal = errno;
-    close_gate(child);
+    stop_holding(child);
     return -refusal;
 }
 
 void os_child_signal(const struct os_child *child, int signal)
 {
-    if (child->pid > 0)
+    if (child->state == CHILD_HELD || child->state == CHILD_RUNNING)
         kill(child->pid, signal);
 }
 
@@ -119,15 +119,18 @@ int os_child_reap(struct os_child *child, bool block)
 {
     int status;
 
-    if (child->pid <= 0)
-        return -ECHILD;
-    if (block)
-        close_gate(child); /* one that was never released leaves */
+    if (child->state == CHILD_NONE || child->state == CHILD_REAPED)
+        return child->state == CHILD_NONE ? -ECHILD : child->status;
+    if (child->state == CHILD_HELD && !block)
+        return -EAGAIN;
+    if (child->state == CHILD_HELD)
+        stop_holding(child);
 
-    long reaped = TEMP_FAILURE_RETRY(waitpid(child->pid, &status, block ? 0 : WNOHANG));
+    long reaped =
+        TEMP_FAILURE_RETRY(wait4(child->pid, &status, block ? 0 : WNOHANG, &child->usage));
     if (reaped <= 0)
         return reaped == 0 ? -EAGAIN : -errno;
-    close_gate(child);
-    child->pid = 0;
-    return WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNALLED + WTERMSIG(status);
+    child->state = CHILD_REAPED;
+    child->status = WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNALLED + WTERMSIG(status);
+    return child->status;
 }

@@ -28,7 +28,9 @@ test_an_unknown_target_is_named() {
 }
 
 test_a_wrong_value_is_named() {
-    refused "'abc' is not a number" -p abc
+    refused "no process named 'abc'" -p abc
+    refused 'children means nothing without -p' --children
+    refused '-p cannot be used with -a' -a -p 1
     refused "'3-1' is not a number" -C 3-1
     refused "'0.001' is not a number of seconds from 0.01" -d 0.001
     refused "'1,5' is not a number of seconds" -d 1,5
