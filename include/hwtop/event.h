@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #define GROUP_MAX_COUNTERS 32
+#define TASK_STATES "RSDTtXZPI" /* the letters of ps(1), in the kernel's order */
 
 /* What the kernel keeps count of without perf. Times are in nanoseconds. */
 enum figure {
@@ -28,6 +29,9 @@ enum figure {
     FIGURE_IO_PRESSURE_TIME,
     FIGURE_CELSIUS_TIME, /* degrees times the time they held, so that temperatures can be summed */
     FIGURE_SENSOR_TIME,  /* that time */
+    FIGURE_RESIDENT_BYTES, /* these three are levels at the interval's end, and not counts */
+    FIGURE_LAST_CPU,
+    FIGURE_STATE, /* a place in TASK_STATES */
     FIGURE_COUNT,
 };
 

@@ -40,7 +40,12 @@ struct row {
     int core_type;       /* when all its CPUs share one; else ANY_CORE_TYPE */
     int cpus;            /* the CPUs summed in it; 0 for tasks and cgroups */
     bool kernel_thread, exited;
-    bool estimated;        /* its counts were inferred in part, whatever their coverage */
+    bool estimated;    /* its counts were inferred in part, whatever their coverage */
+    pid_t parent;      /* of a task's process; 0 if unknown */
+    int tasks;         /* summed in it by row_add_task */
+    const char *state; /* a task's letter from TASK_STATES; "" unless these three were read */
+    int last_cpu;
+    uint64_t resident_bytes;
     struct count counts[]; /* one for each of the plan's counters */
 };
 
@@ -104,6 +109,12 @@ struct count count_scaled(double raw, uint64_t enabled, uint64_t running);
 void count_add(struct count *sum, const struct count *part);
 
 void row_add(struct row *sum, const struct row *part, const struct plan *plan);
+
+/* A row that is in no frame, with empty strings and every count unsupported. */
+struct row *row_blank(struct arena *arena, const struct plan *plan, enum row_kind kind);
+
+/* Like row_add, but a figure that was not read for each of the tasks is missing from their sum. */
+void row_add_task(struct row *sum, const struct row *task, const struct plan *plan);
 
 /* Says why a row lacks a group, unless it has measured counts of it. */
 void row_lack_group(struct row *row, const struct group *group, enum missing missing);

@@ -10,6 +10,7 @@
 typedef ARRAY(int) intset; /* release with array_free */
 
 void intset_add(intset *set, int member);
+void intset_remove(intset *set, int member);
 bool intset_has(const intset *set, int member);
 
 /* Adds a list such as "0-3,8". An empty text adds nothing. Fails with -EINVAL. */

@@ -17,13 +17,18 @@ enum row_kind {
     ROW_THREAD,
     ROW_CGROUP,
     ROW_TOTAL,
-    ROW_PACKAGE, /* a socket's package PMUs and sensors; part of its socket and of the total */
-    ROW_HOST,    /* what is known only of the whole machine; part of the total */
+    ROW_PACKAGE,  /* a socket's package PMUs and sensors; part of its socket and of the total */
+    ROW_HOST,     /* what is known only of the whole machine; part of the total */
+    ROW_NAME,     /* the processes of one name */
+    ROW_ANCESTOR, /* a process that did not run, but links those that did into a tree; no counts */
     ROW_KIND_COUNT,
 };
 
 /* "cpu", "core", ... "total": the word of --by and of exports. */
 const char *row_kind_name(enum row_kind kind);
+
+/* The kind with that word, or ROW_KIND_COUNT. The word may be NULL. */
+enum row_kind row_kind_named(const char *word);
 
 /* Whether rows of this kind are sets of CPUs. */
 bool row_kind_is_topology(enum row_kind kind);

@@ -20,12 +20,23 @@ enum format {
 /* The word of --format. */
 const char *format_name(enum format format);
 
+/* Which rows a report has, and in what order. Zeroed, it is all of them, tasks busiest first. */
+struct row_order {
+    const char *sort; /* the column whose largest values come first; or NULL */
+    long top;         /* the most rows to keep; 0 for all */
+    bool tree;        /* processes come below their parents */
+};
+
+/* The column that a user means by this name or label, in any letter case; or NULL. */
+const struct column *row_order_column(const struct plan *plan, const char *name);
+
 /* All that it points to outlives the writer. */
 struct writer_request {
     enum format format;
     const char *path; /* a file, which keeps its content until the first frame; or NULL */
     FILE *stream;     /* used when there is no path */
     FILE *messages;   /* gets each new note where the format hides notes from view; or NULL */
+    struct row_order order;
 };
 
 struct writer;

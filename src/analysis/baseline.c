@@ -9,6 +9,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "event/figure.h"
+
 #define MAX_WINDOWS 16
 #define MAX_TASKS 4096   /* and cgroups, in a window, beyond those of its latest frame */
 #define MIN_FRAMES 3     /* to know the noise */
@@ -77,7 +79,8 @@ void baseline_free(struct baseline *baseline)
 
 static bool is_transient(enum row_kind kind)
 {
-    return kind == ROW_PROCESS || kind == ROW_THREAD || kind == ROW_CGROUP;
+    return kind == ROW_PROCESS || kind == ROW_THREAD || kind == ROW_CGROUP || kind == ROW_NAME ||
+           kind == ROW_ANCESTOR;
 }
 
 static uint64_t key_of(const struct row *row)
@@ -98,7 +101,8 @@ static struct row *row_scaled(const struct row *row, const struct plan *plan, do
     struct row *copy = memcpy(xcalloc(1, size), row, size);
 
     for (size_t i = 0; i < plan->counters.count; i++)
-        copy->counts[i].value *= factor;
+        if (!figure_is_level(plan->counters.at[i].figure))
+            copy->counts[i].value *= factor;
     return copy;
 }
 

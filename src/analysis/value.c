@@ -251,6 +251,10 @@ bool row_is_nearly_idle(const struct frame *frame, const struct row *row)
 
 char *value_format(char *buffer, size_t size, const struct metric *metric, double number)
 {
+    if (strcmp(metric->name, "task_state") == 0 && number >= 0 && number < sizeof TASK_STATES - 1) {
+        snprintf(buffer, size, "%c", TASK_STATES[(int)number]);
+        return buffer;
+    }
     if (metric->decimals < 0 || fabs(number) >= 1e5)
         return text_from_quantity(buffer, size, number);
     snprintf(buffer, size, "%.*f", metric->decimals, number);

@@ -22,6 +22,16 @@ static size_t position(const intset *set, int member)
     return low;
 }
 
+void intset_remove(intset *set, int member)
+{
+    size_t kept = 0;
+
+    array_each (each, set)
+        if (*each != member)
+            set->at[kept++] = *each;
+    set->count = kept;
+}
+
 bool intset_has(const intset *set, int member)
 {
     size_t at = position(set, member);

@@ -7,7 +7,7 @@
 
 #define FIRST_PATIENCE (5 * NS_PER_SECOND)
 #define LAST_PATIENCE (320 * NS_PER_SECOND)
-#define TASK_ROWS (1U << ROW_PROCESS | 1U << ROW_THREAD | 1U << ROW_CGROUP)
+#define TASK_ROWS (1U << ROW_PROCESS | 1U << ROW_NAME | 1U << ROW_THREAD | 1U << ROW_CGROUP)
 
 static bool counts_on_cpus(const struct run *run)
 {

@@ -8,7 +8,8 @@
 #define CPU_ROWS                                                                                   \
     (1U << ROW_CPU | 1U << ROW_CORE | 1U << ROW_L3 | 1U << ROW_NODE | 1U << ROW_SOCKET |           \
      1U << ROW_PMU | 1U << ROW_TOTAL)
-#define WORK_ROWS (CPU_ROWS | 1U << ROW_PROCESS | 1U << ROW_THREAD | 1U << ROW_CGROUP)
+#define TASK_ROWS (1U << ROW_PROCESS | 1U << ROW_THREAD)
+#define WORK_ROWS (CPU_ROWS | TASK_ROWS | 1U << ROW_NAME | 1U << ROW_CGROUP)
 #define PRESSURE_ROWS (1U << ROW_CGROUP | 1U << ROW_HOST | 1U << ROW_TOTAL)
 #define SENSOR_ROWS (1U << ROW_PACKAGE | 1U << ROW_SOCKET | 1U << ROW_TOTAL)
 
@@ -39,6 +40,10 @@ static const struct {
     [FIGURE_CELSIUS_TIME] = {"celsius-time",
                              "Package temperature times the nanoseconds that it held", SENSOR_ROWS},
     [FIGURE_SENSOR_TIME] = {"sensor-time", "The nanoseconds behind celsius-time", SENSOR_ROWS},
+    [FIGURE_RESIDENT_BYTES] = {"resident-bytes", "The resident memory of a task's process",
+                               TASK_ROWS | 1U << ROW_NAME},
+    [FIGURE_LAST_CPU] = {"last-cpu", "The CPU that a task last ran on", TASK_ROWS},
+    [FIGURE_STATE] = {"task-state", "A task's state: 0 to 8 for " TASK_STATES, TASK_ROWS},
 };
 
 enum figure figure_named(const char *name)
@@ -67,6 +72,11 @@ unsigned figure_row_kinds(enum figure figure)
 bool figure_is_event(enum figure figure)
 {
     return figure != FIGURE_NONE && !figures[figure].name;
+}
+
+bool figure_is_level(enum figure figure)
+{
+    return figure >= FIGURE_RESIDENT_BYTES && figure <= FIGURE_STATE;
 }
 
 bool figure_is_sensed(enum figure figure)

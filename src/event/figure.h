@@ -20,3 +20,6 @@ bool figure_is_sensed(enum figure figure);
 
 /* Why this machine has no such figure at all, or NULL. */
 const char *figure_absence(enum figure figure, const struct machine *machine);
+
+/* Whether it is a reading at one moment, so that a later one replaces it. */
+bool figure_is_level(enum figure figure);

@@ -18,6 +18,7 @@ struct csv_column {
 struct csv {
     ARRAY(struct csv_column) columns;
     struct plan *first_plan; /* owns the names */
+    bool has_parents, has_processes;
 };
 
 /* Quoted where any common separator occurs; a leading ' keeps a spreadsheet from running it. */
@@ -52,6 +53,8 @@ static struct csv *csv_begin(const struct report *report, FILE *file)
     struct csv *csv = xcalloc(1, sizeof *csv);
 
     csv->first_plan = plan_ref(report->frame->plan);
+    csv->has_parents = report->is_tree;
+    csv->has_processes = report->by == ROW_NAME;
     fputs(FIRST_COLUMNS, file);
     array_each (column, &csv->first_plan->columns) {
         const char *name = column->metric.name;
@@ -65,7 +68,10 @@ static struct csv *csv_begin(const struct report *report, FILE *file)
             put_text(name, "_trend", file);
         }
     }
-    fputs("," LAST_COLUMNS "\n", file);
+    fprintf(file, "," LAST_COLUMNS "%s\n",
+            csv->has_parents     ? ",parent"
+            : csv->has_processes ? ",processes"
+                                 : "");
     return csv;
 }
 
@@ -140,6 +146,8 @@ static void put_row(struct csv *csv, const struct report *report, const struct r
     fprintf(file, ",%.4g", coverage);
     put_remarks(csv, why_estimated, file);
     put_remarks(csv, why_missing, file);
+    if (csv->has_parents || csv->has_processes)
+        fprintf(file, ",%.0d", csv->has_parents ? row->parent : report_processes(row));
     putc('\n', file);
 }
 

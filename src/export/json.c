@@ -166,6 +166,10 @@ static void put_row(const struct report *report, const struct row *row, entry_li
         if (row->pid > 0)
             print_integer(file, row->pid);
     }
+    if (report_processes(row))
+        fprintf(file, ",\"processes\":%d", row->tasks);
+    if (report->is_tree && row->parent > 0)
+        fprintf(file, ",\"parent\":%d", row->parent);
     list_entries(entries, report, row);
     for (size_t i = 0; i < LENGTH(parts); i++)
         put_part(&parts[i], entries, file);

@@ -98,7 +98,7 @@ static void begin_sample(struct family *family, const struct series *series, con
     }
     fputs(name, file);
     if (*kind)
-        put_label('{', kind, series->label, file);
+        put_label('{', series->kind == ROW_NAME ? "process" : kind, series->label, file);
     put_label(*kind ? ',' : '{', label, text, file);
 }
 

@@ -6,61 +6,6 @@
 
 #define LARGEST_COUNT 9e18 /* what fits a signed 64-bit integer */
 
-struct ranked {
-    const struct row *row;
-    double activity;
-    size_t place; /* in the frame */
-};
-
-/* How busy they were or, failing that, the first figure that the user asked for. */
-static const struct column *ranking_column(struct frame *frame)
-{
-    const struct column *busy = plan_column(frame->plan, "busy_pct");
-
-    if (busy && !value_of(frame, frame_total(frame), busy).missing)
-        return busy;
-    array_each (column, &frame->plan->columns)
-        if (column_is_listed(column) && !column->missing)
-            return column;
-    return NULL;
-}
-
-static double activity_of(const struct frame *frame, const struct row *row,
-                          const struct column *column)
-{
-    if (!column || strcmp(row->id, UNATTRIBUTED) == 0)
-        return -INFINITY;
-    struct value value = value_of(frame, row, column);
-    return value.missing ? -1 : value.number;
-}
-
-static int busiest_first(const void *left, const void *right)
-{
-    const struct ranked *a = left, *b = right;
-
-    if (a->activity != b->activity)
-        return a->activity > b->activity ? -1 : 1;
-    if (a->row->number != b->row->number)
-        return a->row->number < b->row->number ? -1 : 1;
-    return a->place < b->place ? -1 : 1;
-}
-
-static void add_rows(struct report *report, const row_list *rows)
-{
-    const struct column *ranking = ranking_column(report->frame);
-    struct ranked *ranks = xcalloc(rows->count, sizeof *ranks);
-
-    for (size_t i = 0; i < rows->count; i++) {
-        ranks[i] = (struct ranked){.row = rows->at[i], .place = i};
-        if (!row_kind_is_topology(report->by))
-            ranks[i].activity = activity_of(report->frame, rows->at[i], ranking);
-    }
-    qsort(ranks, rows->count, sizeof *ranks, busiest_first);
-    for (size_t i = 0; i < rows->count; i++)
-        *array_push(&report->rows) = ranks[i].row;
-    free(ranks);
-}
-
 static bool has_note(const struct frame *frame, const char *note)
 {
     array_each (each, &frame->notes)
@@ -75,8 +20,6 @@ void report_init(struct report *report, struct frame *frame, enum row_kind by,
     *report =
         (struct report){.frame = frame, .by = by, .baseline = baseline, .is_first = !previous};
     *array_push(&report->rows) = frame_total(frame);
-    if (by != ROW_TOTAL)
-        add_rows(report, frame_rows(frame, by));
     array_each (note, &frame->notes)
         if (!previous || !has_note(previous, *note))
             *array_push(&report->new_notes) = *note;
@@ -85,11 +28,20 @@ void report_init(struct report *report, struct frame *frame, enum row_kind by,
 void report_free(struct report *report)
 {
     array_free(&report->rows);
+    array_free(&report->left_out);
+    array_free(&report->tree);
     array_free(&report->new_notes);
+}
+
+int report_processes(const struct row *row)
+{
+    return strcmp(row->id, UNATTRIBUTED) != 0 ? row->tasks : 0;
 }
 
 bool report_includes(const struct row *row, const struct column *column)
 {
+    if (row->kind == ROW_ANCESTOR)
+        return false;
     return column_is_listed(column) || column->row_kinds & 1U << row->kind;
 }
 

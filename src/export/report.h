@@ -6,17 +6,20 @@
 
 #include <stdio.h>
 
-#include "hwtop/baseline.h"
+#include "hwtop/row_tree.h"
+#include "hwtop/writer.h"
 
 #define TIMESTAMP_SIZE sizeof "2026-01-05T10:00:02.001Z"
 
 struct report {
     struct frame *frame;
     enum row_kind by;
-    ARRAY(const struct row *) rows;  /* the total, then those of that kind; tasks busiest first */
-    ARRAY(const char *) new_notes;   /* the notes that the frame before did not have */
-    const struct baseline *baseline; /* or NULL */
-    bool is_first;
+    ARRAY(const struct row *) rows;     /* the total, then those of that kind, in order */
+    ARRAY(const struct row *) left_out; /* by --top */
+    tree_node_list tree;                /* in a tree, one for each row after the total */
+    ARRAY(const char *) new_notes;      /* the notes that the frame before did not have */
+    const struct baseline *baseline;    /* or NULL */
+    bool is_first, is_tree;
 };
 
 struct format_ops {
@@ -35,7 +38,11 @@ extern const struct format_ops table_format, csv_format, json_format, markdown_f
 /* The report borrows from the frame. previous may be NULL. */
 void report_init(struct report *report, struct frame *frame, enum row_kind by,
                  const struct frame *previous, const struct baseline *baseline);
+void report_add_rows(struct report *report, const struct row_order *order);
 void report_free(struct report *report);
+
+/* How many processes a row of names sums; 0 for any other row. */
+int report_processes(const struct row *row);
 
 /* Whether a row carries the column: always if it is listed, else where it has a meaning. */
 bool report_includes(const struct row *row, const struct column *column);

@@ -30,19 +30,37 @@ static void series_destroy(struct series *series)
     free(series);
 }
 
-static void add_row(struct series_set *set, const struct row *row)
+/* The series of tasks in the latest frame move to the front, in the order of the report. */
+static void list_series(struct series_set *set, struct series *series, const struct row *row)
 {
-    if (row->kind == ROW_TOTAL || row_kind_is_topology(row->kind)) {
-        series_for(set, row->kind, row->id)->row = row;
+    bool moves = !series->row && !row_kind_is_topology(series->kind);
+
+    series->row = row;
+    if (!moves)
+        return;
+    size_t place = set->listed;
+
+    while (set->all.at[place] != series)
+        place++;
+    set->all.at[place] = set->all.at[set->listed];
+    set->all.at[set->listed++] = series;
+}
+
+static void add_row(struct series_set *set, const struct row *row, bool is_left_out)
+{
+    if (!is_left_out && (row->kind == ROW_TOTAL || row_kind_is_topology(row->kind))) {
+        list_series(set, series_for(set, row->kind, row->id), row);
         return;
     }
     const char *label = row->kind == ROW_CGROUP ? row->id : row->name;
-    if (set->all.count > SERIES_MAX_NAMED && !map_get(&set->index, key_of(row->kind, label)))
+    if (is_left_out ||
+        (set->all.count > SERIES_MAX_NAMED && !map_get(&set->index, key_of(row->kind, label))))
         label = SERIES_OTHER;
 
     struct row *sum = frame_row(set->merged, row->kind, label, 0);
     row_add(sum, row, set->merged->plan);
-    series_for(set, row->kind, label)->row = sum;
+    sum->cpus += row->cpus;
+    list_series(set, series_for(set, row->kind, label), sum);
 }
 
 /* Totals go by name, so they survive a change of plan. */
@@ -90,11 +108,14 @@ void series_update(struct series_set *set, const struct report *report)
 {
     frame_unref(set->merged);
     set->merged = frame_new(report->frame->plan, report->by);
+    set->listed = 0;
     set->seconds += seconds_of(report->frame->interval);
     array_each (series, &set->all)
         (*series)->row = NULL;
     array_each (row, &report->rows)
-        add_row(set, *row);
+        add_row(set, *row, false);
+    array_each (row, &report->left_out)
+        add_row(set, *row, true);
     array_each (series, &set->all)
         if ((*series)->row)
             add_counts(*series, report->frame);

@@ -26,6 +26,7 @@ struct series {
 /* Zeroed, it is empty. */
 struct series_set {
     ARRAY(struct series *) all; /* the total first */
+    size_t listed;              /* the first so many are in the order of the latest report */
     struct map index;
     struct frame *merged; /* owns the rows that stand for several */
     double seconds;

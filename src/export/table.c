@@ -90,6 +90,21 @@ static void add_change(struct text_table *table, const struct report *report, co
                         trend_name(change.trend));
 }
 
+/* On a hybrid CPU, top-down belongs to one core type, and each type has metrics of its own. */
+static bool has_meaning(const struct report *report, const struct row *row,
+                        const struct column *column, enum missing missing)
+{
+    bool is_hybrid = report->frame->plan->machine->core_type_count > 1;
+
+    if (row->kind == ROW_ANCESTOR || !(column->row_kinds & 1U << row->kind))
+        return false;
+    if (!is_hybrid || column->missing || missing != MISSING_UNSUPPORTED)
+        return true;
+    if (row->core_type == ANY_CORE_TYPE)
+        return !*column->metric.parent;
+    return *row->id && !column->bindings[row->core_type].missing;
+}
+
 /* Returns its coverage. */
 static double add_value(struct text_table *table, const struct report *report,
                         const struct row *row, const struct column *column)
@@ -97,7 +112,7 @@ static double add_value(struct text_table *table, const struct report *report,
     struct value value = value_of(report->frame, row, column);
     char text[NUMBER_SIZE];
 
-    if (value.missing && !(column->row_kinds & 1U << row->kind))
+    if (value.missing && !has_meaning(report, row, column, value.missing))
         text_table_cell(table, "-");
     else if (value.missing)
         text_table_cell(table, "%s", missing_name(value.missing));
@@ -121,13 +136,16 @@ static void add_heading(struct text_table *table, const struct report *report,
                         struct optional_columns optional)
 {
     static const char *const id_labels[ROW_KIND_COUNT] = {
-        [ROW_CPU] = "CPU",     [ROW_CORE] = "Core",     [ROW_L3] = "L3",
-        [ROW_NODE] = "Node",   [ROW_SOCKET] = "Socket", [ROW_PMU] = "PMU",
-        [ROW_PROCESS] = "PID", [ROW_THREAD] = "TID",    [ROW_CGROUP] = "Cgroup",
+        [ROW_CPU] = "CPU",       [ROW_CORE] = "Core", [ROW_L3] = "L3",       [ROW_NODE] = "Node",
+        [ROW_SOCKET] = "Socket", [ROW_PMU] = "PMU",   [ROW_PROCESS] = "PID", [ROW_THREAD] = "TID",
+        [ROW_CGROUP] = "Cgroup", [ROW_NAME] = "Name",
     };
 
-    text_table_column(table, report->by == ROW_CGROUP ? ALIGN_LEFT : ALIGN_RIGHT, "%s",
-                      id_labels[report->by]);
+    text_table_column(table,
+                      report->by == ROW_CGROUP || report->by == ROW_NAME ? ALIGN_LEFT : ALIGN_RIGHT,
+                      "%s", id_labels[report->by]);
+    if (report->by == ROW_NAME)
+        text_table_column(table, ALIGN_RIGHT, "Processes");
     if (optional.pid)
         text_table_column(table, ALIGN_RIGHT, "PID");
     if (optional.user)
@@ -145,12 +163,14 @@ static void add_heading(struct text_table *table, const struct report *report,
         text_table_column(table, ALIGN_LEFT, "Name");
 }
 
-static void add_row(struct text_table *table, const struct report *report, const struct row *row,
-                    struct optional_columns optional)
+/* All of a line but its id. The prefix goes before the name. */
+static void add_cells(struct text_table *table, const struct report *report, const struct row *row,
+                      const char *prefix, struct optional_columns optional)
 {
     double coverage = 1;
 
-    text_table_cell(table, "%s", row->id);
+    if (report->by == ROW_NAME)
+        text_table_cell(table, "%.0d", report_processes(row));
     if (optional.pid)
         text_table_cell(table, "%.0d", row->pid); /* nothing for 0 */
     if (optional.user)
@@ -161,7 +181,53 @@ static void add_row(struct text_table *table, const struct report *report, const
     if (optional.coverage)
         add_coverage(table, coverage);
     if (optional.name)
-        text_table_cell(table, "%s", strcmp(row->name, row->id) != 0 ? row->name : "");
+        text_table_cell(table, "%s%s", prefix, strcmp(row->name, row->id) != 0 ? row->name : "");
+}
+
+static bool mixes_top_downs(const struct report *report, const struct row *row)
+{
+    const struct plan *plan = report->frame->plan;
+
+    if (plan->machine->core_type_count == 1 ||
+        (row->cpus ? row->core_type != ANY_CORE_TYPE
+                   : row_main_core_type(report->frame, row) == ANY_CORE_TYPE))
+        return false;
+    array_each (column, &plan->columns)
+        if (is_shown(report, column) && *column->metric.parent && !column->missing &&
+            value_of(report->frame, row, column).missing == MISSING_UNSUPPORTED)
+            return true;
+    return false;
+}
+
+/* What a row counted on one core type. Only the total has more than that type's own counters. */
+static const struct row *part_on(struct arena *arena, struct frame *frame, const struct row *row,
+                                 int type)
+{
+    const struct plan *plan = frame->plan;
+    const struct row *whole =
+        row->kind == ROW_TOTAL ? frame_find(frame, ROW_PMU, plan->machine->core_types[type].name, 0)
+                               : NULL;
+    struct row *part = row_blank(arena, plan, row->kind);
+
+    part->core_type = type;
+    part->estimated = row->estimated;
+    for (size_t i = 0; i < plan->counters.count; i++)
+        if (plan->counters.at[i].core_type == type)
+            part->counts[i] = row->counts[i];
+    return whole && whole->cpus ? whole : part;
+}
+
+static void add_core_type_lines(struct text_table *table, const struct report *report,
+                                const struct row *row, struct optional_columns optional)
+{
+    const struct machine *machine = report->frame->plan->machine;
+
+    for (int type = 0; type < machine->core_type_count; type++) {
+        if (row_share_on(report->frame, row, type) == 0)
+            continue;
+        text_table_cell(table, "%s %s", row->id, machine->core_types[type].label);
+        add_cells(table, report, part_on(&table->arena, report->frame, row, type), "", optional);
+    }
 }
 
 /* A total with no rows under it reads better downwards. */
@@ -194,8 +260,17 @@ static struct text_table table_of(const struct report *report)
         return table;
     }
     add_heading(&table, report, optional);
-    array_each (row, &report->rows)
-        add_row(&table, report, *row, optional);
+    for (size_t i = 0; i < report->rows.count; i++) {
+        const struct row *row = report->rows.at[i];
+        char prefix[TREE_PREFIX_SIZE] = "";
+
+        if (report->is_tree && i > 0)
+            tree_prefix(prefix, &report->tree.at[i - 1]);
+        text_table_cell(&table, "%s", row->id);
+        add_cells(&table, report, row, prefix, optional);
+        if (report->by != ROW_PMU && mixes_top_downs(report, row))
+            add_core_type_lines(&table, report, row, optional);
+    }
     return table;
 }
 

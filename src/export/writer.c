@@ -103,6 +103,7 @@ int writer_write(struct writer *writer, struct frame *frame, enum row_kind by,
 
     __fsetlocking(buffer, FSETLOCKING_BYCALLER); /* formats write a few bytes at a time */
     report_init(&report, frame, by, writer->previous, baseline);
+    report_add_rows(&report, &writer->request.order);
     if (writer->ops->hides_notes && writer->request.messages)
         array_each (note, &report.new_notes)
             fprintf(writer->request.messages, "hwtop: %s\n", *note);

@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "event/figure.h"
 #include "hwtop/text.h"
 
 #define MAX_NOTES 16
@@ -89,20 +90,29 @@ const struct row *frame_find(struct frame *frame, enum row_kind kind, const char
     return look_up(frame, kind, id, birth, &(uint64_t){0});
 }
 
-static struct row *row_new(struct frame *frame, enum row_kind kind, const char *id, uint64_t birth)
+struct row *row_blank(struct arena *arena, const struct plan *plan, enum row_kind kind)
 {
-    size_t counters = frame->plan->counters.count;
-    struct row *row = arena_alloc(&frame->arena, 1, sizeof *row + counters * sizeof *row->counts);
-    long number;
+    size_t counters = plan->counters.count;
+    struct row *row = arena_alloc(arena, 1, sizeof *row + counters * sizeof *row->counts);
 
     row->kind = kind;
-    row->name = row->id = frame_text(frame, id);
-    row->command = row->user = row->cgroup = "";
-    row->number = text_to_long(id, 0, INT_MAX, &number) ? (int)number : -1;
-    row->birth = birth;
+    row->id = row->name = row->command = row->user = row->cgroup = row->state = "";
+    row->number = -1;
     row->core_type = ANY_CORE_TYPE;
     for (size_t i = 0; i < counters; i++)
         row->counts[i].missing = MISSING_UNSUPPORTED;
+    return row;
+}
+
+static struct row *row_new(struct frame *frame, enum row_kind kind, const char *id, uint64_t birth)
+{
+    struct row *row = row_blank(&frame->arena, frame->plan, kind);
+    long number;
+
+    row->name = row->id = frame_text(frame, id);
+    if (kind != ROW_NAME && text_to_long(id, 0, INT_MAX, &number))
+        row->number = (int)number;
+    row->birth = birth;
     return row;
 }
 
@@ -172,9 +182,37 @@ void count_add(struct count *sum, const struct count *part)
         sum->missing = part->missing;
 }
 
+/* Of the levels, only the memory of distinct processes adds up, and only where all are known. */
 void row_add(struct row *sum, const struct row *part, const struct plan *plan)
 {
-    for (size_t i = 0; i < plan->counters.count; i++)
-        count_add(&sum->counts[i], &part->counts[i]);
+    bool adds_memory =
+        part->kind != ROW_THREAD && (sum->kind == ROW_NAME || sum->kind == ROW_PROCESS);
+
+    for (size_t i = 0; i < plan->counters.count; i++) {
+        enum figure figure = plan->counters.at[i].figure;
+
+        if (!figure_is_level(figure) || (adds_memory && figure == FIGURE_RESIDENT_BYTES))
+            count_add(&sum->counts[i], &part->counts[i]);
+    }
     sum->estimated |= part->estimated;
+}
+
+void row_add_task(struct row *sum, const struct row *task, const struct plan *plan)
+{
+    bool is_unread[PLAN_MAX_COUNTERS];
+
+    for (size_t i = 0; i < plan->counters.count; i++)
+        is_unread[i] = plan->counters.at[i].figure &&
+                       (task->counts[i].missing == MISSING_UNSUPPORTED ||
+                        (sum->tasks && sum->counts[i].missing == MISSING_UNSUPPORTED));
+    row_add(sum, task, plan);
+    for (size_t i = 0; i < plan->counters.count; i++)
+        if (is_unread[i])
+            sum->counts[i] = (struct count){.missing = MISSING_UNSUPPORTED};
+    sum->user = !sum->tasks || strcmp(sum->user, task->user) == 0 ? task->user : "";
+    sum->core_type =
+        !sum->tasks || sum->core_type == task->core_type ? task->core_type : ANY_CORE_TYPE;
+    sum->kernel_thread = task->kernel_thread && (!sum->tasks || sum->kernel_thread);
+    sum->exited = task->exited && (!sum->tasks || sum->exited);
+    sum->tasks += task->tasks ? task->tasks : 1;
 }

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "event/figure.h"
+
 /* Over space */
 
 static void add_member(struct frame *frame, struct row *sum, const struct row *member)
@@ -87,8 +89,25 @@ static void sum_threads(struct frame *frame)
             sum->name = thread->name;
             sum->command = thread->command;
             sum->user = thread->user;
+            sum->parent = thread->parent;
         }
         add_member(frame, sum, thread);
+    }
+}
+
+/* A running sum lists its names anew each time, since an exec renames a process. */
+static void sum_names(struct frame *frame)
+{
+    row_list *names = &frame->rows[ROW_NAME];
+
+    names->count = 0;
+    array_each (process, frame_rows(frame, ROW_PROCESS)) {
+        size_t listed = names->count;
+        struct row *sum = frame_row(frame, ROW_NAME, (*process)->name, 0);
+
+        if (!sum->tasks && names->count == listed)
+            *array_push(names) = sum;
+        row_add_task(sum, *process, frame->plan);
     }
 }
 
@@ -108,6 +127,8 @@ static void derive(struct frame *frame, enum row_kind kind)
         sum_total(frame);
     else if (kind == ROW_PROCESS && frame->whole == ROW_THREAD)
         sum_threads(frame);
+    else if (kind == ROW_NAME)
+        sum_names(frame);
     else if (kind == ROW_PMU && !frame->rows[ROW_CPU].count && frame->whole != ROW_PMU)
         split_by_core_type(frame);
     else if (kind != ROW_CPU && row_kind_is_topology(kind))
@@ -133,7 +154,7 @@ const struct row *frame_total(struct frame *frame)
 static void derive_again(struct frame *frame, enum row_kind kind)
 {
     array_each (row, &frame->rows[kind]) {
-        (*row)->cpus = 0;
+        (*row)->cpus = (*row)->tasks = 0;
         for (size_t i = 0; i < frame->plan->counters.count; i++)
             (*row)->counts[i] = (struct count){.missing = MISSING_UNSUPPORTED};
     }
@@ -153,6 +174,10 @@ static void update_identity(struct frame *frame, struct row *sum, const struct r
     update_text(frame, &sum->user, latest->user);
     update_text(frame, &sum->cgroup, latest->cgroup);
     sum->pid = latest->pid;
+    sum->parent = latest->parent ? latest->parent : sum->parent;
+    update_text(frame, &sum->state, latest->state);
+    sum->last_cpu = latest->last_cpu;
+    sum->resident_bytes = latest->resident_bytes;
     sum->core_type = latest->core_type;
     sum->cpus = latest->cpus;
     sum->kernel_thread = latest->kernel_thread;
@@ -188,14 +213,16 @@ static void add_later_row(struct frame *sum, const struct frame *frame, const st
     struct row *into = frame_row(sum, row->kind, row->id, row->birth);
 
     update_identity(sum, into, row);
-    if (frame->plan == sum->plan) {
-        row_add(into, row, sum->plan);
-        return;
-    }
     for (size_t i = 0; i < sum->plan->counters.count; i++) {
-        struct count count = count_from_other_plan(&sum->plan->counters.at[i], row, frame->plan);
+        const struct counter *counter = &sum->plan->counters.at[i];
+        struct count count = frame->plan == sum->plan
+                                 ? row->counts[i]
+                                 : count_from_other_plan(counter, row, frame->plan);
 
-        count_add(&into->counts[i], &count);
+        if (!figure_is_level(counter->figure))
+            count_add(&into->counts[i], &count);
+        else if (!count.missing)
+            into->counts[i] = count;
     }
     into->estimated |= row->estimated;
 }

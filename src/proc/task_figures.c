@@ -23,6 +23,8 @@ enum {
     STAT_REAPED_SYSTEM_TICKS = 17,
     STAT_THREADS = 20,
     STAT_BIRTH = 22,
+    STAT_RESIDENT_PAGES = 24,
+    STAT_LAST_CPU = 39,
     STAT_FIELDS,
 };
 
@@ -42,13 +44,18 @@ static bool split_stat(const char *text, uint64_t fields[STAT_FIELDS])
     return true;
 }
 
+static const struct os_self *self(void)
+{
+    static struct os_self known;
+
+    if (!known.ticks_per_second)
+        os_describe_self(&known);
+    return &known;
+}
+
 static uint64_t ticks_to_time(uint64_t ticks)
 {
-    static struct os_self self;
-
-    if (!self.ticks_per_second)
-        os_describe_self(&self);
-    return ticks * (NS_PER_SECOND / (uint64_t)self.ticks_per_second);
+    return ticks * (NS_PER_SECOND / (uint64_t)self()->ticks_per_second);
 }
 
 static void take_stat(struct figures *figures, const uint64_t fields[STAT_FIELDS])
@@ -124,7 +131,11 @@ int task_stat_read(struct task_stat *stat, pid_t pid, pid_t tid)
                                .threads = (int)fields[STAT_THREADS],
                                .exited = fields[STAT_STATE] == 'Z' || fields[STAT_STATE] == 'X',
                                .exiting = fields[STAT_FLAGS] & FLAG_EXITING,
-                               .kernel_thread = fields[STAT_FLAGS] & FLAG_KERNEL_THREAD};
+                               .kernel_thread = fields[STAT_FLAGS] & FLAG_KERNEL_THREAD,
+                               .state = (char)fields[STAT_STATE],
+                               .last_cpu = (int)fields[STAT_LAST_CPU],
+                               .resident_bytes =
+                                   fields[STAT_RESIDENT_PAGES] * (uint64_t)self()->page_size};
     const char *comm = text + strcspn(text, "(") + 1;
     snprintf(stat->comm, sizeof stat->comm, "%.*s", (int)(strrchr(text, ')') - comm), comm);
     return 0;

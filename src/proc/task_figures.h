@@ -23,6 +23,9 @@ struct task_stat {
     bool exited;    /* a zombie */
     bool exiting;   /* that, or on its way there */
     bool kernel_thread;
+    char state;
+    int last_cpu;
+    uint64_t resident_bytes; /* of its process */
 };
 
 /* These fail with -ESRCH for a task that is gone. */

@@ -29,6 +29,7 @@ static void remember(void *context, const struct os_task *found)
 
     *task = (struct task_name){.tid = found->tid,
                                .pid = found->pid,
+                               .parent = stat.parent,
                                .uid = found->uid,
                                .birth = stat.birth,
                                .kernel_thread = stat.kernel_thread,
@@ -95,6 +96,7 @@ void row_label_task(struct row *row, struct frame *frame, const struct task_name
     row->user = frame_text(frame, task->user);
     row->command = frame_text(frame, task->command);
     row->pid = task->pid;
+    row->parent = task->parent;
     row->kernel_thread = task->kernel_thread;
 }
 

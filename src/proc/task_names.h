@@ -8,6 +8,7 @@
 
 struct task_name {
     pid_t tid, pid;
+    pid_t parent; /* of its process */
     uid_t uid;
     uint64_t birth; /* in clock ticks since boot */
     bool kernel_thread;
@@ -35,7 +36,7 @@ const struct task_name *task_names_recent(struct task_names *names, pid_t id);
 void task_names_forget(struct task_names *names, pid_t id);
 void task_names_free(struct task_names *names);
 
-/* Gives a row the task's name, owner, command line, process and kernel-thread flag. */
+/* Gives a row the task's name, owner, command line, process, parent and kernel-thread flag. */
 void row_label_task(struct row *row, struct frame *frame, const struct task_name *task);
 
 /* Finds or adds the task's row, of ROW_PROCESS or ROW_THREAD, and labels it. */

@@ -93,7 +93,7 @@ static void scan_row(struct scanner *scanner, struct frame *frame, enum row_kind
 static void scan_rows(struct scanner *scanner, struct frame *frame, int *spare_cpus)
 {
     for (size_t member = 0; scan_member(scanner, member); member++) {
-        enum row_kind kind = decode_row_kind(scanner->key);
+        enum row_kind kind = row_kind_named(scanner->key);
 
         if (kind == ROW_KIND_COUNT) {
             scan_skip(scanner);
@@ -109,7 +109,7 @@ static void scan_frame_member(struct scanner *scanner, struct frame *frame, int 
     if (scan_key_is(scanner, "time"))
         frame->time = scan_unsigned(scanner);
     else if (scan_key_is(scanner, "whole"))
-        frame->whole = decode_row_kind(scan_word(scanner));
+        frame->whole = row_kind_named(scan_word(scanner));
     else if (scan_key_is(scanner, "rows"))
         scan_rows(scanner, frame, spare_cpus);
     else if (scan_key_is(scanner, "notes"))

@@ -232,10 +232,12 @@ static struct column decode_column(struct decoder *decoder, json_t *object, cons
 
     decoder_require(decoder, *column.metric.name && !plan_column(plan, column.metric.name), "name");
     json_array_foreach (json_object_get(object, "row_kinds"), i, word) {
-        enum row_kind kind = decode_row_kind(json_string_value(word));
+        enum row_kind kind = row_kind_named(json_string_value(word));
 
         column.row_kinds |= kind < ROW_KIND_COUNT ? 1U << kind : 0;
     }
+    if (column.row_kinds & 1U << ROW_PROCESS) /* a file need not list what is summed from them */
+        column.row_kinds |= 1U << ROW_NAME;
     for (i = 0; i < MAX_CORE_TYPES; i++)
         column.bindings[i] = decode_binding(decoder, json_array_get(bindings, i), plan);
     return column;

@@ -86,15 +86,6 @@ unsigned decode_word(json_t *word, const char *const *words, unsigned fallback)
     return fallback;
 }
 
-enum row_kind decode_row_kind(const char *word)
-{
-    enum row_kind kind = 0;
-
-    while (kind < ROW_KIND_COUNT && (!word || strcmp(word, row_kind_name(kind)) != 0))
-        kind++;
-    return kind;
-}
-
 enum missing decode_missing(const char *word)
 {
     for (enum missing missing = MISSING_NONE; missing <= MISSING_FORBIDDEN; missing++)

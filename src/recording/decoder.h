@@ -30,5 +30,4 @@ json_t *decode_array(struct decoder *decoder, json_t *object, const char *key, s
 
 /* The position of a word in a NULL-ended list. Words from later releases give the fallback. */
 unsigned decode_word(json_t *word, const char *const *words, unsigned fallback);
-enum row_kind decode_row_kind(const char *word); /* or ROW_KIND_COUNT */
-enum missing decode_missing(const char *word);   /* NULL for none */
+enum missing decode_missing(const char *word); /* NULL for none */

@@ -35,6 +35,10 @@ const struct field row_fields[] = {
     {FIELD(row, kernel_thread)},
     {FIELD(row, exited)},
     {FIELD(row, estimated)},
+    {FIELD(row, parent)},
+    {FIELD(row, state)},
+    {FIELD(row, last_cpu)},
+    {FIELD(row, resident_bytes)},
     {0},
 };
 // clang-format on

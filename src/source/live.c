@@ -6,6 +6,7 @@
 
 #include "collect/collector.h"
 #include "collect/replan.h"
+#include "collect/task_status.h"
 #include "machine/topology.h"
 #include "os/os.h"
 #include "proc/task_search.h"
@@ -13,6 +14,7 @@
 #define MAX_COLLECTORS 4
 #define RESERVED_DESCRIPTORS 48 /* for files, the terminal and the probe */
 #define FOREIGN_PROC "/proc is not that of this PID namespace; mount its own (unshare --mount-proc)"
+#define FROM_PROCESSES (1U << ROW_NAME | 1U << ROW_ANCESTOR)
 #define SUMMED_FROM_CPUS (1U << ROW_CORE | 1U << ROW_L3 | 1U << ROW_NODE | 1U << ROW_SOCKET)
 
 struct live {
@@ -28,6 +30,7 @@ struct live {
     uint64_t interval, started, opened, due; /* the current interval began at opened */
     uint64_t own_time;
     struct frame *held; /* the frame that a switch cut short */
+    struct task_names ancestors;
     poll_list fds;
     bool frame_went_last, ended, has_foreign_proc;
     int failure; /* of a restart that left nothing running */
@@ -72,6 +75,8 @@ static int check_cpus(const struct run *run, struct error *error)
 
 static unsigned measured_kinds(unsigned row_kinds)
 {
+    if (row_kinds & FROM_PROCESSES)
+        row_kinds = (row_kinds & ~FROM_PROCESSES) | 1U << ROW_PROCESS;
     return row_kinds & SUMMED_FROM_CPUS ? (row_kinds & ~SUMMED_FROM_CPUS) | 1U << ROW_CPU
                                         : row_kinds;
 }
@@ -163,6 +168,8 @@ static struct frame *collect(struct live *live)
     live->run.starvation = (struct starvation){0};
     for (size_t i = 0; i < live->collector_count; i++)
         live->collectors[i]->ops->collect(live->collectors[i], frame);
+    task_status_add(frame, &live->run,
+                    live->row_kinds & 1U << ROW_ANCESTOR ? &live->ancestors : NULL);
     fitting_note(&live->run, frame);
     live->ended = target_is_gone(live);
     frame->ends_command = live->ended && os_child_reap(&live->run.child, false) >= 0;
@@ -355,6 +362,7 @@ static void close_live(struct source *source)
         live->collectors[i]->ops->destroy(live->collectors[i]);
     if (live->run.child.state == CHILD_HELD)
         os_child_reap(&live->run.child, true);
+    task_names_free(&live->ancestors);
     frame_unref(live->held);
     plan_unref(live->run.plan);
     machine_unref(live->run.machine);

@@ -148,7 +148,7 @@ TEST(w_saves_what_the_next_start_restores)
     stage_close(stage);
     assert_file_holds(SETTINGS, "[settings]\npreset = branch\ninterval = 2\ntheme = colorblind\n"
                                 "view = tasks\ngrouping = core\ntasks = thread\nsort = ipc\n"
-                                "inverted = yes\nkernel_threads = no\n");
+                                "inverted = yes\nkernel_threads = no\ntree = no\n");
     assert_int_equal(screen_settings_load(&settings, NULL, false, &(struct error){0}), 0);
     assert_string_equal(settings.theme.name, "colorblind");
 

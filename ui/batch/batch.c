@@ -16,11 +16,13 @@ int batch_open(struct batch *batch, const struct options *options, struct error 
         .path = path_is_standard(options->output) ? NULL : options->output,
         .stream = stream,
         .messages = stream == stderr ? NULL : stderr,
+        .order = options->order,
     };
     bool asks_for_reports = options->format_given || options->output || options->summary;
 
-    *batch =
-        (struct batch){.by = options->by, .by_is_settled = options->by_given || !options->replay};
+    *batch = (struct batch){.by = options->by,
+                            .by_is_settled =
+                                options->by_given || options->order.tree || !options->replay};
     if (path_is_standard(options->record) && !asks_for_reports)
         return 0;
     return writer_open(&request, &batch->writer, error);

@@ -102,14 +102,18 @@ static int choose(const char *word, const char *const *names, size_t count, stru
 
 static int take_by(struct options *options, const char *word, struct error *error)
 {
-    const char *names[ROW_TOTAL];
+    static const enum row_kind kinds[] = {ROW_CPU, ROW_CORE,    ROW_L3,     ROW_NODE,   ROW_SOCKET,
+                                          ROW_PMU, ROW_PROCESS, ROW_THREAD, ROW_CGROUP, ROW_NAME};
+    const char *names[LENGTH(kinds)];
 
-    for (enum row_kind kind = 0; kind < ROW_TOTAL; kind++)
-        names[kind] = row_kind_name(kind);
+    for (size_t i = 0; i < LENGTH(kinds); i++)
+        names[i] = row_kind_name(kinds[i]);
     int choice = choose(word, names, LENGTH(names), error);
-    options->by = (enum row_kind)choice;
+    if (choice < 0)
+        return choice;
+    options->by = kinds[choice];
     options->by_given = true;
-    return choice < 0 ? choice : 0;
+    return 0;
 }
 
 static int take_format(struct options *options, const char *word, struct error *error)
@@ -159,8 +163,13 @@ const struct option_spec option_specs[] = {
      .excludes = TOPIC_DELAY, .take = take_milliseconds},
     {'n', "iterations", "N", "stop after N intervals", .topics = TOPIC_RUN,
      NUMBER(iterations, 1, LONG_MAX)},
-    {0, "by", "KIND", "cpu|core|l3|node|socket|pmu|process|thread|cgroup", .topics = TOPIC_RUN,
+    {0, "by", "KIND", "cpu|core|l3|node|socket|pmu|process|thread|cgroup|name", .topics = TOPIC_RUN,
      .take = take_by},
+    {0, "tree", NULL, "processes below their parents", .topics = TOPIC_RUN, FIELD(order.tree)},
+    {0, "sort", "FIGURE", "rows by a metric or event, the largest first", .topics = TOPIC_RUN,
+     FIELD(order.sort)},
+    {0, "top", "N", "only the first N rows; implies -b", .topics = TOPIC_RUN,
+     NUMBER(order.top, 1, LONG_MAX)},
 
     {'b', "batch", NULL, "print reports in place of the dashboard", .heading = "Output",
      FIELD(batch)},

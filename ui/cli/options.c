@@ -244,6 +244,12 @@ static int check_whole(const struct options *options, struct error *error)
         return failure(error, EINVAL, "--cpu-model means nothing without --replay or --baseline");
     if (options->by == ROW_CGROUP && target_is_tasks(target))
         return failure(error, EINVAL, "--by cgroup is for the whole machine or -G, not for tasks");
+    if (options->order.tree && options->by_given && options->by != ROW_PROCESS)
+        return failure(error, EINVAL, "--tree is a tree of processes, so it cannot go with --by %s",
+                       row_kind_name(options->by));
+    if (options->order.tree && options->format == FORMAT_PROMETHEUS)
+        return failure(error, EINVAL,
+                       "--format prometheus sums tasks by name, so it has no --tree");
     if (options->action != ACTION_WATCH && is_for_frames)
         return failure(error, EINVAL, "--format %s is for counts; here use table, json or markdown",
                        format_name(options->format));
@@ -254,12 +260,15 @@ static void fill_defaults(struct options *options, bool on_terminal)
 {
     const struct target *target = &options->target;
 
-    if (!options->by_given)
+    if (options->order.tree)
+        options->by = ROW_PROCESS;
+    else if (!options->by_given)
         options->by = target_is_command(target) ? ROW_PROCESS
                       : target_is_tasks(target) ? ROW_THREAD
                                                 : ROW_CPU;
     options->batch |= !on_terminal || options->format_given || options->output ||
-                      path_is_standard(options->record) || options->action != ACTION_WATCH;
+                      options->order.top || path_is_standard(options->record) ||
+                      options->action != ACTION_WATCH;
 }
 
 int options_parse(struct options *options, int argc, char **argv, bool on_terminal,

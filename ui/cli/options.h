@@ -36,6 +36,7 @@ struct options {
     uint64_t interval;
     long iterations; /* 0 for no limit */
     enum row_kind by;
+    struct row_order order;
     enum format format;
     bool interval_given, by_given, format_given;
 

@@ -22,7 +22,9 @@ static void move_across(struct dashboard *dashboard, int direction)
 {
     struct list *list = dashboard->focus;
 
-    if (!list || !list->across)
+    if (list && list_shows_tree(list))
+        list_fold(list, direction < 0);
+    else if (!list || !list->across)
         change_column(dashboard, direction);
     else if (direction > 0)
         list_choose(list,
@@ -130,6 +132,13 @@ static void toggle_tasks(struct dashboard *dashboard, enum row_kind kind)
     dashboard_request_rows(dashboard);
 }
 
+static void toggle_tree(struct dashboard *dashboard)
+{
+    dashboard->tasks.is_tree = !list_shows_tree(&dashboard->tasks);
+    dashboard->settings.tasks = ROW_PROCESS;
+    dashboard_request_rows(dashboard);
+}
+
 static void toggle_baseline(struct dashboard *dashboard)
 {
     size_t count = 0;
@@ -168,6 +177,7 @@ static void save_settings(struct dashboard *dashboard)
     snprintf(settings->preset, sizeof settings->preset, "%s", preset ? preset : "");
     memcpy(settings->sort, dashboard->tasks.column, sizeof settings->sort);
     settings->inverted = dashboard->tasks.inverted;
+    settings->tree = dashboard->tasks.is_tree;
     settings->kernel_threads = dashboard->filter.kernel_threads;
     if (screen_settings_save(settings, &error) < 0)
         dashboard_warn(dashboard, "Not saved: %s", error.message);
@@ -201,6 +211,8 @@ static void carry_out(struct dashboard *dashboard, enum request request)
     case REQUEST_GROUPING: change_grouping(dashboard); break;
     case REQUEST_THREADS: toggle_tasks(dashboard, ROW_THREAD); break;
     case REQUEST_CGROUPS: toggle_tasks(dashboard, ROW_CGROUP); break;
+    case REQUEST_NAMES: toggle_tasks(dashboard, ROW_NAME); break;
+    case REQUEST_TREE: toggle_tree(dashboard); break;
     case REQUEST_KERNEL_THREADS: dashboard->filter.kernel_threads ^= true; break;
     case REQUEST_PREVIOUS_COLUMN: change_column(dashboard, -1); break;
     case REQUEST_NEXT_COLUMN: change_column(dashboard, 1); break;

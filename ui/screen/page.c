@@ -1,6 +1,8 @@
 /* The whole screen: header, notes, the view, the timeline, the keys, and any dialog on top. */
 #include "screen/page.h"
 
+#include <string.h>
+
 #include "screen/model/playback.h"
 
 #define NOTE_INDENT 3
@@ -58,22 +60,32 @@ static void draw_page(struct dashboard *dashboard, const struct page *page)
     footer_draw_timeline(dashboard, page->timeline);
 }
 
+/* A row of names is made of processes, so those are what must be looked up. */
+static void add_to_focus(intset *ids, const struct entry *entry)
+{
+    if (entry->row->pid > 0)
+        intset_add(ids, entry->row->number);
+    if (entry->row->kind != ROW_NAME)
+        return;
+    array_each (process, frame_rows(entry->frame, ROW_PROCESS))
+        if (ids->count < FOCUS_MOST_TASKS && strcmp((*process)->name, entry->row->id) == 0)
+            intset_add(ids, (*process)->pid);
+}
+
 static void report_visible_tasks(const struct dashboard *dashboard)
 {
     const struct entry *subject = &dashboard->view->subject;
     const struct list *list = dashboard->view->tasks;
     size_t end = MIN(list->top + (size_t)list->lines, list->entries.count);
-    pid_t ids[FOCUS_MOST_TASKS];
-    struct focus focus = {.ids = ids};
+    intset ids = {0};
 
-    if (subject->row && subject->row->pid > 0) {
-        focus.opened = subject->row->pid;
-        ids[focus.count++] = subject->row->number;
-    }
-    for (size_t i = list->top; i < end && focus.count < LENGTH(ids); i++)
-        if (list->entries.at[i].row->pid > 0)
-            ids[focus.count++] = list->entries.at[i].row->number;
-    source_set_focus(dashboard->session->source, &focus);
+    if (subject->row)
+        add_to_focus(&ids, subject);
+    for (size_t i = list->top; i < end; i++)
+        add_to_focus(&ids, &list->entries.at[i]);
+    source_set_focus(dashboard->session->source,
+                     &(struct focus){ids.at, ids.count, subject->row ? subject->row->pid : 0});
+    array_free(&ids);
 }
 
 void dashboard_draw(struct dashboard *dashboard, struct area screen)

@@ -22,20 +22,20 @@ enum setting {
     SETTING_SORT,
     SETTING_INVERTED,
     SETTING_KERNEL_THREADS,
+    SETTING_TREE,
 };
 
 /* Lists of words end in NULL. */
-static const char *const keys[] = {"preset", "interval", "theme",    "view",           "grouping",
-                                   "tasks",  "sort",     "inverted", "kernel_threads", NULL};
+static const char *const keys[] = {"preset",         "interval", "theme", "view",
+                                   "grouping",       "tasks",    "sort",  "inverted",
+                                   "kernel_threads", "tree",     NULL};
 static const char *const groupings[] = {"cpu", "core", "l3", "node", "socket", "pmu", NULL};
-static const char *const task_kinds[] = {"process", "thread", "cgroup", NULL};
+static const char *const task_kinds[] = {"process", "thread", "cgroup", "name", NULL};
 static const char *const answers[] = {"no", "yes", "false", "true", "off", "on", "0", "1", NULL};
 
 static const char *const *const choices[LENGTH(keys)] = {
-    [SETTING_GROUPING] = groupings,
-    [SETTING_TASKS] = task_kinds,
-    [SETTING_INVERTED] = answers,
-    [SETTING_KERNEL_THREADS] = answers,
+    [SETTING_GROUPING] = groupings,     [SETTING_TASKS] = task_kinds, [SETTING_INVERTED] = answers,
+    [SETTING_KERNEL_THREADS] = answers, [SETTING_TREE] = answers,
 };
 
 static const struct screen_settings defaults = {
@@ -118,9 +118,10 @@ static int read_entry(void *context, const struct ini_entry *entry, struct error
     case SETTING_SORT: return read_name(to->sort, sizeof to->sort, entry, error);
     case SETTING_INTERVAL: return read_interval(&to->interval, entry, error);
     case SETTING_VIEW: return read_view(&to->view, entry, error);
-    case SETTING_GROUPING: to->grouping = (enum row_kind)(ROW_CPU + choice); break;
-    case SETTING_TASKS: to->tasks = (enum row_kind)(ROW_PROCESS + choice); break;
+    case SETTING_GROUPING: to->grouping = row_kind_named(groupings[choice]); break;
+    case SETTING_TASKS: to->tasks = row_kind_named(task_kinds[choice]); break;
     case SETTING_INVERTED: to->inverted = choice % 2; break;
+    case SETTING_TREE: to->tree = choice % 2; break;
     case SETTING_KERNEL_THREADS: to->kernel_threads = choice % 2; break;
     }
     return 0;
@@ -172,12 +173,12 @@ int screen_settings_save(const struct screen_settings *settings, struct error *e
         return failure(error, EINVAL, "correct or remove %s", error->message);
 
     char *preset = lasting_name(settings->preset), *theme = lasting_name(settings->theme.name);
-    char *text =
-        xasprintf("[settings]\npreset = %s\ninterval = %g\ntheme = %s\nview = %s\ngrouping = %s\n"
-                  "tasks = %s\nsort = %s\ninverted = %s\nkernel_threads = %s\n",
-                  preset, (double)settings->interval / 1e9, theme, settings->view->name,
-                  row_kind_name(settings->grouping), row_kind_name(settings->tasks), settings->sort,
-                  answers[settings->inverted], answers[settings->kernel_threads]);
+    char *text = xasprintf(
+        "[settings]\npreset = %s\ninterval = %g\ntheme = %s\nview = %s\ngrouping = %s\n"
+        "tasks = %s\nsort = %s\ninverted = %s\nkernel_threads = %s\ntree = %s\n",
+        preset, (double)settings->interval / 1e9, theme, settings->view->name,
+        row_kind_name(settings->grouping), row_kind_name(settings->tasks), settings->sort,
+        answers[settings->inverted], answers[settings->kernel_threads], answers[settings->tree]);
     int status = ini_read_text(SETTINGS_FILE, text, read_entry, &check, error);
 
     if (status == 0)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "hwtop/recorder.h"
+#include "hwtop/text.h"
 #include "session/signals.h"
 
 #define STATUS_NOT_EXECUTABLE 126
@@ -68,7 +69,35 @@ static unsigned row_kinds_of(const struct options *options)
 {
     if (!options->batch)
         return options_screen_rows(options);
-    return 1U << options->by | (options->record && !options->by_given ? 1U << ROW_PROCESS : 0);
+    return 1U << options->by | (options->order.tree ? 1U << ROW_ANCESTOR : 0) |
+           (options->record && !options->by_given ? 1U << ROW_PROCESS : 0);
+}
+
+static int check_sort(const struct plan *plan, const char *sort, struct error *error)
+{
+    struct nearest nearest = {.typed = sort};
+
+    if (!sort || row_order_column(plan, sort))
+        return 0;
+    array_each (column, &plan->columns)
+        nearest_offer(&nearest, column->metric.name);
+    return failure(error, EINVAL, "--sort: '%s' is not among what is counted%s", sort,
+                   *nearest.hint ? nearest.hint : "; add it with -M or -e");
+}
+
+/* It uses a preview of the plan, so that a mistake starts no command. */
+static int check_live_sort(struct session *session, const struct live_request *request,
+                           struct error *error)
+{
+    const char *sort = session->options->order.sort;
+    struct plan *plan = NULL;
+    int status =
+        sort ? source_preview_live(session->machine, session->catalog, request, &plan, error) : 0;
+
+    if (status == 0)
+        status = check_sort(plan, sort, error);
+    plan_unref(plan);
+    return status;
 }
 
 static int prepare_live(struct session *session, struct live_request *request, struct error *error)
@@ -116,6 +145,8 @@ static int open_live(struct session *session, struct error *error)
     struct live_request request;
     int status = prepare_live(session, &request, error);
 
+    if (status == 0)
+        status = check_live_sort(session, &request, error);
     if (path_is_standard(options->record))
         target->command_fds[STDOUT_FILENO] = STDERR_FILENO;
     if (status == 0 && target->command && !options->batch)
@@ -151,6 +182,8 @@ int session_open(struct session *session, const struct options *options, struct 
     if (status == 0 && options->replay)
         status =
             open_replay(session, options->replay, &session->selection, &session->source, error);
+    if (status == 0 && options->replay)
+        status = check_sort(source_plan(session->source), options->order.sort, error);
     if (status == 0 && options->record)
         status = recorder_open(options->record, options->force, &session->recorder, error);
     if (status < 0)

@@ -1,4 +1,5 @@
 /* One line of typing in place of the key bar: search, filter or user. It acts as it is typed. */
+#include <pwd.h>
 #include <string.h>
 
 #include "screen/dialogs/dialogs.h"
@@ -10,7 +11,7 @@ struct prompt {
     enum request request;
     char *text; /* in the dashboard */
     size_t size;
-    bool has_no_match;
+    const char *problem; /* with what is typed; or NULL */
 };
 
 static bool find(struct dashboard *dashboard, size_t skipped)
@@ -31,6 +32,19 @@ void prompt_find_next(struct dashboard *dashboard)
         dashboard_say(dashboard, "No task that ran lately matches '%s'.", dashboard->search);
 }
 
+/* Owners in a replay, and those known only by number, are not in this machine's list of users. */
+static bool is_a_user(const struct dashboard *dashboard, const char *name)
+{
+    struct frame *frame;
+
+    for (size_t age = 0; (frame = scrollback_frame(&dashboard->scrollback, age)); age++)
+        for (enum row_kind kind = ROW_PROCESS; kind <= ROW_THREAD; kind++)
+            array_each (row, &frame->rows[kind])
+                if (strcmp((*row)->user, name) == 0)
+                    return true;
+    return dashboard->session->machine && getpwnam(name);
+}
+
 static void draw(struct dialog *dialog, struct dashboard *dashboard, struct area screen)
 {
     const struct prompt *prompt = (struct prompt *)dialog;
@@ -39,8 +53,8 @@ static void draw(struct dialog *dialog, struct dashboard *dashboard, struct area
 
     cut_left(&line, 1);
     dialog_put_entry(&line, shortcuts[prompt->request].label, prompt->text);
-    if (prompt->has_no_match)
-        put(&line, ROLE_WARNING, "  no match");
+    if (prompt->problem)
+        put_format(&line, ROLE_WARNING, "  %s", prompt->problem);
     put_key(dashboard, &keys, PRESS_ENTER, "done");
     put_key(dashboard, &keys, PRESS_ESCAPE, "clear");
     if (prompt->request == REQUEST_SEARCH)
@@ -54,7 +68,13 @@ static bool press(struct dialog *dialog, struct dashboard *dashboard, int key)
     bool next = !edited && (key == PRESS_DOWN || request_of(key) == REQUEST_NEXT_MATCH);
 
     if (prompt->request == REQUEST_SEARCH && (edited || next))
-        prompt->has_no_match = *prompt->text && !find(dashboard, next);
+        prompt->problem = *prompt->text && !find(dashboard, next) ? "no match" : NULL;
+    if (prompt->request == REQUEST_USER) {
+        prompt->problem =
+            *prompt->text && !is_a_user(dashboard, prompt->text) ? "no such user" : NULL;
+        if (prompt->problem && key == PRESS_ENTER)
+            return true;
+    }
     return key != PRESS_ENTER && key != PRESS_ESCAPE;
 }
 
@@ -64,7 +84,7 @@ void prompt_open(struct dashboard *dashboard, enum request request)
     struct prompt *prompt = xcalloc(1, sizeof *prompt);
 
     *prompt = (struct prompt){
-        {.draw = draw, .press = press}, request, filter->text, sizeof filter->text, false};
+        {.draw = draw, .press = press}, request, filter->text, sizeof filter->text, NULL};
     if (request == REQUEST_USER) {
         prompt->text = filter->user;
         prompt->size = sizeof filter->user;

@@ -189,7 +189,7 @@ void number_put_compared(struct area *line, const struct frame *frame, const str
 
     /* Values from /proc need no counter, and are read only once their task is in sight. */
     if ((value.missing == MISSING_UNSCHEDULED || value.missing == MISSING_UNSUPPORTED) &&
-        !column->missing && row->pid > 0 && !uses_hardware(frame, row, column))
+        !column->missing && (row->pid > 0 || row->tasks) && !uses_hardware(frame, row, column))
         put_right(&number, ROLE_FAINT, "-");
     else
         number_put(&number, column, value);

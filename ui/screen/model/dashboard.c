@@ -31,10 +31,12 @@ struct entry dashboard_current(const struct dashboard *dashboard)
     const struct entry *current = dashboard->focus ? list_current(dashboard->focus) : NULL;
     struct frame *frame = dashboard_frame(dashboard);
 
+    if (current && current->sum && !current->node.descendants && current->row->kind == ROW_PROCESS)
+        return (struct entry){frame, .row = frame_find(frame, ROW_NAME, current->row->name, 0)};
     if (current)
         return *current;
     return dashboard->view->subject.row ? dashboard->view->subject
-                                        : (struct entry){frame, frame_total(frame), 0};
+                                        : (struct entry){frame, .row = frame_total(frame)};
 }
 
 /* The wanted kind of row if the frame has any, else the first of a range that it has. */
@@ -162,6 +164,7 @@ void dashboard_request_rows(struct dashboard *dashboard)
     unsigned kinds = options_screen_rows(dashboard->session->options) | 1U << settings->tasks;
     struct error error;
 
+    kinds |= dashboard->tasks.is_tree ? 1U << ROW_ANCESTOR : 0;
     for (const struct view *view = dashboard->view; view; view = view->below)
         kinds |= view->ops->row_kinds;
     if (!dashboard->playback.ended &&
@@ -237,8 +240,18 @@ static void apply_options(struct screen_settings *settings, const struct options
     settings->interval = options->interval;
     if (target->pids.count || target->tids.count)
         settings->tasks = ROW_THREAD;
-    if (options->by_given)
+    if (options->by_given || options->order.tree)
         *(row_kind_is_topology(options->by) ? &settings->grouping : &settings->tasks) = options->by;
+}
+
+static const char *sort_key_of(const struct screen_settings *settings,
+                               const struct session *session)
+{
+    const char *sort = session->options->order.sort;
+    const struct column *column =
+        sort ? row_order_column(source_plan(session->source), sort) : NULL;
+
+    return column ? column->metric.name : settings->sort;
 }
 
 void dashboard_open(struct dashboard *dashboard, struct session *session,
@@ -249,11 +262,12 @@ void dashboard_open(struct dashboard *dashboard, struct session *session,
         .settings = *settings,
         .focus = &dashboard->tasks,
         .tasks.inverted = settings->inverted,
+        .tasks.is_tree = settings->tree || session->options->order.tree,
         .filter.kernel_threads = settings->kernel_threads,
         .message = settings->problem,
         .message_is_warning = true,
     };
-    memcpy(dashboard->tasks.column, settings->sort, sizeof settings->sort);
+    list_choose_column(&dashboard->tasks, sort_key_of(settings, session));
     apply_options(&dashboard->settings, session->options);
     playback_start(dashboard);
     dashboard_open_view(dashboard, settings->view);

@@ -69,7 +69,10 @@ struct frame *dashboard_frame(const struct dashboard *dashboard); /* NULL before
 const struct plan *dashboard_plan(const struct dashboard *dashboard);
 const struct baseline *dashboard_baseline(const struct dashboard *dashboard); /* or NULL */
 
-/* The row under the cursor, or else the view's subject, or else the total. It is only borrowed. */
+/*
+ * The row under the cursor, or else the view's subject, or else the total. Folded exited processes
+ * give the row of their name. The entry is only borrowed.
+ */
 struct entry dashboard_current(const struct dashboard *dashboard);
 
 /* Whether the frames hold anything for these panels, or for this view. */

@@ -14,24 +14,40 @@ void entry_hold(struct entry *held, const struct entry *from)
 {
     struct entry old = *held;
 
-    *held = from ? (struct entry){frame_ref(from->frame), from->row, 0} : (struct entry){0};
+    *held = from ? (struct entry){frame_ref(from->frame), .row = from->row} : (struct entry){0};
     frame_unref(old.frame);
+}
+
+const struct row *entry_values(const struct entry *entry, const struct frame *shown)
+{
+    if (entry->sum)
+        return entry->sum;
+    return entry->frame == shown && entry->row->kind != ROW_ANCESTOR ? entry->row : NULL;
+}
+
+enum row_kind row_listed_kind(const struct row *row)
+{
+    return row->kind == ROW_ANCESTOR ? ROW_PROCESS : row->kind;
 }
 
 const struct row *row_in_frame(const struct row *row, struct frame *frame)
 {
     return row->kind == ROW_TOTAL ? frame_total(frame)
-                                  : frame_find(frame, row->kind, row->id, row->birth);
+                                  : frame_find(frame, row_listed_kind(row), row->id, row->birth);
 }
 
 static bool rows_are_same(const struct row *a, const struct row *b)
 {
-    return a->kind == b->kind && a->birth == b->birth && strcmp(a->id, b->id) == 0;
+    return row_listed_kind(a) == row_listed_kind(b) && a->birth == b->birth &&
+           strcmp(a->id, b->id) == 0;
 }
 
-static void add_entry(struct list *list, struct frame *frame, const struct row *row)
+static struct entry *add_entry(struct list *list, struct frame *frame, const struct row *row)
 {
-    *array_push(&list->entries) = (struct entry){frame_ref(frame), row, 0};
+    struct entry *entry = array_push(&list->entries);
+
+    *entry = (struct entry){frame_ref(frame), .row = row};
+    return entry;
 }
 
 static void start_over(struct list *list, enum row_kind kind)
@@ -40,6 +56,7 @@ static void start_over(struct list *list, enum row_kind kind)
         frame_unref(entry->frame);
     list->entries.count = 0;
     list->kind = kind;
+    arena_free(&list->sums);
 }
 
 static void place_cursor(struct list *list)
@@ -90,6 +107,8 @@ static bool row_mentions(const struct row *row, const char *text)
 
 static bool is_within(const struct row *row, const struct row *whole)
 {
+    if (whole->kind == ROW_NAME)
+        return strcmp(row->name, whole->id) == 0;
     return whole->kind == ROW_CGROUP ? strcmp(row->cgroup, whole->id) == 0 : row->pid == whole->pid;
 }
 
@@ -128,6 +147,9 @@ static void gather_tasks(struct list *list, const struct scrollback *scrollback,
         array_each (row, frame_rows(frame, list->kind))
             if (is_first_seen(&seen, *row) && (age == 0 || !(*row)->exited) && passes(*row, filter))
                 add_entry(list, frame, *row);
+        array_each (row, frame_rows(frame, ROW_ANCESTOR))
+            if (list_shows_tree(list) && is_first_seen(&seen, *row))
+                add_entry(list, frame, *row);
     }
     map_free(&seen);
     if (!chosen || chosen->kind != list->kind || !passes(chosen, filter))
@@ -138,24 +160,70 @@ static void gather_tasks(struct list *list, const struct scrollback *scrollback,
     add_entry(list, list->chosen.frame, chosen);
 }
 
+static void fold_into(struct list *list, struct entry *entry, const struct row *task,
+                      const struct plan *plan)
+{
+    struct row *sum = entry->sum ? entry->sum : row_blank(&list->sums, plan, list->kind);
+
+    row_add_task(sum, task, plan);
+    entry->sum = sum;
+}
+
+/* In a tree, only siblings fold, and a process that has children in the list never does. */
+static void fold_exited(struct list *list, const struct frame *shown)
+{
+    bool is_tree = list_shows_tree(list);
+    struct map firsts = {0}, parents = {0};
+    size_t kept = 0;
+
+    for (size_t i = 0; is_tree && i < list->entries.count; i++)
+        map_put(&parents, (uint64_t)list->entries.at[i].row->parent, list);
+    array_each (entry, &list->entries) {
+        const struct row *row = entry->row;
+        bool folds = row->exited && row->pid > 0 && entry->frame == shown &&
+                     !map_get(&parents, (uint64_t)row->pid);
+        uint64_t key = folds ? hash_text(row->name) + (uint64_t)(is_tree * row->parent) : 0;
+        struct entry *first = folds ? map_get(&firsts, key) : NULL;
+
+        if (first) {
+            if (!first->sum)
+                fold_into(list, first, first->row, shown->plan);
+            fold_into(list, first, row, shown->plan);
+            frame_unref(entry->frame);
+            continue;
+        }
+        if (folds)
+            map_put(&firsts, key, &list->entries.at[kept]);
+        list->entries.at[kept++] = *entry;
+    }
+    list->entries.count = kept;
+    map_free(&firsts);
+    map_free(&parents);
+}
+
+static int compare_ids(const struct row *a, const struct row *b)
+{
+    return a->pid > 0 && b->pid > 0 ? (a->number > b->number) - (a->number < b->number)
+                                    : strverscmp(a->id, b->id);
+}
+
 /* Numbers fall and texts rise. A row with no number comes last either way. */
 static int compare_entries(const void *left, const void *right, void *context)
 {
     const struct entry *a = left, *b = right;
     const struct list *list = context;
-    int by_id = strverscmp(a->row->id, b->row->id), order;
+    int order = (a->order < b->order) - (a->order > b->order);
 
     if (isnan(a->order) != isnan(b->order))
         return isnan(a->order) ? 1 : -1;
-    if (strcmp(list->column, SORT_BY_ID) == 0)
-        order = by_id;
-    else if (strcmp(list->column, SORT_BY_USER) == 0)
+    if (!order && strcmp(list->column, SORT_BY_ID) == 0)
+        order =
+            list->kind == ROW_NAME ? b->row->tasks - a->row->tasks : compare_ids(a->row, b->row);
+    else if (!order && strcmp(list->column, SORT_BY_USER) == 0)
         order = strcmp(a->row->user, b->row->user);
-    else if (strcmp(list->column, SORT_BY_NAME) == 0)
+    else if (!order && strcmp(list->column, SORT_BY_NAME) == 0)
         order = strcasecmp(a->row->name, b->row->name);
-    else
-        order = (a->order < b->order) - (a->order > b->order);
-    return !order ? by_id : list->inverted ? -order : order;
+    return !order ? compare_ids(a->row, b->row) : list->inverted ? -order : order;
 }
 
 static void sort_tasks(struct list *list, const struct frame *shown)
@@ -165,20 +233,58 @@ static void sort_tasks(struct list *list, const struct frame *shown)
     array_each (entry, &list->entries) {
         if (!column)
             break;
-        struct value value = entry->frame == shown ? value_on_screen(shown, entry->row, column)
-                                                   : (struct value){.missing = MISSING_IDLE};
+        struct value value = value_on_screen(shown, entry_values(entry, shown), column);
         entry->order = value.missing ? NAN : value.number;
     }
     if (list->entries.count > 1)
         qsort_r(list->entries.at, list->entries.count, sizeof(struct entry), compare_entries, list);
 }
 
+/* A folded entry shows the sum of its subtree, whose other entries leave the list. */
+static void arrange_tree(struct list *list, const struct frame *shown)
+{
+    struct entry *sorted = list->entries.at;
+    size_t count = list->entries.count;
+    const struct row **rows = xcalloc(count, sizeof *rows);
+
+    for (size_t i = 0; i < count; i++)
+        rows[i] = sorted[i].row;
+    tree_node_list nodes = row_tree(rows, count, count);
+
+    memset(&list->entries, 0, sizeof list->entries);
+    for (size_t i = 0; i < nodes.count; i++) {
+        const struct tree_node *node = &nodes.at[i];
+        struct entry *entry = add_entry(list, sorted[node->index].frame, rows[node->index]);
+        bool is_folded = node->descendants && intset_has(&list->folded, entry->row->pid);
+
+        entry->node = *node;
+        entry->sum = is_folded ? NULL : sorted[node->index].sum;
+        for (size_t k = 0; is_folded && k <= node->descendants; k++) {
+            const struct row *values = entry_values(&sorted[node[k].index], shown);
+
+            if (values)
+                fold_into(list, entry, values, shown->plan);
+        }
+        i += is_folded ? node->descendants : 0;
+    }
+    for (size_t i = 0; i < count; i++)
+        frame_unref(sorted[i].frame);
+    array_free(&nodes);
+    free(rows);
+    free(sorted);
+}
+
 void list_fill_tasks(struct list *list, const struct scrollback *scrollback, enum row_kind kind,
                      const struct task_filter *filter)
 {
+    const struct frame *shown = scrollback_frame(scrollback, 0);
+
     start_over(list, kind);
     gather_tasks(list, scrollback, filter);
-    sort_tasks(list, scrollback_frame(scrollback, 0));
+    fold_exited(list, shown);
+    sort_tasks(list, shown);
+    if (list_shows_tree(list))
+        arrange_tree(list, shown);
     place_cursor(list);
 }
 
@@ -213,6 +319,29 @@ bool list_is_at_end(const struct list *list)
     return list->cursor + (list->cursor < list->totals ? 1 : list->down) >= list->entries.count;
 }
 
+bool list_shows_tree(const struct list *list)
+{
+    return list->is_tree && list->kind == ROW_PROCESS;
+}
+
+void list_fold(struct list *list, bool fold)
+{
+    const struct entry *current = list_current(list);
+    size_t index = list->cursor;
+
+    if (!current)
+        return;
+    if (!fold)
+        intset_remove(&list->folded, current->row->pid);
+    else if (current->node.descendants && !intset_has(&list->folded, current->row->pid))
+        intset_add(&list->folded, current->row->pid);
+    else
+        while (index > 0 && current->node.depth &&
+               list->entries.at[index].node.depth >= current->node.depth)
+            index--;
+    list_choose(list, index);
+}
+
 void list_choose_column(struct list *list, const char *key)
 {
     if (key != list->column)
@@ -243,4 +372,5 @@ void list_free(struct list *list)
     list_rewind(list);
     start_over(list, list->kind);
     array_free(&list->entries);
+    array_free(&list->folded);
 }

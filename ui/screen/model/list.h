@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "hwtop/row_tree.h"
 #include "screen/keys.h"
 #include "screen/model/scrollback.h"
 
@@ -20,13 +21,15 @@ struct entry {
     struct frame *frame;
     const struct row *row;
     double order;
+    struct row *sum; /* of the tasks that are folded into it, until the list is filled again */
+    struct tree_node node; /* zeroed unless the list is a tree */
 };
 
 struct task_filter {
     char text[128]; /* in the id, name or command */
     char user[64];
     bool kernel_threads;
-    const struct row *within; /* a process or cgroup that the tasks are part of; or NULL */
+    const struct row *within; /* the process, name or cgroup that they belong to; or NULL */
 };
 
 struct list {
@@ -37,6 +40,9 @@ struct list {
     struct entry chosen;        /* where the user put the cursor; may be empty */
     char column[SORT_KEY_SIZE]; /* the sort key of tasks; for CPUs, what the heat map shows */
     bool inverted;
+    bool is_tree;      /* while it lists processes */
+    intset folded;     /* the PIDs whose subtrees are folded */
+    struct arena sums; /* owns those of the entries */
 
     /* As last drawn. */
     size_t top;
@@ -47,7 +53,10 @@ struct list {
 /* The total, one for each core type of a hybrid, then the CPUs in groups of this kind. */
 void list_fill_cpus(struct list *list, struct frame *frame, enum row_kind kind);
 
-/* Sorted. Tasks that ran a little earlier stay listed, in the frame where they last did. */
+/*
+ * Sorted, or as a tree. Tasks that ran a little earlier stay listed, in the frame where they last
+ * did, and exited tasks of one name fold into one entry.
+ */
 void list_fill_tasks(struct list *list, const struct scrollback *scrollback, enum row_kind kind,
                      const struct task_filter *filter);
 
@@ -55,6 +64,11 @@ const struct entry *list_current(const struct list *list); /* NULL if it is empt
 
 /* Puts the cursor on an entry, and keeps it on that row from then on. */
 void list_choose(struct list *list, size_t index);
+
+bool list_shows_tree(const struct list *list);
+
+/* Folds or unfolds the subtree at the cursor. Folding a leaf moves the cursor to its parent. */
+void list_fold(struct list *list, bool fold);
 
 /* Moves the cursor if the request is a vertical move. */
 void list_move(struct list *list, enum request request);
@@ -77,6 +91,12 @@ void list_free(struct list *list);
 
 /* Replaces an entry by a copy of another, or by an empty one if from is NULL. */
 void entry_hold(struct entry *held, const struct entry *from);
+
+/* The row whose values the entry shows in this frame; NULL if it did not run there. */
+const struct row *entry_values(const struct entry *entry, const struct frame *shown);
+
+/* Its kind, except that an ancestor is a process that did not run. */
+enum row_kind row_listed_kind(const struct row *row);
 
 /* The same CPU, task or cgroup in a frame, or NULL. */
 const struct row *row_in_frame(const struct row *row, struct frame *frame);

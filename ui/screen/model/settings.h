@@ -15,6 +15,6 @@ struct screen_settings {
     const struct view_ops *view; /* one in Tab's cycle */
     enum row_kind grouping, tasks;
     char sort[SORT_KEY_SIZE];
-    bool inverted, kernel_threads, ascii;
+    bool inverted, tree, kernel_threads, ascii;
     struct error problem; /* with the file or its theme; "" for none */
 };

@@ -8,7 +8,7 @@
 #define LABEL_WIDTH 18
 #define BAR_WIDTH 12
 #define NUMBER_WIDTH 8
-#define TREE_MOST_DEPTH 3
+#define SHARE_MOST_DEPTH 3
 #define SIDE_BY_SIDE_WIDTH 100
 #define CHART_LEAST_HEIGHT 8
 #define PAGE_LINES 3
@@ -22,7 +22,7 @@ struct metric_line {
 struct details {
     struct view view;
     size_t cursor, top;  /* among the lines; they have the cursor while no list has the focus */
-    struct list members; /* the threads of a process, or the processes of a cgroup */
+    struct list members; /* the threads of a process, or the processes of a name or cgroup */
 
     /* As of the frame on show. */
     struct dashboard *dashboard;
@@ -48,7 +48,7 @@ static void add_share(struct details *details, const struct column *share, int d
 
     add_line(details, share, depth);
     array_each (column, &details->frame->plan->columns) {
-        if (depth < TREE_MOST_DEPTH && strcmp(column->metric.parent, share->metric.name) == 0) {
+        if (depth < SHARE_MOST_DEPTH && strcmp(column->metric.parent, share->metric.name) == 0) {
             last = details->lines.count;
             add_share(details, column, depth + 1);
         }
@@ -63,7 +63,7 @@ static void list_lines(struct details *details)
     for (size_t i = 0; i < details->stack.count; i++)
         add_share(details, details->stack.columns[i], 0);
     array_each (column, &details->frame->plan->columns)
-        if (column->row_kinds & 1U << details->known->kind &&
+        if (column->row_kinds & 1U << row_listed_kind(details->known) &&
             (column_is_listed(column) || (column->role == COLUMN_CONTEXT && !column->missing)))
             add_line(details, column, 0);
 }
@@ -138,6 +138,20 @@ static void put_fact(struct area *line, const char *label, enum role ink, const 
     cut_left(line, 3);
 }
 
+static void put_status(struct area *line, const struct row *row)
+{
+    static const char *const states[] = {"running", "sleeping", "waiting for I/O", "stopped",
+                                         "traced",  "exited",   "zombie",          "parked",
+                                         "idle",    "unknown"};
+    char text[32];
+
+    put_fact(line, "state", ROLE_TEXT, states[strcspn(TASK_STATES, row->state)]);
+    snprintf(text, sizeof text, "%d", row->last_cpu);
+    put_fact(line, "last CPU", ROLE_TEXT, text);
+    snprintf(text, sizeof text, "%.1f MiB", (double)row->resident_bytes / (1 << 20));
+    put_fact(line, "resident", ROLE_TEXT, row->resident_bytes ? text : "");
+}
+
 static void draw_facts(const struct details *details, struct area line)
 {
     const struct row *row = details->row ? details->row : details->known;
@@ -149,10 +163,13 @@ static void draw_facts(const struct details *details, struct area line)
     if (main_type != ANY_CORE_TYPE && details->stack.count)
         put_fact(&line, "top-down of core type", ROLE_TEXT,
                  details->frame->plan->machine->core_types[main_type].label);
-    put_fact(&line, "state", ROLE_WARNING,
-             row->exited    ? "exited"
-             : details->row ? ""
-                            : "not running");
+    if (details->row && *row->state)
+        put_status(&line, row);
+    else
+        put_fact(&line, "state", ROLE_WARNING,
+                 row->exited    ? "exited"
+                 : details->row ? ""
+                                : "not running");
     put_fact(&line, "user", ROLE_TEXT, row->user);
     put_fact(&line, "path", ROLE_TEXT, row->kind == ROW_CGROUP ? row->id : "");
     put_fact(&line, "command", ROLE_TEXT, row->command);
@@ -179,9 +196,10 @@ static void refresh(struct view *view, struct dashboard *dashboard)
 
     view->tasks = &details->members;
     list_keep_column(view->tasks, source_plan(dashboard->session->source));
-    if (subject->kind == ROW_PROCESS || subject->kind == ROW_CGROUP)
+    if (subject->kind != ROW_THREAD && !row_kind_is_topology(subject->kind) &&
+        subject->kind != ROW_TOTAL)
         list_fill_tasks(view->tasks, &dashboard->scrollback,
-                        subject->kind == ROW_PROCESS ? ROW_THREAD : ROW_PROCESS,
+                        subject->pid > 0 ? ROW_THREAD : ROW_PROCESS,
                         &(struct task_filter){.within = subject});
     if (!details->members.entries.count)
         dashboard->focus = NULL;

@@ -52,7 +52,11 @@ struct short_text table_label(const struct frame *frame, const struct row *row)
         id = "all";
     else if (strcmp(id, UNATTRIBUTED) == 0)
         id = "-";
-    snprintf(label.text, sizeof label.text, "%s%s%s", id, *type ? " " : "", type);
+    if (row->tasks)
+        snprintf(label.text, sizeof label.text, "%s%d", row->kind == ROW_NAME ? "" : "×",
+                 row->tasks);
+    else
+        snprintf(label.text, sizeof label.text, "%s%s%s", id, *type ? " " : "", type);
     return label;
 }
 
@@ -149,10 +153,12 @@ static bool shows_blanks(const struct table *table)
 
 static void list_fields(struct table *table)
 {
-    static const char *const ids[ROW_KIND_COUNT] = {"CPU",    "CORE", "L3",  "NODE",
-                                                    "SOCKET", "TYPE", "PID", "TID"};
-    static const char *const names[ROW_KIND_COUNT] = {
-        [ROW_PROCESS] = "COMMAND", [ROW_THREAD] = "THREAD", [ROW_CGROUP] = "CGROUP"};
+    static const char *const ids[ROW_KIND_COUNT] = {
+        "CPU", "CORE", "L3", "NODE", "SOCKET", "TYPE", "PID", "TID", [ROW_NAME] = "PROCS"};
+    static const char *const names[ROW_KIND_COUNT] = {[ROW_PROCESS] = "COMMAND",
+                                                      [ROW_THREAD] = "THREAD",
+                                                      [ROW_CGROUP] = "CGROUP",
+                                                      [ROW_NAME] = "NAME"};
     const struct stack *stack = &table->stack;
     enum row_kind kind = table->list->kind;
     bool tasks = lists_tasks(table);
@@ -292,7 +298,7 @@ double table_scale(const struct table *table, const struct column *column)
     for (size_t i = list->totals; i < list->entries.count; i++) {
         const struct entry *entry = &list->entries.at[i];
         struct value value =
-            value_on_screen(table->frame, entry->frame == table->frame ? entry->row : NULL, column);
+            value_on_screen(table->frame, entry_values(entry, table->frame), column);
 
         largest = value.missing ? largest : fmax(largest, value.number);
     }

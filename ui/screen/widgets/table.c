@@ -8,6 +8,7 @@
 /* One row while it is drawn. */
 struct table_row {
     const struct table *table;
+    const struct entry *entry;
     const struct row *known; /* as it was last seen */
     const struct row *row;   /* NULL if it did not run in this frame */
     bool is_total, said_idle;
@@ -197,6 +198,20 @@ static void draw_bound(const struct table_row *drawn, struct area area)
     put(&area, bound ? ROLE_WARNING : ROLE_FAINT, bound ? bound->metric.bound : "-");
 }
 
+/* A deep branch loses its outer lines, so that they never take more than half of the room. */
+static void put_tree_lines(const struct table_row *drawn, struct area *area)
+{
+    struct tree_node node = drawn->entry->node;
+    int excess = MAX(node.depth - area->width / 4, 0);
+    char prefix[TREE_PREFIX_SIZE];
+
+    node.depth -= excess;
+    node.open_levels >>= excess;
+    put(area, ROLE_FAINT, tree_prefix(prefix, &node));
+    if (node.descendants && intset_has(&drawn->table->list->folded, drawn->known->pid))
+        put_format(area, ROLE_ACCENT, "+%zu ", node.descendants);
+}
+
 /* The name leads, since command lines come a frame later and may start with a long path. */
 static void draw_name(const struct table_row *drawn, struct area area)
 {
@@ -207,6 +222,7 @@ static void draw_name(const struct table_row *drawn, struct area area)
     const char *rest = leads ? named + strlen(row->name) : row->command;
     int cut_off = leads ? (int)strcspn(rest, " :") : 0; /* the kernel keeps 15 bytes of a name */
 
+    put_tree_lines(drawn, &area);
     put_format(&area, ink, "%s%.*s", row->name, cut_off, rest);
     if (row->exited)
         put(&area, ROLE_FAINT, area.width > 3 ? " (exited)" : "");
@@ -219,7 +235,10 @@ static void draw_field(struct table_row *drawn, const struct field *field, struc
     switch (field->kind) {
     case FIELD_LABEL:
         put_right(&area, drawn->is_total ? ROLE_TITLE : ROLE_ACCENT,
-                  table_label(drawn->table->frame, drawn->known).text);
+                  table_label(drawn->table->frame,
+                              drawn->entry->sum && !drawn->entry->node.descendants ? drawn->row
+                                                                                   : drawn->known)
+                      .text);
         break;
     case FIELD_USER: put(&area, ROLE_FAINT, drawn->known->user); break;
     case FIELD_NUMBER: draw_number(drawn, field, area); break;
@@ -248,8 +267,8 @@ void table_draw_row(const struct table *table, size_t index, struct area line)
 {
     struct list *list = table->list;
     const struct entry *entry = &list->entries.at[index];
-    struct table_row drawn = {table, entry->row, entry->frame == table->frame ? entry->row : NULL,
-                              index < list->totals, false};
+    struct table_row drawn = {
+        table, entry, entry->row, entry_values(entry, table->frame), index < list->totals, false};
 
     if (table->dashboard->focus == list && index == list->cursor)
         line = area_clear(line, ROLE_SELECTION);

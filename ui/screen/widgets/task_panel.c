@@ -14,13 +14,19 @@ static void remark_on_filter(struct panel *panel, const struct task_filter *filt
 void task_panel_draw(struct dashboard *dashboard, struct list *list, struct area area,
                      enum framing framing)
 {
-    static const char *const titles[] = {"Processes", "Threads", "Cgroups"};
-    struct panel panel = panel_open(area, framing, titles[list->kind - ROW_PROCESS]);
+    static const char *const titles[] = {[ROW_PROCESS] = "Processes",
+                                         [ROW_THREAD] = "Threads",
+                                         [ROW_CGROUP] = "Cgroups",
+                                         [ROW_NAME] = "Names"};
+    struct panel panel =
+        panel_open(area, framing, list_shows_tree(list) ? "Process tree" : titles[list->kind]);
     struct area *inside = &panel.inside;
     struct table table;
 
     table_open(&table, dashboard, list, inside->width);
     panel_remark(&panel, ROLE_FAINT, "%zu active", list->entries.count);
+    if (list_shows_tree(list))
+        panel_remark(&panel, ROLE_FAINT, "← → fold");
     if (list == &dashboard->tasks)
         remark_on_filter(&panel, &dashboard->filter);
     table_remark_on_hidden(&table, &panel);
