@@ -1,4 +1,8 @@
-/* A plan says which counters a preset needs on one machine, and how columns follow from them. */
+/*
+ * A plan says which counters a preset needs on one machine, and how columns follow from them.
+ * Sources open its groups, and every frame refers to the plan that produced it. An event may be in
+ * several groups, so a counter is known by its index and not by its name.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -55,7 +59,28 @@ enum column_role {
     COLUMN_INPUT,   /* an event that only formulas asked for */
 };
 
-/* A figure that every row can be asked for. An event is a column whose formula is its name. */
+/* Why a column is missing. */
+enum cause {
+    CAUSE_NONE,
+    CAUSE_NO_PMU,
+    CAUSE_PMU_FORBIDDEN,
+    CAUSE_PMU_READS_ZERO,
+    CAUSE_NO_FORMULA,
+    CAUSE_NO_EVENT,
+    CAUSE_EVENT_FORBIDDEN,
+    CAUSE_NO_DESCRIPTOR,
+    CAUSE_NO_COUNTER,
+    CAUSE_SOCKETS_ONLY,
+    CAUSE_NOT_FOR_TARGET,
+    CAUSE_NO_SENSOR,
+    CAUSE_NO_PRESSURE,
+    CAUSE_NO_TRACEFS,
+    CAUSE_CANNOT_SAMPLE,
+    CAUSE_NOT_COUNTED,
+    CAUSE_MIXED_MODES,
+};
+
+/* A value that every row can be asked for. An event is a column whose formula is its name. */
 struct column {
     enum column_role role;
     struct metric metric;
@@ -63,6 +88,7 @@ struct column {
     const char *why;      /* then the cause, as a phrase; else "" */
     unsigned row_kinds;   /* 1 << enum row_kind, for the rows where it has a meaning */
     struct binding bindings[MAX_CORE_TYPES];
+    enum cause cause; /* what why puts in words; recordings keep only the words */
 };
 
 /* Shared, and unchanged once built. */

@@ -1,20 +1,28 @@
 #include "collect/replan.h"
 
-#include <string.h>
-
 #include "os/os.h"
+#include "plan/planner.h"
 #include "probe/probe.h"
 
-#define FIRST_PATIENCE (5 * NS_PER_SECOND)
-#define LAST_PATIENCE (320 * NS_PER_SECOND)
+#define FIRST_BACKOFF (5 * NS_PER_SECOND)
+#define LAST_BACKOFF (320 * NS_PER_SECOND)
 #define TASK_ROWS (1U << ROW_PROCESS | 1U << ROW_NAME | 1U << ROW_THREAD | 1U << ROW_CGROUP)
+
+struct replanner replanner_new(const struct machine *machine, const struct catalog *catalog)
+{
+    struct replanner replanner = {.catalog = catalog};
+
+    for (int type = 0; type < machine->core_type_count; type++)
+        replanner.usable[type] = machine->core_types[type].usable;
+    return replanner;
+}
 
 static bool counts_on_cpus(const struct run *run)
 {
     return !target_is_tasks(run->target) && run->machine->access.cpus;
 }
 
-struct plan_use fitting_use(const struct run *run, unsigned row_kinds)
+struct plan_use run_plan_use(const struct run *run, unsigned row_kinds)
 {
     const struct target *target = run->target;
     bool whole_cpus = !target_is_tasks(target) && !target->cgroup;
@@ -44,106 +52,121 @@ static int stalled_core_type(const struct run *run, const struct plan *plan)
     return ANY_CORE_TYPE;
 }
 
+/* With no counter free, plan as if all were, so that counting starts when they come back. */
+static struct findings findings_now(const struct replanner *replanner,
+                                    const struct machine *machine)
+{
+    struct findings findings = {0};
+
+    for (int type = 0; type < machine->core_type_count; type++)
+        findings.usable[type] = replanner->usable[type].general ? replanner->usable[type]
+                                                                : machine->core_types[type].nominal;
+    return findings;
+}
+
+int replanner_preview(const struct replanner *replanner, const struct run *run,
+                      const struct preset *preset, unsigned row_kinds, struct plan **plan,
+                      struct error *error)
+{
+    struct findings findings = findings_now(replanner, run->machine);
+    int status = plan_with_findings(run->machine, replanner->catalog, preset,
+                                    run_plan_use(run, row_kinds), &findings, plan, error);
+
+    array_free(&findings.events);
+    return status;
+}
+
 /*
  * A PMU may have limits that no CPU file tells of, and smaller groups get round them. If even the
  * smallest stall, size is not the trouble: the first plan stands, and runs once counters come free.
  */
-int fitting_plan(const struct fitting *fitting, struct run *run, const struct preset *preset,
-                 struct plan_use use, struct plan **plan, struct error *error)
+int replanner_plan(struct replanner *replanner, const struct run *run, const struct preset *preset,
+                   unsigned row_kinds, struct plan **plan, struct error *error)
 {
-    struct core_type *types = run->machine->core_types;
-    struct capacity probed[MAX_CORE_TYPES];
-    struct plan *first, *trial;
+    struct findings findings = findings_now(replanner, run->machine);
+    struct plan_use use = run_plan_use(run, row_kinds);
+    int status =
+        plan_with_findings(run->machine, replanner->catalog, preset, use, &findings, plan, error);
+    struct plan *attempt = status ? NULL : plan_ref(*plan);
 
-    for (int type = 0; type < run->machine->core_type_count; type++) {
-        probed[type] = types[type].usable;
-        if (!probed[type].general)
-            types[type].usable = types[type].nominal;
+    for (int type; attempt && (type = stalled_core_type(run, attempt)) != ANY_CORE_TYPE;) {
+        plan_unref(attempt);
+        attempt = NULL;
+        if (replanner->usable[type].general && --findings.usable[type].general > 0)
+            plan_with_findings(run->machine, replanner->catalog, preset, use, &findings, &attempt,
+                               error);
     }
-    int status = plan_build(run->machine, fitting->catalog, preset, use, &first, error);
-    trial = status ? NULL : plan_ref(first);
-    for (int type; trial && (type = stalled_core_type(run, trial)) != ANY_CORE_TYPE;) {
-        plan_unref(trial);
-        trial = NULL;
-        if (probed[type].general && --types[type].usable.general > 0)
-            plan_build(run->machine, fitting->catalog, preset, use, &trial, error);
+    if (attempt) {
+        plan_unref(*plan);
+        *plan = attempt;
     }
-    for (int type = 0; type < run->machine->core_type_count; type++)
-        types[type].usable = probed[type];
-    if (status)
-        return status;
-    *plan = trial ? trial : plan_ref(first);
-    plan_unref(first);
-    return 0;
+    array_free(&findings.events);
+    return status;
 }
 
-/* Beyond the watchdog's one. */
-static int counters_held(const struct machine *machine, int core_type)
+/* The counters that others hold, beyond the watchdog's one. */
+static int counters_held(const struct replanner *replanner, const struct machine *machine, int type)
 {
-    const struct core_type *type = &machine->core_types[core_type];
-
-    return type->hardware ? 0
-                          : capacity_total(type->nominal) - capacity_total(type->usable) -
-                                (machine->watchdog ? 1 : 0);
+    return capacity_total(machine->core_types[type].nominal) -
+           capacity_total(replanner->usable[type]) - machine->watchdog;
 }
 
-bool fitting_is_due(struct fitting *fitting, const struct run *run)
+bool replanner_is_due(struct replanner *replanner, const struct run *run)
 {
     bool is_short = false;
 
     array_each (group, &run->plan->groups)
         is_short |= group->core_type != ANY_CORE_TYPE &&
-                    counters_held(run->machine, group->core_type) > 0 &&
+                    counters_held(replanner, run->machine, group->core_type) > 0 &&
                     plan_group_count(run->plan, group->core_type) > 1;
     if (!is_short && !run->starvation.found) {
-        fitting->next_look = fitting->patience = 0;
+        replanner->next_probe = replanner->backoff = 0;
         return false;
     }
-    if (!fitting->patience) {
-        fitting->patience = FIRST_PATIENCE;
-        fitting->next_look = run->starvation.found ? 0 : os_now() + FIRST_PATIENCE;
+    if (!replanner->backoff) {
+        replanner->backoff = FIRST_BACKOFF;
+        replanner->next_probe = run->starvation.found ? 0 : os_now() + FIRST_BACKOFF;
     }
-    return os_now() >= fitting->next_look || (run->starvation.found && !fitting->is_stuck);
+    return os_now() >= replanner->next_probe || (run->starvation.found && !replanner->is_stuck);
 }
 
 /* The probe runs in this thread, so it misses a rival that follows only the target. */
-static void shrink_below_plan(struct run *run, int core_type)
+static void shrink_below_plan(struct replanner *replanner, const struct run *run, int core_type)
 {
-    struct capacity *usable = &run->machine->core_types[core_type].usable;
+    struct capacity *usable = &replanner->usable[core_type];
     struct capacity planned = run->plan->capacity[core_type];
 
     if (capacity_total(*usable) >= capacity_total(planned) && planned.general > 1)
         *usable = (struct capacity){planned.general - 1, planned.fixed};
 }
 
-void fitting_probe(struct fitting *fitting, struct run *run)
+void replanner_probe(struct replanner *replanner, const struct run *run)
 {
     const struct starvation starved = run->starvation;
 
     for (int type = 0; type < run->machine->core_type_count; type++)
         if (!run->machine->core_types[type].hardware &&
             (!starved.found || starved.core_type == type))
-            probe_capacity(run->machine, type, starved.found ? starved.cpu : -1,
-                           counts_on_cpus(run));
+            replanner->usable[type] = probe_capacity(
+                run->machine, type, starved.found ? starved.cpu : -1, counts_on_cpus(run));
     if (starved.found)
-        shrink_below_plan(run, starved.core_type);
-    fitting->is_stuck =
-        starved.found && (run->plan->capacity[starved.core_type].general <= 1 ||
-                          !run->machine->core_types[starved.core_type].usable.general);
-    fitting->next_look = os_now() + fitting->patience;
-    fitting->patience = fitting->patience < LAST_PATIENCE ? 2 * fitting->patience : LAST_PATIENCE;
+        shrink_below_plan(replanner, run, starved.core_type);
+    replanner->is_stuck = starved.found && (run->plan->capacity[starved.core_type].general <= 1 ||
+                                            !replanner->usable[starved.core_type].general);
+    replanner->next_probe = os_now() + replanner->backoff;
+    replanner->backoff = replanner->backoff < LAST_BACKOFF ? 2 * replanner->backoff : LAST_BACKOFF;
 }
 
-void fitting_note(const struct run *run, struct frame *frame)
+void replanner_note(const struct replanner *replanner, const struct run *run, struct frame *frame)
 {
-    /* Where the machine's diagnosis does not explain an event that the user named, this does. */
+    /* The machine's diagnosis has already said so if there is no PMU at all. */
     array_each (column, &run->plan->columns)
         if (column->role == COLUMN_EVENT && column->missing == MISSING_UNSUPPORTED &&
-            !strstr(column->why, "hardware counters"))
+            column->cause != CAUSE_NO_PMU)
             frame_note(frame, "%s: %s", column->metric.name, column->why);
     for (int type = 0; type < run->machine->core_type_count; type++) {
         const struct core_type *core = &run->machine->core_types[type];
-        int held = counters_held(run->machine, type);
+        int held = counters_held(replanner, run->machine, type);
 
         if (!plan_group_count(run->plan, type))
             continue;

@@ -1,26 +1,38 @@
-/* Keeps a live plan fitted to the counters that are really free, as other users come and go. */
+/*
+ * Keeps a live plan within the counters that are really free, as other users come and go. The live
+ * source asks it for each plan, and after each frame whether a new one is due. A group that opens
+ * may still never run, so each plan's groups are tried before they are used.
+ */
 #pragma once
 
 #include "collect/collector.h"
+#include "probe/findings.h"
 
-/* Zeroed but for the catalog, it has seen no trouble. */
-struct fitting {
+struct replanner {
     const struct catalog *catalog;
-    uint64_t next_look; /* when to close the counters and probe them again */
-    uint64_t patience;  /* the wait before that, which doubles while nothing changes */
-    bool is_stuck;      /* no smaller plan is left to try */
+    struct capacity usable[MAX_CORE_TYPES]; /* as last probed */
+    uint64_t next_probe;
+    uint64_t backoff; /* the wait before that, which doubles while nothing changes */
+    bool is_stuck;    /* no smaller plan is left to try */
 };
 
+struct replanner replanner_new(const struct machine *machine, const struct catalog *catalog);
+
 /* How a run that wants these rows uses its counters. */
-struct plan_use fitting_use(const struct run *run, unsigned row_kinds);
+struct plan_use run_plan_use(const struct run *run, unsigned row_kinds);
 
 /* Builds a plan and sees that each of its groups runs. The run's own counters must be closed. */
-int fitting_plan(const struct fitting *fitting, struct run *run, const struct preset *preset,
-                 struct plan_use use, struct plan **plan, struct error *error);
+int replanner_plan(struct replanner *replanner, const struct run *run, const struct preset *preset,
+                   unsigned row_kinds, struct plan **plan, struct error *error);
 
-/* Whether to close the counters now, call fitting_probe and plan again. */
-bool fitting_is_due(struct fitting *fitting, const struct run *run);
-void fitting_probe(struct fitting *fitting, struct run *run);
+/* The same without trying the groups, so the run's counters may be open. */
+int replanner_preview(const struct replanner *replanner, const struct run *run,
+                      const struct preset *preset, unsigned row_kinds, struct plan **plan,
+                      struct error *error);
 
-/* Notes the counters that others hold. */
-void fitting_note(const struct run *run, struct frame *frame);
+/* Whether to close the counters now, call replanner_probe and plan again. */
+bool replanner_is_due(struct replanner *replanner, const struct run *run);
+void replanner_probe(struct replanner *replanner, const struct run *run);
+
+/* Notes the counters that others hold, and why an event that the user named is missing. */
+void replanner_note(const struct replanner *replanner, const struct run *run, struct frame *frame);

@@ -6,14 +6,14 @@
 #include <string.h>
 
 #include "doctor/report.h"
-#include "hwtop/sheet.h"
+#include "hwtop/text_table.h"
 
 static const struct style {
-    void (*print_sheet)(const struct sheet *sheet, FILE *out);
+    void (*print_table)(const struct text_table *table, FILE *out);
     const char *before_title, *after_title, *indent, *code_mark;
 } styles[] = {
-    [DOCTOR_TABLE] = {sheet_print, "== ", " ==\n", "  ", ""},
-    [DOCTOR_MARKDOWN] = {sheet_print_markdown, "## ", "\n\n", "- ", "`"},
+    [DOCTOR_TABLE] = {text_table_print, "== ", " ==\n", "  ", ""},
+    [DOCTOR_MARKDOWN] = {text_table_print_markdown, "## ", "\n\n", "- ", "`"},
 };
 
 /* "other_pmus" becomes "Other PMUs". */
@@ -52,30 +52,30 @@ static const char *value_as_text(struct arena *arena, const json_t *value)
     return list ? list : "-";
 }
 
-static void add_facts(struct sheet *sheet, json_t *facts)
+static void add_facts(struct text_table *table, json_t *facts)
 {
     const char *key;
     json_t *value;
 
-    sheet_column(sheet, ALIGN_LEFT, "Fact");
-    sheet_column(sheet, ALIGN_LEFT, "Value");
+    text_table_column(table, ALIGN_LEFT, "Fact");
+    text_table_column(table, ALIGN_LEFT, "Value");
     json_object_foreach (facts, key, value) {
-        sheet_cell(sheet, "%s", key_as_text(&sheet->arena, key));
-        sheet_cell(sheet, "%s", value_as_text(&sheet->arena, value));
+        text_table_cell(table, "%s", key_as_text(&table->arena, key));
+        text_table_cell(table, "%s", value_as_text(&table->arena, value));
     }
 }
 
-static void add_rows(struct sheet *sheet, const json_t *rows)
+static void add_rows(struct text_table *table, const json_t *rows)
 {
     const char *key;
     json_t *value;
 
     json_object_foreach (json_array_get(rows, 0), key, value)
-        sheet_column(sheet, json_is_integer(value) ? ALIGN_RIGHT : ALIGN_LEFT, "%s",
-                     key_as_text(&sheet->arena, key));
+        text_table_column(table, json_is_integer(value) ? ALIGN_RIGHT : ALIGN_LEFT, "%s",
+                          key_as_text(&table->arena, key));
     for (size_t i = 0; i < json_array_size(rows); i++)
         json_object_foreach (json_array_get(rows, i), key, value)
-            sheet_cell(sheet, "%s", value_as_text(&sheet->arena, value));
+            text_table_cell(table, "%s", value_as_text(&table->arena, value));
 }
 
 static const char *member(const json_t *object, const char *key)
@@ -103,20 +103,20 @@ static void write_obstacles(FILE *out, const struct style *style, const json_t *
 
 static void write_section(FILE *out, const struct style *style, const char *key, json_t *section)
 {
-    struct sheet sheet = {0};
+    struct text_table table = {0};
 
-    fprintf(out, "%s%s%s", style->before_title, key_as_text(&sheet.arena, key), style->after_title);
+    fprintf(out, "%s%s%s", style->before_title, key_as_text(&table.arena, key), style->after_title);
     if (json_is_object(section))
-        add_facts(&sheet, section);
+        add_facts(&table, section);
     else if (json_array_size(section) == 0)
         fputs("None.\n", out);
     else if (strcmp(key, "obstacles") == 0)
         write_obstacles(out, style, section);
     else
-        add_rows(&sheet, section);
-    if (sheet.columns.count > 0)
-        style->print_sheet(&sheet, out);
-    sheet_free(&sheet);
+        add_rows(&table, section);
+    if (table.columns.count > 0)
+        style->print_table(&table, out);
+    text_table_free(&table);
 }
 
 static void write_sections(FILE *out, const struct style *style, json_t *report)

@@ -267,7 +267,7 @@ static enum missing probe_text(const char *text, const struct machine *machine, 
     if (event_parse(text, machine, core_type, scope_pfm_table(scope), &event, &ignored) != 0)
         return MISSING_UNSUPPORTED;
     if (event.figure) /* from /proc, if need be */
-        return figure_absence(event.figure, machine) ? MISSING_UNSUPPORTED : MISSING_NONE;
+        return figure_exists(event.figure, machine) ? MISSING_NONE : MISSING_UNSUPPORTED;
     if (event.kernel_only && !machine->access.kernel)
         return MISSING_FORBIDDEN;
     /* Opening a tracepoint patches the kernel, and closing it takes tens of milliseconds. */

@@ -1,4 +1,7 @@
-/* The doctor's findings, gathered once as JSON, which every format then lays out. */
+/*
+ * What --doctor reports, gathered once as JSON. doctor.c lays that out in each format without
+ * knowing the sections, so a new fact is added here alone.
+ */
 #pragma once
 
 #include <jansson.h>

@@ -182,6 +182,12 @@ bool encoding_same_modes(const struct encoding *a, const struct encoding *b)
            a->exclude_host == b->exclude_host;
 }
 
+bool encoding_equal(const struct encoding *a, const struct encoding *b)
+{
+    return a->type == b->type && a->config == b->config && a->config1 == b->config1 &&
+           a->config2 == b->config2 && encoding_same_modes(a, b);
+}
+
 bool event_counts_same(const struct event *a, const struct event *b)
 {
     return a->code != NO_CODE && a->code == b->code && a->encoding.config1 == b->encoding.config1 &&

@@ -1,4 +1,7 @@
-/* From an event's name to what perf_event_open needs. */
+/*
+ * From an event's name to what perf_event_open needs. The planner calls it once a CPU file's names
+ * have been replaced by their codes. It reads sysfs but opens nothing: that is the probe's job.
+ */
 #pragma once
 
 #include "hwtop/event.h"
@@ -38,6 +41,7 @@ const char *event_generic_name(const char *name);
 /* Whether it is "r" and hex digits. Drops x86 enable bits from the code when asked to. */
 bool event_raw_code(const char *name, bool x86, uint64_t *code);
 
+bool encoding_equal(const struct encoding *a, const struct encoding *b);
 bool encoding_same_modes(const struct encoding *a, const struct encoding *b);
 
 /* Whether two core events have the same code and modes, by whatever names they were found. */

@@ -84,14 +84,11 @@ bool figure_is_sensed(enum figure figure)
     return figures[figure].row_kinds == SENSOR_ROWS;
 }
 
-const char *figure_absence(enum figure figure, const struct machine *machine)
+bool figure_exists(enum figure figure, const struct machine *machine)
 {
     char text[256];
 
-    if (figure_is_sensed(figure) && machine->sensors.count == 0)
-        return "this machine shows no CPU temperature sensor";
-    if (figures[figure].row_kinds == PRESSURE_ROWS &&
-        kernel_read(text, sizeof text, "/proc/pressure/cpu") <= 0)
-        return "this kernel keeps no pressure figures";
-    return NULL;
+    if (figures[figure].row_kinds == PRESSURE_ROWS)
+        return kernel_read(text, sizeof text, "/proc/pressure/cpu") > 0;
+    return !figure_is_sensed(figure) || machine->sensors.count > 0;
 }

@@ -1,4 +1,7 @@
-/* The names that formulas use for figures, and the rows that have them. */
+/*
+ * The names by which formulas ask for figures, the statistics that /proc and sysfs keep, and the
+ * kinds of row that have each. Some have no name, and only stand in for a software event.
+ */
 #pragma once
 
 #include "hwtop/event.h"
@@ -18,8 +21,8 @@ unsigned figure_row_kinds(enum figure figure);
 bool figure_is_event(enum figure figure);
 bool figure_is_sensed(enum figure figure);
 
-/* Why this machine has no such figure at all, or NULL. */
-const char *figure_absence(enum figure figure, const struct machine *machine);
+/* False for a temperature with no sensor, and for pressure where the kernel keeps none. */
+bool figure_exists(enum figure figure, const struct machine *machine);
 
 /* Whether it is a reading at one moment, so that a later one replaces it. */
 bool figure_is_level(enum figure figure);

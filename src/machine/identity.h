@@ -1,4 +1,7 @@
-/* What the processor is, and whether it is a virtual one. */
+/*
+ * What the processor is, and whether it is a virtual one. machine_read calls it, and the catalog
+ * picks a CPU file by the result. On Arm each core type has an identity of its own.
+ */
 #pragma once
 
 #include "hwtop/machine.h"

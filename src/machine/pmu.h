@@ -1,4 +1,7 @@
-/* The PMUs in sysfs, and the events that they name. */
+/*
+ * The PMUs in sysfs, and the events that they name. A package PMU often comes in numbered units,
+ * such as uncore_imc_0 to 7; these form a family, which is counted and summed as one.
+ */
 #pragma once
 
 #include "hwtop/machine.h"

@@ -1,5 +1,7 @@
-/* Fills in a machine from sysfs and /proc. The probe calls it, and then adds what it finds by
- * trying. */
+/*
+ * Fills in a machine from sysfs and /proc, opening no event. machine_discover calls it, and then
+ * adds what the probe finds.
+ */
 #pragma once
 
 #include "hwtop/machine.h"

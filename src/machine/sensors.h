@@ -1,4 +1,7 @@
-/* The temperature sensors of CPU packages. */
+/*
+ * The temperature sensors of CPU packages, in hwmon. machine_read finds them, and the collector of
+ * package rows reads them. A socket may have several, or none.
+ */
 #pragma once
 
 #include "hwtop/machine.h"

@@ -1,4 +1,7 @@
-/* Which CPUs there are, and what they share. */
+/*
+ * Which CPUs there are, and what they share. The live source refreshes it before each frame: sysfs
+ * hides an offline CPU's place, so this is the one part of a machine that grows after it is read.
+ */
 #pragma once
 
 #include "hwtop/machine.h"

@@ -6,27 +6,27 @@
 #include "event/event.h"
 #include "hwtop/text.h"
 
-static const struct lack NO_FORMULA = {MISSING_UNSUPPORTED, "this CPU has no events for it"};
+static const struct reason NO_FORMULA = {.cause = CAUSE_NO_FORMULA};
 
-static int bind_name(struct binder *binder, const char *name, struct origin origin,
-                     struct bound *bound, struct error *error);
+static int choose_for_name(struct chooser *chooser, const char *name, struct origin origin,
+                           struct choice *choice, struct error *error);
 
-static int refuse_unknown(const struct binder *binder, const char *name, bool as_event,
+static int refuse_unknown(const struct chooser *chooser, const char *name, bool as_event,
                           struct error *error)
 {
-    struct nearest nearest = {.typed = arena_strndup(binder->arena, name, strcspn(name, ":"))};
+    struct nearest nearest = {.typed = arena_strndup(chooser->arena, name, strcspn(name, ":"))};
     const char *kind = as_event ? "event" : "metric or event";
 
-    if (scope_has_formula(&binder->scope, name) && as_event)
+    if (scope_has_formula(&chooser->scope, name) && as_event)
         return failure(error, EINVAL, "'%s' is a metric, not an event; name it with -M", name);
-    if (scope_has_formula(&binder->scope, name))
+    if (scope_has_formula(&chooser->scope, name))
         return failure(error, EINVAL, "'%s' is defined in terms of itself", name);
     if (*name == '{')
         return failure(error, EINVAL, "'%s': leave out the braces; hwtop makes the groups", name);
     if (!as_event)
-        scope_offer_metrics(&binder->scope, &nearest);
-    event_offer_names(binder->machine, scope_pfm_table(&binder->scope), &nearest);
-    scope_offer_events(&binder->scope, &nearest);
+        scope_offer_metrics(&chooser->scope, &nearest);
+    event_offer_names(chooser->machine, scope_pfm_table(&chooser->scope), &nearest);
+    scope_offer_events(&chooser->scope, &nearest);
     if (!*nearest.hint && !as_event && strchr(name, '-'))
         return failure(error, EINVAL, "unknown %s '%s'; a minus needs spaces around it", kind,
                        name);
@@ -37,121 +37,124 @@ static int refuse_unknown(const struct binder *binder, const char *name, bool as
 }
 
 /* An unknown name is a user's mistake, unless it belongs to some other CPU. */
-static int bind_event(struct binder *binder, const char *name, struct origin origin, bool as_event,
-                      struct bound *bound, struct error *error)
+static int choose_event(struct chooser *chooser, const char *name, struct origin origin,
+                        bool as_event, struct choice *choice, struct error *error)
 {
-    const struct named_event *named = scope_event(&binder->scope, name, &(size_t){0});
+    const struct named_event *named = scope_event(&chooser->scope, name, &(size_t){0});
     bool is_users = named && named->origin.path && named->text;
     const char *text = is_users ? named->text : name;
 
     origin = is_users ? named->origin : origin;
-    *bound = (struct bound){0};
-    int status = binder->find(binder, name, &bound->lack, error);
-    bool is_metric = as_event && scope_has_formula(&binder->scope, text);
+    *choice = (struct choice){0};
+    int status = chooser->find(chooser, name, &choice->reason, error);
+    bool is_metric = as_event && scope_has_formula(&chooser->scope, text);
 
-    if (status == -ENOENT && origin.path && (is_metric || !catalog_knows(binder->catalog, text))) {
-        refuse_unknown(binder, text, as_event || is_users, error);
+    if (status == -ENOENT && origin.path && (is_metric || !catalog_knows(chooser->catalog, text))) {
+        refuse_unknown(chooser, text, as_event || is_users, error);
         return origin_blame(origin, error);
     }
     if (status == -EINVAL && origin.path)
         return origin_blame(origin, error);
     if (status)
-        bound->lack = NO_FORMULA;
-    if (!bound->lack.missing)
-        bound->formula = formula_of_name(name, binder->arena);
+        choice->reason = NO_FORMULA;
+    if (!choice->reason.cause)
+        choice->formula = formula_of_name(name, chooser->arena);
     return 0;
 }
 
-/* No privilege would help a formula with an unsupported part, so that is the cause to give. */
-static int expand(struct binder *binder, const struct named_formula *named, struct bound *bound,
+/* Of several reasons, unsupported is given before forbidden: privilege alone would not help. */
+static int expand(struct chooser *chooser, const struct named_formula *named, struct choice *choice,
                   struct error *error)
 {
     const struct formula *formula = named->formula, *parts[FORMULA_MAX_NAMES];
 
     for (size_t i = 0; i < formula->name_count; i++) {
-        struct bound part;
-        int status = bind_name(binder, formula->names[i], named->origin, &part, error);
+        struct choice part;
+        int status = choose_for_name(chooser, formula->names[i], named->origin, &part, error);
 
         if (status)
             return status;
-        if (part.lack.missing && (!bound->lack.missing || part.lack.missing < bound->lack.missing))
-            bound->lack = part.lack;
+        if (part.reason.cause &&
+            (!choice->reason.cause || reason_missing(part.reason) < reason_missing(choice->reason)))
+            choice->reason = part.reason;
         parts[i] = part.formula;
     }
-    if (bound->lack.missing || (bound->formula = formula_substitute(formula, parts, binder->arena)))
+    if (choice->reason.cause ||
+        (choice->formula = formula_substitute(formula, parts, chooser->arena)))
         return 0;
     error_set(error, "the formula for %s is too large once expanded", named->name);
     return origin_blame(named->origin, error);
 }
 
-/* Works each formula out once. While that lasts its outcome is empty, and it cannot use itself. */
-static int bind_formula(struct binder *binder, const struct named_formula *named,
-                        struct bound *bound, struct error *error)
+/* A formula's outcome is empty while it is being expanded, which is how a cycle shows. */
+static int expand_once(struct chooser *chooser, const struct named_formula *named,
+                       struct choice *choice, struct error *error)
 {
-    const struct bound *known = map_get(&binder->outcomes, (uintptr_t)named);
+    const struct choice *known = map_get(&chooser->choices, (uintptr_t)named);
 
     if (known) {
-        *bound = *known;
+        *choice = *known;
         return 0;
     }
-    if (binder->depth == FORMULA_MAX_DEPTH) {
+    if (chooser->depth == FORMULA_MAX_DEPTH) {
         error_set(error, "the formula for %s is nested too deeply", named->name);
         return origin_blame(named->origin, error);
     }
-    struct bound *outcome = arena_alloc(binder->arena, 1, sizeof *outcome);
+    struct choice *outcome = arena_alloc(chooser->arena, 1, sizeof *outcome);
 
-    map_put(&binder->outcomes, (uintptr_t)named, outcome);
-    *bound = (struct bound){0};
-    binder->depth++;
-    int status = expand(binder, named, bound, error);
-    binder->depth--;
-    *outcome = *bound;
+    map_put(&chooser->choices, (uintptr_t)named, outcome);
+    *choice = (struct choice){0};
+    chooser->depth++;
+    int status = expand(chooser, named, choice, error);
+    chooser->depth--;
+    *outcome = *choice;
     return status;
 }
 
-static bool applies(const struct binder *binder, const struct formula *formula)
+static bool applies(const struct chooser *chooser, const struct formula *formula)
 {
-    return binder->ignore_conditions ||
-           !((formula->when & ~binder->conditions) || (formula->unless & binder->conditions));
+    return chooser->ignore_conditions ||
+           !((formula->when & ~chooser->conditions) || (formula->unless & chooser->conditions));
 }
 
-static int bind_name(struct binder *binder, const char *name, struct origin origin,
-                     struct bound *bound, struct error *error)
+static int choose_for_name(struct chooser *chooser, const char *name, struct origin origin,
+                           struct choice *choice, struct error *error)
 {
     bool is_circular = false;
-    struct lack best = {0};
+    struct reason best = {0};
 
-    if (!scope_has_formula(&binder->scope, name))
-        return bind_event(binder, name, origin, false, bound, error);
-    for (struct formula_cursor cursor = {0}; scope_next_formula(&binder->scope, name, &cursor);) {
-        if (!applies(binder, cursor.found->formula))
+    if (!scope_has_formula(&chooser->scope, name))
+        return choose_event(chooser, name, origin, false, choice, error);
+    for (struct formula_cursor cursor = {0}; scope_next_formula(&chooser->scope, name, &cursor);) {
+        if (!applies(chooser, cursor.found->formula))
             continue;
-        int status = bind_formula(binder, cursor.found, bound, error);
-        if (status || bound->formula)
+        int status = expand_once(chooser, cursor.found, choice, error);
+        if (status || choice->formula)
             return status;
-        is_circular |= !bound->lack.missing;
-        if (bound->lack.missing > best.missing)
-            best = bound->lack;
+        is_circular |= !choice->reason.cause;
+        if (reason_missing(choice->reason) > reason_missing(best))
+            best = choice->reason;
     }
     /* In "x = 2 * x", the second x is the event, if it is no inherited formula. */
-    if (is_circular && !best.missing)
-        return bind_event(binder, name, origin, false, bound, error);
-    *bound = (struct bound){.lack = best.missing ? best : NO_FORMULA};
+    if (is_circular && !best.cause)
+        return choose_event(chooser, name, origin, false, choice, error);
+    *choice = (struct choice){.reason = best.cause ? best : NO_FORMULA};
     return 0;
 }
 
-int binder_bind(struct binder *binder, const struct preset_item *item, struct bound *bound,
-                struct error *error)
+int choose_formula(struct chooser *chooser, const struct preset_item *item, struct choice *choice,
+                   struct error *error)
 {
-    int status = item->is_event ? bind_event(binder, item->name, item->origin, true, bound, error)
-                                : bind_name(binder, item->name, item->origin, bound, error);
+    int status = item->is_event
+                     ? choose_event(chooser, item->name, item->origin, true, choice, error)
+                     : choose_for_name(chooser, item->name, item->origin, choice, error);
 
-    if (!status && !bound->formula && binder->second_choice)
-        return binder_bind(binder->second_choice, item, bound, error);
+    if (!status && !choice->formula && chooser->fallback)
+        return choose_formula(chooser->fallback, item, choice, error);
     return status;
 }
 
-void binder_release(struct binder *binder)
+void chooser_release(struct chooser *chooser)
 {
-    map_free(&binder->outcomes);
+    map_free(&chooser->choices);
 }

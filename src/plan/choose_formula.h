@@ -1,42 +1,42 @@
-/* From a name to a formula over the events that can be had on one core type. */
+/*
+ * Chooses a metric's formula for one core type: the first that the CPU file offers whose events
+ * can all be had, with every formula that it names expanded in place. columns.c calls it for live
+ * and for imported plans, which differ only in the function that finds events.
+ */
 #pragma once
 
 #include "catalog/scope.h"
 #include "hwtop/map.h"
+#include "plan/reason.h"
 
-struct lack {
-    enum missing missing;
-    const char *why; /* a phrase that lives as long as the binder's arena */
+struct choice {
+    const struct formula *formula; /* in terms of events; NULL if there is a reason */
+    struct reason reason;
 };
 
-struct bound {
-    const struct formula *formula; /* NULL when something lacks */
-    struct lack lack;
-};
+struct chooser;
 
-struct binder;
-
-/* Sets *lack if the event cannot be had. Fails like event_parse for a wrong name. */
-typedef int event_finder(const struct binder *binder, const char *name, struct lack *lack,
+/* Sets *reason if the event cannot be had. Fails like event_parse for a wrong name. */
+typedef int event_finder(const struct chooser *chooser, const char *name, struct reason *reason,
                          struct error *error);
 
-struct binder {
+struct chooser {
     const struct catalog *catalog;
     const struct machine *machine;
     struct scope scope;
     int core_type;
     unsigned conditions; /* enum condition: those that hold */
     bool ignore_conditions;
-    int depth; /* of formulas within formulas, just now */
     event_finder *find;
-    void *context;
-    struct binder *second_choice; /* asked for what this one lacks; may be NULL */
+    void *context;            /* for find */
+    struct chooser *fallback; /* asked when this one finds no formula; may be NULL */
     struct arena *arena;
-    struct map outcomes; /* of each named formula so far */
+    struct map choices; /* for each named formula so far */
+    int depth;          /* of the formulas that are being expanded */
 };
 
 /* Fails only for a mistake in what a user wrote. */
-int binder_bind(struct binder *binder, const struct preset_item *item, struct bound *bound,
-                struct error *error);
+int choose_formula(struct chooser *chooser, const struct preset_item *item, struct choice *choice,
+                   struct error *error);
 
-void binder_release(struct binder *binder);
+void chooser_release(struct chooser *chooser);

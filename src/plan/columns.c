@@ -36,49 +36,50 @@ static void set_formula(struct binding *binding, const struct formula *formula, 
     binding->operand_count = formula->name_count;
 }
 
-/* A name that one core type's tables lack is no mistake if another has it. */
-static int bind_column(struct plan *plan, struct binder *binders, const struct preset_item *item,
-                       struct column *column, struct error *error)
+/* A name that one core type's tables reason is no mistake if another has it. */
+static int choose_formulas(struct plan *plan, struct chooser *choosers,
+                           const struct preset_item *item, struct column *column,
+                           struct error *error)
 {
     const struct scope *describer = NULL;
-    struct lack lack = {0};
+    struct reason reason = {0};
     int status = 0;
 
     for (int type = 0; type < plan->machine->core_type_count; type++) {
         struct binding *binding = &column->bindings[type];
-        struct bound bound;
-        int failed = binder_bind(&binders[type], item, &bound, error);
+        struct choice choice;
+        int failed = choose_formula(&choosers[type], item, &choice, error);
 
         if (failed) {
             status = failed;
-        } else if (bound.formula) {
-            set_formula(binding, bound.formula, &plan->arena);
-            binding->threshold = scope_threshold(&binders[type].scope, item->name);
-            describer = describer ? describer : &binders[type].scope;
+        } else if (choice.formula) {
+            set_formula(binding, choice.formula, &plan->arena);
+            binding->threshold = scope_threshold(&choosers[type].scope, item->name);
+            describer = describer ? describer : &choosers[type].scope;
         } else {
-            binding->missing = bound.lack.missing;
-            lack = bound.lack.missing > lack.missing ? bound.lack : lack;
+            binding->missing = reason_missing(choice.reason);
+            reason = binding->missing > reason_missing(reason) ? choice.reason : reason;
         }
     }
-    if (!describer && lack.missing) {
-        column->missing = lack.missing;
-        column->why = lack.why;
+    if (!describer && reason.cause) {
+        column->missing = reason_missing(reason);
+        reason_explain(reason, column, &plan->arena);
     }
     if (column->role != COLUMN_EVENT)
         column->metric = copy_metric(
-            scope_describe(describer ? describer : &binders->scope, item->name), &plan->arena);
-    return describer || lack.missing ? 0 : status;
+            scope_describe(describer ? describer : &choosers->scope, item->name), &plan->arena);
+    return describer || reason.cause ? 0 : status;
 }
 
-static bool is_metric(const struct plan *plan, const struct binder *binders, const char *name)
+static bool is_metric(const struct plan *plan, const struct chooser *choosers, const char *name)
 {
     for (int type = 0; type < plan->machine->core_type_count; type++)
-        if (scope_has_formula(&binders[type].scope, name))
+        if (scope_has_formula(&choosers[type].scope, name))
             return true;
     return false;
 }
 
-int columns_add(struct plan *plan, struct binder *binders, const preset_item_list *items,
+int columns_add(struct plan *plan, struct chooser *choosers, const preset_item_list *items,
                 enum column_role role, struct error *error)
 {
     bool previous_is_missing = false;
@@ -91,10 +92,10 @@ int columns_add(struct plan *plan, struct binder *binders, const preset_item_lis
         if (plan->columns.count == PLAN_MAX_COLUMNS - PLAN_MAX_COUNTERS)
             return failure(error, EINVAL, "more than %d events and metrics",
                            PLAN_MAX_COLUMNS - PLAN_MAX_COUNTERS);
-        bool as_event = item->is_event || !is_metric(plan, binders, item->name);
+        bool as_event = item->is_event || !is_metric(plan, choosers, item->name);
         struct column column =
             event_column(item->name, as_event ? COLUMN_EVENT : role, &plan->arena);
-        int status = bind_column(plan, binders, item, &column, error);
+        int status = choose_formulas(plan, choosers, item, &column, error);
 
         if (status)
             return status;
@@ -105,19 +106,19 @@ int columns_add(struct plan *plan, struct binder *binders, const preset_item_lis
     return 0;
 }
 
-int columns_add_preset(struct plan *plan, struct binder *binders, const struct preset *preset,
+int columns_add_preset(struct plan *plan, struct chooser *choosers, const struct preset *preset,
                        bool with_context, struct error *error)
 {
     const struct layer *top = preset->layer;
     int status = 0;
 
     if (top->parent)
-        status = columns_add(plan, binders, &top->parent->items, COLUMN_METRIC, error);
+        status = columns_add(plan, choosers, &top->parent->items, COLUMN_METRIC, error);
     if (!status)
-        status = columns_add(plan, binders, &top->items, COLUMN_METRIC, error);
-    for (size_t i = 0; !status && with_context && i < binders->scope.count; i++)
+        status = columns_add(plan, choosers, &top->items, COLUMN_METRIC, error);
+    for (size_t i = 0; !status && with_context && i < choosers->scope.count; i++)
         status =
-            columns_add(plan, binders, &binders->scope.layers[i]->context, COLUMN_CONTEXT, error);
+            columns_add(plan, choosers, &choosers->scope.layers[i]->context, COLUMN_CONTEXT, error);
     return status;
 }
 
@@ -195,7 +196,7 @@ void columns_finish(struct plan *plan)
         }
         column->missing = can_be_had ? MISSING_NONE : worst;
         if (can_be_had)
-            column->why = "";
+            reason_explain((struct reason){0}, column, &plan->arena);
         find_row_kinds(plan, column);
     }
 }

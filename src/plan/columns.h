@@ -1,4 +1,7 @@
-/* The steps that live and adopted plans share: from items to columns. */
+/*
+ * Turns a preset's items into a plan's columns. Live and imported plans share these steps, and
+ * between them each points the columns' operands at counters in its own way.
+ */
 #pragma once
 
 #include "plan/choose_formula.h"
@@ -6,14 +9,14 @@
 #include "hwtop/plan.h"
 
 /*
- * Adds a column for each item, with its formulas but no operands yet. There is a binder for each
+ * Adds a column for each item, with its formulas but no operands yet. There is a chooser for each
  * core type. Fails only for a mistake in what a user wrote.
  */
-int columns_add(struct plan *plan, struct binder *binders, const preset_item_list *items,
+int columns_add(struct plan *plan, struct chooser *choosers, const preset_item_list *items,
                 enum column_role role, struct error *error);
 
 /* The preset's items, and then, if asked for, the context's. */
-int columns_add_preset(struct plan *plan, struct binder *binders, const struct preset *preset,
+int columns_add_preset(struct plan *plan, struct chooser *choosers, const struct preset *preset,
                        bool with_context, struct error *error);
 
 /* Room for a binding's operands, none of them split. */

@@ -1,4 +1,3 @@
-/* Binds formulas to counters that somebody else chose. */
 #include "plan/import.h"
 
 #include <errno.h>
@@ -11,7 +10,7 @@
 #include "plan/identity.h"
 
 /* The given counters as one core type's CPU file sees them. */
-struct offer {
+struct import {
     const struct imported_counter *given;
     struct identity *identities;
     size_t count;
@@ -26,49 +25,49 @@ static unsigned mode_of(const char *name)
     return event_spec_sole_mode(&spec);
 }
 
-static bool answers(const struct binder *binder, size_t index, const char *name,
-                    const struct identity *wanted)
+static bool counts_event(const struct chooser *chooser, size_t index, const char *name,
+                         const struct identity *wanted)
 {
-    const struct offer *offer = binder->context;
-    const struct imported_counter *given = &offer->given[index];
+    const struct import *import = chooser->context;
+    const struct imported_counter *given = &import->given[index];
 
-    return (given->core_type == binder->core_type || given->core_type == ANY_CORE_TYPE) &&
+    return (given->core_type == chooser->core_type || given->core_type == ANY_CORE_TYPE) &&
            (strcasecmp(given->name, name) == 0 ||
-            identity_equal(&offer->identities[index], wanted));
+            identity_equal(&import->identities[index], wanted));
 }
 
-static int find_given(const struct binder *binder, const char *name, struct lack *lack,
-                      struct error *error)
+static int find_imported(const struct chooser *chooser, const char *name, struct reason *reason,
+                         struct error *error)
 {
-    const struct offer *offer = binder->context;
-    struct identity wanted = identity_of(&binder->scope, name);
+    const struct import *import = chooser->context;
+    struct identity wanted = identity_of(&chooser->scope, name);
 
-    for (size_t i = 0; i < offer->count; i++)
-        if (answers(binder, i, name, &wanted))
+    for (size_t i = 0; i < import->count; i++)
+        if (counts_event(chooser, i, name, &wanted))
             return 0;
-    *lack =
-        (struct lack){MISSING_UNSUPPORTED, arena_printf(binder->arena, "%s was not counted", name)};
+    *reason = (struct reason){CAUSE_NOT_COUNTED, name};
     bool is_known = wanted.code != NO_CODE || event_generic_name(wanted.name) ||
                     figure_named(wanted.name) || strchr(name, '/') || mode_of(name);
     return is_known ? 0 : failure(error, ENOENT, "unknown event '%s'", name);
 }
 
 /*
- * Picks each operand to go with the anchor: in its mode, unless the formula names another, and if
- * possible in its group. Returns how many are in its group, or -1 if one cannot be had.
+ * Picks each operand to go with one counter, the anchor: in its mode, unless the formula names
+ * another, and if possible in its group. Returns how many are in its group, or -1 if one cannot be
+ * had.
  */
-static int pick_operands(const struct binder *binder, const struct formula *formula,
+static int pick_operands(const struct chooser *chooser, const struct formula *formula,
                          const struct identity *wanted, size_t anchor, struct operand *operands)
 {
-    const struct offer *offer = binder->context;
-    const struct imported_counter *given = offer->given;
+    const struct import *import = chooser->context;
+    const struct imported_counter *given = import->given;
     int together = 0;
 
     for (size_t name = 0; name < formula->name_count; name++) {
         int best_rank = 0;
 
-        for (size_t i = 0; i < offer->count; i++) {
-            if (!answers(binder, i, formula->names[name], &wanted[name]))
+        for (size_t i = 0; i < import->count; i++) {
+            if (!counts_event(chooser, i, formula->names[name], &wanted[name]))
                 continue;
             bool mode_suits = given[i].core_type == ANY_CORE_TYPE ||
                               given[anchor].core_type == ANY_CORE_TYPE ||
@@ -88,34 +87,34 @@ static int pick_operands(const struct binder *binder, const struct formula *form
     return together;
 }
 
-static bool is_operand(const struct binder *binder, const struct formula *formula,
+static bool is_operand(const struct chooser *chooser, const struct formula *formula,
                        const struct identity *wanted, size_t index)
 {
     for (size_t name = 0; name < formula->name_count; name++)
-        if (answers(binder, index, formula->names[name], &wanted[name]))
+        if (counts_event(chooser, index, formula->names[name], &wanted[name]))
             return true;
     return false;
 }
 
-static void point_at_counters(const struct binder *binder, struct column *column)
+static void point_at_counters(const struct chooser *chooser, struct column *column)
 {
-    const struct offer *offer = binder->context;
-    struct binding *binding = &column->bindings[binder->core_type];
+    const struct import *import = chooser->context;
+    struct binding *binding = &column->bindings[chooser->core_type];
     const struct formula *formula = binding->formula;
     struct operand trial[FORMULA_MAX_NAMES];
     struct identity wanted[FORMULA_MAX_NAMES];
     int best = formula->name_count ? -1 : 0;
 
-    binding_new_operands(binding, binder->arena);
+    binding_new_operands(binding, chooser->arena);
     for (size_t name = 0; name < formula->name_count; name++)
-        wanted[name] = identity_of(&binder->scope, formula->names[name]);
-    for (size_t anchor = 0; anchor < offer->count; anchor++) {
-        if (!is_operand(binder, formula, wanted, anchor))
+        wanted[name] = identity_of(&chooser->scope, formula->names[name]);
+    for (size_t anchor = 0; anchor < import->count; anchor++) {
+        if (!is_operand(chooser, formula, wanted, anchor))
             continue;
-        int together = pick_operands(binder, formula, wanted, anchor, trial);
+        int together = pick_operands(chooser, formula, wanted, anchor, trial);
         /* All modes say more than user mode, and that more than the kernel's. */
         int score = together < 0 ? -1
-                                 : (MODE_KERNEL - (int)mode_of(offer->given[anchor].name)) *
+                                 : (MODE_KERNEL - (int)mode_of(import->given[anchor].name)) *
                                            (FORMULA_MAX_NAMES + 1) +
                                        together;
 
@@ -126,7 +125,7 @@ static void point_at_counters(const struct binder *binder, struct column *column
     }
     if (best < 0) {
         *binding = (struct binding){.missing = MISSING_UNSUPPORTED, .text = ""};
-        column->why = "its events were counted in different modes";
+        reason_explain((struct reason){.cause = CAUSE_MIXED_MODES}, column, chooser->arena);
     }
 }
 
@@ -152,15 +151,15 @@ static void take_counters(struct plan *plan, const struct imported_counter *give
 }
 
 /* PAPI's names only restate counts that are there already, so they come only when asked for. */
-static int add_every_metric(struct plan *plan, struct binder *binders, struct error *error)
+static int add_every_metric(struct plan *plan, struct chooser *choosers, struct error *error)
 {
     preset_item_list items = {0};
     struct metric metric;
 
-    for (size_t i = 0; catalog_metric_at(binders->catalog, plan->machine, i, &metric); i++)
+    for (size_t i = 0; catalog_metric_at(choosers->catalog, plan->machine, i, &metric); i++)
         if (strncmp(metric.name, "PAPI_", strlen("PAPI_")) != 0)
             *array_push(&items) = (struct preset_item){.name = metric.name, .optional = true};
-    int status = columns_add(plan, binders, &items, COLUMN_METRIC, error);
+    int status = columns_add(plan, choosers, &items, COLUMN_METRIC, error);
     array_free(&items);
     return status;
 }
@@ -177,7 +176,7 @@ static bool feeds_a_metric(const struct plan *plan, const char *name)
 }
 
 /* Counts that no metric uses are listed for their own sake, or left out. They come last. */
-static void settle_spare_counts(struct plan *plan, bool listed)
+static void list_unused_counts(struct plan *plan, bool listed)
 {
     size_t kept = 0;
 
@@ -193,39 +192,39 @@ static void settle_spare_counts(struct plan *plan, bool listed)
 }
 
 int plan_import(struct machine *machine, const struct catalog *catalog, const struct preset *preset,
-                const struct imported_counter *given, size_t count, struct plan **adopted,
+                const struct imported_counter *given, size_t count, struct plan **imported,
                 struct error *error)
 {
     if (count > PLAN_MAX_COUNTERS)
         return failure(error, EINVAL, "%zu events; the limit is %d", count, PLAN_MAX_COUNTERS);
     struct plan *plan = plan_new(machine, preset ? preset->name : "all");
-    struct binder binders[MAX_CORE_TYPES] = {0};
-    struct offer offers[MAX_CORE_TYPES];
+    struct chooser choosers[MAX_CORE_TYPES] = {0};
+    struct import imports[MAX_CORE_TYPES];
     int types = machine->core_type_count;
 
     take_counters(plan, given, count);
     for (int type = 0; type < types; type++) {
-        binders[type] = (struct binder){
+        choosers[type] = (struct chooser){
             .catalog = catalog,
             .machine = machine,
             .core_type = type,
             .scope = scope_of(catalog, catalog_cpu_of(catalog, &machine->core_types[type]), preset),
             .ignore_conditions = true,
-            .find = find_given,
-            .context = &offers[type],
+            .find = find_imported,
+            .context = &imports[type],
             .arena = &plan->arena};
-        offers[type] = (struct offer){given, xcalloc(count, sizeof(struct identity)), count};
+        imports[type] = (struct import){given, xcalloc(count, sizeof(struct identity)), count};
         for (size_t i = 0; i < count; i++)
-            offers[type].identities[i] = identity_of(&binders[type].scope, given[i].event);
+            imports[type].identities[i] = identity_of(&choosers[type].scope, given[i].event);
     }
-    int status = preset ? columns_add_preset(plan, binders, preset, true, error)
-                        : add_every_metric(plan, binders, error);
+    int status = preset ? columns_add_preset(plan, choosers, preset, true, error)
+                        : add_every_metric(plan, choosers, error);
     for (int type = 0; type < types; type++) {
         array_each (column, &plan->columns)
             if (!column->bindings[type].missing)
-                point_at_counters(&binders[type], column);
-        binder_release(&binders[type]);
-        free(offers[type].identities);
+                point_at_counters(&choosers[type], column);
+        chooser_release(&choosers[type]);
+        free(imports[type].identities);
     }
     if (status) {
         plan_unref(plan);
@@ -233,7 +232,7 @@ int plan_import(struct machine *machine, const struct catalog *catalog, const st
     }
     columns_add_inputs(plan);
     columns_finish(plan);
-    settle_spare_counts(plan, !preset);
-    *adopted = plan;
+    list_unused_counts(plan, !preset);
+    *imported = plan;
     return 0;
 }

@@ -1,4 +1,8 @@
-/* Plans for counts that were taken elsewhere. */
+/*
+ * Plans for counts that were taken elsewhere: perf stat's output, or a recording that is replayed
+ * with other metrics. The counters are given, so nothing is packed or probed; each formula looks
+ * among them for its events.
+ */
 #pragma once
 
 #include "hwtop/plan.h"
@@ -23,7 +27,7 @@ void plan_link_copies(struct plan *plan);
  * every metric that the counts allow.
  */
 int plan_import(struct machine *machine, const struct catalog *catalog, const struct preset *preset,
-                const struct imported_counter *given, size_t count, struct plan **adopted,
+                const struct imported_counter *given, size_t count, struct plan **imported,
                 struct error *error);
 
 /*

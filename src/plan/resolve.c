@@ -7,38 +7,50 @@
 #include "event/spec.h"
 #include "probe/probe.h"
 
-static int parse(const struct binder *binder, const char *text, struct event *event,
+/* What the probe found: 0 or -errno. */
+static int probed_status(const struct chooser *chooser, const struct event *event)
+{
+    const struct resolver *resolver = chooser->context;
+    const struct event_finding *finding =
+        findings_lookup(resolver->findings, event->pmu, &event->encoding);
+
+    if (!finding)
+        *array_push(resolver->unprobed) = *event;
+    return finding ? finding->status : 0;
+}
+
+static int parse(const struct chooser *chooser, const char *text, struct event *event,
                  struct error *error)
 {
-    return event_parse(text, binder->machine, binder->core_type, scope_pfm_table(&binder->scope),
+    return event_parse(text, chooser->machine, chooser->core_type, scope_pfm_table(&chooser->scope),
                        event, error);
 }
 
 /* Follows a name through the layers from depth on, down to something that the kernel knows. */
-static int resolve(const struct binder *binder, const char *name, size_t depth, struct event *event,
-                   struct error *error)
+static int resolve(const struct chooser *chooser, const char *name, size_t depth,
+                   struct event *event, struct error *error)
 {
     char text[3 * EVENT_MAX_LENGTH];
     struct event_spec spec;
 
     event_spec_parse(name, &spec, error);
     const struct named_event *named =
-        *spec.pmu ? NULL : scope_event(&binder->scope, spec.event, &depth);
+        *spec.pmu ? NULL : scope_event(&chooser->scope, spec.event, &depth);
     if (!named)
-        return parse(binder, name, event, error);
+        return parse(chooser, name, event, error);
     if (!named->text)
         return -EOPNOTSUPP;
     bool is_generic = named->is_alias && event_generic_name(spec.event);
     snprintf(text, sizeof text, "%s%s%s", named->text, *spec.modifiers ? ":" : "", spec.modifiers);
-    int status = resolve(binder, text, depth + 1, event, error);
+    int status = resolve(chooser, text, depth + 1, event, error);
 
-    /* The kernel's own mapping comes first; the code still tells the planner what it needs. */
+    /* The kernel's own mapping is used if it opens. The code still tells which counters suit. */
     struct event generic;
-    if (is_generic && parse(binder, name, &generic, error) == 0) {
+    if (is_generic && parse(chooser, name, &generic, error) == 0) {
         struct event tried = generic;
 
-        tried.encoding.exclude_kernel |= !binder->machine->access.kernel;
-        if (status || probe_event(binder->machine, &tried) == 0) {
+        tried.encoding.exclude_kernel |= !chooser->machine->access.kernel;
+        if (status || probed_status(chooser, &tried) == 0) {
             generic.code = status ? generic.code : event->code;
             *event = generic;
             return 0;
@@ -48,38 +60,36 @@ static int resolve(const struct binder *binder, const char *name, size_t depth, 
 }
 
 /* Without a CPU file's word for it, the generic events still have their fixed counters. */
-static struct constraint constraint_of(const struct binder *binder, const struct event *event)
+static struct constraint constraint_of(const struct chooser *chooser, const struct event *event)
 {
     static const unsigned fixed[] = {[PERF_COUNT_HW_CPU_CYCLES] = FIXED_CYCLES,
                                      [PERF_COUNT_HW_INSTRUCTIONS] = FIXED_INSTRUCTIONS,
                                      [PERF_COUNT_HW_REF_CPU_CYCLES] = FIXED_REF_CYCLES};
-    struct constraint constraint = scope_constraint(&binder->scope, event->code);
+    struct constraint constraint = scope_constraint(&chooser->scope, event->code);
     uint32_t generic = (uint32_t)event->encoding.config;
 
     if (event->encoding.type == PERF_TYPE_HARDWARE && generic < LENGTH(fixed) && fixed[generic])
         constraint.fixed = fixed[generic];
     /* Where slots have no counter of their own, as on E-cores, these codes are ordinary events. */
-    if (!(binder->machine->core_types[binder->core_type].nominal.fixed & FIXED_SLOTS))
+    if (!(chooser->machine->core_types[chooser->core_type].nominal.fixed & FIXED_SLOTS))
         constraint.needs_slots = false;
     return constraint;
 }
 
-static struct lack lack_of_hardware(enum missing hardware)
+static enum cause cause_of_pmu(enum missing hardware)
 {
-    return (struct lack){hardware, hardware == MISSING_FORBIDDEN ? "this user may not count events"
-                                   : hardware == MISSING_IMPLAUSIBLE
-                                       ? "the counters always read 0"
-                                       : "this machine exposes no hardware counters"};
+    return hardware == MISSING_FORBIDDEN     ? CAUSE_PMU_FORBIDDEN
+           : hardware == MISSING_IMPLAUSIBLE ? CAUSE_PMU_READS_ZERO
+                                             : CAUSE_NO_PMU;
 }
 
-static struct lack lack_of(const struct binder *binder, enum missing missing, const char *name)
+static enum cause cause_of_refusal(int status)
 {
-    return (struct lack){missing,
-                         arena_printf(binder->arena,
-                                      missing == MISSING_FORBIDDEN     ? "%s needs more privilege"
-                                      : missing == MISSING_UNSCHEDULED ? "no descriptor for %s"
-                                                                       : "no event %s here",
-                                      name)};
+    enum missing missing = probe_classify(status);
+
+    return missing == MISSING_FORBIDDEN     ? CAUSE_EVENT_FORBIDDEN
+           : missing == MISSING_UNSCHEDULED ? CAUSE_NO_DESCRIPTOR
+                                            : CAUSE_NO_EVENT;
 }
 
 static unsigned rows_of(struct plan_use use)
@@ -91,120 +101,113 @@ static unsigned rows_of(struct plan_use use)
  * Settles how this user can count the event, if at all. Switches and migrations happen in the
  * kernel: counted in user mode they would read a false 0, so they come from /proc instead.
  */
-static struct lack try_event(const struct binder *binder, const char *name, struct event *event)
+static enum cause settle_access(const struct chooser *chooser, struct event *event)
 {
-    const struct machine *machine = binder->machine;
-    const struct stock *stock = binder->context;
+    const struct machine *machine = chooser->machine;
+    const struct resolver *resolver = chooser->context;
     struct encoding *encoding = &event->encoding;
-    enum missing hardware = machine->core_types[binder->core_type].hardware;
+    enum missing hardware = machine->core_types[chooser->core_type].hardware;
     bool in_kernel = event->kernel_only;
-    const char *absence = figure_absence(event->figure, machine);
 
-    if (absence)
-        return (struct lack){MISSING_UNSUPPORTED, absence};
-    if (!stock->use.whole_cpus &&
+    if (!figure_exists(event->figure, machine))
+        return figure_is_sensed(event->figure) ? CAUSE_NO_SENSOR : CAUSE_NO_PRESSURE;
+    if (!resolver->use.whole_cpus &&
         (figure_is_sensed(event->figure) || (event->pmu && event->pmu->kind == PMU_PACKAGE)))
-        return (struct lack){MISSING_UNSUPPORTED, "it is counted for whole sockets, not for tasks"};
-    if (!event->pmu && event->figure && !(figure_row_kinds(event->figure) & rows_of(stock->use)))
-        return (struct lack){MISSING_UNSUPPORTED, "the kernel does not keep it for this target"};
+        return CAUSE_SOCKETS_ONLY;
+    if (!event->pmu && event->figure && !(figure_row_kinds(event->figure) & rows_of(resolver->use)))
+        return CAUSE_NOT_FOR_TARGET;
     if (!event->pmu)
-        return (struct lack){0};
+        return CAUSE_NONE;
     if (event->pmu->kind == PMU_CORE && hardware)
-        return lack_of_hardware(hardware);
+        return cause_of_pmu(hardware);
     if (!in_kernel && (encoding->exclude_user || encoding->exclude_kernel))
         event->figure = FIGURE_NONE; /* /proc knows no modes */
     if (!machine->access.kernel && (encoding->exclude_user || event->pmu->kind >= PMU_PER_CPU))
-        return lack_of(binder, MISSING_FORBIDDEN, name);
+        return CAUSE_EVENT_FORBIDDEN;
     encoding->exclude_kernel |= !machine->access.kernel;
-    int status = in_kernel && encoding->exclude_kernel ? -EACCES : probe_event(machine, event);
+    int status = in_kernel && encoding->exclude_kernel ? -EACCES : probed_status(chooser, event);
     if (status && event->figure)
         event->pmu = NULL;
-    return status && event->pmu ? lack_of(binder, probe_classify(status), name) : (struct lack){0};
+    return status && event->pmu ? cause_of_refusal(status) : CAUSE_NONE;
 }
 
-static const struct stocked_event *stocked(const struct stock *stock, const char *name)
+static const struct resolved_event *find_resolved(const struct resolver *resolver, const char *name)
 {
-    array_each (event, &stock->events)
+    array_each (event, &resolver->events)
         if (strcasecmp(event->name, name) == 0)
             return event;
     return NULL;
 }
 
 /* Whether the name is a label or a code, rather than one that a CPU file gives. */
-static bool is_users(const struct binder *binder, const char *name)
+static bool is_users(const struct chooser *chooser, const char *name)
 {
-    const struct named_event *named = scope_event(&binder->scope, name, &(size_t){0});
+    const struct named_event *named = scope_event(&chooser->scope, name, &(size_t){0});
 
     return !named || named->origin.path;
 }
 
 /* A group can hold slots and each top-down event only once, whoever asked for it. */
-static int first_like(const struct stock *stock, const struct stocked_event *fresh)
+static int first_like(const struct resolver *resolver, const struct resolved_event *fresh)
 {
     bool is_unique = fresh->constraint.needs_slots || fresh->constraint.fixed == FIXED_SLOTS;
 
-    array_each (other, &stock->events)
-        if (!other->lack.missing && event_counts_same(&other->event, &fresh->event) &&
+    array_each (other, &resolver->events)
+        if (!other->reason.cause && event_counts_same(&other->event, &fresh->event) &&
             (is_unique || (!other->is_users && !fresh->is_users)))
             return other->shared;
-    return (int)stock->events.count;
+    return (int)resolver->events.count;
 }
 
-int stock_find(const struct binder *binder, const char *name, struct lack *lack,
-               struct error *error)
+int resolver_find(const struct chooser *chooser, const char *name, struct reason *reason,
+                  struct error *error)
 {
-    struct stock *stock = binder->context;
-    const struct stocked_event *known = stocked(stock, name);
-    enum missing hardware = binder->machine->core_types[binder->core_type].hardware;
-    struct stocked_event fresh = {0};
+    struct resolver *resolver = chooser->context;
+    const struct resolved_event *known = find_resolved(resolver, name);
+    enum missing hardware = chooser->machine->core_types[chooser->core_type].hardware;
+    struct resolved_event fresh = {0};
 
     if (known) {
-        *lack = known->lack;
+        *reason = known->reason;
         return 0;
     }
-    int status = resolve(binder, name, 0, &fresh.event, error);
+    int status = resolve(chooser, name, 0, &fresh.event, error);
     if (status && status != -EOPNOTSUPP)
         return status;
-    fresh.name = arena_strdup(binder->arena, name);
+    fresh.name = fresh.reason.event = arena_strdup(chooser->arena, name);
     if (!status)
-        fresh.lack = try_event(binder, name, &fresh.event);
+        fresh.reason.cause = settle_access(chooser, &fresh.event);
     else if (fresh.event.kernel_only) /* a tracepoint, which needs no PMU */
-        fresh.lack =
-            (struct lack){MISSING_UNSUPPORTED, arena_strdup(binder->arena, error->message)};
+        fresh.reason.cause = CAUSE_NO_TRACEFS;
     else if (hardware == MISSING_UNSUPPORTED && !strchr(name, '/'))
-        fresh.lack = lack_of_hardware(hardware);
+        fresh.reason.cause = CAUSE_NO_PMU;
     else
-        fresh.lack = lack_of(binder, MISSING_UNSUPPORTED, name);
-    if (!fresh.lack.missing)
-        fresh.constraint = constraint_of(binder, &fresh.event);
-    fresh.is_users = is_users(binder, name);
-    fresh.shared = first_like(stock, &fresh);
-    *array_push(&stock->events) = fresh;
-    *lack = fresh.lack;
+        fresh.reason.cause = CAUSE_NO_EVENT;
+    if (!fresh.reason.cause)
+        fresh.constraint = constraint_of(chooser, &fresh.event);
+    fresh.is_users = is_users(chooser, name);
+    fresh.shared = first_like(resolver, &fresh);
+    *array_push(&resolver->events) = fresh;
+    *reason = fresh.reason;
     return 0;
 }
 
-int stock_find_sampled(const struct binder *binder, const char *name, struct lack *lack,
-                       struct error *error)
+int resolver_find_sampled(const struct chooser *chooser, const char *name, struct reason *reason,
+                          struct error *error)
 {
-    const struct stock *stock = binder->context;
-    int status = stock_find(binder, name, lack, error);
-    int index = status ? -1 : stock_index(stock, name);
+    const struct resolver *resolver = chooser->context;
+    int status = resolver_find(chooser, name, reason, error);
+    int index = status ? -1 : resolver_index(resolver, name);
 
-    if (index >= 0 && (stock->events.at[index].constraint.needs_slots ||
-                       stock->events.at[index].constraint.fixed == FIXED_SLOTS))
-        *lack = (struct lack){MISSING_UNSUPPORTED, "it cannot be sampled"};
+    if (index >= 0 && (resolver->events.at[index].constraint.needs_slots ||
+                       resolver->events.at[index].constraint.fixed == FIXED_SLOTS))
+        reason->cause = CAUSE_CANNOT_SAMPLE;
     return status;
 }
 
-int stock_index(const struct stock *stock, const char *name)
+int resolver_index(const struct resolver *resolver, const char *name)
 {
-    const struct stocked_event *event = stocked(stock, name);
+    const struct resolved_event *event = find_resolved(resolver, name);
 
-    return event && !event->lack.missing ? (int)(event - stock->events.at) : -1;
-}
-
-void stock_release(struct stock *stock)
-{
-    array_free(&stock->events);
+    return event && !event->reason.cause ? (int)(event - resolver->events.at) : -1;
 }

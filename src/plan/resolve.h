@@ -1,28 +1,33 @@
-/* The events that formulas asked of one core type on this machine, each resolved and tried once. */
+/*
+ * Resolves the event names in formulas for one core type of a live machine: through the CPU file to
+ * an encoding, and through the probe's findings to whether this user can count it. An event that
+ * has not been probed is taken to work and is noted, so that plan_build can probe it afterwards.
+ */
 #pragma once
 
-#include "event/event.h"
-#include "hwtop/plan.h"
 #include "plan/choose_formula.h"
+#include "probe/findings.h"
 
-struct stocked_event {
+struct resolved_event {
     const char *name;
     struct event event; /* its pmu is NULL when only its figure can be had */
-    struct lack lack;
+    struct reason reason;
     struct constraint constraint;
     bool is_users; /* the user chose it, so it gets a counter of its own, as in perf */
     int shared;    /* the event whose counter it reads: itself, or an earlier one just like it */
 };
 
-struct stock {
+typedef ARRAY(struct event) unprobed_list;
+
+struct resolver {
     struct plan_use use;
-    ARRAY(struct stocked_event) events;
+    const struct findings *findings;
+    unprobed_list *unprobed;
+    ARRAY(struct resolved_event) events; /* each name once; the owner frees it */
 };
 
-/* Event finders for a binder whose context is a stock. The second refuses what slots must lead. */
-event_finder stock_find, stock_find_sampled;
+/* For a chooser whose context is a resolver. The second refuses what cannot take samples. */
+event_finder resolver_find, resolver_find_sampled;
 
 /* The index of an event that was found and can be had, or -1. */
-int stock_index(const struct stock *stock, const char *name);
-
-void stock_release(struct stock *stock);
+int resolver_index(const struct resolver *resolver, const char *name);

@@ -1,4 +1,7 @@
-/* What keeps this user from counting everything, and what to do about it. */
+/*
+ * What keeps this user from counting everything, and what to do about it. The frames' notes and
+ * --doctor both word their advice from here. It only reads what the probe put in the machine.
+ */
 #pragma once
 
 #include "hwtop/machine.h"

@@ -1,4 +1,7 @@
-/* What a PMU can do, found by trying. */
+/*
+ * What a PMU can do, found by trying, since a group that opens may never run. machine_discover and
+ * the planner's callers use it. Each function returns what it found, and changes nothing.
+ */
 #pragma once
 
 #include <linux/perf_event.h>
@@ -30,5 +33,9 @@ int probe_count(const struct machine *machine, const struct event *event, uint64
 bool probe_group_runs(const struct machine *machine, int core_type, int cpu, bool whole_cpu,
                       const struct encoding *events, size_t count);
 
-/* Measures a core type's usable capacity again, on the same terms. */
-void probe_capacity(struct machine *machine, int core_type, int cpu, bool whole_cpu);
+/* The counters of a working core type that are free now, on the same terms. */
+struct capacity probe_capacity(const struct machine *machine, int core_type, int cpu,
+                               bool whole_cpu);
+
+/* The core type as sysfs gave it, with whether its PMU works and how many counters it has. */
+struct core_type probe_core_type(const struct machine *machine, int core_type);

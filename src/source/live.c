@@ -20,7 +20,7 @@
 struct live {
     struct source source;
     struct run run;
-    struct fitting fitting;
+    struct replanner replanner;
     const struct preset *preset;
     unsigned row_kinds; /* as asked for */
     enum row_kind whole;
@@ -106,8 +106,7 @@ static int start(struct live *live, const struct preset *preset, unsigned row_ki
 {
     struct run *run = &live->run;
     struct plan *plan;
-    int status =
-        fitting_plan(&live->fitting, run, preset, fitting_use(run, row_kinds), &plan, error);
+    int status = replanner_plan(&live->replanner, run, preset, row_kinds, &plan, error);
 
     if (status)
         return status;
@@ -170,7 +169,7 @@ static struct frame *collect(struct live *live)
         live->collectors[i]->ops->collect(live->collectors[i], frame);
     task_status_add(frame, &live->run,
                     live->row_kinds & 1U << ROW_ANCESTOR ? &live->ancestors : NULL);
-    fitting_note(&live->run, frame);
+    replanner_note(&live->replanner, &live->run, frame);
     live->ended = target_is_gone(live);
     frame->ends_command = live->ended && os_child_reap(&live->run.child, false) >= 0;
     return frame;
@@ -180,9 +179,9 @@ static struct frame *collect(struct live *live)
 static int end_interval(struct live *live, struct frame **frame)
 {
     *frame = collect(live);
-    if (!live->ended && fitting_is_due(&live->fitting, &live->run)) {
+    if (!live->ended && replanner_is_due(&live->replanner, &live->run)) {
         stop(live);
-        fitting_probe(&live->fitting, &live->run);
+        replanner_probe(&live->replanner, &live->run);
         live->failure = start(live, live->preset, live->row_kinds, &live->error);
     }
     return SOURCE_FRAME;
@@ -284,8 +283,7 @@ static int preview(struct source *source, const struct preset *preset, struct pl
 {
     struct live *live = (struct live *)source;
 
-    return plan_build(live->run.machine, live->fitting.catalog, preset,
-                      fitting_use(&live->run, live->row_kinds), plan, error);
+    return replanner_preview(&live->replanner, &live->run, preset, live->row_kinds, plan, error);
 }
 
 static int switch_preset(struct source *source, const struct preset *preset, struct error *error)
@@ -298,10 +296,10 @@ static int switch_preset(struct source *source, const struct preset *preset, str
 static int set_row_kinds(struct source *source, unsigned row_kinds, struct error *error)
 {
     struct live *live = (struct live *)source;
-    bool was_by_core = fitting_use(&live->run, live->row_kinds).whole_cores;
+    bool was_by_core = run_plan_use(&live->run, live->row_kinds).whole_cores;
 
     if (!live->ended && (measured_kinds(row_kinds) != measured_kinds(live->row_kinds) ||
-                         fitting_use(&live->run, row_kinds).whole_cores != was_by_core))
+                         run_plan_use(&live->run, row_kinds).whole_cores != was_by_core))
         return restart(live, live->preset, row_kinds, error);
     live->row_kinds = row_kinds;
     return 0;
@@ -427,11 +425,12 @@ int source_preview_live(struct machine *machine, const struct catalog *catalog,
                         const struct live_request *request, struct plan **plan, struct error *error)
 {
     struct run run = run_of(machine, request);
+    struct replanner replanner = replanner_new(machine, catalog);
     int status = check_cpus(&run, error);
 
-    return status ? status
-                  : fitting_plan(&(struct fitting){.catalog = catalog}, &run, request->preset,
-                                 fitting_use(&run, request->row_kinds), plan, error);
+    return status
+               ? status
+               : replanner_plan(&replanner, &run, request->preset, request->row_kinds, plan, error);
 }
 
 int source_open_live(struct machine *machine, const struct catalog *catalog,
@@ -455,7 +454,7 @@ int source_open_live(struct machine *machine, const struct catalog *catalog,
 
     *live = (struct live){.source.ops = &ops,
                           .run = run_of(machine_ref(machine), request),
-                          .fitting.catalog = catalog,
+                          .replanner = replanner_new(machine, catalog),
                           .interval = request->interval};
     live->run.spare_descriptors = limit > RESERVED_DESCRIPTORS ? limit - RESERVED_DESCRIPTORS : 0;
     live->diagnosis = machine_diagnose(machine, !target_is_tasks(request->target));

@@ -103,11 +103,9 @@ TEST(capacity_follows_another_user)
     sim_set("steal=2");
     assert_false(probe_group_runs(machine, 0, 3, true, counters, 5));
     assert_true(probe_group_runs(machine, 0, -1, false, counters, 4));
-    probe_capacity(machine, 0, 3, true);
-    assert_capacity(machine->core_types[0].usable, 4, 0);
+    assert_capacity(probe_capacity(machine, 0, 3, true), 4, 0);
     sim_set("steal=0");
-    probe_capacity(machine, 0, -1, false);
-    assert_capacity(machine->core_types[0].usable, 6, 0);
+    assert_capacity(probe_capacity(machine, 0, -1, false), 6, 0);
     machine_unref(machine);
 }
 
