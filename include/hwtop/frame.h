@@ -24,6 +24,8 @@ struct count {
     float running; /* it was really counted */
     float blind;   /* the part of enabled in readings that never ran */
     enum missing missing;
+    uint32_t samples; /* behind the value, in a row of code */
+    float period;     /* the events that a sample stands for of late; 0 if it was counted */
 };
 
 /* Strings are never NULL, are safe to print, and belong to the frame. */
@@ -46,10 +48,22 @@ struct row {
     const char *state; /* a task's letter from TASK_STATES; "" unless these three were read */
     int last_cpu;
     uint64_t resident_bytes;
+    const char *object;    /* the program or library that code is in */
+    const char *function;  /* the id of the function that a line, instruction or stack is in */
+    const char *file;      /* of a line or an instruction, whose text is in command */
+    int line;              /* or 0 */
     struct count counts[]; /* one for each of the plan's counters */
 };
 
 typedef ARRAY(struct row *) row_list;
+
+/* How the sampling went. */
+struct sample_stats {
+    uint64_t samples;
+    uint64_t exact; /* of those, at the very instruction that caused them */
+    uint64_t lost, throttles;
+    uint64_t chains, cut_chains; /* a call chain is cut where it turns to junk */
+};
 
 struct frame {
     struct plan *plan;
@@ -66,6 +80,7 @@ struct frame {
     struct map index;
     int references;
     struct arena arena;
+    struct sample_stats sampling;
 };
 
 /* Reading a frame */
@@ -76,6 +91,12 @@ void frame_unref(struct frame *frame);
 /* The rows of one kind. Coarser kinds are summed from finer ones on first use, and kept. */
 const row_list *frame_rows(struct frame *frame, enum row_kind kind);
 const struct row *frame_total(struct frame *frame);
+
+/* The row that all the rows of code add up to; NULL if nothing was being sampled. */
+const struct row *frame_profile(const struct frame *frame);
+
+/* Adds the CPUs that a core, a socket or the like consists of. */
+void row_cpus(const struct frame *frame, const struct row *row, intset *cpus);
 
 /* The same CPU, task or cgroup as a row of another frame, or NULL. */
 const struct row *frame_find(struct frame *frame, enum row_kind kind, const char *id,

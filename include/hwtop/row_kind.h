@@ -21,6 +21,13 @@ enum row_kind {
     ROW_HOST,     /* what is known only of the whole machine; part of the total */
     ROW_NAME,     /* the processes of one name */
     ROW_ANCESTOR, /* a process that did not run, but links those that did into a tree; no counts */
+
+    /* These come from samples; see profile.h. */
+    ROW_FUNCTION,
+    ROW_LINE,
+    ROW_INSTRUCTION,
+    ROW_STACK,   /* one chain of calls, named "root;caller;leaf" */
+    ROW_PROFILE, /* all the samples, named after what was sampled */
     ROW_KIND_COUNT,
 };
 
@@ -32,3 +39,6 @@ enum row_kind row_kind_named(const char *word);
 
 /* Whether rows of this kind are sets of CPUs. */
 bool row_kind_is_topology(enum row_kind kind);
+
+/* Whether they come from samples. */
+bool row_kind_is_code(enum row_kind kind);

@@ -63,6 +63,21 @@ void source_hurry(struct source *source, uint64_t within); /* ends this one inte
 int source_set_row_kinds(struct source *source, unsigned row_kinds, struct error *error);
 void source_set_focus(struct source *source, const struct focus *focus);
 
+/*
+ * Narrows the rows of code to what one row of a frame stands for; NULL is the whole target. If they
+ * are being sampled, that starts afresh.
+ */
+int source_set_sampled(struct source *source, struct frame *frame, const struct row *row,
+                       struct error *error);
+
+/*
+ * A new frame with the ROW_LINE or ROW_INSTRUCTION rows of one function, over all the frames since
+ * an interactive source began to sample. The error says what to install or how to compile. A
+ * replay has only the lines that were recorded, and fails with -ENOTSUP.
+ */
+int source_annotate(struct source *source, const struct row *function, enum row_kind kind,
+                    struct frame **frame, struct error *error);
+
 /* Sends the launched command a signal, and goes on counting. */
 void source_signal_command(struct source *source, int signal);
 

@@ -11,6 +11,7 @@ struct value {
     double number;
     double coverage; /* the share of the time that was really counted */
     bool estimated;
+    double low, high; /* in a row of code, the 95% interval; elsewhere both are the number */
 };
 
 /* column is one of the frame's plan, row one of the frame. */

@@ -14,6 +14,8 @@ enum format {
     FORMAT_JSON,
     FORMAT_MARKDOWN,
     FORMAT_PROMETHEUS,
+    FORMAT_FOLDED,
+    FORMAT_PPROF,
     FORMAT_COUNT,
 };
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/interval.h"
 #include "catalog/formula.h"
 #include "frame/operand.h"
 #include "hwtop/text.h"
@@ -83,6 +84,7 @@ struct operand_sums {
     const struct binding *first;
     double names[FORMULA_MAX_NAMES];
     double enabled[FORMULA_MAX_NAMES], running[FORMULA_MAX_NAMES];
+    struct sample_size sizes[FORMULA_MAX_NAMES];
 };
 
 static enum missing why_missing(const struct count *count)
@@ -130,12 +132,15 @@ static enum missing add_operands(struct operand_sums *sum, const struct plan *pl
         const struct count *count = &counts[i];
 
         if (!sum->first)
-            sum->names[i] = sum->enabled[i] = sum->running[i] = 0;
+            sum->names[i] = sum->enabled[i] = sum->running[i] = sum->sizes[i].samples =
+                sum->sizes[i].period = 0;
         else if (binding->operands[i].counter == sum->first->operands[i].counter)
             continue; /* a software event, which every core type shares */
         sum->names[i] += whole_count(count) * piece_factor(row, binding, i);
         sum->enabled[i] += count->enabled;
         sum->running[i] += count->running;
+        sum->sizes[i].samples += count->samples;
+        sum->sizes[i].period += count->period;
     }
     sum->first = sum->first ? sum->first : binding;
     return MISSING_NONE;
@@ -159,6 +164,9 @@ static struct value evaluate(const struct frame *frame, const struct row *row,
         value.estimated |= sum->first->operands[i].cycles >= 0;
     }
     value.estimated |= row->estimated || value.coverage < 1 || formula_uses(formula, OP_ESTIMATE);
+    value.low = value.high = value.number;
+    if (row_kind_is_code(row->kind))
+        interval_estimate(&value, formula, &inputs, sum->sizes);
     return value;
 }
 
@@ -181,7 +189,13 @@ static struct value compute(const struct frame *frame, const struct row *row,
         if (!is_absent && (missing = add_operands(&sum, frame->plan, row, binding)))
             break;
     }
-    return missing ? (struct value){.missing = missing} : evaluate(frame, row, &sum);
+    if (missing)
+        return (struct value){.missing = missing};
+    struct value value = evaluate(frame, row, &sum);
+    /* A ratio of too few samples is withheld, as one with nothing below the line is. */
+    if (sum.first->operand_count > 1 && interval_is_too_wide(&value, &column->metric))
+        return (struct value){.missing = MISSING_IDLE};
+    return value;
 }
 
 /* Whether the shares under one parent could all be true. */
@@ -196,9 +210,9 @@ static bool breakdown_is_plausible(const struct frame *frame, const struct row *
         struct value share = compute(frame, row, sibling, types);
         if (share.missing)
             continue;
-        if (share.number < -SHARE_SLACK || share.number > 100 + SHARE_SLACK)
+        if (share.high < -SHARE_SLACK || share.low > 100 + SHARE_SLACK)
             return false;
-        sum += share.number;
+        sum += share.low;
     }
     return sum <= 100 + SUM_SLACK;
 }
@@ -214,6 +228,8 @@ static struct value value_on(const struct frame *frame, const struct row *row,
         (!column_is_stacked(column) && !breakdown_is_plausible(frame, row, TOP_DOWN_ROOT, types)))
         return (struct value){.missing = MISSING_IMPLAUSIBLE};
     value.number = fmin(fmax(value.number, 0), 100);
+    value.low = fmin(fmax(value.low, 0), 100);
+    value.high = fmin(fmax(value.high, 0), 100);
     return value;
 }
 

@@ -15,6 +15,13 @@ struct starvation {
     int cpu; /* or -1 */
 };
 
+/* The part of the target whose functions are wanted. Zeroed, it is all of it. */
+struct sample_subject {
+    char *name; /* "PID 4121 (postgres)" */
+    intset pids, tids, cpus;
+    char *cgroup;
+};
+
 /* What the collectors of one source share. */
 struct run {
     struct machine *machine;
@@ -27,6 +34,7 @@ struct run {
     pid_t opened;             /* as in struct focus */
     size_t spare_descriptors; /* under the limit; perf_group_open and perf_group_close keep it */
     struct starvation starvation;
+    struct sample_subject subject;
     struct os_child child; /* the command; it is held until the first interval has begun */
     intset pids;           /* the processes that -p matched, or the command if it is counted */
 };

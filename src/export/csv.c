@@ -1,4 +1,5 @@
 /* RFC 4180, but for its line ends. The first frame settles the columns. */
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -18,7 +19,7 @@ struct csv_column {
 struct csv {
     ARRAY(struct csv_column) columns;
     struct plan *first_plan; /* owns the names */
-    bool has_parents, has_processes;
+    bool has_parents, has_processes, has_code;
 };
 
 /* Quoted where any common separator occurs; a leading ' keeps a spreadsheet from running it. */
@@ -48,6 +49,42 @@ static bool is_fixed_column(const char *name)
     return strstr("," FIRST_COLUMNS "," LAST_COLUMNS ",", field) != NULL;
 }
 
+static bool is_sampled(const struct csv *csv, const struct csv_column *field)
+{
+    return csv->has_code && column_is_event(plan_column(csv->first_plan, field->name));
+}
+
+static void put_code_headings(const struct csv *csv, FILE *file)
+{
+    fputs(",object,file,line", file);
+    array_each (field, &csv->columns) {
+        if (is_sampled(csv, field)) {
+            put_text(field->name, "_samples", file);
+            put_text(field->name, "_share", file);
+        }
+    }
+}
+
+static void put_code(const struct csv *csv, const struct frame *frame, const struct row *row,
+                     FILE *file)
+{
+    put_text(row->object, "", file);
+    put_text(row->file, "", file);
+    fprintf(file, ",%.0d", row->line);
+    array_each (field, &csv->columns) {
+        if (!is_sampled(csv, field))
+            continue;
+        struct value share = row_kind_is_code(row->kind) && field->column
+                                 ? profile_share(frame, row, field->column)
+                                 : (struct value){.missing = MISSING_UNSUPPORTED};
+        if (share.missing)
+            fputs(",,", file);
+        else
+            fprintf(file, ",%" PRIu64 ",%.*g", profile_samples(frame, row, field->column), DIGITS,
+                    share.number);
+    }
+}
+
 static struct csv *csv_begin(const struct report *report, FILE *file)
 {
     struct csv *csv = xcalloc(1, sizeof *csv);
@@ -55,6 +92,7 @@ static struct csv *csv_begin(const struct report *report, FILE *file)
     csv->first_plan = plan_ref(report->frame->plan);
     csv->has_parents = report->is_tree;
     csv->has_processes = report->by == ROW_NAME;
+    csv->has_code = row_kind_is_code(report->by);
     fputs(FIRST_COLUMNS, file);
     array_each (column, &csv->first_plan->columns) {
         const char *name = column->metric.name;
@@ -68,10 +106,13 @@ static struct csv *csv_begin(const struct report *report, FILE *file)
             put_text(name, "_trend", file);
         }
     }
-    fprintf(file, "," LAST_COLUMNS "%s\n",
+    fprintf(file, "," LAST_COLUMNS "%s",
             csv->has_parents     ? ",parent"
             : csv->has_processes ? ",processes"
                                  : "");
+    if (csv->has_code)
+        put_code_headings(csv, file);
+    putc('\n', file);
     return csv;
 }
 
@@ -148,6 +189,8 @@ static void put_row(struct csv *csv, const struct report *report, const struct r
     put_remarks(csv, why_missing, file);
     if (csv->has_parents || csv->has_processes)
         fprintf(file, ",%.0d", csv->has_parents ? row->parent : report_processes(row));
+    if (csv->has_code)
+        put_code(csv, report->frame, row, file);
     putc('\n', file);
 }
 

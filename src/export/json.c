@@ -2,6 +2,7 @@
  * One JSON object per frame and line. hwtop-recording(5) describes the fields. It is printed as it
  * goes, since building jansson's tree cost more than all the counting.
  */
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/print.h"
@@ -16,6 +17,9 @@ struct entry {
     struct value value;
     struct change change;
     bool is_count;
+    bool is_sampled; /* an event in a row of code, which then has: */
+    uint64_t samples;
+    struct value share;
 };
 
 typedef ARRAY(struct entry) entry_list;
@@ -61,6 +65,31 @@ static bool has_change(const struct entry *entry)
     return entry->change.trend != TREND_UNKNOWN;
 }
 
+static bool is_sampled(const struct entry *entry)
+{
+    return entry->is_sampled;
+}
+
+static bool has_range(const struct entry *entry)
+{
+    return !entry->value.missing && !is_event(entry) && entry->value.low < entry->value.high;
+}
+
+static void put_samples(const struct entry *entry, FILE *file)
+{
+    print_integer(file, (int64_t)entry->samples);
+}
+
+static void put_share(const struct entry *entry, FILE *file)
+{
+    put_real(entry->share.missing ? NAN : entry->share.number, file);
+}
+
+static void put_range(const struct entry *entry, FILE *file)
+{
+    fprintf(file, "[%.4g,%.4g]", entry->value.low, entry->value.high);
+}
+
 static void put_value(const struct entry *entry, FILE *file)
 {
     if (entry->value.missing)
@@ -104,6 +133,9 @@ static const struct part {
 } parts[] = {
     {",\"events\":{", is_event, put_value, true},
     {",\"metrics\":{", is_metric, put_value, true},
+    {",\"samples\":{", is_sampled, put_samples, false},
+    {",\"share\":{", is_sampled, put_share, false},
+    {",\"range\":{", has_range, put_range, false},
     {",\"coverage\":{", is_partly_covered, put_coverage, false},
     {",\"estimated\":[", is_estimated, NULL, false},
     {",\"missing\":{", is_missing, put_reason, false},
@@ -141,7 +173,7 @@ static void list_entries(entry_list *entries, const struct report *report, const
 {
     entries->count = 0;
     array_each (column, &report->frame->plan->columns) {
-        if (!report_includes(row, column))
+        if (!report_includes(report->frame, row, column))
             continue;
         struct entry *entry = array_push(entries);
 
@@ -149,9 +181,47 @@ static void list_entries(entry_list *entries, const struct report *report, const
         entry->value = value_of(report->frame, row, column);
         if (entry->value.missing)
             continue;
+        if ((entry->is_sampled = row_kind_is_code(row->kind) && is_event(entry))) {
+            entry->samples = profile_samples(report->frame, row, column);
+            entry->share = profile_share(report->frame, row, column);
+        }
         entry->is_count = report_is_count(report, row, column, entry->value.number);
         entry->change = report_change(report, row, column);
     }
+}
+
+static void put_code(const struct report *report, const struct row *row, FILE *file)
+{
+    put_text(",\"object\":", row->object, file);
+    if (row->line) {
+        put_text(",\"file\":", row->file, file);
+        fprintf(file, ",\"line\":%d", row->line);
+    } else if (row->kind == ROW_LINE) {
+        fputs(",\"file\":null,\"line\":null", file);
+    }
+    if (row->kind != ROW_FUNCTION || !report->lead || !report->frame->sampling.chains)
+        return;
+    caller_list callers = profile_callers(report->frame, row, report->lead);
+    fputs(",\"callers\":{", file);
+    array_each (caller, &callers) {
+        put_text(caller == callers.at ? "" : ",", caller->name, file);
+        putc(':', file);
+        put_real(caller->percent, file);
+    }
+    putc('}', file);
+    caller_list_free(&callers);
+}
+
+static void put_sampling(const struct report *report, FILE *file)
+{
+    const struct sample_stats *sampling = &report->frame->sampling;
+
+    put_text(",\"sampling\":{\"lead\":", report->lead->metric.name, file);
+    fprintf(file,
+            ",\"samples\":%" PRIu64 ",\"exact\":%" PRIu64 ",\"lost\":%" PRIu64
+            ",\"throttles\":%" PRIu64 ",\"chains\":%" PRIu64 ",\"cut_chains\":%" PRIu64 "}",
+            sampling->samples, sampling->exact, sampling->lost, sampling->throttles,
+            sampling->chains, sampling->cut_chains);
 }
 
 static void put_row(const struct report *report, const struct row *row, entry_list *entries,
@@ -170,6 +240,8 @@ static void put_row(const struct report *report, const struct row *row, entry_li
         fprintf(file, ",\"processes\":%d", row->tasks);
     if (report->is_tree && row->parent > 0)
         fprintf(file, ",\"parent\":%d", row->parent);
+    if (row_kind_is_code(row->kind))
+        put_code(report, row, file);
     list_entries(entries, report, row);
     for (size_t i = 0; i < LENGTH(parts); i++)
         put_part(&parts[i], entries, file);
@@ -206,6 +278,8 @@ static void json_write(void **state, const struct report *report, FILE *file)
 
     (void)state;
     put_heading(report, file);
+    if (report->lead)
+        put_sampling(report, file);
     fputs(",\"total\":", file);
     put_row(report, report->rows.at[0], &entries, file);
     fputs(",\"rows\":[", file);

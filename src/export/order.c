@@ -81,6 +81,12 @@ static void add_ranked(struct report *report, const struct row_order *order)
     bool are_cpus = row_kind_is_topology(report->by);
     struct ranked *ranks = xcalloc(rows->count, sizeof *ranks);
 
+    if (row_kind_is_code(report->by)) {
+        bool is_event = choice && profile_has_event(frame, choice);
+
+        report->lead = is_event ? choice : profile_lead_event(frame);
+        busy = report->lead;
+    }
     for (size_t i = 0; i < rows->count; i++) {
         const struct row *row = rows->at[i];
 

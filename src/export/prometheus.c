@@ -120,7 +120,7 @@ static void put_samples(struct family *family, const struct gauge *gauge,
                         const struct report *report, const struct series *series, FILE *file)
 {
     array_each (column, &report->frame->plan->columns) {
-        if (column->role == COLUMN_INPUT || !report_includes(series->row, column))
+        if (column->role == COLUMN_INPUT || !report_includes(report->frame, series->row, column))
             continue;
         struct value value = value_of(report->frame, series->row, column);
         double sample = gauge->sample(&(struct cell){report, series->row, column, value});

@@ -33,15 +33,22 @@ void report_free(struct report *report)
     array_free(&report->new_notes);
 }
 
+const row_list *report_finest_rows(const struct report *report)
+{
+    return frame_rows(report->frame, report->frame->rows[ROW_STACK].count ? ROW_STACK : report->by);
+}
+
 int report_processes(const struct row *row)
 {
     return strcmp(row->id, UNATTRIBUTED) != 0 ? row->tasks : 0;
 }
 
-bool report_includes(const struct row *row, const struct column *column)
+bool report_includes(const struct frame *frame, const struct row *row, const struct column *column)
 {
     if (row->kind == ROW_ANCESTOR)
         return false;
+    if (row_kind_is_code(row->kind))
+        return column_is_listed(column) || profile_has_column(frame, column);
     return column_is_listed(column) || column->row_kinds & 1U << row->kind;
 }
 

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 
+#include "hwtop/profile.h"
 #include "hwtop/row_tree.h"
 #include "hwtop/writer.h"
 
@@ -19,6 +20,7 @@ struct report {
     tree_node_list tree;                /* in a tree, one for each row after the total */
     ARRAY(const char *) new_notes;      /* the notes that the frame before did not have */
     const struct baseline *baseline;    /* or NULL */
+    const struct column *lead;          /* the event that rows of code are ranked by; or NULL */
     bool is_first, is_tree;
 };
 
@@ -26,6 +28,7 @@ struct format_ops {
     const char *name;
     bool hides_notes; /* notes are easy to miss in it, so stderr gets them too */
     bool is_snapshot; /* each frame supersedes the last, so a file holds only one */
+    bool is_binary;   /* it must not go to a terminal */
 
     /* *state starts as NULL and is the format's own; release gets it at the end, unless NULL. */
     void (*write)(void **state, const struct report *report, FILE *file);
@@ -33,7 +36,7 @@ struct format_ops {
 };
 
 extern const struct format_ops table_format, csv_format, json_format, markdown_format,
-    prometheus_format;
+    prometheus_format, folded_format, pprof_format;
 
 /* The report borrows from the frame. previous may be NULL. */
 void report_init(struct report *report, struct frame *frame, enum row_kind by,
@@ -41,11 +44,14 @@ void report_init(struct report *report, struct frame *frame, enum row_kind by,
 void report_add_rows(struct report *report, const struct row_order *order);
 void report_free(struct report *report);
 
+/* The stacks if there are any, or else the lines or functions that the report is by. */
+const row_list *report_finest_rows(const struct report *report);
+
 /* How many processes a row of names sums; 0 for any other row. */
 int report_processes(const struct row *row);
 
 /* Whether a row carries the column: always if it is listed, else where it has a meaning. */
-bool report_includes(const struct row *row, const struct column *column);
+bool report_includes(const struct frame *frame, const struct row *row, const struct column *column);
 
 /* Whether the number counts events, so that its fraction is only left over from scaling. */
 bool report_is_count(const struct report *report, const struct row *row,

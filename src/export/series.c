@@ -52,7 +52,7 @@ static void add_row(struct series_set *set, const struct row *row, bool is_left_
         list_series(set, series_for(set, row->kind, row->id), row);
         return;
     }
-    const char *label = row->kind == ROW_CGROUP ? row->id : row->name;
+    const char *label = row->kind == ROW_CGROUP || row->kind == ROW_LINE ? row->id : row->name;
     if (is_left_out ||
         (set->all.count > SERIES_MAX_NAMED && !map_get(&set->index, key_of(row->kind, label))))
         label = SERIES_OTHER;
@@ -79,7 +79,7 @@ static void add_counts(struct series *series, const struct frame *frame)
 {
     series->seen = frame->time;
     array_each (column, &frame->plan->columns) {
-        if (!column_is_event(column) || !report_includes(series->row, column))
+        if (!column_is_event(column) || !report_includes(frame, series->row, column))
             continue;
         struct value value = value_of(frame, series->row, column);
         if (!value.missing)

@@ -1,4 +1,5 @@
 /* The two formats for people: the same table, as aligned text and as Markdown. */
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -6,6 +7,7 @@
 #include "hwtop/text_table.h"
 
 #define NUMBER_SIZE 48
+#define CALLER_WIDTH 40
 
 /* The columns beside the figures, each there only if some row has something to put in it. */
 struct optional_columns {
@@ -17,6 +19,8 @@ static bool is_shown(const struct report *report, const struct column *column)
 {
     if (report->by == ROW_TOTAL && column->role == COLUMN_INPUT)
         return true;
+    if (report->lead)
+        return column_is_listed(column) && profile_has_column(report->frame, column);
     return column_is_listed(column) &&
            (column_is_event(column) || column->row_kinds & (1U << report->by | 1U << ROW_TOTAL));
 }
@@ -114,6 +118,9 @@ static double add_value(struct text_table *table, const struct report *report,
 
     if (value.missing && !has_meaning(report, row, column, value.missing))
         text_table_cell(table, "-");
+    else if ((value.missing == MISSING_IDLE || (!value.missing && value.number == 0)) &&
+             row_kind_is_code(row->kind))
+        text_table_cell(table, "few");
     else if (value.missing)
         text_table_cell(table, "%s", missing_name(value.missing));
     else
@@ -130,6 +137,17 @@ static void add_coverage(struct text_table *table, double coverage)
         text_table_cell(table, "%.0f%%", fmin(99, fmax(1, 100 * coverage)));
     else
         text_table_cell(table, "%s", "");
+}
+
+static void add_value_headings(struct text_table *table, const struct report *report)
+{
+    array_each (column, &report->frame->plan->columns) {
+        if (!is_shown(report, column))
+            continue;
+        text_table_column(table, ALIGN_RIGHT, "%s", heading_of(table, column));
+        if (report->baseline)
+            text_table_column(table, ALIGN_LEFT, "Change");
+    }
 }
 
 static void add_heading(struct text_table *table, const struct report *report,
@@ -150,13 +168,7 @@ static void add_heading(struct text_table *table, const struct report *report,
         text_table_column(table, ALIGN_RIGHT, "PID");
     if (optional.user)
         text_table_column(table, ALIGN_LEFT, "User");
-    array_each (column, &report->frame->plan->columns) {
-        if (!is_shown(report, column))
-            continue;
-        text_table_column(table, ALIGN_RIGHT, "%s", heading_of(table, column));
-        if (report->baseline)
-            text_table_column(table, ALIGN_LEFT, "Change");
-    }
+    add_value_headings(table, report);
     if (optional.coverage)
         text_table_column(table, ALIGN_RIGHT, "Coverage");
     if (optional.name)
@@ -230,6 +242,66 @@ static void add_core_type_lines(struct text_table *table, const struct report *r
     }
 }
 
+/* Rows of code */
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}
+
+static void add_main_caller(struct text_table *table, const struct report *report,
+                            const struct row *row)
+{
+    caller_list callers = profile_callers(report->frame, row, report->lead);
+
+    if (callers.count && *callers.at->name)
+        text_table_cell(table, "%.*s %.0f%%", CALLER_WIDTH, callers.at->name, callers.at->percent);
+    else
+        text_table_cell(table, "%s", "");
+    caller_list_free(&callers);
+}
+
+static void add_code_row(struct text_table *table, const struct report *report,
+                         const struct row *row, bool with_callers)
+{
+    const struct row *sampled = row->kind == ROW_TOTAL ? frame_profile(report->frame) : row;
+    struct value share = profile_share(report->frame, sampled, report->lead);
+
+    if (share.missing)
+        text_table_cell(table, "-");
+    else
+        text_table_cell(table, "%.1f", share.number);
+    text_table_cell(table, "%" PRIu64, profile_samples(report->frame, sampled, report->lead));
+    array_each (column, &report->frame->plan->columns)
+        if (is_shown(report, column))
+            add_value(table, report, row, column);
+    text_table_cell(table, "%s", base_name(row->object));
+    if (report->by == ROW_LINE)
+        text_table_cell(table, "%s%s%.0d", base_name(row->file), row->line ? ":" : "", row->line);
+    if (with_callers)
+        add_main_caller(table, report, row);
+    text_table_cell(table, "%s", row->name);
+}
+
+static void add_code(struct text_table *table, const struct report *report)
+{
+    bool with_callers = report->by == ROW_FUNCTION && report->frame->sampling.chains;
+
+    text_table_column(table, ALIGN_RIGHT, "Share %%");
+    text_table_column(table, ALIGN_RIGHT, "Samples");
+    add_value_headings(table, report);
+    text_table_column(table, ALIGN_LEFT, "Object");
+    if (report->by == ROW_LINE)
+        text_table_column(table, ALIGN_LEFT, "Line");
+    if (with_callers)
+        text_table_column(table, ALIGN_LEFT, "Main caller");
+    text_table_column(table, ALIGN_LEFT, "Function");
+    array_each (row, &report->rows)
+        add_code_row(table, report, *row, with_callers);
+}
+
 /* A total with no rows under it reads better downwards. */
 static void add_lone_total(struct text_table *table, const struct report *report,
                            struct optional_columns optional)
@@ -255,7 +327,11 @@ static struct text_table table_of(const struct report *report)
     struct optional_columns optional = optional_columns_of(report);
     struct text_table table = {0};
 
-    if (report->by == ROW_TOTAL) {
+    if (report->lead) {
+        add_code(&table, report);
+        return table;
+    }
+    if (report->by == ROW_TOTAL || row_kind_is_code(report->by)) {
         add_lone_total(&table, report, optional);
         return table;
     }
@@ -299,6 +375,12 @@ static char *title_of(const struct report *report)
     for (size_t i = 0; i < LENGTH(parts); i++)
         if (*parts[i])
             fprintf(file, "%s%s", ftell(file) ? ", " : "", parts[i]);
+    if (report->lead) {
+        char sampling[160];
+
+        fprintf(file, "; shares of %s; %s", report->lead->metric.name,
+                profile_describe(sampling, sizeof sampling, frame));
+    }
     fclose(file);
     return title;
 }

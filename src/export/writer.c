@@ -25,6 +25,8 @@ static const struct format_ops *const formats[FORMAT_COUNT] = {
     [FORMAT_JSON] = &json_format,
     [FORMAT_MARKDOWN] = &markdown_format,
     [FORMAT_PROMETHEUS] = &prometheus_format,
+    [FORMAT_FOLDED] = &folded_format,
+    [FORMAT_PPROF] = &pprof_format,
 };
 
 const char *format_name(enum format format)
@@ -66,6 +68,8 @@ int writer_open(const struct writer_request *request, struct writer **writer, st
     const struct format_ops *ops = formats[request->format];
     FILE *file = request->path ? NULL : request->stream;
 
+    if (ops->is_binary && file && isatty(fileno(file)))
+        return failure(error, EINVAL, "--format %s is not for a terminal; add -o FILE", ops->name);
     if (request->path && ops->is_snapshot && is_replaceable(request->path)) {
         int status = check_folder_of(request->path, error);
 
@@ -80,7 +84,8 @@ int writer_open(const struct writer_request *request, struct writer **writer, st
 }
 
 /* One write for a frame: its lines stay together, even on an unbuffered or a shared stream. */
-static int write_text(const struct writer *writer, const char *text, struct error *error)
+static int write_text(const struct writer *writer, const char *text, size_t size,
+                      struct error *error)
 {
     const char *path = writer->request.path;
 
@@ -89,7 +94,7 @@ static int write_text(const struct writer *writer, const char *text, struct erro
     if (path && !writer->previous && is_replaceable(path) &&
         ftruncate(fileno(writer->file), 0) != 0)
         return cannot_write(path, error);
-    fputs(text, writer->file);
+    fwrite(text, 1, size, writer->file);
     return output_flush(writer->file, path ? path : "the output", error);
 }
 
@@ -111,7 +116,7 @@ int writer_write(struct writer *writer, struct frame *frame, enum row_kind by,
     report_free(&report);
     fclose(buffer);
 
-    int status = write_text(writer, text, error);
+    int status = write_text(writer, text, size, error);
     free(text);
     frame_ref(frame);
     frame_unref(writer->previous);

@@ -97,6 +97,7 @@ struct row *row_blank(struct arena *arena, const struct plan *plan, enum row_kin
 
     row->kind = kind;
     row->id = row->name = row->command = row->user = row->cgroup = row->state = "";
+    row->object = row->function = row->file = "";
     row->number = -1;
     row->core_type = ANY_CORE_TYPE;
     for (size_t i = 0; i < counters; i++)
@@ -178,6 +179,8 @@ void count_add(struct count *sum, const struct count *part)
     sum->enabled += part->enabled;
     sum->running += part->running;
     sum->blind += part->blind;
+    sum->samples += part->samples;
+    sum->period = part->period > 0 ? part->period : sum->period;
     if (!part->missing || (sum->missing && part->missing > sum->missing))
         sum->missing = part->missing;
 }

@@ -20,6 +20,7 @@ struct count operand_count(const struct plan *plan, const struct row *row,
     const int first = binding->operands[operand].counter;
     double counted = 0, coverage = 0;
     float enabled = 0;
+    uint32_t samples = 0;
     int at = first;
 
     if (!plan->counters.at[first].next_copy || !reads_only_copies(plan, binding))
@@ -31,6 +32,7 @@ struct count operand_count(const struct plan *plan, const struct row *row,
             return *copy;
         if (copy->running > 0 && copy->enabled > copy->blind) {
             counted += copy->value * copy->running / (copy->enabled - copy->blind);
+            samples += copy->samples;
             coverage += copy->running / copy->enabled;
             enabled = fmaxf(enabled, copy->enabled);
         }
@@ -40,5 +42,7 @@ struct count operand_count(const struct plan *plan, const struct row *row,
         return row->counts[first];
     return (struct count){.value = round(counted / coverage),
                           .enabled = enabled,
-                          .running = (float)fmin(coverage, 1) * enabled};
+                          .running = (float)fmin(coverage, 1) * enabled,
+                          .samples = samples,
+                          .period = row->counts[first].period};
 }

@@ -5,6 +5,8 @@
 
 #include "event/figure.h"
 
+#define ID_SIZE 32
+
 /* Over space */
 
 static void add_member(struct frame *frame, struct row *sum, const struct row *member)
@@ -27,33 +29,48 @@ static struct row *core_type_row(struct frame *frame, int core_type)
     return frame_row(frame, ROW_PMU, frame->plan->machine->core_types[core_type].name, 0);
 }
 
-/* The row of this kind that a CPU belongs to, or NULL where the topology is unknown. */
-static struct row *parent_row(struct frame *frame, enum row_kind kind, const struct cpu *cpu)
+/* The id of the row of this kind that a CPU belongs to, or NULL where the topology is unknown. */
+static const char *parent_id(const struct machine *machine, enum row_kind kind,
+                             const struct cpu *cpu, char id[ID_SIZE])
 {
-    int number = kind == ROW_CORE   ? cpu->core
+    int number = kind == ROW_CPU    ? cpu->id
+                 : kind == ROW_CORE ? cpu->core
                  : kind == ROW_L3   ? cpu->l3
                  : kind == ROW_NODE ? cpu->node
                                     : cpu->socket;
-    char id[32];
 
     if (kind == ROW_PMU)
-        return core_type_row(frame, cpu->core_type);
+        return machine->core_types[cpu->core_type].name;
     if (number < 0)
         return NULL;
-    if (kind != ROW_CORE)
-        return frame_numbered_row(frame, kind, number, 0);
-    snprintf(id, sizeof id, "S%d-C%d", cpu->socket < 0 ? 0 : cpu->socket, number);
-    return frame_row(frame, kind, id, 0);
+    if (kind == ROW_CORE)
+        snprintf(id, ID_SIZE, "S%d-C%d", cpu->socket < 0 ? 0 : cpu->socket, number);
+    else
+        snprintf(id, ID_SIZE, "%d", number);
+    return id;
+}
+
+void row_cpus(const struct frame *frame, const struct row *row, intset *cpus)
+{
+    char buffer[ID_SIZE];
+
+    array_each (cpu, &frame->plan->machine->cpus) {
+        const char *id = parent_id(frame->plan->machine, row->kind, cpu, buffer);
+
+        if (id && strcmp(id, row->id) == 0)
+            intset_add(cpus, cpu->id);
+    }
 }
 
 static void sum_cpus(struct frame *frame, enum row_kind kind)
 {
     array_each (member, &frame->rows[ROW_CPU]) {
         const struct cpu *cpu = machine_cpu(frame->plan->machine, (*member)->number);
-        struct row *sum = cpu ? parent_row(frame, kind, cpu) : NULL;
+        char buffer[ID_SIZE];
+        const char *id = cpu ? parent_id(frame->plan->machine, kind, cpu, buffer) : NULL;
 
-        if (sum)
-            add_member(frame, sum, *member);
+        if (id)
+            add_member(frame, frame_row(frame, kind, id, 0), *member);
     }
     if (kind == ROW_SOCKET)
         array_each (package, &frame->rows[ROW_PACKAGE])
@@ -149,6 +166,11 @@ const struct row *frame_total(struct frame *frame)
     return frame_rows(frame, ROW_TOTAL)->at[0];
 }
 
+const struct row *frame_profile(const struct frame *frame)
+{
+    return frame->rows[ROW_PROFILE].count ? frame->rows[ROW_PROFILE].at[0] : NULL;
+}
+
 /* Over time */
 
 static void derive_again(struct frame *frame, enum row_kind kind)
@@ -173,6 +195,10 @@ static void update_identity(struct frame *frame, struct row *sum, const struct r
     update_text(frame, &sum->command, latest->command);
     update_text(frame, &sum->user, latest->user);
     update_text(frame, &sum->cgroup, latest->cgroup);
+    update_text(frame, &sum->object, latest->object);
+    update_text(frame, &sum->function, latest->function);
+    update_text(frame, &sum->file, latest->file);
+    sum->line = latest->line;
     sum->pid = latest->pid;
     sum->parent = latest->parent ? latest->parent : sum->parent;
     update_text(frame, &sum->state, latest->state);
@@ -242,11 +268,22 @@ static void add_times(struct frame *sum, const struct frame *frame)
     sum->ends_command = frame->ends_command;
 }
 
+static void add_sampling(struct sample_stats *sum, const struct sample_stats *part)
+{
+    sum->samples += part->samples;
+    sum->exact += part->exact;
+    sum->lost += part->lost;
+    sum->throttles += part->throttles;
+    sum->chains += part->chains;
+    sum->cut_chains += part->cut_chains;
+}
+
 void frame_accumulate(struct frame **sum, const struct frame *frame)
 {
     struct frame *into = *sum ? *sum : (*sum = frame_new(frame->plan, frame->whole));
 
     add_times(into, frame);
+    add_sampling(&into->sampling, &frame->sampling);
     update_text(into, &into->target, frame->target);
     array_each (note, &frame->notes)
         frame_note(into, "%s", *note);

@@ -8,7 +8,7 @@
 #include "recording/decoder.h"
 #include "recording/fields.h"
 
-/* Each of these two returns whether it covered every counter. */
+/* Each of these three returns whether it covered every counter. */
 
 static bool scan_counts(struct scanner *scanner, struct count *counts, size_t counters)
 {
@@ -48,6 +48,24 @@ static bool scan_times(struct scanner *scanner, struct count *counts, size_t cou
     return next == counters;
 }
 
+/* Two numbers for each counter: its samples and its period. */
+static bool scan_samples(struct scanner *scanner, struct count *counts, size_t counters)
+{
+    size_t i = 0;
+
+    for (; scan_item(scanner, i); i++) {
+        double number = scan_real(scanner);
+
+        if (i == 2 * counters || !(number >= 0 && number <= (i % 2 ? FLT_MAX : (double)UINT32_MAX)))
+            return false;
+        if (i % 2)
+            counts[i / 2].period = (float)number;
+        else
+            counts[i / 2].samples = (uint32_t)number;
+    }
+    return i == 2 * counters;
+}
+
 /* spare_cpus is how many more CPUs the frame's rows may claim before a sum of them overflows. */
 static void scan_row(struct scanner *scanner, struct frame *frame, enum row_kind kind,
                      int *spare_cpus)
@@ -57,12 +75,15 @@ static void scan_row(struct scanner *scanner, struct frame *frame, enum row_kind
     struct row draft = {.kind = kind};
     bool has_counts = false, has_times = false;
 
+    memset(counts, 0, counters * sizeof *counts);
     fields_reset(row_fields, &draft);
     for (size_t i = 0; scan_member(scanner, i); i++) {
         if (scan_key_is(scanner, "counts"))
             scan_require(scanner, has_counts = scan_counts(scanner, counts, counters), "counts");
         else if (scan_key_is(scanner, "times"))
             scan_require(scanner, has_times = scan_times(scanner, counts, counters), "times");
+        else if (scan_key_is(scanner, "samples"))
+            scan_require(scanner, scan_samples(scanner, counts, counters), "samples");
         else if (scan_key_is(scanner, "id"))
             draft.id = scan_text(scanner, &frame->arena);
         else if (scan_key_is(scanner, "name"))

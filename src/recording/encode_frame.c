@@ -61,6 +61,20 @@ static void print_times(FILE *out, const struct count *counts, size_t total)
     }
 }
 
+static bool is_sampled(const struct count *counts, size_t total)
+{
+    while (total && counts[total - 1].period <= 0)
+        total--;
+    return total > 0;
+}
+
+static void print_samples(FILE *out, const struct count *counts, size_t total)
+{
+    for (size_t i = 0; i < total; i++)
+        fprintf(out, "%s%" PRIu32 ",%.9g", i ? "," : "],\"samples\":[", counts[i].samples,
+                counts[i].period);
+}
+
 static void print_row(FILE *out, const struct row *row, size_t counters)
 {
     fputs("{\"id\":", out);
@@ -77,6 +91,8 @@ static void print_row(FILE *out, const struct row *row, size_t counters)
     }
     fputs("],\"times\":[", out);
     print_times(out, row->counts, counters);
+    if (is_sampled(row->counts, counters))
+        print_samples(out, row->counts, counters);
     fputs("]}", out);
 }
 

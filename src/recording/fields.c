@@ -21,6 +21,12 @@ const struct field frame_fields[] = {
     {FIELD(frame, own_cpu), .usual = -1},
     {FIELD(frame, target)},
     {FIELD(frame, ends_command)},
+    {FIELD(frame, sampling.samples)},
+    {FIELD(frame, sampling.exact)},
+    {FIELD(frame, sampling.lost)},
+    {FIELD(frame, sampling.throttles)},
+    {FIELD(frame, sampling.chains)},
+    {FIELD(frame, sampling.cut_chains)},
     {0},
 };
 
@@ -35,6 +41,10 @@ const struct field row_fields[] = {
     {FIELD(row, kernel_thread)},
     {FIELD(row, exited)},
     {FIELD(row, estimated)},
+    {FIELD(row, object)},
+    {FIELD(row, function)},
+    {FIELD(row, file)},
+    {FIELD(row, line)},
     {FIELD(row, parent)},
     {FIELD(row, state)},
     {FIELD(row, last_cpu)},

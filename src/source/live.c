@@ -6,12 +6,13 @@
 
 #include "collect/collector.h"
 #include "collect/replan.h"
+#include "collect/samples/samples.h"
 #include "collect/task_status.h"
 #include "machine/topology.h"
 #include "os/os.h"
 #include "proc/task_search.h"
 
-#define MAX_COLLECTORS 4
+#define MAX_COLLECTORS 5
 #define RESERVED_DESCRIPTORS 48 /* for files, the terminal and the probe */
 #define FOREIGN_PROC "/proc is not that of this PID namespace; mount its own (unshare --mount-proc)"
 #define FROM_PROCESSES (1U << ROW_NAME | 1U << ROW_ANCESTOR)
@@ -26,6 +27,7 @@ struct live {
     enum row_kind whole;
     struct collector *collectors[MAX_COLLECTORS];
     size_t collector_count;
+    struct collector *samples; /* the last of them */
     struct diagnosis diagnosis;
     uint64_t interval, started, opened, due; /* the current interval began at opened */
     uint64_t own_time;
@@ -75,6 +77,8 @@ static int check_cpus(const struct run *run, struct error *error)
 
 static unsigned measured_kinds(unsigned row_kinds)
 {
+    if (row_kinds & 1U << ROW_LINE)
+        row_kinds |= 1U << ROW_FUNCTION;
     if (row_kinds & FROM_PROCESSES)
         row_kinds = (row_kinds & ~FROM_PROCESSES) | 1U << ROW_PROCESS;
     return row_kinds & SUMMED_FROM_CPUS ? (row_kinds & ~SUMMED_FROM_CPUS) | 1U << ROW_CPU
@@ -336,6 +340,22 @@ static void set_focus(struct source *source, const struct focus *focus)
         intset_add(&run->focus, focus->ids[i]);
 }
 
+static int set_sampled(struct source *source, struct frame *frame, const struct row *row,
+                       struct error *error)
+{
+    struct live *live = (struct live *)source;
+
+    sample_subject_set(&live->run.subject, frame, row);
+    return run_wants(&live->run, ROW_FUNCTION) ? restart(live, live->preset, live->row_kinds, error)
+                                               : 0;
+}
+
+static int annotate(struct source *source, const struct row *function, enum row_kind kind,
+                    struct frame **frame, struct error *error)
+{
+    return samples_annotate(((struct live *)source)->samples, function, kind, frame, error);
+}
+
 static void signal_command(struct source *source, int signal)
 {
     os_child_signal(&((struct live *)source)->run.child, signal);
@@ -371,7 +391,7 @@ static void close_live(struct source *source)
     free(live);
 }
 
-static int add_collectors(struct live *live, struct error *error)
+static int add_counting_collectors(struct live *live, struct error *error)
 {
     struct run *run = &live->run;
 
@@ -395,6 +415,14 @@ static int add_collectors(struct live *live, struct error *error)
     if (!run->machine->access.cpus)
         live->collectors[live->collector_count++] = own_tasks_collector_new(run);
     return 0;
+}
+
+static int add_collectors(struct live *live, struct error *error)
+{
+    int status = add_counting_collectors(live, error);
+
+    live->collectors[live->collector_count++] = live->samples = samples_collector_new(&live->run);
+    return status;
 }
 
 static int hold_command(struct run *run, struct error *error)
@@ -446,6 +474,8 @@ int source_open_live(struct machine *machine, const struct catalog *catalog,
                                           .hurry = hurry,
                                           .set_row_kinds = set_row_kinds,
                                           .set_focus = set_focus,
+                                          .set_sampled = set_sampled,
+                                          .annotate = annotate,
                                           .signal_command = signal_command,
                                           .finish_command = finish_command};
     struct live *live = xcalloc(1, sizeof *live);

@@ -1,6 +1,8 @@
 /* Hands each call to the kind of source that is open. */
 #include "source/source_ops.h"
 
+#include <errno.h>
+
 void source_close(struct source *source)
 {
     if (source)
@@ -61,6 +63,21 @@ void source_signal_command(struct source *source, int signal)
 int source_finish_command(struct source *source, int signal)
 {
     return source->ops->finish_command ? source->ops->finish_command(source, signal) : 0;
+}
+
+int source_set_sampled(struct source *source, struct frame *frame, const struct row *row,
+                       struct error *error)
+{
+    return source->ops->set_sampled ? source->ops->set_sampled(source, frame, row, error) : 0;
+}
+
+int source_annotate(struct source *source, const struct row *function, enum row_kind kind,
+                    struct frame **frame, struct error *error)
+{
+    if (source->ops->annotate)
+        return source->ops->annotate(source, function, kind, frame, error);
+    return failure(error, ENOTSUP,
+                   "a recording has no instructions, and lines only if it was made with --by line");
 }
 
 bool source_timeline(const struct source *source, struct timeline *timeline)

@@ -17,6 +17,10 @@ struct source_ops {
     void (*hurry)(struct source *source, uint64_t within);
     int (*set_row_kinds)(struct source *source, unsigned row_kinds, struct error *error);
     void (*set_focus)(struct source *source, const struct focus *focus);
+    int (*set_sampled)(struct source *source, struct frame *frame, const struct row *row,
+                       struct error *error);
+    int (*annotate)(struct source *source, const struct row *function, enum row_kind kind,
+                    struct frame **frame, struct error *error);
     void (*signal_command)(struct source *source, int signal);
     int (*finish_command)(struct source *source, int signal);
 

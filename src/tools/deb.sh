@@ -26,7 +26,8 @@ Version: $version
 Architecture: $architecture
 Maintainer: $maintainer
 Installed-Size: $size
-Depends: ${depends#*=}, libpfm4
+Depends: ${depends#*=}, libpfm4, libelf1
+Recommends: libdw1, liblzma5, binutils
 Section: devel
 Priority: optional
 Description: live hardware-counter dashboard for the terminal

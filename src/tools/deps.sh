@@ -18,6 +18,11 @@ build   lib:libproc2             libproc2-dev            procps-ng-devel   procp
 build   lib:inih                 libinih-dev             inih-devel        libinih
 build   lib:jansson              libjansson-dev          jansson-devel     jansson
 build   lib:zlib                 zlib1g-dev              zlib-devel        zlib
+build   header:gelf.h            libelf-dev              elfutils-libelf-devel libelf
+build   header:elfutils/libdw.h  libdw-dev               elfutils-devel    libelf
+build   header:lzma.h            liblzma-dev             xz-devel          xz
+test    objcopy                  binutils                binutils          binutils
+test    xz                       xz-utils                xz                xz
 test    lib:cmocka               libcmocka-dev           libcmocka-devel   cmocka
 test    tmux                     tmux                    tmux              tmux
 test    jq                       jq                      jq                jq
@@ -25,6 +30,10 @@ test    ps                       procps                  procps-ng         procp
 test    setpriv                  util-linux              util-linux        util-linux
 test    setcap                   libcap2-bin             libcap            libcap
 peers   perf                     linux-perf              perf              perf
+peers   go                       golang-go               golang            go
+peers   python3                  python3                 python3           python
+peers   node                     nodejs                  nodejs            nodejs
+peers   g++                      g++                     gcc-c++           gcc
 bench   htop                     htop                    htop              htop
 bench   btop                     btop                    btop              btop
 guest   qemu-system-aarch64      qemu-system-arm         -                 -

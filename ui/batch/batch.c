@@ -31,8 +31,9 @@ int batch_open(struct batch *batch, const struct options *options, struct error 
 /* The rows that a live run would have shown by default; ROW_TOTAL if the frame holds none. */
 static enum row_kind default_kind_of(const struct frame *frame)
 {
-    static const enum row_kind kinds[] = {ROW_CPU,    ROW_CORE,    ROW_L3,     ROW_NODE, ROW_SOCKET,
-                                          ROW_THREAD, ROW_PROCESS, ROW_CGROUP, ROW_PMU};
+    static const enum row_kind kinds[] = {ROW_LINE,    ROW_FUNCTION, ROW_CPU,    ROW_CORE,
+                                          ROW_L3,      ROW_NODE,     ROW_SOCKET, ROW_THREAD,
+                                          ROW_PROCESS, ROW_CGROUP,   ROW_PMU};
 
     for (size_t i = 0; i < LENGTH(kinds); i++)
         if (frame->rows[kinds[i]].count && !(frame->derived & 1U << kinds[i]))

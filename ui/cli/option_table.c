@@ -102,8 +102,9 @@ static int choose(const char *word, const char *const *names, size_t count, stru
 
 static int take_by(struct options *options, const char *word, struct error *error)
 {
-    static const enum row_kind kinds[] = {ROW_CPU, ROW_CORE,    ROW_L3,     ROW_NODE,   ROW_SOCKET,
-                                          ROW_PMU, ROW_PROCESS, ROW_THREAD, ROW_CGROUP, ROW_NAME};
+    static const enum row_kind kinds[] = {ROW_CPU,    ROW_CORE, ROW_L3,       ROW_NODE,
+                                          ROW_SOCKET, ROW_PMU,  ROW_PROCESS,  ROW_THREAD,
+                                          ROW_CGROUP, ROW_NAME, ROW_FUNCTION, ROW_LINE};
     const char *names[LENGTH(kinds)];
 
     for (size_t i = 0; i < LENGTH(kinds); i++)
@@ -163,8 +164,10 @@ const struct option_spec option_specs[] = {
      .excludes = TOPIC_DELAY, .take = take_milliseconds},
     {'n', "iterations", "N", "stop after N intervals", .topics = TOPIC_RUN,
      NUMBER(iterations, 1, LONG_MAX)},
-    {0, "by", "KIND", "cpu|core|l3|node|socket|pmu|process|thread|cgroup|name", .topics = TOPIC_RUN,
-     .take = take_by},
+    {0, "by", "KIND", "cpu|core|l3|node|socket|pmu|process|thread|\ncgroup|name|function|line",
+     .topics = TOPIC_RUN, .take = take_by},
+    {0, "callers", NULL, "sample who calls each function, too", .topics = TOPIC_RUN,
+     FIELD(callers)},
     {0, "tree", NULL, "processes below their parents", .topics = TOPIC_RUN, FIELD(order.tree)},
     {0, "sort", "FIGURE", "rows by a metric or event, the largest first", .topics = TOPIC_RUN,
      FIELD(order.sort)},
@@ -173,7 +176,8 @@ const struct option_spec option_specs[] = {
 
     {'b', "batch", NULL, "print reports in place of the dashboard", .heading = "Output",
      FIELD(batch)},
-    {0, "format", "FORMAT", "table|csv|json|markdown|prometheus; implies -b", .take = take_format},
+    {0, "format", "FORMAT", "table|csv|json|markdown|prometheus|\nfolded|pprof; implies -b",
+     .take = take_format},
     {'o', "output", "FILE", "write reports to a file; implies -b", FIELD(output)},
     {0, "summary", NULL, "one report for the whole run, at its end", .topics = TOPIC_RUN,
      FIELD(summary)},
@@ -213,7 +217,13 @@ static void print_option(const struct option_spec *spec, FILE *file)
         width += fprintf(file, "--%s", spec->name);
     if (spec->argument)
         width += fprintf(file, " %s", spec->argument);
-    fprintf(file, "%*s %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", spec->help);
+    for (const char *line = spec->help; *line; width = 0) {
+        int length = (int)strcspn(line, "\n");
+
+        fprintf(file, "%*s %.*s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", length,
+                line);
+        line += length + (line[length] == '\n');
+    }
 }
 
 void options_print_help(FILE *file)

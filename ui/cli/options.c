@@ -231,10 +231,16 @@ static int check_files(const struct options *options, struct error *error)
     return 0;
 }
 
+static bool wants_profile_file(const struct options *options)
+{
+    return options->format == FORMAT_FOLDED || options->format == FORMAT_PPROF;
+}
+
 static int check_whole(const struct options *options, struct error *error)
 {
     const struct target *target = &options->target;
-    bool is_for_frames = options->format == FORMAT_CSV || options->format == FORMAT_PROMETHEUS;
+    bool is_for_frames = options->format == FORMAT_CSV || options->format == FORMAT_PROMETHEUS ||
+                         wants_profile_file(options);
 
     if (target->children && !target->pids.count && !target->names.count)
         return failure(error, EINVAL, "--children means nothing without -p");
@@ -244,6 +250,11 @@ static int check_whole(const struct options *options, struct error *error)
         return failure(error, EINVAL, "--cpu-model means nothing without --replay or --baseline");
     if (options->by == ROW_CGROUP && target_is_tasks(target))
         return failure(error, EINVAL, "--by cgroup is for the whole machine or -G, not for tasks");
+    if ((options->callers || wants_profile_file(options)) &&
+        (options->order.tree || (options->by_given && !row_kind_is_code(options->by))))
+        return failure(error, EINVAL, "%s%s goes with --by function or --by line",
+                       options->callers ? "--callers" : "--format ",
+                       options->callers ? "" : format_name(options->format));
     if (options->order.tree && options->by_given && options->by != ROW_PROCESS)
         return failure(error, EINVAL, "--tree is a tree of processes, so it cannot go with --by %s",
                        row_kind_name(options->by));
@@ -260,6 +271,11 @@ static void fill_defaults(struct options *options, bool on_terminal)
 {
     const struct target *target = &options->target;
 
+    if (!options->by_given && (options->callers || wants_profile_file(options))) {
+        options->by = ROW_FUNCTION;
+        options->by_given = true;
+    }
+    options->summary |= wants_profile_file(options);
     if (options->order.tree)
         options->by = ROW_PROCESS;
     else if (!options->by_given)

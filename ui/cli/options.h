@@ -41,7 +41,7 @@ struct options {
     bool interval_given, by_given, format_given;
 
     bool batch; /* asked for or implied */
-    bool summary, force, ascii;
+    bool summary, callers, force, ascii;
     const char *output;
     const char *record, *replay, *cpu_model, *baseline;
     const char *theme;

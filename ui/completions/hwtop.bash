@@ -45,7 +45,8 @@ _hwtop() {
         ;;
     -G | --cgroup) _hwtop_offer "$cur" < <(find /sys/fs/cgroup -type d -printf '/%P\n' 2>/dev/null) ;;
     --by | --format)
-        _hwtop_offer "$cur" < <("$program" --help | awk -v option="$prev" '$1 == option { print $3 }' | tr -s '|;' '\n')
+        _hwtop_offer "$cur" < <("$program" --help | sed -z 's/|\n */|/g' |
+            awk -v option="$prev" '$1 == option { print $3 }' | tr -s '|;' '\n')
         ;;
     -o | --output | --record | --replay | --baseline) _filedir ;;
     -t | --tid | -C | --cpu | -d | --delay | -I | -n | --iterations | --top | --cpu-model) ;;

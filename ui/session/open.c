@@ -69,7 +69,8 @@ static unsigned row_kinds_of(const struct options *options)
 {
     if (!options->batch)
         return options_screen_rows(options);
-    return 1U << options->by | (options->order.tree ? 1U << ROW_ANCESTOR : 0) |
+    return 1U << options->by | (options->callers ? 1U << ROW_STACK : 0) |
+           (options->order.tree ? 1U << ROW_ANCESTOR : 0) |
            (options->record && !options->by_given ? 1U << ROW_PROCESS : 0);
 }
 

@@ -1,0 +1,52 @@
+#include "analysis/interval.h"
+
+#include <math.h>
+#include <string.h>
+
+#define Z_95 1.96
+#define UNSEEN_PERIODS 3 /* no sample at all means fewer events than this, 19 times in 20 */
+
+/* Half an interval may be this much of the value, as it is with 25 samples on either side. */
+#define WIDEST_OF_VALUE 0.56
+/* Against the metric's range: what is narrower is always shown, and what is wider never. */
+#define NARROW_OF_RANGE 0.05
+#define WIDEST_OF_RANGE 0.2
+
+/* Each count moves to its own bounds in turn, and the effects add as independent errors do. */
+void interval_estimate(struct value *value, const struct formula *formula,
+                       const struct formula_inputs *inputs, const struct sample_size *sizes)
+{
+    double names[FORMULA_MAX_NAMES], below = 0, above = 0;
+    struct formula_inputs moved = *inputs;
+
+    moved.names = names;
+    for (size_t i = 0; i < formula->name_count; i++) {
+        if (sizes[i].period <= 0)
+            continue;
+        double count = inputs->names[i], samples = sizes[i].samples;
+        double factor = samples > 0 ? exp(Z_95 / sqrt(samples)) : 1;
+        const double bounds[] = {count / factor,
+                                 samples > 0 ? count * factor : UNSEEN_PERIODS * sizes[i].period};
+
+        memcpy(names, inputs->names, formula->name_count * sizeof *names);
+        for (size_t side = 0; side < LENGTH(bounds); side++) {
+            names[i] = bounds[side];
+            double effect = formula_evaluate(formula, &moved) - value->number;
+            *(effect < 0 ? &below : &above) += effect * effect;
+        }
+    }
+    value->low = value->number - sqrt(below);
+    value->high = value->number + sqrt(above);
+    if (value->number >= 0)
+        value->low = fmax(value->low, 0);
+}
+
+bool interval_is_too_wide(const struct value *value, const struct metric *metric)
+{
+    double half = (value->high - value->low) / 2, range = metric->full_scale;
+
+    if (half <= NARROW_OF_RANGE * range)
+        return false;
+    return !(half <= WIDEST_OF_VALUE * fabs(value->number)) ||
+           (*metric->parent && half > WIDEST_OF_RANGE * range);
+}

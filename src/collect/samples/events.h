@@ -1,0 +1,45 @@
+/*
+ * Which of a plan's counters take samples, and how often. Each takes its own, at a fixed period:
+ * charging a whole group's counts to its leader's address would blame the wrong function. The
+ * periods share a budget, and follow the rates that the sampler reads.
+ */
+#pragma once
+
+#include "perf/group.h"
+
+struct sampled_event {
+    size_t counter; /* in the plan */
+    struct encoding encoding;
+    uint64_t period, least_period;
+    double budget;    /* samples for each second that it runs on one CPU */
+    double peak_rate; /* events a second, of late */
+    int precision;    /* the highest precise_ip that may still open */
+
+    /* Since the last tuning. */
+    double rate;    /* events a second on the CPU where they came fastest; negative if unknown */
+    uint64_t taken; /* samples, on all CPUs */
+};
+
+/* Events that run together, so that their ratios cover the same moments. */
+struct sampled_group {
+    const struct group *group; /* in the plan; NULL for the software events */
+    ARRAY(struct sampled_event) events;
+    int refusal;               /* why it opened nowhere, as -errno; else 0 */
+    uint64_t enabled, running; /* since the last frame, in all places */
+    uint64_t waited;           /* enabled since it last ran */
+};
+
+/* The software group comes first, and is there even if it has no events. */
+typedef ARRAY(struct sampled_group) sampled_groups;
+
+void sampled_groups_choose(sampled_groups *groups, const struct plan *plan);
+void sampled_groups_free(sampled_groups *groups);
+
+/* Whether any of them needs a hardware counter. */
+bool sampled_groups_use_hardware(const sampled_groups *groups);
+
+/* Judges that many seconds. True if a period has changed, so that the events must open again. */
+bool sampled_groups_tune(sampled_groups *groups, double seconds);
+
+/* Makes the group ask for no precise addresses from now on. False if it asked for none. */
+bool sampled_group_give_up_precision(struct sampled_group *group);

@@ -1,0 +1,281 @@
+#include "collect/samples/samples.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "collect/samples/profile.h"
+#include "collect/samples/sampler.h"
+#include "os/os.h"
+#include "perf/task_record.h"
+#include "probe/probe.h"
+
+#define DRAIN_INTERVAL (200 * NS_PER_MS) /* a short process's files are best opened soon */
+#define FIRST_TUNING (20 * NS_PER_MS)    /* the wait doubles for as long as the periods hold */
+#define LAST_TUNING NS_PER_SECOND
+#define PATIENCE (500 * NS_PER_MS) /* with a precise group that gets no counters */
+
+struct samples {
+    struct collector collector;
+    bool is_on;
+    struct sample_scope scope;
+    struct code_sampler sampler;
+    struct profile profile;
+    uint64_t drained, tuned, tuning_wait;
+    bool must_reopen;
+};
+
+/* Records */
+
+static void take_sample(struct samples *samples, const struct sample *sample)
+{
+    struct sampled_event *event = map_get(&samples->sampler.events, sample->event_id);
+
+    if (event && sample_scope_has(&samples->scope, sample->pid, sample->tid, sample->cpu)) {
+        event->taken++;
+        profile_add(&samples->profile, sample, event->counter, event->period);
+    }
+}
+
+/* The scope keeps up with what the events inherit, so that a reopening finds the same tasks. */
+static void take_task_record(struct samples *samples, const struct task_record *task)
+{
+    struct address_spaces *spaces = &samples->profile.spaces;
+    bool follows = !samples->scope.on_cpus && intset_has(&samples->scope.pids, task->parent_pid);
+
+    if (task->type == PERF_RECORD_FORK) {
+        samples->must_reopen |= follows && samples->sampler.by_thread;
+        if (task->pid != task->parent_pid)
+            address_spaces_fork(spaces, task->parent_pid, task->pid);
+        if (follows)
+            intset_add(&samples->scope.pids, task->pid);
+    } else if (task->type == PERF_RECORD_EXIT && task->pid == task->tid) {
+        address_spaces_exit(spaces, task->pid);
+    } else if (task->is_exec) {
+        address_spaces_exec(spaces, task->pid);
+    }
+}
+
+static void take_record(void *owner, const struct perf_event_header *record, uint64_t time)
+{
+    struct samples *samples = owner;
+    struct sample sample;
+    struct mapping mapping;
+    struct task_record task;
+    pid_t pid;
+
+    if (sample_decode(&sample, record))
+        take_sample(samples, &sample);
+    else if (mapping_decode(&mapping, &pid, record))
+        address_spaces_map(&samples->profile.spaces, pid, &mapping);
+    else if (task_record_decode(&task, record, time))
+        take_task_record(samples, &task);
+    samples->profile.sampling.lost += lost_decode(record);
+    samples->profile.sampling.throttles += record->type == PERF_RECORD_THROTTLE;
+}
+
+static void drain(struct samples *samples)
+{
+    address_spaces_next_round(&samples->profile.spaces);
+    code_sampler_drain(&samples->sampler, take_record);
+    samples->drained = os_now();
+}
+
+/* Starting, tuning and stopping */
+
+static int start(struct collector *collector, struct error *error)
+{
+    struct samples *samples = (struct samples *)collector;
+    struct run *run = collector->run;
+
+    (void)error;
+    if (!(samples->is_on = run_wants(run, ROW_FUNCTION)))
+        return 0;
+    samples->sampler =
+        (struct code_sampler){.run = run, .scope = &samples->scope, .owner = samples};
+    sampled_groups_choose(&samples->sampler.groups, run->plan);
+    sample_scope_find(&samples->scope, run, sampled_groups_use_hardware(&samples->sampler.groups));
+    code_sampler_open(&samples->sampler);
+    return 0;
+}
+
+static void enable(struct collector *collector)
+{
+    struct samples *samples = (struct samples *)collector;
+
+    if (!samples->is_on)
+        return;
+    code_sampler_enable(&samples->sampler);
+    array_each (pid, &collector->run->pids)
+        address_spaces_load(&samples->profile.spaces, *pid);
+    samples->drained = samples->tuned = os_now();
+    samples->tuning_wait = FIRST_TUNING;
+    samples->must_reopen = false;
+}
+
+/* The rings are emptied while the old periods still hold, since a sample does not tell its own. */
+static void tune(struct samples *samples)
+{
+    struct code_sampler *sampler = &samples->sampler;
+    uint64_t now = os_now();
+
+    code_sampler_read(sampler);
+    drain(samples);
+    sample_scope_prune(&samples->scope);
+    samples->must_reopen |=
+        sampled_groups_tune(&sampler->groups, (double)(now - samples->tuned + 1) / NS_PER_SECOND);
+    samples->tuned = now;
+    if (samples->tuning_wait < LAST_TUNING)
+        samples->tuning_wait *= 2;
+    if (!samples->must_reopen)
+        return;
+    samples->scope.is_held = false;
+    code_sampler_close(sampler);
+    code_sampler_open(sampler);
+    code_sampler_enable(sampler);
+    samples->must_reopen = false;
+}
+
+static void stop(struct collector *collector)
+{
+    struct samples *samples = (struct samples *)collector;
+
+    if (!samples->is_on)
+        return;
+    samples->is_on = false;
+    code_sampler_close(&samples->sampler);
+    sampled_groups_free(&samples->sampler.groups);
+    sample_scope_free(&samples->scope);
+    profile_free(&samples->profile);
+}
+
+/* Between frames */
+
+static uint64_t watch(struct collector *collector, poll_list *fds)
+{
+    const struct samples *samples = (struct samples *)collector;
+    uint64_t drain_at = samples->drained + DRAIN_INTERVAL;
+    uint64_t tune_at = samples->tuned + samples->tuning_wait;
+
+    if (!samples->is_on)
+        return OS_FOREVER;
+    array_each (ring, &samples->sampler.rings)
+        *array_push(fds) = (struct pollfd){(*ring)->is_hung_up ? -1 : (*ring)->fd, POLLIN, 0};
+    return drain_at < tune_at ? drain_at : tune_at;
+}
+
+static void serve(struct collector *collector, const struct pollfd *fds, size_t count)
+{
+    struct samples *samples = (struct samples *)collector;
+    uint64_t since_tuning = os_now() - samples->tuned;
+    bool is_half_full = false;
+
+    for (size_t i = 0; i < count; i++) {
+        samples->sampler.rings.at[i]->is_hung_up |= (fds[i].revents & POLLHUP) != 0;
+        is_half_full |= (fds[i].revents & POLLIN) != 0;
+    }
+    /* A ring that fills this fast suggests a period that is too short. */
+    if (since_tuning >= (is_half_full ? FIRST_TUNING : samples->tuning_wait))
+        tune(samples);
+    else
+        drain(samples);
+}
+
+/* Frames */
+
+static void note_refusal(const struct samples *samples, struct frame *frame)
+{
+    const struct code_sampler *sampler = &samples->sampler;
+    const struct run *run = samples->collector.run;
+
+    if (sampler->refusal == -ENOBUFS)
+        frame_note(frame, "too little locked memory to sample everything; raise ulimit -l");
+    else if (sampler->refusal == -EMFILE || sampler->threads_left_out)
+        frame_note(frame, "too many threads and CPUs to sample them all, so only the busiest "
+                          "threads are; pick one thread, or raise ulimit -Hn");
+    else if (probe_classify(sampler->refusal) == MISSING_FORBIDDEN)
+        frame_note(frame, "this user may not sample %s of these tasks; run hwtop with sudo",
+                   sampler->places.count ? "some" : "any");
+    else if (sampler->refusal)
+        frame_note(frame, "cannot sample: %s", strerror(-sampler->refusal));
+    else if (!run->machine->access.cpus && !target_is_tasks(run->target) &&
+             !run->subject.pids.count && !run->subject.tids.count)
+        frame_note(frame,
+                   "only this user's own processes are sampled; run hwtop with sudo for all");
+}
+
+static void describe_group(struct samples *samples, struct sampled_group *group,
+                           struct frame *frame, struct row *whole)
+{
+    int refusal = samples->sampler.places.count ? group->refusal : samples->sampler.refusal;
+    /* A group for cores that are out of scope has had nothing to count. */
+    enum missing missing = refusal == -ENODEV ? MISSING_NONE : probe_classify(refusal);
+
+    if (!group->group)
+        group->enabled = group->running = frame->interval;
+    array_each (event, &group->events) {
+        struct count *count = &whole->counts[event->counter];
+
+        *count = missing ? (struct count){.missing = missing}
+                         : count_scaled(0, group->enabled, group->running);
+        count->period = (float)event->period;
+    }
+    if (missing && samples->sampler.places.count)
+        frame_note(frame, "the group of %s cannot take samples here: %s",
+                   frame->plan->counters.at[group->events.at->counter].name, strerror(-refusal));
+    group->waited = group->running ? 0 : group->waited + group->enabled;
+    if (group->waited > PATIENCE)
+        samples->must_reopen |= sampled_group_give_up_precision(group);
+    group->enabled = group->running = 0;
+}
+
+static void collect(struct collector *collector, struct frame *frame)
+{
+    struct samples *samples = (struct samples *)collector;
+    const struct run *run = collector->run;
+
+    if (!samples->is_on)
+        return;
+    struct row *whole = frame_row(frame, ROW_PROFILE, "profile", 0);
+    whole->name = run->subject.name ? frame_text(frame, run->subject.name)
+                  : *frame->target  ? frame->target
+                                    : "the machine";
+    whole->estimated = true;
+    if (sampled_groups_use_hardware(&samples->sampler.groups))
+        code_sampler_read(&samples->sampler);
+    drain(samples);
+    note_refusal(samples, frame);
+    array_each (group, &samples->sampler.groups)
+        describe_group(samples, group, frame, whole);
+    profile_collect(&samples->profile, frame, run->row_kinds, run->interactive);
+    if (frame->sampling.lost || frame->sampling.throttles)
+        frame_note(frame, "the kernel %s samples, so the functions' counts are too low",
+                   frame->sampling.lost ? "lost" : "throttled");
+}
+
+int samples_annotate(struct collector *collector, const struct row *function, enum row_kind kind,
+                     struct frame **frame, struct error *error)
+{
+    return profile_annotate(&((struct samples *)collector)->profile, function, kind, frame, error);
+}
+
+static void destroy(struct collector *collector)
+{
+    stop(collector);
+    sample_subject_set(&collector->run->subject, NULL, NULL);
+    free(collector);
+}
+
+struct collector *samples_collector_new(struct run *run)
+{
+    static const struct collector_ops ops = {.start = start,
+                                             .enable = enable,
+                                             .stop = stop,
+                                             .collect = collect,
+                                             .destroy = destroy,
+                                             .watch = watch,
+                                             .serve = serve};
+    struct samples *samples = xcalloc(1, sizeof *samples);
+
+    samples->collector = (struct collector){.ops = &ops, .run = run};
+    return &samples->collector;
+}

@@ -1,0 +1,112 @@
+#include "symbols/symbol_text.h"
+
+#include <string.h>
+
+#include "os/os.h"
+
+#define CHUNK_SIZE 16384
+#define MAX_FILE_SIZE (256 << 20)
+
+/* Gives each whole line to add, until that returns false. A line longer than a chunk is skipped. */
+static void read_lines(struct symbol_table *table, int fd, off_t *offset,
+                       bool (*add)(struct symbol_table *table, const char *line))
+{
+    char chunk[CHUNK_SIZE];
+    size_t held = 0;
+    ssize_t got;
+    bool is_overlong = false;
+
+    /* What is held over is never read again: the kernel would start its list afresh to seek. */
+    while (*offset < MAX_FILE_SIZE &&
+           (got = os_read_at(fd, chunk + held, sizeof chunk - held, *offset + (off_t)held)) > 0) {
+        char *line = chunk, *end = chunk + held + got;
+
+        for (char *newline; (newline = memchr(line, '\n', (size_t)(end - line)));) {
+            *newline = '\0';
+            if (!is_overlong && !add(table, line))
+                return;
+            is_overlong = false;
+            line = newline + 1;
+        }
+        if ((size_t)(end - line) == sizeof chunk) {
+            is_overlong = true;
+            line = end;
+        }
+        *offset += line - chunk;
+        held = (size_t)(end - line);
+        memmove(chunk, line, held);
+    }
+}
+
+/* "ffffffff81000000 T name", and after a tab the module, if any. */
+static bool add_kernel_symbol(struct symbol_table *table, const char *line)
+{
+    char *at;
+    uint64_t start = strtoull(line, &at, 16);
+
+    if (at[0] != ' ' || !at[1] || !strchr("tTwW", at[1]) || at[2] != ' ')
+        return true;
+    const char *name = at + 3;
+    enum symbol_binding binding = at[1] == 'T'   ? SYMBOL_GLOBAL
+                                  : at[1] == 't' ? SYMBOL_LOCAL
+                                                 : SYMBOL_WEAK;
+
+    /* The padding before each function has a symbol too, and never runs. */
+    if (start && strncmp(name, "__pfx_", 6) != 0)
+        symbol_table_add(table, start, 0, binding,
+                         symbol_table_store(table, name, strcspn(name, "\t")));
+    return start != 0;
+}
+
+void kallsyms_read(struct symbol_table *table)
+{
+    int fd = os_open("/proc/kallsyms");
+
+    if (fd < 0)
+        return;
+    read_lines(table, fd, &(off_t){0}, add_kernel_symbol);
+    os_close(fd);
+    symbol_table_sort(table);
+}
+
+/* "START SIZE name with spaces", in hexadecimal with or without 0x. */
+static bool add_jit_symbol(struct symbol_table *table, const char *line)
+{
+    char *after_start, *name;
+    uint64_t start = strtoull(line, &after_start, 16), size = strtoull(after_start, &name, 16);
+
+    name += strspn(name, " \t");
+    size_t length = strcspn(name, "\r");
+    if (size && length && start + size > start)
+        symbol_table_add(table, start, size, SYMBOL_GLOBAL,
+                         symbol_table_store(table, name, length));
+    return true;
+}
+
+/* Names are stored in the order of the file, so the greater offset is the newer code. */
+static void drop_displaced(struct symbol_table *table)
+{
+    struct symbol *symbols = table->symbols.at;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < table->symbols.count; i++) {
+        bool overlaps = kept && symbols[i].start - symbols[kept - 1].start < symbols[kept - 1].size;
+
+        if (!overlaps)
+            symbols[kept++] = symbols[i];
+        else if (symbols[i].name > symbols[kept - 1].name)
+            symbols[kept - 1] = symbols[i];
+    }
+    table->symbols.count = kept;
+}
+
+void jit_map_read(struct symbol_table *table, int fd, off_t *offset)
+{
+    size_t before = table->symbols.count;
+
+    read_lines(table, fd, offset, add_jit_symbol);
+    if (table->symbols.count > before) {
+        symbol_table_sort(table);
+        drop_displaced(table);
+    }
+}
