@@ -107,6 +107,9 @@ size_t frame_bytes(const struct frame *frame);
 /* Adds a later frame to a running sum, which starts as NULL and keeps its first frame's plan. */
 void frame_accumulate(struct frame **sum, const struct frame *frame);
 
+/* The same for the rows of code alone, and without the notes. */
+void frame_accumulate_code(struct frame **sum, const struct frame *frame);
+
 /* Making one */
 
 struct frame *frame_new(struct plan *plan, enum row_kind whole);

@@ -296,6 +296,17 @@ void frame_accumulate(struct frame **sum, const struct frame *frame)
             derive_again(into, kind);
 }
 
+void frame_accumulate_code(struct frame **sum, const struct frame *frame)
+{
+    struct frame *into = *sum ? *sum : (*sum = frame_new(frame->plan, ROW_PROFILE));
+
+    add_times(into, frame);
+    add_sampling(&into->sampling, &frame->sampling);
+    for (enum row_kind kind = ROW_FUNCTION; row_kind_is_code(kind); kind++)
+        array_each (row, &frame->rows[kind])
+            add_later_row(into, frame, *row);
+}
+
 void row_lack_group(struct row *row, const struct group *group, enum missing missing)
 {
     for (size_t i = 0; i < group->count; i++)

@@ -29,7 +29,8 @@ struct parser {
 /* To split a task by CPU takes a set of counters for each CPU, so that has to be asked for. */
 unsigned options_screen_rows(const struct options *options)
 {
-    unsigned kinds = 1U << options->by | 1U << ROW_PMU | 1U << ROW_PROCESS;
+    unsigned kinds = 1U << options->by | 1U << ROW_PMU | 1U << ROW_PROCESS |
+                     (options->callers ? 1U << ROW_STACK : 0);
 
     return target_is_tasks(&options->target) ? kinds : kinds | 1U << ROW_CPU;
 }

@@ -4,6 +4,7 @@
 #include "screen/model/playback.h"
 #include "screen/page.h"
 #include "screen/terminal.h"
+#include "screen/views/views.h"
 
 struct screen {
     struct terminal *terminal;
@@ -40,6 +41,19 @@ static void take_inputs(struct screen *screen)
     }
 }
 
+/* --by function starts in that view, which needs a frame to open on. */
+static void take_frame(struct dashboard *dashboard, struct frame *frame)
+{
+    bool is_first = !dashboard_frame(dashboard);
+
+    dashboard_take_frame(dashboard, frame);
+    if (is_first && row_kind_is_code(dashboard->session->options->by) &&
+        dashboard_offers(dashboard, &functions_view)) {
+        dashboard->focus = NULL; /* so that it is about the total */
+        dashboard_open_view(dashboard, &functions_view);
+    }
+}
+
 static int run(struct screen *screen, struct session *session, struct error *error)
 {
     size_t watched = TERMINAL_WATCHED; /* none, once the terminal is gone */
@@ -54,7 +68,7 @@ static int run(struct screen *screen, struct session *session, struct error *err
         if (event < 0)
             return event;
         if (event == SESSION_FRAME)
-            dashboard_take_frame(&screen->dashboard, frame);
+            take_frame(&screen->dashboard, frame);
         else if (event == SESSION_ENDED)
             playback_end(&screen->dashboard);
         frame_unref(frame);

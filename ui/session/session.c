@@ -122,6 +122,17 @@ static const char *const *copy_list(struct arena *arena, const char *const *list
     return copy;
 }
 
+struct selection selection_copy(const struct selection *selection, struct arena *arena)
+{
+    return (struct selection){
+        .preset = selection->preset ? arena_strdup(arena, selection->preset) : NULL,
+        .events = copy_list(arena, selection->events, selection->event_count),
+        .event_count = selection->event_count,
+        .metrics = copy_list(arena, selection->metrics, selection->metric_count),
+        .metric_count = selection->metric_count,
+    };
+}
+
 int session_select(struct session *session, const struct selection *selection, struct error *error)
 {
     const struct machine *machine = source_plan(session->source)->machine;
@@ -131,13 +142,7 @@ int session_select(struct session *session, const struct selection *selection, s
 
     if (status < 0 || (status = source_switch(session->source, preset, error)) < 0)
         return status;
-    session->selection = (struct selection){
-        .preset = selection->preset ? arena_strdup(&arena, selection->preset) : NULL,
-        .events = copy_list(&arena, selection->events, selection->event_count),
-        .event_count = selection->event_count,
-        .metrics = copy_list(&arena, selection->metrics, selection->metric_count),
-        .metric_count = selection->metric_count,
-    };
+    session->selection = selection_copy(selection, &arena);
     arena_free(&session->arena);
     session->arena = arena;
     return 0;

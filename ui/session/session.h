@@ -65,6 +65,8 @@ int session_next(struct session *session, struct pollfd *watched, size_t watched
 /* Seeks in a replay; use it in place of source_seek. */
 int session_seek(struct session *session, uint64_t time, struct error *error);
 
+struct selection selection_copy(const struct selection *selection, struct arena *arena);
+
 /* Switches to a selection, which it copies. On failure the old one stays. */
 int session_select(struct session *session, const struct selection *selection, struct error *error);
 

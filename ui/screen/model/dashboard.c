@@ -166,7 +166,7 @@ void dashboard_request_rows(struct dashboard *dashboard)
 
     kinds |= dashboard->tasks.is_tree ? 1U << ROW_ANCESTOR : 0;
     for (const struct view *view = dashboard->view; view; view = view->below)
-        kinds |= view->ops->row_kinds;
+        kinds |= view->ops->row_kinds | view->row_kinds;
     if (!dashboard->playback.ended &&
         source_set_row_kinds(dashboard->session->source, kinds, &error) < 0)
         dashboard_warn(dashboard, "%s", error.message);
@@ -240,7 +240,7 @@ static void apply_options(struct screen_settings *settings, const struct options
     settings->interval = options->interval;
     if (target->pids.count || target->tids.count)
         settings->tasks = ROW_THREAD;
-    if (options->by_given || options->order.tree)
+    if ((options->by_given && !row_kind_is_code(options->by)) || options->order.tree)
         *(row_kind_is_topology(options->by) ? &settings->grouping : &settings->tasks) = options->by;
 }
 

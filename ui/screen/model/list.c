@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "hwtop/profile.h"
 #include "screen/draw/number.h"
 
 #define LINGER_FRAMES 30
@@ -285,6 +286,31 @@ void list_fill_tasks(struct list *list, const struct scrollback *scrollback, enu
     sort_tasks(list, shown);
     if (list_shows_tree(list))
         arrange_tree(list, shown);
+    place_cursor(list);
+}
+
+static int compare_addresses(const void *left, const void *right, void *context)
+{
+    const char *a = ((const struct entry *)left)->row->id,
+               *b = ((const struct entry *)right)->row->id;
+
+    (void)context;
+    return strlen(a) != strlen(b) ? (strlen(a) < strlen(b) ? -1 : 1) : strcmp(a, b);
+}
+
+void list_fill_code(struct list *list, struct frame *frame, enum row_kind kind,
+                    const struct row *function, const struct column *event, const char *text)
+{
+    start_over(list, kind);
+    if (!event)
+        return;
+    array_each (row, &frame->rows[kind])
+        if ((!function || profile_is_part_of(*row, function)) &&
+            (row_mentions(*row, text) || strcasestr((*row)->object, text)))
+            add_entry(list, frame, *row)->order = value_of(frame, *row, event).number;
+    if (list->entries.count > 1)
+        qsort_r(list->entries.at, list->entries.count, sizeof(struct entry),
+                kind == ROW_INSTRUCTION ? compare_addresses : compare_entries, list);
     place_cursor(list);
 }
 

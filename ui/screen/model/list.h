@@ -60,6 +60,13 @@ void list_fill_cpus(struct list *list, struct frame *frame, enum row_kind kind);
 void list_fill_tasks(struct list *list, const struct scrollback *scrollback, enum row_kind kind,
                      const struct task_filter *filter);
 
+/*
+ * Functions, or the parts of one, that have the text in them: by their share of an event, but
+ * instructions by address. With no event, and then perhaps no frame, the list is empty.
+ */
+void list_fill_code(struct list *list, struct frame *frame, enum row_kind kind,
+                    const struct row *function, const struct column *event, const char *text);
+
 const struct entry *list_current(const struct list *list); /* NULL if it is empty */
 
 /* Puts the cursor on an entry, and keeps it on that row from then on. */

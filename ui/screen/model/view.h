@@ -20,6 +20,7 @@ struct view {
     struct list *focus_below; /* gets the cursor back when this view closes */
     struct entry subject;     /* the row that it was opened on; empty for a view in Tab's cycle */
     struct list *tasks;       /* the list that search acts on, and whose tasks are looked up */
+    unsigned row_kinds;       /* as in view_ops, for those that it wants only at times */
 };
 
 /* A key that only one view has. The key bar shows it unless it has no label. */

@@ -11,6 +11,7 @@
     VIEW(cores)                                                                                    \
     VIEW(tasks)                                                                                    \
     VIEW(history)                                                                                  \
+    VIEW(functions)                                                                                \
     VIEW(details)
 
 #define DECLARE_VIEW(name) extern const struct view_ops name##_view;

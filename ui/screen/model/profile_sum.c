@@ -1,0 +1,47 @@
+#include "screen/model/profile_sum.h"
+
+#include <string.h>
+
+/* A live source starts afresh with each plan. A recording repeats its plan every so often. */
+static bool belong_together(const struct dashboard *dashboard, const struct frame *a,
+                            const struct frame *b)
+{
+    if (!frame_profile(a) || !frame_profile(b))
+        return false;
+    if (dashboard->session->machine)
+        return a->plan == b->plan;
+    return strcmp(a->plan->preset, b->plan->preset) == 0 &&
+           a->plan->columns.count == b->plan->columns.count &&
+           strcmp(frame_profile(a)->name, frame_profile(b)->name) == 0;
+}
+
+bool profile_sum_update(struct profile_sum *sum, const struct dashboard *dashboard)
+{
+    const struct frame *shown = dashboard_frame(dashboard), *frame;
+    const struct session *session = dashboard->session;
+    bool is_outdated = session->machine && !dashboard->scrollback.is_frozen &&
+                       shown->plan != source_plan(session->source);
+    bool starts_over = sum->frame && (is_outdated || shown->time < sum->frame->time ||
+                                      !belong_together(dashboard, sum->frame, shown));
+    size_t count = 0;
+
+    if (starts_over) {
+        frame_unref(sum->frame);
+        sum->frame = NULL;
+    }
+    if (shown->time < sum->since)
+        sum->since = 0;
+    while (!is_outdated && (frame = scrollback_frame(&dashboard->scrollback, count)) &&
+           frame->time > (sum->frame ? sum->frame->time : sum->since) &&
+           belong_together(dashboard, frame, shown))
+        count++;
+    for (size_t before = count; before-- > 0;)
+        frame_accumulate_code(&sum->frame, scrollback_frame(&dashboard->scrollback, before));
+    return starts_over || count;
+}
+
+void profile_sum_clear(struct profile_sum *sum, const struct dashboard *dashboard)
+{
+    frame_unref(sum->frame);
+    *sum = (struct profile_sum){.since = dashboard_frame(dashboard)->time};
+}

@@ -1,0 +1,19 @@
+/*
+ * The samples that the functions view shows: those of all frames since it was opened or cleared, up
+ * to the frame on show. It follows the scrollback, so a step back in time takes samples out again.
+ */
+#pragma once
+
+#include "screen/model/dashboard.h"
+
+/* Zeroed, it is empty. */
+struct profile_sum {
+    struct frame *frame; /* NULL while there are no samples to show */
+    uint64_t since;      /* frames that end by this time are left out */
+};
+
+/* Catches up with the frame on show. Returns whether the sum has changed. */
+bool profile_sum_update(struct profile_sum *sum, const struct dashboard *dashboard);
+
+/* Forgets all samples up to the frame on show. */
+void profile_sum_clear(struct profile_sum *sum, const struct dashboard *dashboard);
