@@ -29,6 +29,7 @@ struct run {
     struct plan *plan;  /* fixed from start to stop */
     unsigned row_kinds; /* likewise */
     bool interactive;
+    uint64_t interval;
     intset online;            /* the target's CPUs that are online; refreshed before each collect */
     intset focus;             /* see run_in_focus */
     pid_t opened;             /* as in struct focus */

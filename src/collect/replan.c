@@ -26,7 +26,6 @@ struct plan_use run_plan_use(const struct run *run, unsigned row_kinds)
 {
     const struct target *target = run->target;
     bool whole_cpus = !target_is_tasks(target) && !target->cgroup;
-    unsigned sampled_rows = target->cgroup ? TASK_ROWS & ~(1U << ROW_CGROUP) : TASK_ROWS;
 
     bool by_code = row_kinds & (1U << ROW_FUNCTION | 1U << ROW_LINE);
 
@@ -34,8 +33,7 @@ struct plan_use run_plan_use(const struct run *run, unsigned row_kinds)
                              .in_cgroup = target->cgroup != NULL,
                              .whole_cores = whole_cpus && !target->cpus.count && !by_code &&
                                             !(row_kinds & (TASK_ROWS | 1U << ROW_CPU)),
-                             .sampled =
-                                 by_code || (counts_on_cpus(run) && (row_kinds & sampled_rows)),
+                             .sampled = by_code,
                              .context = run->interactive};
 }
 

@@ -7,10 +7,12 @@
 
 #define READ_TRIES 6
 #define RETRY_PAUSE (100 * NS_PER_US)
-#define SPARE_MEMBERS 4 /* for an extra leader, and what a caller adds behind */
 
 /* A group's read starts with these words; each member's follow. */
 enum { WORD_MEMBERS, WORD_ENABLED, WORD_RUNNING, WORD_FIRST_VALUE };
+
+/* The same for perf_group.last. */
+enum { LAST_ENABLED, LAST_RUNNING, LAST_FIRST_VALUE };
 
 const struct group bare_clock = {.core_type = ANY_CORE_TYPE};
 
@@ -29,22 +31,30 @@ bool group_counts_on(const struct machine *machine, const struct group *group, i
             (known && known->core_type == group->core_type));
 }
 
+int perf_group_add(struct perf_group *open, const struct perf_event_attr *attr,
+                   const struct place *place)
+{
+    int fd = *open->spare_descriptors == 0
+                 ? -EMFILE
+                 : os_perf_open(attr, place->pid, place->cpu, open->fd_count ? open->fds[0] : -1,
+                                place->cgroup ? PERF_FLAG_PID_CGROUP : 0);
+
+    if (fd >= 0) {
+        open->fds[open->fd_count++] = fd;
+        --*open->spare_descriptors;
+    }
+    return fd;
+}
+
 /* Members are opened enabled, behind a leader that is not, so that all start together. */
 static int open_member(struct perf_group *open, struct perf_event_attr attr,
                        const struct place *place)
 {
-    bool leads = open->fd_count == 0;
-
     attr.inherit = place->inherit;
-    attr.disabled = leads;
-    attr.enable_on_exec = leads && place->on_exec;
-    int fd = os_perf_open(&attr, place->pid, place->cpu, leads ? -1 : open->fds[0],
-                          place->cgroup ? PERF_FLAG_PID_CGROUP : 0);
-    if (fd < 0)
-        return fd;
-    open->fds[open->fd_count++] = fd;
-    --*open->spare_descriptors;
-    return 0;
+    attr.disabled = open->fd_count == 0;
+    attr.enable_on_exec = attr.disabled && place->on_exec;
+    int fd = perf_group_add(open, &attr, place);
+    return fd < 0 ? fd : 0;
 }
 
 int perf_group_open(struct perf_group *open, const struct plan *plan, const struct group *group,
@@ -53,6 +63,7 @@ int perf_group_open(struct perf_group *open, const struct plan *plan, const stru
     const struct perf_event_attr dummy = software_attr(PERF_COUNT_SW_DUMMY);
     const struct perf_event_attr *leader = place->leader || group->count ? place->leader : &dummy;
     size_t members = group->count + (leader != NULL);
+    size_t room = group->count + GROUP_MAX_MEMBERS - GROUP_MAX_COUNTERS;
 
     *open = (struct perf_group){0};
     if (members > *spare_descriptors)
@@ -61,8 +72,11 @@ int perf_group_open(struct perf_group *open, const struct plan *plan, const stru
                                 .group = group,
                                 .cpu = place->cpu,
                                 .on_whole_cpu = place->pid < 0,
-                                .fds = xcalloc(members, sizeof *open->fds),
-                                .last = xcalloc(2 + group->count, sizeof *open->last)};
+                                .is_disabled = !place->on_exec,
+                                .was_disabled = place->disabled,
+                                .first_counter = leader != NULL,
+                                .fds = xcalloc(room, sizeof *open->fds),
+                                .last = xcalloc(LAST_FIRST_VALUE + room, sizeof *open->last)};
     int status = leader ? open_member(open, *leader, place) : 0;
     for (size_t i = 0; !status && i < group->count; i++) {
         struct perf_event_attr attr = probe_attr(&plan->counters.at[group->first + i].encoding);
@@ -70,8 +84,8 @@ int perf_group_open(struct perf_group *open, const struct plan *plan, const stru
         attr.type = place->pmu ? place->pmu->type : attr.type;
         status = open_member(open, attr, place);
     }
-    if (!status && !place->disabled && !place->on_exec)
-        status = os_perf_enable(open->fds[0]);
+    if (!status && !place->disabled)
+        status = perf_group_enable(open);
     if (status)
         perf_group_close(open);
     return status;
@@ -87,6 +101,23 @@ void perf_group_close(struct perf_group *open)
     free(open->fds);
     free(open->last);
     *open = (struct perf_group){0};
+}
+
+int perf_group_enable(struct perf_group *open)
+{
+    int status = open->is_disabled ? os_perf_enable(open->fds[0]) : 0;
+
+    open->is_disabled = status != 0;
+    return status;
+}
+
+int perf_group_disable(struct perf_group *open)
+{
+    int status = open->is_disabled ? 0 : os_perf_disable(open->fds[0]);
+
+    open->is_disabled = status == 0;
+    open->was_disabled |= open->is_disabled;
+    return status;
 }
 
 /* An inherited group cannot be read for the moment that a thread takes to exit. */
@@ -111,23 +142,31 @@ static bool advance(uint64_t *last, uint64_t now, uint64_t *delta)
 
 int perf_group_read(struct perf_group *open, struct reading *delta)
 {
-    uint64_t words[WORD_FIRST_VALUE + GROUP_MAX_COUNTERS + SPARE_MEMBERS];
-    size_t skipped = open->fd_count - open->group->count;
+    uint64_t words[WORD_FIRST_VALUE + GROUP_MAX_MEMBERS];
+    uint64_t *last = open->last + LAST_FIRST_VALUE;
     ssize_t length = read_words(open->fds[0], words, sizeof words);
 
     if (length < 0)
         return (int)length;
     /* Going offline breaks a group up and stops its clock for good. */
     if ((size_t)length < (WORD_FIRST_VALUE + open->fd_count) * sizeof *words ||
-        (open->on_whole_cpu && words[WORD_ENABLED] == open->last[0]))
+        (open->on_whole_cpu && !open->was_disabled &&
+         words[WORD_ENABLED] == open->last[LAST_ENABLED]))
         return -ENODEV;
     open->leader_count = words[WORD_FIRST_VALUE];
-    bool forwards = advance(&open->last[0], words[WORD_ENABLED], &delta->enabled);
-    forwards &= advance(&open->last[1], words[WORD_RUNNING], &delta->running);
-    for (size_t i = 0; i < open->group->count; i++)
-        forwards &=
-            advance(&open->last[2 + i], words[WORD_FIRST_VALUE + skipped + i], &delta->values[i]);
+    open->was_disabled = open->is_disabled;
+    bool forwards = advance(&open->last[LAST_ENABLED], words[WORD_ENABLED], &delta->enabled);
+    forwards &= advance(&open->last[LAST_RUNNING], words[WORD_RUNNING], &delta->running);
+    for (size_t i = 0, member = open->first_counter; i < open->group->count; i++, member++)
+        forwards &= advance(&last[member], words[WORD_FIRST_VALUE + member], &delta->values[i]);
+    for (size_t member = 0; member < open->fd_count; member++)
+        last[member] = words[WORD_FIRST_VALUE + member];
     return forwards ? 0 : -ERANGE;
+}
+
+const uint64_t *perf_group_values(const struct perf_group *open)
+{
+    return open->last + LAST_FIRST_VALUE;
 }
 
 void row_add_reading(struct row *row, const struct plan *plan, const struct group *group,

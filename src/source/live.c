@@ -29,7 +29,7 @@ struct live {
     size_t collector_count;
     struct collector *samples; /* the last of them */
     struct diagnosis diagnosis;
-    uint64_t interval, started, opened, due; /* the current interval began at opened */
+    uint64_t started, opened, due; /* the current interval began at opened */
     uint64_t own_time;
     struct frame *held; /* the frame that a switch cut short */
     struct task_names ancestors;
@@ -99,7 +99,7 @@ static void begin_counting(struct live *live)
             live->collectors[i]->ops->enable(live->collectors[i]);
     os_process_cpu_time(0, &live->own_time);
     live->opened = os_now();
-    live->due = live->opened + live->interval;
+    live->due = live->opened + live->run.interval;
     for (size_t i = 0; i < live->collector_count; i++)
         if (live->collectors[i]->ops->first_read)
             live->collectors[i]->ops->first_read(live->collectors[i]);
@@ -155,9 +155,9 @@ static struct frame *collect(struct live *live)
     frame->interval = now > live->opened ? now - live->opened : 1;
     live->opened = now;
     /* Keep to the beat, unless a stall has made the next interval too short to mean much. */
-    live->due += live->interval;
-    if (live->due < now + live->interval / 2 || live->due > now + live->interval)
-        live->due = now + live->interval;
+    live->due += live->run.interval;
+    if (live->due < now + live->run.interval / 2 || live->due > now + live->run.interval)
+        live->due = now + live->run.interval;
     if (os_process_cpu_time(0, &own_time) == 0 && own_time >= live->own_time) {
         frame->own_cpu = (double)(own_time - live->own_time) / (double)frame->interval;
         live->own_time = own_time;
@@ -318,7 +318,7 @@ static void set_interval(struct source *source, uint64_t interval)
 {
     struct live *live = (struct live *)source;
 
-    live->interval = interval;
+    live->run.interval = interval;
     live->due = live->opened + interval;
 }
 
@@ -445,8 +445,10 @@ static int release_command(struct run *run, struct error *error)
 
 static struct run run_of(struct machine *machine, const struct live_request *request)
 {
-    return (struct run){
-        .machine = machine, .target = request->target, .interactive = request->interactive};
+    return (struct run){.machine = machine,
+                        .target = request->target,
+                        .interactive = request->interactive,
+                        .interval = request->interval};
 }
 
 int source_preview_live(struct machine *machine, const struct catalog *catalog,
@@ -484,8 +486,7 @@ int source_open_live(struct machine *machine, const struct catalog *catalog,
 
     *live = (struct live){.source.ops = &ops,
                           .run = run_of(machine_ref(machine), request),
-                          .replanner = replanner_new(machine, catalog),
-                          .interval = request->interval};
+                          .replanner = replanner_new(machine, catalog)};
     live->run.spare_descriptors = limit > RESERVED_DESCRIPTORS ? limit - RESERVED_DESCRIPTORS : 0;
     live->diagnosis = machine_diagnose(machine, !target_is_tasks(request->target));
     if ((status = check_cpus(&live->run, error)) || (status = hold_command(&live->run, error)) ||

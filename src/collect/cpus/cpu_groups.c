@@ -3,26 +3,11 @@
 #include <errno.h>
 #include <string.h>
 
+#include "collect/cpus/counted_cpu.h"
 #include "collect/switches/task_rows.h"
+#include "machine/topology.h"
+#include "os/kernel_file.h"
 #include "os/os.h"
-#include "probe/probe.h"
-
-/* One group on one CPU. */
-struct slot {
-    const struct group *group;
-    struct perf_group open;
-    int failure; /* why it is not open */
-    bool sampled;
-};
-
-struct counted_cpu {
-    int id;
-    struct sampler *sampler; /* or NULL */
-    int sampling_failure;
-    bool broken; /* to be opened afresh */
-    size_t slot_count;
-    struct slot slots[]; /* the first needs no hardware, and so keeps time */
-};
 
 /* What went wrong on some CPUs, for a note. */
 struct trouble {
@@ -30,160 +15,154 @@ struct trouble {
     int failure;
 };
 
-static const struct group *clock_group(const struct cpu_bank *bank)
+static struct counted_cpu *cpu_numbered(const struct cpu_groups *groups, int id)
 {
-    array_each (group, &bank->collector.run->plan->groups)
-        if (group->pmu && group->pmu->kind == PMU_SOFTWARE)
-            return group;
-    return bank->sampling || bank->cgroup_fd >= 0 ? &bare_clock : NULL;
+    return map_get(&groups->cpus, (uint64_t)id);
 }
 
-static struct counted_cpu *cpu_new(const struct cpu_bank *bank, int id)
+/* Why a CPU has no counters open, if that is on purpose. */
+static enum missing refusal_on(const struct cpu_groups *groups, int id)
 {
-    const struct run *run = bank->collector.run;
-    const struct group *clock = clock_group(bank);
-    struct counted_cpu *cpu =
-        xcalloc(1, sizeof *cpu + (run->plan->groups.count + 1) * sizeof *cpu->slots);
-
-    cpu->id = id;
-    if (clock)
-        cpu->slots[cpu->slot_count++].group = clock;
-    array_each (group, &run->plan->groups)
-        if (group != clock && group_counts_on(run->machine, group, id))
-            cpu->slots[cpu->slot_count++].group = group;
-    return cpu;
+    return !groups->refusal && intset_has(&groups->isolated, id) ? MISSING_UNSCHEDULED
+                                                                 : groups->refusal;
 }
 
 /* Opening and closing */
 
-static void open_slot(const struct cpu_bank *bank, struct counted_cpu *cpu, struct slot *slot)
+static struct counted_cpu *open_cpu(struct cpu_groups *groups, int id)
 {
-    struct run *run = bank->collector.run;
-    struct place place = {.pid = bank->cgroup_fd, .cpu = cpu->id, .cgroup = bank->cgroup_fd >= 0};
+    struct run *run = groups->collector.run;
+    struct counted_cpu *cpu = counted_cpu_new(run, id, groups->sampling || groups->cgroup_fd >= 0);
 
-    if (cpu->sampler &&
-        (slot == cpu->slots || (cpu->slots->sampled && group_can_be_sampled(slot->group)))) {
-        int status = sampler_open_group(cpu->sampler, &slot->open, run, slot->group, place);
-
-        slot->sampled = status == 0;
-        if (slot->sampled)
-            return;
-        cpu->sampling_failure = status;
-    }
-    slot->failure = run_open_group(run, &slot->open, slot->group, &place);
+    map_put(&groups->cpus, (uint64_t)id, cpu);
+    if (!refusal_on(groups, id))
+        counted_cpu_open(cpu, run, groups->cgroup_fd,
+                         groups->sampling ? &groups->switches.charges : NULL);
+    if (cpu->sampler && cpu->groups->is_sampled)
+        switches_join(&groups->switches, cpu->sampler);
+    return cpu;
 }
 
-static void open_cpu(struct cpu_bank *bank, int id)
+static void close_cpu(struct cpu_groups *groups, struct counted_cpu *cpu)
 {
-    const struct cpu *known = machine_cpu(bank->collector.run->machine, id);
-    struct counted_cpu *cpu = cpu_new(bank, id);
-
-    map_put(&bank->cpus, (uint64_t)id, cpu);
-    if (bank->sampling)
-        cpu->sampler = sampler_new(&bank->census.ledger, known ? known->core_type : 0);
-    for (size_t i = 0; !bank->refusal && i < cpu->slot_count; i++)
-        open_slot(bank, cpu, &cpu->slots[i]);
-    if (cpu->sampler && cpu->slots->sampled)
-        census_join(&bank->census, cpu->sampler);
-}
-
-static void close_cpu(struct cpu_bank *bank, struct counted_cpu *cpu)
-{
-    if (cpu->sampler)
-        census_leave(&bank->census, cpu->sampler);
-    sampler_free(cpu->sampler);
-    for (size_t i = 0; i < cpu->slot_count; i++)
-        perf_group_close(&cpu->slots[i].open);
-    free(cpu);
+    switches_leave(&groups->switches, cpu->sampler);
+    counted_cpu_free(cpu);
 }
 
 /* Closes the CPUs that are offline or broken, and opens those that are online and closed. */
-static void follow_hotplug(struct cpu_bank *bank)
+static void follow_hotplug(struct cpu_groups *groups)
 {
-    const intset *online = &bank->collector.run->online;
+    const intset *online = &groups->collector.run->online;
     struct map kept = {0};
     struct counted_cpu *cpu;
 
-    for (size_t cursor = 0; (cpu = map_next(&bank->cpus, &cursor));) {
-        if (cpu->broken || !intset_has(online, cpu->id))
-            close_cpu(bank, cpu);
+    for (size_t cursor = 0; (cpu = map_next(&groups->cpus, &cursor));) {
+        if (cpu->is_broken || !intset_has(online, cpu->id))
+            close_cpu(groups, cpu);
         else
             map_put(&kept, (uint64_t)cpu->id, cpu);
     }
-    map_free(&bank->cpus);
-    bank->cpus = kept;
-    array_each (id, online)
-        if (!map_get(&bank->cpus, (uint64_t)*id))
-            open_cpu(bank, *id);
+    map_free(&groups->cpus);
+    groups->cpus = kept;
+    array_each (id, online) {
+        if (!cpu_numbered(groups, *id)) {
+            cpu = open_cpu(groups, *id);
+            counted_cpu_enable(cpu);
+            counted_cpu_read(cpu);
+        }
+    }
 }
 
-static size_t descriptors_to_sample(const struct run *run)
+static size_t descriptors_needed(const struct run *run, bool sampling)
 {
-    size_t needed = SAMPLER_DESCRIPTORS * run->online.count; /* for a bare clock, at worst */
+    size_t needed = sampling ? (1 + SAMPLING_EVENTS) * run->online.count : 0; /* at worst */
 
     array_each (cpu, &run->online)
         array_each (group, &run->plan->groups)
             if (group_counts_on(run->machine, group, *cpu))
-                needed += group->count + SAMPLER_DESCRIPTORS;
+                needed += group->count + (sampling ? EVENT_ONE_SHOT : 0);
     return needed;
 }
 
-void cpu_bank_start(struct cpu_bank *bank)
+void cpu_groups_start(struct cpu_groups *groups)
 {
-    struct run *run = bank->collector.run;
+    struct run *run = groups->collector.run;
 
+    /* Opening or reading a counter interrupts its CPU, which is what isolation is there to prevent.
+     */
+    if (run->target->cpus.count == 0) {
+        kernel_read_set(&groups->isolated, CPU_FOLDER "/isolated");
+        kernel_read_set(&groups->isolated, CPU_FOLDER "/nohz_full");
+    }
     /* Short of descriptors, the CPUs come before the tasks. */
-    bank->sampling = !bank->refusal && task_rows_wanted(run) &&
-                     descriptors_to_sample(run) <= run->spare_descriptors;
-    if (bank->sampling)
-        census_start(&bank->census, run, &bank->mounts);
-    follow_hotplug(bank);
+    groups->sampling = !groups->refusal && task_rows_wanted(run) &&
+                       descriptors_needed(run, true) <= run->spare_descriptors;
+    if (groups->sampling)
+        switches_start(&groups->switches, run, &groups->mounts);
+    array_each (id, &run->online)
+        open_cpu(groups, *id);
 }
 
-void cpu_bank_stop(struct collector *collector)
+void cpu_groups_enable(struct collector *collector)
 {
-    struct cpu_bank *bank = (struct cpu_bank *)collector;
+    array_each (id, &collector->run->online)
+        counted_cpu_enable(cpu_numbered((struct cpu_groups *)collector, *id));
+}
+
+void cpu_groups_stop(struct collector *collector)
+{
+    struct cpu_groups *groups = (struct cpu_groups *)collector;
     struct counted_cpu *cpu;
 
-    for (size_t cursor = 0; (cpu = map_next(&bank->cpus, &cursor));)
-        close_cpu(bank, cpu);
-    map_free(&bank->cpus);
-    census_stop(&bank->census);
+    switches_stop(&groups->switches);
+    for (size_t cursor = 0; (cpu = map_next(&groups->cpus, &cursor));)
+        counted_cpu_free(cpu);
+    map_free(&groups->cpus);
+    array_free(&groups->isolated);
 }
 
-void cpu_bank_free(struct cpu_bank *bank)
+void cpu_groups_free(struct cpu_groups *groups)
 {
-    cpu_bank_stop(&bank->collector);
-    census_free(&bank->census);
-    cgroup_mounts_free(&bank->mounts);
-    os_close(bank->cgroup_fd);
+    cpu_groups_stop(&groups->collector);
+    switches_free(&groups->switches);
+    cgroup_mounts_free(&groups->mounts);
+    os_close(groups->cgroup_fd);
 }
 
 /* Reading */
 
-static void read_slot(struct cpu_bank *bank, struct counted_cpu *cpu, struct slot *slot,
-                      struct row *row, const struct frame *frame)
+static void read_cpus(const struct cpu_groups *groups)
 {
-    const struct group *group = slot->group;
-    struct reading delta;
-    int status = slot->failure ? slot->failure : perf_group_read(&slot->open, &delta);
+    array_each (id, &groups->collector.run->online)
+        if (cpu_numbered(groups, *id))
+            counted_cpu_read(cpu_numbered(groups, *id));
+}
 
-    if (status) {
-        delta = (struct reading){.enabled = frame->interval};
-        cpu->broken |= !slot->failure || slot == cpu->slots;
-    } else {
-        run_watch_group(bank->collector.run, &slot->open, &delta);
+/* A cgroup's times do not start from 0, and each CPU was enabled at a moment of its own. */
+void cpu_groups_first_read(struct collector *collector)
+{
+    struct cpu_groups *groups = (struct cpu_groups *)collector;
+
+    read_cpus(groups);
+    if (groups->sampling)
+        switches_begin(&groups->switches);
+}
+
+static void fill_row(struct cpu_groups *groups, struct counted_cpu *cpu, struct frame *frame)
+{
+    struct row *row = frame_numbered_row(frame, ROW_CPU, cpu->id, 0);
+    enum missing refusal = refusal_on(groups, cpu->id);
+    struct figures busy = {0};
+
+    if (refusal) {
+        for (size_t i = 0; i < cpu->count; i++)
+            row_lack_group(row, cpu->groups[i].group, refusal);
+        row_lack_stand_ins(row, frame, refusal);
+        return;
     }
-    row_add_reading(row, frame->plan, group, &delta);
-    if (status == -ERANGE || probe_classify(status) == MISSING_FORBIDDEN)
-        row_lack_group(row, group, status == -ERANGE ? MISSING_IMPLAUSIBLE : MISSING_FORBIDDEN);
-    if (bank->sampling && group != &bare_clock)
-        bank->census.partial[group - frame->plan->groups.at] |=
-            !slot->sampled || delta.running < delta.enabled;
-    if (bank->cgroup_fd >= 0 && slot == cpu->slots && !status) {
-        struct figures busy = {0};
-
-        figures_set(&busy, FIGURE_BUSY_TIME, delta.running); /* only while the cgroup is there */
+    counted_cpu_fill_row(cpu, groups->collector.run, row, frame);
+    if (groups->cgroup_fd >= 0 && !cpu->groups->status) {
+        figures_set(&busy, FIGURE_BUSY_TIME, cpu->groups->delta.running); /* while it was there */
         row_fill_figures(row, frame, &busy);
     }
 }
@@ -196,55 +175,70 @@ static void trouble_add(struct trouble *trouble, int cpu, int failure)
     trouble->failure = failure;
 }
 
-static void trouble_note(struct trouble *trouble, struct frame *frame, const char *what)
+static void trouble_note(struct trouble *trouble, const struct run *run, struct frame *frame,
+                         const char *what)
 {
     if (!trouble->failure)
         return;
     char *list = intset_format(&trouble->cpus);
-    frame_note(frame, "%s on CPU %s: %s", what, list,
-               trouble->failure == -EMFILE ? "too few file descriptors; raise ulimit -Hn"
-                                           : strerror(-trouble->failure));
+    if (trouble->failure == -EMFILE)
+        frame_note(
+            frame,
+            "%s on CPU %s: too few file descriptors for the %zu that it takes; raise ulimit -Hn",
+            what, list, descriptors_needed(run, task_rows_wanted(run)));
+    else
+        frame_note(frame, "%s on CPU %s: %s", what, list, strerror(-trouble->failure));
     free(list);
     array_free(&trouble->cpus);
 }
 
-void cpu_bank_collect(struct cpu_bank *bank, struct frame *frame)
+static void note_isolation(const struct cpu_groups *groups, struct frame *frame)
 {
-    const struct run *run = bank->collector.run;
-    bool crowded_out = !bank->refusal && !bank->sampling && task_rows_wanted(run);
+    if (groups->refusal || groups->isolated.count == 0)
+        return;
+    char *list = intset_format(&groups->isolated);
+    frame_note(frame,
+               "CPU %s is isolated, so its events and tasks are not counted; name it with -C to "
+               "count them",
+               list);
+    free(list);
+}
+
+void cpu_groups_collect(struct cpu_groups *groups, struct frame *frame)
+{
+    const struct run *run = groups->collector.run;
+    bool crowded_out = !groups->refusal && !groups->sampling && task_rows_wanted(run);
     struct trouble uncounted = {0}, unsampled = {0};
 
+    read_cpus(groups);
+    if (groups->sampling)
+        switches_end_interval(&groups->switches);
     array_each (id, &run->online) {
-        struct counted_cpu *cpu = map_get(&bank->cpus, (uint64_t)*id);
+        struct counted_cpu *cpu = cpu_numbered(groups, *id);
 
         if (!cpu)
             continue;
-        struct row *row = frame_numbered_row(frame, ROW_CPU, *id, 0);
-        for (struct slot *slot = cpu->slots; slot < cpu->slots + cpu->slot_count; slot++) {
-            if (bank->refusal)
-                row_lack_group(row, slot->group, bank->refusal);
-            else
-                read_slot(bank, cpu, slot, row, frame);
-            trouble_add(&uncounted, *id, slot->failure);
-        }
-        if (bank->refusal)
-            row_lack_stand_ins(row, frame, bank->refusal);
+        fill_row(groups, cpu, frame);
+        for (size_t i = 0; i < cpu->count; i++)
+            trouble_add(&uncounted, *id, cpu->groups[i].failure);
         trouble_add(&unsampled, *id, crowded_out ? -EMFILE : cpu->sampling_failure);
     }
-    bank->census.ledger.lost_counts |= unsampled.failure != 0;
-    trouble_note(&uncounted, frame, "cannot open counters");
-    trouble_note(&unsampled, frame, "cannot follow tasks");
-    if (bank->sampling)
-        census_collect(&bank->census, frame);
-    follow_hotplug(bank);
+    if (unsampled.failure)
+        groups->switches.charges.doubts |= DOUBT_LOST_COUNTS;
+    trouble_note(&uncounted, run, frame, "cannot open counters");
+    trouble_note(&unsampled, run, frame, "cannot follow tasks");
+    note_isolation(groups, frame);
+    if (groups->sampling)
+        switches_collect(&groups->switches, frame);
+    follow_hotplug(groups);
 }
 
-uint64_t cpu_bank_watch(struct collector *collector, poll_list *fds)
+uint64_t cpu_groups_watch(struct collector *collector, poll_list *fds)
 {
-    return census_watch(&((struct cpu_bank *)collector)->census, fds);
+    return switches_watch(&((struct cpu_groups *)collector)->switches, fds);
 }
 
-void cpu_bank_serve(struct collector *collector, const struct pollfd *fds, size_t count)
+void cpu_groups_serve(struct collector *collector, const struct pollfd *fds, size_t count)
 {
-    census_serve(&((struct cpu_bank *)collector)->census, fds, count);
+    switches_serve(&((struct cpu_groups *)collector)->switches, fds, count);
 }

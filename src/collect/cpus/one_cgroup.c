@@ -9,7 +9,7 @@
 #include "proc/cgroup_names.h"
 
 struct cgroup_collector {
-    struct cpu_bank bank;
+    struct cpu_groups groups;
     char *id;
     int witness; /* one of its files, which stops being readable when it is removed */
     struct figures last;
@@ -17,11 +17,11 @@ struct cgroup_collector {
 
 static struct figures read_figures(const struct cgroup_collector *cgroup)
 {
-    const struct run *run = cgroup->bank.collector.run;
+    const struct run *run = cgroup->groups.collector.run;
 
     if (run->target->cpus.count > 0)
         return (struct figures){0}; /* its files speak of all CPUs */
-    return cgroup_figures_read(&cgroup->bank.mounts, cgroup->id, figures_wanted(run->plan));
+    return cgroup_figures_read(&cgroup->groups.mounts, cgroup->id, figures_wanted(run->plan));
 }
 
 static bool is_removed(const struct cgroup_collector *cgroup)
@@ -37,9 +37,16 @@ static int start(struct collector *collector, struct error *error)
     struct cgroup_collector *cgroup = (struct cgroup_collector *)collector;
 
     (void)error;
-    cpu_bank_start(&cgroup->bank);
-    cgroup->last = read_figures(cgroup);
+    cpu_groups_start(&cgroup->groups);
     return 0;
+}
+
+static void first_read(struct collector *collector)
+{
+    struct cgroup_collector *cgroup = (struct cgroup_collector *)collector;
+
+    cpu_groups_first_read(collector);
+    cgroup->last = read_figures(cgroup);
 }
 
 static void collect(struct collector *collector, struct frame *frame)
@@ -48,13 +55,13 @@ static void collect(struct collector *collector, struct frame *frame)
     struct row *row = frame_cgroup_row(frame, cgroup->id);
 
     frame->target = arena_printf(&frame->arena, "cgroup %s", row->name);
-    cpu_bank_collect(&cgroup->bank, frame);
+    cpu_groups_collect(&cgroup->groups, frame);
     array_each (cpu, &frame->rows[ROW_CPU])
         row_add(row, *cpu, frame->plan);
-    if (cgroup->bank.refusal == MISSING_UNSUPPORTED)
+    if (cgroup->groups.refusal == MISSING_UNSUPPORTED)
         frame_note(frame, "cgroup %s is not in the perf_event hierarchy, so it has no counters%s",
                    row->id,
-                   cgroup->bank.cgroup_fd < 0
+                   cgroup->groups.cgroup_fd < 0
                        ? ""
                        : "; enable any controller in the top cgroup.subtree_control");
 
@@ -72,7 +79,7 @@ static void destroy(struct collector *collector)
 {
     struct cgroup_collector *cgroup = (struct cgroup_collector *)collector;
 
-    cpu_bank_free(&cgroup->bank);
+    cpu_groups_free(&cgroup->groups);
     os_close(cgroup->witness);
     free(cgroup->id);
     free(cgroup);
@@ -101,8 +108,8 @@ static void search_below(void *context, const char *id)
 
 static int refuse(const struct cgroup_collector *cgroup, struct error *error)
 {
-    const char *typed = cgroup->bank.collector.run->target->cgroup;
-    struct search search = {.mounts = &cgroup->bank.mounts, .nearest.typed = cgroup->id};
+    const char *typed = cgroup->groups.collector.run->target->cgroup;
+    struct search search = {.mounts = &cgroup->groups.mounts, .nearest.typed = cgroup->id};
 
     if (cgroup->witness != -ENOENT && cgroup->witness != -ENOTDIR)
         return failure(error, -cgroup->witness, "cannot open cgroup '%s': %s", typed,
@@ -117,12 +124,12 @@ static int refuse(const struct cgroup_collector *cgroup, struct error *error)
 }
 
 /* On version 2, the kernel extends perf_event to cgroups only once some controller is enabled. */
-static bool has_controller(const struct cpu_bank *bank)
+static bool has_controller(const struct cpu_groups *groups)
 {
     struct perf_event_attr attr = {
         .size = sizeof attr, .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY};
-    int cpu = bank->collector.run->machine->cpus.at[0].id;
-    int fd = os_perf_open(&attr, bank->cgroup_fd, cpu, -1, PERF_FLAG_PID_CGROUP);
+    int cpu = groups->collector.run->machine->cpus.at[0].id;
+    int fd = os_perf_open(&attr, groups->cgroup_fd, cpu, -1, PERF_FLAG_PID_CGROUP);
 
     os_close(fd);
     return fd != -ENOENT;
@@ -130,44 +137,46 @@ static bool has_controller(const struct cpu_bank *bank)
 
 static void open_cgroup(struct cgroup_collector *cgroup)
 {
-    struct cpu_bank *bank = &cgroup->bank;
-    enum hierarchy counted = cgroup_perf_hierarchy(&bank->mounts);
-    int folder = cgroup_open(&bank->mounts, counted, cgroup->id, "");
+    struct cpu_groups *groups = &cgroup->groups;
+    enum hierarchy counted = cgroup_perf_hierarchy(&groups->mounts);
+    int folder = cgroup_open(&groups->mounts, counted, cgroup->id, "");
 
-    cgroup->witness = cgroup_open(&bank->mounts, counted, cgroup->id, "cgroup.procs");
+    cgroup->witness = cgroup_open(&groups->mounts, counted, cgroup->id, "cgroup.procs");
     for (enum hierarchy each = 0; cgroup->witness == -ENOENT && each < HIERARCHY_COUNT; each++)
-        cgroup->witness = cgroup_open(&bank->mounts, each, cgroup->id, "cgroup.procs");
-    bank->cgroup_fd = folder < 0 ? -1 : folder;
+        cgroup->witness = cgroup_open(&groups->mounts, each, cgroup->id, "cgroup.procs");
+    groups->cgroup_fd = folder < 0 ? -1 : folder;
     if (folder < 0 && folder != -ENOENT) {
         os_close(cgroup->witness);
         cgroup->witness = folder;
     }
-    if (!bank->collector.run->machine->access.cpus)
-        bank->refusal = MISSING_FORBIDDEN;
-    else if (folder < 0 || !has_controller(bank))
-        bank->refusal = MISSING_UNSUPPORTED;
+    if (!groups->collector.run->machine->access.cpus)
+        groups->refusal = MISSING_FORBIDDEN;
+    else if (folder < 0 || !has_controller(groups))
+        groups->refusal = MISSING_UNSUPPORTED;
 }
 
 int cgroup_collector_new(struct run *run, struct collector **collector, struct error *error)
 {
     static const struct collector_ops ops = {.start = start,
-                                             .stop = cpu_bank_stop,
+                                             .enable = cpu_groups_enable,
+                                             .first_read = first_read,
+                                             .stop = cpu_groups_stop,
                                              .collect = collect,
                                              .destroy = destroy,
-                                             .watch = cpu_bank_watch,
-                                             .serve = cpu_bank_serve};
+                                             .watch = cpu_groups_watch,
+                                             .serve = cpu_groups_serve};
     struct cgroup_collector *cgroup = xcalloc(1, sizeof *cgroup);
 
-    cgroup->bank.collector = (struct collector){.ops = &ops, .run = run};
-    cgroup_mounts_find(&cgroup->bank.mounts);
-    cgroup->id = cgroup_id_from_path(&cgroup->bank.mounts, run->target->cgroup);
+    cgroup->groups.collector = (struct collector){.ops = &ops, .run = run};
+    cgroup_mounts_find(&cgroup->groups.mounts);
+    cgroup->id = cgroup_id_from_path(&cgroup->groups.mounts, run->target->cgroup);
     open_cgroup(cgroup);
     if (cgroup->witness < 0) {
         int status = refuse(cgroup, error);
 
-        destroy(&cgroup->bank.collector);
+        destroy(&cgroup->groups.collector);
         return status;
     }
-    *collector = &cgroup->bank.collector;
+    *collector = &cgroup->groups.collector;
     return 0;
 }

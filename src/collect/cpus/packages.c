@@ -44,8 +44,9 @@ static void open_boxes(struct packages *packages, const struct group *group, con
         if (!in_target(run, socket_of(run, *cpu)))
             continue;
         struct box *box = array_push(&packages->boxes);
-        int status = run_open_group(run, &box->open, group,
-                                    &(struct place){.pid = -1, .cpu = *cpu, .pmu = pmu});
+        int status =
+            run_open_group(run, &box->open, group,
+                           &(struct place){.pid = -1, .cpu = *cpu, .pmu = pmu, .disabled = true});
 
         box->group = group;
         box->missing = status ? probe_classify(status) : MISSING_NONE;
@@ -65,6 +66,20 @@ static int start(struct collector *collector, struct error *error)
                                              strcmp(group->pmu_name, pmu->name) == 0))
                 open_boxes(packages, group, pmu);
     return 0;
+}
+
+/* What was counted while the other collectors opened is no part of the first interval. */
+static void first_read(struct collector *collector)
+{
+    array_each (box, &((struct packages *)collector)->boxes)
+        box->is_stale = !box->missing && perf_group_read(&box->open, &(struct reading){0}) != 0;
+}
+
+static void enable(struct collector *collector)
+{
+    array_each (box, &((struct packages *)collector)->boxes)
+        if (!box->missing)
+            box->missing = probe_classify(perf_group_enable(&box->open));
 }
 
 static void stop(struct collector *collector)
@@ -120,8 +135,12 @@ static void destroy(struct collector *collector)
 
 struct collector *packages_collector_new(struct run *run)
 {
-    static const struct collector_ops ops = {
-        .start = start, .stop = stop, .collect = collect, .destroy = destroy};
+    static const struct collector_ops ops = {.start = start,
+                                             .enable = enable,
+                                             .first_read = first_read,
+                                             .stop = stop,
+                                             .collect = collect,
+                                             .destroy = destroy};
     struct packages *packages = xcalloc(1, sizeof *packages);
 
     packages->collector = (struct collector){.ops = &ops, .run = run};

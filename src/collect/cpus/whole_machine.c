@@ -4,7 +4,7 @@
 #include "proc/cpu_figures.h"
 
 struct cpus_collector {
-    struct cpu_bank bank;
+    struct cpu_groups groups;
     struct cpu_figures figures;
     struct cgroup_tree *cgroups; /* while their rows are wanted */
 };
@@ -16,31 +16,39 @@ static int start(struct collector *collector, struct error *error)
 
     (void)error;
     if (run_wants(run, ROW_CGROUP))
-        cpus->cgroups = cgroup_tree_new(&cpus->bank.mounts, figures_wanted(run->plan));
-    cpu_bank_start(&cpus->bank);
+        cpus->cgroups = cgroup_tree_new(&cpus->groups.mounts, figures_wanted(run->plan));
+    cpu_groups_start(&cpus->groups);
+    return 0;
+}
+
+static void first_read(struct collector *collector)
+{
+    struct cpus_collector *cpus = (struct cpus_collector *)collector;
+    const struct run *run = collector->run;
+
+    cpu_groups_first_read(collector);
     cpu_figures_start(&cpus->figures, figures_wanted(run->plan),
                       !run->machine->access.cpus && run->target->cpus.count == 0);
-    return 0;
 }
 
 static void stop(struct collector *collector)
 {
     struct cpus_collector *cpus = (struct cpus_collector *)collector;
 
-    cpu_bank_stop(collector);
+    cpu_groups_stop(collector);
     cgroup_tree_free(cpus->cgroups);
     cpus->cgroups = NULL;
 }
 
 static void collect_cgroups(struct cpus_collector *cpus, struct frame *frame)
 {
-    const struct run *run = cpus->bank.collector.run;
+    const struct run *run = cpus->groups.collector.run;
 
     cgroup_tree_update(cpus->cgroups);
-    if (!cpus->bank.sampling && run->target->cpus.count > 0)
+    if (!cpus->groups.sampling && run->target->cpus.count > 0)
         frame_note(frame, "cgroups cannot be narrowed to some CPUs without counting on them");
-    else if (!cpus->bank.sampling)
-        cgroup_tree_add_rows(cpus->cgroups, frame, cpus->bank.refusal);
+    else if (!cpus->groups.sampling)
+        cgroup_tree_add_rows(cpus->cgroups, frame, cpus->groups.refusal);
     if (run->target->cpus.count == 0)
         array_each (row, &frame->rows[ROW_CGROUP])
             cgroup_tree_fill_row(cpus->cgroups, *row, frame);
@@ -50,7 +58,7 @@ static void collect(struct collector *collector, struct frame *frame)
 {
     struct cpus_collector *cpus = (struct cpus_collector *)collector;
 
-    cpu_bank_collect(&cpus->bank, frame);
+    cpu_groups_collect(&cpus->groups, frame);
     cpu_figures_collect(&cpus->figures, frame);
     if (cpus->cgroups)
         collect_cgroups(cpus, frame);
@@ -61,7 +69,7 @@ static void destroy(struct collector *collector)
     struct cpus_collector *cpus = (struct cpus_collector *)collector;
 
     stop(collector);
-    cpu_bank_free(&cpus->bank);
+    cpu_groups_free(&cpus->groups);
     cpu_figures_free(&cpus->figures);
     free(cpus);
 }
@@ -69,16 +77,18 @@ static void destroy(struct collector *collector)
 struct collector *cpus_collector_new(struct run *run)
 {
     static const struct collector_ops ops = {.start = start,
+                                             .enable = cpu_groups_enable,
+                                             .first_read = first_read,
                                              .stop = stop,
                                              .collect = collect,
                                              .destroy = destroy,
-                                             .watch = cpu_bank_watch,
-                                             .serve = cpu_bank_serve};
+                                             .watch = cpu_groups_watch,
+                                             .serve = cpu_groups_serve};
     struct cpus_collector *cpus = xcalloc(1, sizeof *cpus);
 
-    cpus->bank.collector = (struct collector){.ops = &ops, .run = run};
-    cpus->bank.cgroup_fd = -1;
-    cpus->bank.refusal = run->machine->access.cpus ? MISSING_NONE : MISSING_FORBIDDEN;
-    cgroup_mounts_find(&cpus->bank.mounts);
-    return &cpus->bank.collector;
+    cpus->groups.collector = (struct collector){.ops = &ops, .run = run};
+    cpus->groups.cgroup_fd = -1;
+    cpus->groups.refusal = run->machine->access.cpus ? MISSING_NONE : MISSING_FORBIDDEN;
+    cgroup_mounts_find(&cpus->groups.mounts);
+    return &cpus->groups.collector;
 }

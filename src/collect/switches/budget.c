@@ -2,11 +2,14 @@
 
 #include <math.h>
 
+#include "hwtop/duration.h"
 #include "os/os.h"
 
-#define BUDGET 16000.0 /* samples a second, and at a stretch */
-#define CALM (BUDGET * 3 / 4)
-#define THIN 6000.0 /* samples a second, over bursts and gaps */
+/* In samples a second. A CPU may also save up one second's worth. */
+#define MACHINE_LIMIT 256000.0
+#define CPU_LIMIT 16000.0
+#define CALM (CPU_LIMIT * 3 / 4)
+#define IN_BURSTS 5000.0 /* over bursts and gaps together */
 
 #define BURST_SAMPLES 400.0
 #define FIRST_BURST (2 * NS_PER_MS)
@@ -15,46 +18,62 @@
 /* All CPUs' bursts start on one beat, to share wake-ups. It is out of step with round periods. */
 #define BEAT (37 * NS_PER_MS)
 
-static void begin(struct pace *pace, enum sampling sampling, uint64_t now, uint64_t due,
+bool budget_is_heavy(const struct budget *budget, size_t cpus)
+{
+    return budget->rate * (double)cpus > MACHINE_LIMIT;
+}
+
+double budget_share(size_t heavy_cpus)
+{
+    return MACHINE_LIMIT / fmax(CPU_LIMIT * (double)heavy_cpus, MACHINE_LIMIT);
+}
+
+static void begin(struct budget *budget, enum sampling sampling, const struct budget_input *input,
                   uint64_t length)
 {
-    *pace = (struct pace){.sampling = sampling, .until = now + length, .since = now, .due = due};
+    budget->sampling = sampling;
+    budget->since = input->now;
+    budget->until = input->now + length;
+    budget->demand = input->demand;
 }
 
 /* A burst that ran over, because hwtop was kept waiting, is paid for with a longer gap. */
-static void end_burst(struct pace *pace, uint64_t now, double samples)
+static void end_burst(struct budget *budget, const struct budget_input *input, double samples)
 {
-    uint64_t gap = (uint64_t)fmin(samples / THIN * NS_PER_SECOND, LONGEST_GAP);
+    uint64_t gap =
+        (uint64_t)(fmin(samples / IN_BURSTS * NS_PER_SECOND, LONGEST_GAP) / input->share);
+    bool may_be_calm = budget->rate <= CPU_LIMIT * input->share;
 
-    pace->sampling = SAMPLING_GAP;
-    pace->until = ((now + gap) / BEAT + 1) * BEAT;
+    budget->sampling = may_be_calm || input->has_long_slices ? SAMPLING_COUNTED_GAP : SAMPLING_GAP;
+    budget->until = ((input->now + gap) / BEAT + 1) * BEAT;
 }
 
-void pace_update(struct pace *pace, uint64_t now, uint64_t due)
+void budget_update(struct budget *budget, const struct budget_input *input)
 {
-    double samples = due > pace->due ? (double)(due - pace->due) : 0;
-    double seconds = (double)(now - pace->since) / NS_PER_SECOND;
+    double samples = input->demand > budget->demand ? (double)(input->demand - budget->demand) : 0;
+    double seconds = (double)(input->now - budget->since) / NS_PER_SECOND;
+    double limit = CPU_LIMIT * input->share;
 
-    if (pace->sampling == SAMPLING_ALL) {
-        double spent = fmax(pace->spent + samples - BUDGET * seconds, 0);
-
-        begin(pace, spent > BUDGET ? SAMPLING_BURST : SAMPLING_ALL, now, due, FIRST_BURST);
-        pace->spent = spent;
-    } else if (now < pace->until) {
+    if (seconds <= 0 || (budget->sampling != SAMPLING_ALL && input->now < budget->until))
         return;
-    } else if (pace->sampling == SAMPLING_BURST) {
-        end_burst(pace, now, samples);
-    } else if (samples <= CALM * seconds) {
-        begin(pace, SAMPLING_ALL, now, due, 0);
-        pace->spent = BUDGET / 2;
+    if (budget->sampling != SAMPLING_GAP)
+        budget->rate = samples / seconds;
+    if (budget->sampling == SAMPLING_ALL) {
+        budget->spent = fmax(budget->spent + samples - limit * seconds, 0);
+        begin(budget, budget->spent > limit ? SAMPLING_BURST : SAMPLING_ALL, input, FIRST_BURST);
+    } else if (budget->sampling == SAMPLING_BURST) {
+        end_burst(budget, input, samples);
+    } else if (budget->sampling == SAMPLING_COUNTED_GAP && budget->rate <= CALM * input->share) {
+        budget->spent = limit / 2;
+        begin(budget, SAMPLING_ALL, input, 0);
     } else {
-        uint64_t milliseconds = (uint64_t)ceil(1000 * seconds * BURST_SAMPLES / samples);
+        uint64_t milliseconds = (uint64_t)ceil(1000 * BURST_SAMPLES / budget->rate);
 
-        begin(pace, SAMPLING_BURST, now, due, milliseconds * NS_PER_MS);
+        begin(budget, SAMPLING_BURST, input, milliseconds * NS_PER_MS);
     }
 }
 
-uint64_t pace_deadline(const struct pace *pace)
+uint64_t budget_deadline(const struct budget *budget)
 {
-    return pace->sampling == SAMPLING_ALL ? OS_FOREVER : pace->until;
+    return budget->sampling == SAMPLING_ALL ? OS_FOREVER : budget->until;
 }

@@ -1,217 +1,279 @@
 #include "collect/switches/sampler.h"
 
 #include <errno.h>
-#include <string.h>
 
-#include "os/kernel_file.h"
 #include "os/os.h"
 
 /* The ring is drained whenever a part of it fills, but hwtop may be slow to get a CPU. */
 #define RING_LARGEST (512U << 10)
 #define RING_SMALLEST (64U << 10)
 #define ALL_RINGS (16U << 20)
-#define WAKE_AFTER (32U << 10)
-
-/* A task that does not switch is seen on a tick. Short slices need a quick one. */
-#define SLOW_TICK (10 * NS_PER_MS)
-#define QUICK_TICK NS_PER_MS
+#define WAKE_UPS_PER_RING 8
 
 #define NEVER (UINT64_C(1) << 30) /* as a number of switches between samples */
+#define ONE_SHOT_DELAY (20 * NS_PER_US)
+
+/* The kernel reads and clears Intel's metrics register for each top-down event in a sample. */
+#define TOP_DOWN_SAMPLE_COST 3
 
 bool group_can_be_sampled(const struct group *group)
 {
-    return group->pmu && !group->led_by_slots &&
-           (group->pmu->kind == PMU_CORE || group->pmu->kind == PMU_SOFTWARE);
+    return group->pmu && (group->pmu->kind == PMU_CORE || group->pmu->kind == PMU_SOFTWARE);
 }
 
-struct sampler *sampler_new(struct ledger *ledger, int core_type)
+struct sampler *sampler_new(struct charges *charges, int core_type)
 {
     struct sampler *sampler = xcalloc(1, sizeof *sampler);
 
-    sampler->ledger = ledger;
-    sampler->cpu.core_type = core_type;
-    sampler->tells_cgroups = ledger->tasks->cgroups != NULL;
-    sampler->ring = (struct ring){.owner = sampler, .sample_type = RING_SAMPLE_TYPE};
+    *sampler = (struct sampler){.slices.charges = charges,
+                                .ring = {.owner = sampler, .sample_type = SAMPLE_FIELDS},
+                                .core_type = core_type,
+                                .tick = NO_TICK,
+                                .tells_cgroups = charges->tasks->cgroups != NULL};
     return sampler;
 }
 
-static size_t ring_pages(size_t cpus)
+/* Opening */
+
+static uint32_t ring_bytes(const struct run *run)
 {
-    size_t bytes = RING_LARGEST;
+    uint32_t bytes = RING_LARGEST;
+
+    while (bytes > RING_SMALLEST && bytes * run->online.count > ALL_RINGS)
+        bytes /= 2;
+    return bytes;
+}
+
+static int map_ring(struct sampler *sampler, const struct run *run, int fd)
+{
     struct os_self self;
 
     os_describe_self(&self);
-    while (bytes > RING_SMALLEST && bytes * cpus > ALL_RINGS)
-        bytes /= 2;
-    return bytes > (size_t)self.page_size ? bytes / (size_t)self.page_size : 1;
+    size_t pages = ring_bytes(run) / (size_t)self.page_size;
+    return ring_map(&sampler->ring, fd, pages ? pages : 1);
 }
 
-static struct perf_event_attr sampling_attr(uint64_t event, uint64_t period)
+static struct perf_event_attr attr_of(const struct sampler *sampler, const struct run *run,
+                                      enum sampling_event event)
 {
-    return (struct perf_event_attr){.size = sizeof(struct perf_event_attr),
-                                    .type = PERF_TYPE_SOFTWARE,
-                                    .config = event,
-                                    .sample_period = period,
-                                    .sample_type = RING_SAMPLE_TYPE,
-                                    .read_format = RING_READ_FORMAT,
-                                    .sample_id_all = true};
-}
+    static const uint64_t periods[SAMPLING_EVENTS] = {
+        [EVENT_SWITCHES] = 1, [EVENT_CLOCK] = NO_TICK, [EVENT_ONE_SHOT] = ONE_SHOT_DELAY};
+    /* The first group's clock is never disabled, so it owns the ring and hears of tasks. */
+    bool owns_ring = event == EVENT_CLOCK && sampler->groups.count == 0;
 
-/* A multiplexed group keeps only the slices that lie within one of its turns on the counters. */
-static uint64_t tick_period(const struct plan *plan, const struct group *group)
-{
-    if (group->core_type == ANY_CORE_TYPE || plan_group_count(plan, group->core_type) < 2)
-        return SLOW_TICK;
-    long turn_ms = kernel_read_number(
-        0, "/sys/bus/event_source/devices/%s/perf_event_mux_interval_ms", group->pmu->name);
-    return turn_ms == 1 ? QUICK_TICK / 2 : QUICK_TICK;
-}
-
-static int open_tick(struct trigger *trigger, const struct place *place)
-{
-    struct perf_event_attr attr = sampling_attr(PERF_COUNT_SW_CPU_CLOCK, trigger->tick_period);
-
-    if (*trigger->open->spare_descriptors == 0)
-        return -EMFILE;
-    attr.sample_type = place->leader->sample_type;
-    attr.exclude_idle = trigger->tick_period < SLOW_TICK;
-    int fd = os_perf_open(&attr, place->pid, place->cpu, trigger->open->fds[0],
-                          place->cgroup ? PERF_FLAG_PID_CGROUP : 0);
-    if (fd < 0)
-        return fd;
-    trigger->tick_fd = fd;
-    --*trigger->open->spare_descriptors;
-    return 0;
-}
-
-static void close_tick(const struct trigger *trigger)
-{
-    if (trigger->tick_fd < 0)
-        return;
-    os_close(trigger->tick_fd);
-    ++*trigger->open->spare_descriptors;
+    return (struct perf_event_attr){
+        .size = sizeof(struct perf_event_attr),
+        .type = PERF_TYPE_SOFTWARE,
+        .config =
+            event == EVENT_SWITCHES ? PERF_COUNT_SW_CONTEXT_SWITCHES : PERF_COUNT_SW_CPU_CLOCK,
+        .sample_period = periods[event],
+        .sample_type = SAMPLE_FIELDS | (sampler->tells_cgroups ? PERF_SAMPLE_CGROUP : 0),
+        .read_format = SAMPLE_READ_FORMAT,
+        .sample_id_all = true,
+        .disabled = event == EVENT_ONE_SHOT,
+        .task = owns_ring,
+        .comm = owns_ring,
+        .comm_exec = owns_ring,
+        .watermark = true,
+        .wakeup_watermark = ring_bytes(run) / WAKE_UPS_PER_RING};
 }
 
 int sampler_ring_fd(const struct sampler *sampler)
 {
-    return sampler->triggers.at[0].open->fds[0];
+    return sampler->groups.at->fds[EVENT_CLOCK];
 }
 
-static int connect_trigger(struct sampler *sampler, struct trigger *trigger, size_t cpus)
+static int add_sampling_events(struct sampler *sampler, const struct run *run,
+                               struct sampled_group *group, const struct place *place)
 {
-    int leader = trigger->open->fds[0];
-    int ring_fd = sampler->triggers.count ? sampler_ring_fd(sampler) : leader;
-    int status = leader == ring_fd ? ring_map(&sampler->ring, leader, ring_pages(cpus))
-                                   : os_perf_set_output(leader, ring_fd);
+    bool is_first = sampler->groups.count == 0;
+    enum sampling_event end = is_first ? SAMPLING_EVENTS : EVENT_ONE_SHOT;
 
-    if (status || (status = os_perf_set_output(trigger->tick_fd, ring_fd)) ||
-        (status = os_perf_id(leader, &trigger->switch_id)) ||
-        (status = os_perf_id(trigger->tick_fd, &trigger->tick_id)))
-        return status;
-    return os_perf_enable(leader);
-}
+    for (enum sampling_event event = 0; event < end; event++) {
+        struct perf_event_attr attr = attr_of(sampler, run, event);
 
-static int open_group(struct sampler *sampler, struct perf_group *open, struct run *run,
-                      const struct group *group, struct place place)
-{
-    struct perf_event_attr leader = sampling_attr(PERF_COUNT_SW_CONTEXT_SWITCHES, 1);
-    struct trigger trigger = {
-        .open = open, .tick_fd = -1, .tick_period = tick_period(run->plan, group)};
-    bool is_timeline = sampler->triggers.count == 0;
-    int status;
-
-    leader.task = leader.comm = leader.comm_exec = is_timeline;
-    leader.sample_type |= is_timeline && sampler->tells_cgroups ? PERF_SAMPLE_CGROUP : 0;
-    leader.watermark = true;
-    leader.wakeup_watermark = WAKE_AFTER;
-    place.leader = &leader;
-    place.disabled = true;
-    if ((status = run_open_group(run, open, group, &place)) ||
-        (status = open_tick(&trigger, &place)) ||
-        (status = connect_trigger(sampler, &trigger, run->online.count))) {
-        if (is_timeline)
-            ring_unmap(&sampler->ring);
-        close_tick(&trigger);
-        perf_group_close(open);
-        return status;
+        if ((group->fds[event] = perf_group_add(group->open, &attr, place)) < 0)
+            return group->fds[event];
     }
-    *array_push(&sampler->triggers) = trigger;
-    *array_push(&sampler->cpu.lanes) = (struct lane){.group = group, .ticked = NO_TID};
-    return 0;
-}
-
-int sampler_open_group(struct sampler *sampler, struct perf_group *open, struct run *run,
-                       const struct group *group, struct place place)
-{
-    int status = open_group(sampler, open, run, group, place);
-
-    if (status != -EINVAL || !sampler->tells_cgroups)
+    int ring_fd = is_first ? group->fds[EVENT_CLOCK] : sampler_ring_fd(sampler);
+    int status = is_first ? map_ring(sampler, run, ring_fd) : 0;
+    for (enum sampling_event event = 0; !status && event < end; event++)
+        if (group->fds[event] != ring_fd)
+            status = os_perf_set_output(group->fds[event], ring_fd);
+    if (status || (status = os_perf_id(group->open->fds[0], &group->leader_id)) ||
+        (status = os_perf_id(group->fds[EVENT_CLOCK], &group->clock_id)))
         return status;
-    sampler->tells_cgroups = false; /* which takes Linux 5.7 */
-    return open_group(sampler, open, run, group, place);
+    return is_first ? os_perf_id(group->fds[EVENT_ONE_SHOT], &sampler->one_shot_id) : 0;
 }
 
-static void take_sample(struct sampler *sampler, const struct record *record)
+int sampler_open_group(struct sampler *sampler, struct run *run, struct perf_group *open,
+                       const struct group *group, const struct place *place)
 {
-    for (size_t i = 0; i < sampler->triggers.count; i++) {
-        const struct trigger *trigger = &sampler->triggers.at[i];
-        bool is_tick = record->sample.id == trigger->tick_id;
+    struct sampled_group sampled = {.open = open};
+    bool is_first = sampler->groups.count == 0;
+    int status = run_open_group(run, open, group, place);
 
-        if (is_tick || record->sample.id == trigger->switch_id)
-            ledger_book(sampler->ledger, &sampler->cpu, &sampler->cpu.lanes.at[i], record, is_tick);
+    if (!status && !(status = add_sampling_events(sampler, run, &sampled, place))) {
+        *array_push(&sampler->groups) = sampled;
+        slices_add_group(&sampler->slices, group, sampler->core_type);
+        return 0;
+    }
+    if (is_first)
+        ring_unmap(&sampler->ring);
+    perf_group_close(open);
+    if (status != -EINVAL || !is_first || !sampler->tells_cgroups)
+        return status;
+    sampler->tells_cgroups = false; /* That takes Linux 5.7. */
+    return sampler_open_group(sampler, run, open, group, place);
+}
+
+/* Records */
+
+static struct snapshot last_read(const struct sampled_group *group)
+{
+    struct snapshot read;
+
+    snapshot_take(&read, group->open, perf_group_values(group->open));
+    return read;
+}
+
+/* The first sample after a read names the task that ran at that read, if no other came between. */
+static void name_task_at_read(struct sampler *sampler, const struct group_sample *sample,
+                              const struct slice_end *end)
+{
+    struct sliced_group *clock = sampler->slices.groups.at;
+    struct slice_end read = {.snapshot = last_read(sampler->groups.at)};
+
+    if (read.snapshot.running <= clock->last.snapshot.running)
+        return;
+    if (end->snapshot.switches - read.snapshot.switches == end->is_leaving)
+        slices_take_sample(&sampler->slices, clock, sample, &read);
+    else
+        slices_take_sample(&sampler->slices, clock,
+                           &(struct group_sample){.time = sample->time, .tid = NO_TID}, &read);
+}
+
+static void take_sample(struct sampler *sampler, const struct group_sample *sample)
+{
+    for (size_t i = 0; i < sampler->groups.count; i++) {
+        const struct sampled_group *group = &sampler->groups.at[i];
+        struct slice_end end;
+
+        if (sample->leader_id != group->leader_id || sample->member_count != group->open->fd_count)
+            continue;
+        end.is_leaving =
+            sample->event_id != group->clock_id && sample->event_id != sampler->one_shot_id;
+        snapshot_take(&end.snapshot, group->open, sample->values);
+        if (!sampler->is_ending || end.snapshot.running <= last_read(group).running) {
+            slices_take_sample(&sampler->slices, &sampler->slices.groups.at[i], sample, &end);
+            return;
+        }
+        *array_push(&sampler->late) = *sample;
+        if (i == 0)
+            name_task_at_read(sampler, sample, &end);
     }
 }
 
-void sampler_take_record(void *owner, const struct perf_event_header *header, uint64_t time)
+void sampler_take_record(void *owner, const struct perf_event_header *record, uint64_t time)
 {
     struct sampler *sampler = owner;
-    struct record decoded = {.time = time}, *record = &decoded;
+    struct task_record task;
+    struct group_sample sample;
 
-    record_decode(record, header);
-    if (record->kind == RECORD_SAMPLE)
-        take_sample(sampler, record);
-    else if (record->kind != RECORD_OTHER)
-        ledger_follow(sampler->ledger, &sampler->cpu, record);
+    if (group_sample_decode(&sample, record)) {
+        take_sample(sampler, &sample);
+    } else if (task_record_decode(&task, record, time)) {
+        slices_take_task_record(&sampler->slices, &task);
+    } else if (record->type == PERF_RECORD_LOST) {
+        slices_doubt(&sampler->slices, DOUBT_FELL_BEHIND);
+        task_table_doubt(sampler->slices.charges->tasks);
+    } else if (record->type == PERF_RECORD_THROTTLE || record->type == PERF_RECORD_UNTHROTTLE) {
+        slices_doubt(&sampler->slices, DOUBT_THROTTLED);
+        sampler->was_throttled = true;
+    }
 }
 
-/* Quick ticks cost a virtual CPU 3% or so, and tell nothing of a gap that is all short slices. */
-static bool ticks_quickly(const struct sampler *sampler)
+/* How much is sampled */
+
+uint64_t sampler_demand(const struct sampler *sampler)
 {
-    return sampler->pace.sampling == SAMPLING_BURST ||
-           (sampler->pace.sampling == SAMPLING_GAP && ledger_has_long_stints(&sampler->cpu));
+    uint64_t demand = 0;
+
+    array_each (group, &sampler->slices.groups)
+        demand += group->last.snapshot.switches *
+                  (group->source.group->led_by_slots ? TOP_DOWN_SAMPLE_COST : 1);
+    return demand;
 }
 
-/* A period that fails to change costs time or leaves counts with no owner, but misleads nobody. */
-void sampler_keep_pace(struct sampler *sampler, uint64_t now)
+/* A change that fails costs time or leaves counts with no owner, but misleads nobody. */
+void sampler_set_sampling(struct sampler *sampler, enum sampling sampling)
 {
-    enum sampling before = sampler->pace.sampling;
-    uint64_t due = 0;
+    enum sampling before = sampler->slices.sampling;
 
-    array_each (lane, &sampler->cpu.lanes)
-        due += lane->last.switches;
-    pace_update(&sampler->pace, now, due);
-    enum sampling after = sampler->pace.sampling;
-    if (after == before)
+    if (sampling == before)
         return;
-    ledger_set_sampling(sampler->ledger, &sampler->cpu, after);
-    array_each (trigger, &sampler->triggers) {
-        if (before == SAMPLING_GAP || after == SAMPLING_GAP)
-            os_perf_set_period(trigger->open->fds[0], after == SAMPLING_GAP ? NEVER : 1);
-        if (trigger->tick_period == SLOW_TICK)
-            os_perf_set_period(trigger->tick_fd, ticks_quickly(sampler) ? QUICK_TICK : SLOW_TICK);
+    slices_set_sampling(&sampler->slices, sampling);
+    for (size_t i = 0; i < sampler->groups.count; i++) {
+        struct sliced_group *group = &sampler->slices.groups.at[i];
+        int fd = sampler->groups.at[i].fds[EVENT_SWITCHES];
+
+        if (sampling == SAMPLING_COUNTED_GAP || before == SAMPLING_COUNTED_GAP)
+            os_perf_set_period(fd, sampling == SAMPLING_COUNTED_GAP ? NEVER : 1);
+        if (sampling == SAMPLING_GAP)
+            group->ignores_switches = os_perf_disable(fd) == 0 || group->ignores_switches;
+        else if (group->ignores_switches)
+            group->ignores_switches = os_perf_enable(fd) != 0;
+        group->missed_switches |= group->ignores_switches;
     }
 }
 
-void sampler_close_books(struct sampler *sampler)
+void sampler_set_tick(struct sampler *sampler, uint64_t period)
 {
-    for (size_t i = 0; i < sampler->triggers.count; i++) {
-        const struct perf_group *open = sampler->triggers.at[i].open;
-        struct snapshot last = {open->leader_count, {open->last[0], open->last[1], {0}}};
+    if (period != sampler->tick)
+        array_each (group, &sampler->groups)
+            os_perf_set_period(group->fds[EVENT_CLOCK], period);
+    sampler->tick = period;
+    sampler->slices.ticks = period != NO_TICK;
+}
 
-        memcpy(last.reading.values, open->last + 2, open->group->count * sizeof *open->last);
-        ledger_catch_up(sampler->ledger, &sampler->cpu, &sampler->cpu.lanes.at[i], &last);
+/* Reads */
+
+void sampler_end_interval(struct sampler *sampler)
+{
+    sampler->is_ending = true;
+}
+
+void sampler_skip_reads(struct sampler *sampler)
+{
+    for (size_t i = 0; i < sampler->groups.count; i++) {
+        struct snapshot read = last_read(&sampler->groups.at[i]);
+
+        slices_begin(&sampler->slices.groups.at[i], &read);
     }
-    ledger_settle(sampler->ledger, &sampler->cpu);
+}
+
+void sampler_begin_interval(struct sampler *sampler)
+{
+    sampler->is_ending = false;
+    array_each (sample, &sampler->late)
+        take_sample(sampler, sample);
+    array_free(&sampler->late);
+}
+
+bool sampler_take_reads(struct sampler *sampler)
+{
+    for (size_t i = 0; i < sampler->groups.count; i++) {
+        struct snapshot read = last_read(&sampler->groups.at[i]);
+
+        if (!slices_take_read(&sampler->slices, &sampler->slices.groups.at[i], &read))
+            return false;
+    }
+    return true;
+}
+
+void sampler_sample_once(const struct sampler *sampler)
+{
+    os_perf_enable_once(sampler->groups.at->fds[EVENT_ONE_SHOT]);
 }
 
 void sampler_free(struct sampler *sampler)
@@ -219,9 +281,8 @@ void sampler_free(struct sampler *sampler)
     if (!sampler)
         return;
     ring_unmap(&sampler->ring);
-    array_each (trigger, &sampler->triggers)
-        close_tick(trigger);
-    array_free(&sampler->triggers);
-    ledger_cpu_free(&sampler->cpu);
+    array_free(&sampler->groups);
+    array_free(&sampler->late);
+    slices_free(&sampler->slices);
     free(sampler);
 }

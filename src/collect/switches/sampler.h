@@ -1,49 +1,77 @@
-/* Leads one CPU's groups with events that sample them at every switch, into one ring. */
+/*
+ * Adds to one CPU's groups the events that sample them at every switch, and reads their ring.
+ * cpu_groups.c opens a sampler for each CPU and switches.c drives them all. The sampling events
+ * follow a group's counters, because up to Linux 6.1 a hardware event that joins a software leader
+ * waits for an RCU grace period. No timer runs on a CPU that does not need one.
+ */
 #pragma once
 
 #include "collect/collector.h"
-#include "collect/switches/budget.h"
+#include "collect/switches/slices.h"
+#include "perf/ring.h"
 
-#define SAMPLER_DESCRIPTORS 2 /* for each group, besides its counters */
+#define NO_TICK (UINT64_C(1) << 50) /* as a period: 13 days */
 
-/* What the sampler added to one group. */
-struct trigger {
+struct sampled_group {
     struct perf_group *open;
-    int tick_fd;
-    uint64_t tick_period; /* while all switches are sampled */
-    uint64_t switch_id, tick_id;
+    int fds[SAMPLING_EVENTS];
+    uint64_t leader_id, clock_id;
 };
 
 struct sampler {
-    struct ledger *ledger;
-    struct ledger_cpu cpu;
-    ARRAY(struct trigger) triggers; /* one for each lane */
+    struct cpu_slices slices;
+    ARRAY(struct sampled_group) groups; /* in the order of the slices' groups */
     struct ring ring;
-    struct pace pace;
-    bool tells_cgroups; /* its timeline's samples name the task's cgroup */
-    bool hung_up;       /* its ring is not worth waiting for */
+    ARRAY(struct group_sample) late; /* see sampler_end_interval */
+    bool is_ending;
+    struct budget budget;
+    int core_type;
+    uint64_t one_shot_id;
+    uint64_t tick;           /* the period of the groups' clocks, or NO_TICK */
+    size_t turn;             /* see turns.h; 0 while the kernel rotates the groups */
+    bool is_busy, is_shared; /* lately; see struct cpu_usage */
+    bool took_turns;         /* at some time in this interval */
+    bool was_throttled;      /* likewise */
+    bool has_rival;          /* another user is taking turns on the counters */
+    bool tells_cgroups;      /* its samples name the task's cgroup */
+    bool hung_up;            /* its ring is not worth waiting for */
 };
 
 bool group_can_be_sampled(const struct group *group);
 
-struct sampler *sampler_new(struct ledger *ledger, int core_type);
+struct sampler *sampler_new(struct charges *charges, int core_type);
 
 /*
- * As perf_group_open, with sampling. The first group is the timeline, so it must need no hardware.
- * Each stays the caller's, to read, and to close once the sampler is freed.
+ * As run_open_group, with sampling. The first group keeps time, so it must need no hardware. Each
+ * stays the caller's, to enable, to read, and to close once the sampler is freed.
  */
-int sampler_open_group(struct sampler *sampler, struct perf_group *open, struct run *run,
-                       const struct group *group, struct place place);
+int sampler_open_group(struct sampler *sampler, struct run *run, struct perf_group *open,
+                       const struct group *group, const struct place *place);
 
 int sampler_ring_fd(const struct sampler *sampler);
-
-/* The visitor for rings_drain. */
 ring_visitor sampler_take_record;
 
-/* With the ring drained: begins or ends a burst if it is time to. */
-void sampler_keep_pace(struct sampler *sampler, uint64_t now);
+/* The samples that the switches so far would have taken, with dear ones counting for more. */
+uint64_t sampler_demand(const struct sampler *sampler);
 
-/* With the groups read and then the ring drained: charges all that can be charged by now. */
-void sampler_close_books(struct sampler *sampler);
+/* Call these with the ring drained. */
+void sampler_set_sampling(struct sampler *sampler, enum sampling sampling);
+void sampler_set_tick(struct sampler *sampler, uint64_t period);
+
+/* An interval ends at a read of the groups. From this call on, later samples are set aside. */
+void sampler_end_interval(struct sampler *sampler);
+
+/* With the ring drained: charges all up to that read. False if a sample must first name the running
+ * task. */
+bool sampler_take_reads(struct sampler *sampler);
+
+/* Asks for that sample, which comes within microseconds. */
+void sampler_sample_once(const struct sampler *sampler);
+
+/* In place of sampler_take_reads: charges nothing up to that read. */
+void sampler_skip_reads(struct sampler *sampler);
+
+/* Charges the samples that were set aside. */
+void sampler_begin_interval(struct sampler *sampler);
 
 void sampler_free(struct sampler *sampler);

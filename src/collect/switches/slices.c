@@ -1,324 +1,353 @@
 #include "collect/switches/slices.h"
 
-#include <math.h>
+/* Less than this is the skew between two groups' samples, and not a turn off the counters. */
+#define SKEW (200.0 * NS_PER_US)
 
-#define LONG_STINT (500 * NS_PER_US)
-#define LONG_STINT_MEMORY (200 * NS_PER_MS)
+/* A cgroup's clock runs on for about this long after the sample of its last task. */
+#define SWITCH_TIME (10.0 * NS_PER_US)
 
-/* No slice is this long unless samples were lost: ticks come far more often. */
-#define OVERDUE (50.0 * NS_PER_MS)
+/* In a slice that one task has to itself, others may have this part of its time, and idling this
+ * part of its counts. Interrupts blend in about as much. */
+#define MOST_OTHERS 0.02
+#define MOST_IDLE_COUNTS 0.05
 
-#define FADE 0.5        /* what each burst leaves of the weights from those before it */
-#define FADED_AWAY 50.0 /* nanoseconds */
+/* A task that runs this long meets every group for about its even share. */
+#define MANY_TURNS (20.0 * NS_PER_MS)
 
-/* A gap gives no task more than this many times the rate that it showed in the bursts. */
-#define PLAUSIBLE 4.0
+#define LONG_SLICE (500.0 * NS_PER_US)
+#define LONG_SLICE_MEMORY (200 * NS_PER_MS)
+#define LONGEST_SHARED_TIMESLICE (100.0 * NS_PER_MS)
 
-/* What one task did in the recent bursts. */
-struct weight {
-    pid_t tid;
-    struct tally tally;
-};
+/* No gap lasts this long unless hwtop was stopped, and then its bursts are too old to go by. */
+#define OVERDUE (10.0 * NS_PER_SECOND)
+#define FADE 0.5 /* what each burst leaves of the weights from those before it */
 
-static void tally_add(struct tally *sum, const struct tally *part, size_t count)
+static struct task *task_of(const struct cpu_slices *cpu, pid_t tid)
 {
-    sum->running += part->running;
-    for (size_t i = 0; i < count; i++)
-        sum->values[i] += part->values[i];
+    return tid > 0 ? task_table_find(cpu->charges->tasks, tid) : NULL;
 }
 
-/* Accounts */
-
-static struct account *account_of(struct ledger *ledger, struct task *task)
+static bool is_own(const struct cpu_slices *cpu, const struct task *task)
 {
-    struct account **account = task ? &task->account : &ledger->unattributed;
-    struct arena *arena = &ledger->arena;
-
-    if (*account)
-        return *account;
-    *account = arena_alloc(arena, 1, sizeof **account);
-    (*account)->task = task;
-    (*account)->running = arena_alloc(arena, ledger->plan->groups.count, sizeof(double));
-    (*account)->values = arena_alloc(arena, ledger->plan->counters.count, sizeof(double));
-    return *array_push(&ledger->accounts) = *account;
+    return task && task->name.pid == cpu->charges->own_pid;
 }
 
-/* task is NULL for counts with no sure owner. */
-static struct account *charge(struct ledger *ledger, const struct ledger_cpu *cpu,
-                              const struct lane *lane, struct task *task, const struct tally *tally)
-{
-    struct account *account = account_of(ledger, task);
-    const struct group *group = lane->group;
+/* Who had the CPU */
 
-    if (lane == cpu->lanes.at)
-        account->time[cpu->core_type] += tally->running;
-    if (group->count > 0)
-        account->running[group - ledger->plan->groups.at] += tally->running;
-    for (size_t i = 0; i < group->count; i++)
-        account->values[group->first + i] += tally->values[i];
-    return account;
+static double occupancy_total(const struct occupancy *occupancy)
+{
+    return occupancy->task + occupancy->idle + occupancy->others;
 }
 
-uint64_t account_time(const struct account *account, int core_type)
+static void occupancy_add(struct occupancy *occupancy, pid_t tid, double time)
 {
-    double time = 0;
-
-    for (int type = 0; type < MAX_CORE_TYPES; type++)
-        if (core_type == ANY_CORE_TYPE || core_type == type)
-            time += account->time[type];
-    return (uint64_t)llround(time);
+    if (tid == IDLE_TID) {
+        occupancy->idle += time;
+    } else if (tid == occupancy->tid) {
+        occupancy->task += time;
+    } else if (tid != NO_TID && time > occupancy->task) {
+        *occupancy =
+            (struct occupancy){tid, time, occupancy->idle, occupancy->others + occupancy->task};
+    } else {
+        occupancy->others += time;
+    }
 }
 
-struct reading account_reading(const struct account *account, const struct plan *plan,
-                               const struct group *group, bool multiplexed)
+/* An idle CPU counts next to nothing, unless it polls. Its own slices tell which. */
+static bool idling_is_negligible(const struct cpu_slices *cpu, const struct sliced_group *group,
+                                 const struct slice *slice)
 {
-    uint64_t running = (uint64_t)llround(account->running[group - plan->groups.at]);
-    uint64_t time = account_time(account, group->core_type);
-    struct reading reading = {.enabled = running, .running = running};
+    const struct occupancy *occupancy = &group->occupancy;
+    double idle_running = slice->running * occupancy->idle / occupancy_total(occupancy);
 
-    if (time > running && (multiplexed || running == 0))
-        reading.enabled = time;
-    for (size_t i = 0; i < group->count; i++)
-        reading.values[i] = (uint64_t)llround(account->values[group->first + i]);
-    return reading;
+    if (occupancy->idle <= MOST_OTHERS * occupancy->task)
+        return true;
+    /* The task's part of the running time is a guess, which a CPU that ticks can do without. */
+    if (cpu->ticks || occupancy->task < MANY_TURNS)
+        return false;
+    if (group->idle_time <= 0)
+        return occupancy->idle <= occupancy->task;
+    return idle_running * group->idle_count / group->idle_time <=
+           MOST_IDLE_COUNTS * slice->values[0];
 }
 
-void ledger_clear(struct ledger *ledger)
+/* The one owner of a slice in which the group was off the counters for a while, or NO_TID. */
+static pid_t sole_occupant(const struct cpu_slices *cpu, const struct sliced_group *group,
+                           struct slice *slice)
 {
-    array_each (account, &ledger->accounts)
-        if ((*account)->task)
-            (*account)->task->account = NULL;
-    array_free(&ledger->accounts);
-    ledger->unattributed = NULL;
-    ledger->fell_behind = ledger->lost_counts = false;
-    arena_free(&ledger->arena);
+    const struct occupancy *occupancy = &group->occupancy;
+
+    if (occupancy->task + occupancy->others <= 0)
+        return IDLE_TID;
+    if (occupancy->others > MOST_OTHERS * occupancy->task ||
+        !idling_is_negligible(cpu, group, slice))
+        return NO_TID;
+    slice->running *= (occupancy->task + occupancy->others) / occupancy_total(occupancy);
+    return occupancy->tid;
 }
 
-/* Slices */
+/* Charging */
+
+static void charge_owner(struct cpu_slices *cpu, struct sliced_group *group, pid_t tid,
+                         const struct slice_end *end, const struct slice *slice)
+{
+    struct task *task = task_of(cpu, tid);
+    /* Ticks find such a slice in a gap too, so it says nothing of what a gap hides. */
+    bool is_between_ticks = !end->is_leaving && !group->last.is_leaving;
+
+    if (tid == IDLE_TID) {
+        group->idle_count += slice->values[0];
+        group->idle_time += slice->running;
+    } else {
+        charges_add(cpu->charges, task, &group->source, slice);
+    }
+    /* hwtop is bound to run when a burst begins and ends, so it is no fair sample. */
+    if (cpu->sampling == SAMPLING_BURST && !is_between_ticks && !is_own(cpu, task))
+        gap_weigh(&group->gap, tid, slice, group->source.group);
+}
+
+static void charge_nobody(struct cpu_slices *cpu, struct sliced_group *group,
+                          const struct slice *slice)
+{
+    if (cpu->sampling != SAMPLING_ALL && slice->running < OVERDUE)
+        slice_add(&group->gap.unshared, slice, group->source.group);
+    else
+        charges_add(cpu->charges, NULL, &group->source, slice);
+}
 
 /* False if something ran backwards. */
-static bool slice_between(struct tally *slice, const struct reading *from, const struct reading *to,
-                          size_t count)
+static bool slice_until(struct slice *slice, const struct sliced_group *group,
+                        const struct snapshot *to)
 {
-    slice->running = (double)(to->running - from->running);
-    for (size_t i = 0; i < count; i++) {
-        if (to->values[i] < from->values[i])
-            return false;
+    const struct snapshot *from = &group->last.snapshot;
+    bool forwards = to->running >= from->running;
+
+    slice->running = forwards ? (double)(to->running - from->running) : 0;
+    slice->values[0] = 0;
+    for (size_t i = 0; i < group->source.group->count; i++) {
+        forwards &= to->values[i] >= from->values[i];
         slice->values[i] = (double)(to->values[i] - from->values[i]);
     }
-    return to->running >= from->running;
+    return forwards;
 }
 
-static void weigh(struct lane *lane, pid_t tid, const struct tally *slice)
+/* Whether no other task was switched out while the group was on the counters. */
+static bool saw_one_task(const struct sliced_group *group, const struct slice_end *end)
 {
-    struct weight *weight = map_get(&lane->weights, (uint64_t)tid);
-
-    if (!weight) {
-        weight = xcalloc(1, sizeof *weight);
-        weight->tid = tid;
-        map_put(&lane->weights, (uint64_t)tid, weight);
-    }
-    tally_add(&weight->tally, slice, lane->group->count);
+    return end->tid != NO_TID && !group->missed_switches &&
+           end->snapshot.switches - group->last.snapshot.switches == end->is_leaving;
 }
 
-/* Who a sample found on the CPU. */
-struct suspect {
-    pid_t tid;         /* IDLE_TID, or NO_TID if that is unknown */
-    struct task *task; /* NULL for those two */
-    bool stays;        /* it was caught running, and not leaving */
-};
-
-static void charge_sure(struct ledger *ledger, struct ledger_cpu *cpu, struct lane *lane,
-                        const struct suspect *owner, const struct tally *slice)
+static void begin_slice(struct sliced_group *group, const struct slice_end *end)
 {
-    /*
-     * A slice from tick to tick is as well known in a gap, so it says nothing of what a gap hides.
-     * Nor does hwtop, which is bound to run when a burst begins and ends.
-     */
-    bool is_own = owner->task && owner->task->name.pid == ledger->own_pid;
-    bool typical = !(owner->stays && lane->ticked != NO_TID) && !is_own;
-
-    if (owner->task && !is_own && slice->running >= LONG_STINT)
-        cpu->long_stints_until = cpu->time + LONG_STINT_MEMORY;
-    if (owner->task)
-        charge(ledger, cpu, lane, owner->task, slice);
-    if (cpu->sampling == SAMPLING_BURST && typical)
-        weigh(lane, owner->tid, slice);
+    group->last = *end;
+    group->occupancy = (struct occupancy){0};
+    group->missed_switches = group->ignores_switches;
+    group->has_early = false;
 }
 
-static void charge_unsure(struct ledger *ledger, const struct ledger_cpu *cpu, struct lane *lane,
-                          const struct tally *slice)
+static void end_hardware_slice(struct cpu_slices *cpu, struct sliced_group *group,
+                               const struct slice_end *end)
 {
-    ledger->fell_behind |= slice->running >= OVERDUE;
-    if (cpu->sampling != SAMPLING_ALL && slice->running < OVERDUE)
-        tally_add(&lane->gap, slice, lane->group->count);
-    else
-        charge(ledger, cpu, lane, NULL, slice);
-}
+    struct slice slice;
+    bool forwards = slice_until(&slice, group, &end->snapshot);
 
-static void end_slice(struct ledger *ledger, struct ledger_cpu *cpu, struct lane *lane,
-                      const struct snapshot *now, const struct suspect *suspect)
-{
-    const struct reading *from = &lane->last.reading, *to = &now->reading;
-    bool sure = suspect->tid != NO_TID && now->switches - lane->last.switches == !suspect->stays;
-    bool is_timeline = lane == cpu->lanes.at;
-    struct tally slice;
+    cpu->usage.counted += slice.running;
+    if (!forwards) {
+        cpu->charges->doubts |= DOUBT_LOST_COUNTS;
+    } else if (!saw_one_task(group, end)) {
+        charge_nobody(cpu, group, &slice);
+    } else {
+        bool was_off = occupancy_total(&group->occupancy) - slice.running > SKEW;
+        pid_t owner = was_off ? sole_occupant(cpu, group, &slice) : end->tid;
 
-    if (suspect->tid != cpu->sampled || (is_timeline && !sure))
-        cpu->stint++;
-    /*
-     * A group that was off the counters for a while missed the switches in that time. Its slice is
-     * dropped, unless the other groups saw none; tasks make up for it by scaling to their time.
-     */
-    bool interrupted = !is_timeline && to->enabled - to->running > from->enabled - from->running;
-    bool forwards = slice_between(&slice, from, to, lane->group->count);
-    bool usable = forwards && (!interrupted || (sure && lane->stint == cpu->stint));
-
-    ledger->lost_counts |= !forwards;
-    if (usable && sure)
-        charge_sure(ledger, cpu, lane, suspect, &slice);
-    else if (usable)
-        charge_unsure(ledger, cpu, lane, &slice);
-    cpu->sampled = suspect->tid;
-    lane->ticked = suspect->stays ? suspect->tid : NO_TID;
-    lane->stint = cpu->stint;
-    lane->last = *now;
-}
-
-static struct suspect suspect_named(const struct ledger *ledger, pid_t tid, bool stays)
-{
-    struct task *task = task_table_find(ledger->tasks, tid);
-
-    return (struct suspect){task || tid == IDLE_TID ? tid : NO_TID, task, stays};
-}
-
-void ledger_book(struct ledger *ledger, struct ledger_cpu *cpu, struct lane *lane,
-                 const struct record *sample, bool is_tick)
-{
-    struct suspect suspect = {sample->tid, NULL, is_tick};
-
-    if (sample->pid > 0 && sample->tid > 0)
-        suspect.task = task_table_meet(ledger->tasks, sample);
-    else if (sample->tid != IDLE_TID) /* it has been reaped, and has lost its ids */
-        suspect = suspect_named(ledger, cpu->exited ? cpu->exited : NO_TID, is_tick);
-    if (suspect.task && sample->sample.cgroup)
-        suspect.task->cgroup_inode = sample->sample.cgroup;
-    cpu->time = sample->time;
-    end_slice(ledger, cpu, lane, &sample->sample.snapshot, &suspect);
-}
-
-void ledger_follow(struct ledger *ledger, struct ledger_cpu *cpu, const struct record *record)
-{
-    if (record->kind == RECORD_EXIT)
-        cpu->exited = record->tid;
-    else if (record->kind == RECORD_LOST)
-        cpu->exited = 0;
-    ledger->fell_behind |= record->kind == RECORD_LOST && cpu->sampling == SAMPLING_ALL;
-    task_table_follow(ledger->tasks, record);
-}
-
-void ledger_catch_up(struct ledger *ledger, struct ledger_cpu *cpu, struct lane *lane,
-                     const struct snapshot *reading)
-{
-    double running = (double)reading->reading.running - (double)lane->last.reading.running;
-    bool stayed = lane->ticked != NO_TID && reading->switches == lane->last.switches &&
-                  lane->stint == cpu->stint;
-    struct suspect suspect = suspect_named(ledger, stayed ? lane->ticked : NO_TID, true);
-
-    if (running > 0 && (stayed || running >= OVERDUE))
-        end_slice(ledger, cpu, lane, reading, &suspect);
-}
-
-/* Gaps */
-
-static struct tally weights_sum(const struct lane *lane)
-{
-    struct tally sum = {0};
-    const struct weight *weight;
-
-    for (size_t cursor = 0; (weight = map_next(&lane->weights, &cursor));)
-        tally_add(&sum, &weight->tally, lane->group->count);
-    return sum;
-}
-
-static struct tally share_of(const struct lane *lane, const struct tally *weight,
-                             const struct tally *all)
-{
-    double stretch = lane->gap.running / all->running;
-    struct tally share = {.running = weight->running * stretch};
-
-    for (size_t i = 0; i < lane->group->count; i++)
-        if (weight->values[i] > 0)
-            share.values[i] =
-                weight->values[i] * fmin(lane->gap.values[i] / all->values[i], PLAUSIBLE * stretch);
-    return share;
-}
-
-static void settle_lane(struct ledger *ledger, const struct ledger_cpu *cpu, struct lane *lane)
-{
-    struct tally all = weights_sum(lane), rest = lane->gap;
-    const struct weight *weight;
-
-    for (size_t cursor = 0; all.running > 0 && (weight = map_next(&lane->weights, &cursor));) {
-        struct task *task = task_table_find(ledger->tasks, weight->tid);
-        struct tally share = share_of(lane, &weight->tally, &all);
-
-        if (task && (!task->exited_at || task->exited_at > cpu->settled_at))
-            charge(ledger, cpu, lane, task, &share)->estimated = true;
-        else if (weight->tid != IDLE_TID)
-            continue;
-        rest.running = fmax(rest.running - share.running, 0);
-        for (size_t i = 0; i < lane->group->count; i++)
-            rest.values[i] = fmax(rest.values[i] - share.values[i], 0);
-    }
-    charge(ledger, cpu, lane, NULL, &rest)->estimated = true;
-    lane->gap = (struct tally){0};
-}
-
-void ledger_settle(struct ledger *ledger, struct ledger_cpu *cpu)
-{
-    array_each (lane, &cpu->lanes)
-        if (lane->gap.running > 0)
-            settle_lane(ledger, cpu, lane);
-    cpu->settled_at = cpu->time;
-}
-
-static void fade_weights(struct lane *lane, double factor)
-{
-    struct map kept = {0};
-    struct weight *weight;
-
-    for (size_t cursor = 0; (weight = map_next(&lane->weights, &cursor));) {
-        weight->tally.running *= factor;
-        for (size_t i = 0; i < lane->group->count; i++)
-            weight->tally.values[i] *= factor;
-        if (weight->tally.running > FADED_AWAY)
-            map_put(&kept, (uint64_t)weight->tid, weight);
+        if (owner == NO_TID)
+            charges_mark_partial(cpu->charges, group->source.group);
         else
-            free(weight);
+            charge_owner(cpu, group, owner, end, &slice);
     }
-    map_free(&lane->weights);
-    lane->weights = kept;
+    begin_slice(group, end);
 }
 
-void ledger_set_sampling(struct ledger *ledger, struct ledger_cpu *cpu, enum sampling sampling)
+static void note_usage(struct cpu_slices *cpu, pid_t tid, const struct slice_end *end, double time)
+{
+    const struct task *task = task_of(cpu, tid);
+
+    cpu->usage.time += time;
+    cpu->timeslice = task ? cpu->timeslice + time : 0;
+    if (tid != NO_TID && !is_own(cpu, task) && time >= LONG_SLICE)
+        cpu->long_slices_until = cpu->time + LONG_SLICE_MEMORY;
+    if (task && !is_own(cpu, task))
+        cpu->usage.busy += time;
+    if (!end->is_leaving)
+        return;
+    if (cpu->timeslice >= LONG_SLICE && cpu->timeslice < LONGEST_SHARED_TIMESLICE)
+        cpu->usage.shared += cpu->timeslice;
+    cpu->timeslice = 0;
+}
+
+static void end_clock_slice(struct cpu_slices *cpu, const struct slice_end *end)
+{
+    struct sliced_group *clock = cpu->groups.at;
+    struct slice slice;
+    bool forwards = slice_until(&slice, clock, &end->snapshot);
+    pid_t owner = forwards && saw_one_task(clock, end) ? end->tid : NO_TID;
+
+    if (!forwards)
+        cpu->charges->doubts |= DOUBT_LOST_COUNTS;
+    else if (owner == NO_TID)
+        charge_nobody(cpu, clock, &slice);
+    else
+        charge_owner(cpu, clock, owner, end, &slice);
+    note_usage(cpu, owner, end, slice.running);
+    begin_slice(clock, end);
+    for (struct sliced_group *group = clock + 1; group < clock + cpu->groups.count; group++) {
+        occupancy_add(&group->occupancy, owner, slice.running);
+        if (group->has_early)
+            end_hardware_slice(cpu, group, &group->early);
+    }
+}
+
+/* Samples and reads */
+
+void slices_begin(struct sliced_group *group, const struct snapshot *snapshot)
+{
+    begin_slice(group, &(struct slice_end){*snapshot, NO_TID, true});
+}
+
+void slices_add_group(struct cpu_slices *cpu, const struct group *group, int core_type)
+{
+    struct sliced_group *added = array_push(&cpu->groups);
+
+    added->source = (struct slice_source){group, core_type, cpu->groups.count == 1};
+    slices_begin(added, &(struct snapshot){0});
+}
+
+/* A task is sampled where it is at the end of a slice, so a move is known only to that slice. */
+static void note_cgroup(struct cpu_slices *cpu, struct task *task, uint64_t cgroup)
+{
+    bool has_moved = task->cgroup_inode && task->cgroup_inode != cgroup;
+
+    task->cgroup_inode = cgroup;
+    if (has_moved)
+        charges_add(cpu->charges, task, &cpu->groups.at->source, &(struct slice){0})->spans_move =
+            true;
+}
+
+static pid_t sampled_tid(struct cpu_slices *cpu, const struct group_sample *sample)
+{
+    if (sample->tid == 0)
+        return cpu->charges->has_hidden_tasks ? HIDDEN_TID : IDLE_TID;
+    if (sample->pid < 0) /* It has been reaped, and has lost its ids. */
+        return task_of(cpu, cpu->exited) ? cpu->exited : NO_TID;
+    if (sample->pid == 0 || sample->tid < 0)
+        return NO_TID;
+    struct task *task =
+        task_table_meet(cpu->charges->tasks, sample->pid, sample->tid, sample->time);
+    if (sample->cgroup)
+        note_cgroup(cpu, task, sample->cgroup);
+    return sample->tid;
+}
+
+/* The samples of one switch come in any order, and a hardware group's needs the first group's. */
+void slices_take_sample(struct cpu_slices *cpu, struct sliced_group *group,
+                        const struct group_sample *sample, struct slice_end *end)
+{
+    const struct sliced_group *clock = cpu->groups.at;
+
+    cpu->time = sample->time;
+    end->tid = sampled_tid(cpu, sample);
+    if (group == clock) {
+        end_clock_slice(cpu, end);
+        return;
+    }
+    if (group->has_early)
+        end_hardware_slice(cpu, group, &group->early);
+    if (!end->is_leaving) {
+        occupancy_add(&group->occupancy, end->tid,
+                      (double)(end->snapshot.running - group->last.snapshot.running));
+        end_hardware_slice(cpu, group, end);
+    } else if (clock->last.is_leaving && clock->last.tid == end->tid &&
+               occupancy_total(&group->occupancy) > 0) {
+        end_hardware_slice(cpu, group, end);
+    } else {
+        group->early = *end;
+        group->has_early = true;
+    }
+}
+
+void slices_take_task_record(struct cpu_slices *cpu, const struct task_record *record)
+{
+    if (record->type == PERF_RECORD_EXIT)
+        cpu->exited = record->tid;
+    task_table_follow(cpu->charges->tasks, record);
+}
+
+void slices_doubt(struct cpu_slices *cpu, enum doubt doubt)
+{
+    cpu->exited = 0;
+    if (doubt == DOUBT_THROTTLED || cpu->sampling == SAMPLING_ALL)
+        cpu->charges->doubts |= doubt;
+    if (doubt == DOUBT_THROTTLED)
+        array_each (group, &cpu->groups)
+            group->missed_switches = true;
+}
+
+bool slices_take_read(struct cpu_slices *cpu, struct sliced_group *group,
+                      const struct snapshot *read)
+{
+    const struct occupancy *occupancy = &group->occupancy;
+    double length = (double)read->running - (double)group->last.snapshot.running;
+    struct slice_end end = {*read, group->last.tid, false};
+
+    if (group->has_early) {
+        end_hardware_slice(cpu, group, &group->early);
+        return true;
+    }
+    if (length <= 0)
+        return true;
+    if (group != cpu->groups.at) {
+        end.tid = occupancy->task > occupancy->idle ? occupancy->tid : IDLE_TID;
+        if (occupancy_total(occupancy) > 0 && read->switches == group->last.snapshot.switches)
+            end_hardware_slice(cpu, group, &end);
+        return true;
+    }
+    bool is_known = !group->last.is_leaving && saw_one_task(group, &end);
+    /* A task may change its cgroup without a switch, which only a sample shows. */
+    if (is_known && end.tid > 0 && cpu->charges->tasks->cgroups)
+        return length <= SWITCH_TIME;
+    if (is_known || group->ignores_switches)
+        end_clock_slice(cpu, &end);
+    return is_known || group->ignores_switches || length <= SWITCH_TIME;
+}
+
+/* Bursts */
+
+void slices_share_out_gaps(struct cpu_slices *cpu)
+{
+    array_each (group, &cpu->groups)
+        gap_share_out(&group->gap, cpu->charges, &group->source, cpu->shared_out_at);
+    cpu->shared_out_at = cpu->time;
+}
+
+void slices_set_sampling(struct cpu_slices *cpu, enum sampling sampling)
 {
     cpu->sampling = sampling;
-    if (sampling == SAMPLING_GAP)
+    if (sampling == SAMPLING_GAP || sampling == SAMPLING_COUNTED_GAP)
         return;
-    ledger_settle(ledger, cpu);
-    array_each (lane, &cpu->lanes)
-        fade_weights(lane, sampling == SAMPLING_BURST ? FADE : 0);
+    slices_share_out_gaps(cpu);
+    array_each (group, &cpu->groups)
+        gap_fade(&group->gap, sampling == SAMPLING_BURST ? FADE : 0, group->source.group);
 }
 
-bool ledger_has_long_stints(const struct ledger_cpu *cpu)
+bool slices_are_long(const struct cpu_slices *cpu)
 {
-    return cpu->time < cpu->long_stints_until;
+    return cpu->time < cpu->long_slices_until;
 }
 
-void ledger_cpu_free(struct ledger_cpu *cpu)
+void slices_free(struct cpu_slices *cpu)
 {
-    array_each (lane, &cpu->lanes)
-        fade_weights(lane, 0);
-    array_free(&cpu->lanes);
+    array_each (group, &cpu->groups)
+        gap_fade(&group->gap, 0, group->source.group);
+    array_free(&cpu->groups);
 }

@@ -1,95 +1,91 @@
 /*
- * Charges a CPU's counts to the tasks that ran on it.
+ * Finds the task to which each of a CPU's counts belongs; the sampler feeds it samples and reads.
  *
- * Each group is sampled whenever a task leaves the CPU, and on a tick. What it counted between two
- * samples is a slice, and only a slice that cannot hold another task is charged to the sampled one.
- * One group on each CPU, the timeline, is never multiplexed and so knows each task's time.
+ * Each group is sampled whenever a task leaves the CPU. What it counted between two samples is a
+ * slice. A CPU's first group needs no hardware, so it sees every switch and knows who ran for how
+ * long. The others may be off the counters at a switch: their slices go to a task only if the first
+ * group shows that it had the CPU to itself, and tasks make up for the rest by scaling.
  */
 #pragma once
 
-#include "collect/switches/task_table.h"
+#include "collect/switches/budget.h"
+#include "collect/switches/gaps.h"
+#include "collect/switches/sample.h"
 
-#define IDLE_TID 0
-#define NO_TID (-1)
-
-/* Time on the counters, in nanoseconds, and what one group counted in it. */
-struct tally {
-    double running;
-    double values[GROUP_MAX_COUNTERS];
+/* Where a slice ends. */
+struct slice_end {
+    struct snapshot snapshot;
+    pid_t tid;       /* or one of the stand-ins */
+    bool is_leaving; /* the task was sampled at a switch, rather than caught running */
 };
 
-/* What was charged to one task since the ledger was last cleared. */
-struct account {
-    struct task *task;           /* NULL in the account for counts with no sure owner */
-    bool estimated;              /* it got a share of a gap */
-    bool read_late;              /* the task's figures were first read within this interval */
-    double time[MAX_CORE_TYPES]; /* on the CPUs of each type */
-    double *running;             /* for each of the plan's groups */
-    double *values;              /* for each of its counters */
+/* Who has had the CPU since a group's last slice, in nanoseconds. */
+struct occupancy {
+    pid_t tid; /* the task that had it longest */
+    double task, idle, others;
 };
 
 /* One sampled group on one CPU. */
-struct lane {
-    const struct group *group; /* with no counters, it need not be one of the plan's */
-    struct snapshot last;
-    pid_t ticked;   /* the task that the last sample caught running; else NO_TID */
-    uint64_t stint; /* the CPU's, at the last sample */
-    struct map weights;
-    struct tally gap; /* not yet shared out */
+struct sliced_group {
+    struct slice_source source;
+    struct slice_end last;
+    struct slice_end early; /* a sample that came before the first group's of the same switch */
+    bool has_early;
+    bool ignores_switches; /* its switch event is disabled */
+    bool missed_switches;  /* it did not count them all since its last slice */
+    struct occupancy occupancy;
+    double idle_count, idle_time; /* of its first counter, in slices that were all idle */
+    struct gap gap;
 };
 
-/* Past its budget, a CPU's switches are sampled in bursts, with gaps between them. */
-enum sampling { SAMPLING_ALL, SAMPLING_BURST, SAMPLING_GAP };
+/* How a CPU has been used, in nanoseconds; the sampler fades these as it pleases. */
+struct cpu_usage {
+    double time;    /* all of it */
+    double counted; /* with one of the hardware groups on the counters */
+    double busy;    /* by tasks other than hwtop */
+    double shared;  /* in timeslices about as long as the kernel's turns for groups */
+};
 
-/* One CPU's part of the ledger. Set core_type and add the lanes; the rest starts as zero. */
-struct ledger_cpu {
-    int core_type;
-    ARRAY(struct lane) lanes; /* the first is the timeline */
+/* Set charges and add the groups; the rest starts as zero. */
+struct cpu_slices {
+    struct charges *charges;
+    ARRAY(struct sliced_group) groups;
     enum sampling sampling;
-    uint64_t stint;        /* grows whenever another task may have had the CPU */
-    pid_t sampled, exited; /* the last task of a sample, and of an exit record */
-    uint64_t time, settled_at, long_stints_until;
+    bool ticks; /* a timer ends its slices too */
+    struct cpu_usage usage;
+    double timeslice;                                /* of the running task, so far */
+    pid_t exited;                                    /* the task of the last exit record */
+    uint64_t time, shared_out_at, long_slices_until; /* on perf's clock */
 };
 
-/* Set the first three fields; the rest starts as zero. */
-struct ledger {
-    const struct plan *plan;
-    struct task_table *tasks;
-    pid_t own_pid;
-    ARRAY(struct account *) accounts;
-    struct account *unattributed; /* or NULL; also among the accounts */
-    bool fell_behind;             /* some of those are for want of room in a ring */
-    bool lost_counts;             /* some are in no account, and may be any task's */
-    struct arena arena;
-};
+/* The first group must need no hardware. */
+void slices_add_group(struct cpu_slices *cpu, const struct group *group, int core_type);
 
-/* Charges the slice that this sample ends. */
-void ledger_book(struct ledger *ledger, struct ledger_cpu *cpu, struct lane *lane,
-                 const struct record *sample, bool is_tick);
+/* Forgets what a group counted before this read of it. */
+void slices_begin(struct sliced_group *group, const struct snapshot *snapshot);
 
-/* Takes note of a fork, comm, exit or lost record. */
-void ledger_follow(struct ledger *ledger, struct ledger_cpu *cpu, const struct record *record);
+/* Charges the slice that a sample ends. */
+void slices_take_sample(struct cpu_slices *cpu, struct sliced_group *group,
+                        const struct group_sample *sample, struct slice_end *end);
 
-/* Brings a lane up to a reading of its group, as far as the owner is known or never will be. */
-void ledger_catch_up(struct ledger *ledger, struct ledger_cpu *cpu, struct lane *lane,
-                     const struct snapshot *reading);
+void slices_take_task_record(struct cpu_slices *cpu, const struct task_record *record);
 
-/* Shares out the CPU's gaps so far, in proportion to what tasks did in the bursts before them. */
-void ledger_settle(struct ledger *ledger, struct ledger_cpu *cpu);
+/* Notes that records were lost or held back. */
+void slices_doubt(struct cpu_slices *cpu, enum doubt doubt);
+
+/*
+ * Charges a group's counts up to a read of it. False if that must wait for a sample to name the
+ * running task. Take the first group first, and the others only once it has succeeded.
+ */
+bool slices_take_read(struct cpu_slices *cpu, struct sliced_group *group,
+                      const struct snapshot *read);
+
+void slices_share_out_gaps(struct cpu_slices *cpu);
 
 /* Call it with the CPU's ring drained. */
-void ledger_set_sampling(struct ledger *ledger, struct ledger_cpu *cpu, enum sampling sampling);
+void slices_set_sampling(struct cpu_slices *cpu, enum sampling sampling);
 
-/* A group's counts in an account. If it was multiplexed, they stand for all the task's time. */
-struct reading account_reading(const struct account *account, const struct plan *plan,
-                               const struct group *group, bool multiplexed);
+/* Whether the CPU lately went without a switch for long enough that ticks can measure it. */
+bool slices_are_long(const struct cpu_slices *cpu);
 
-uint64_t account_time(const struct account *account, int core_type /* or ANY_CORE_TYPE */);
-
-/* Closes every account. */
-void ledger_clear(struct ledger *ledger);
-
-/* Whether a task lately kept the CPU for long enough that ticks alone can measure it. */
-bool ledger_has_long_stints(const struct ledger_cpu *cpu);
-
-void ledger_cpu_free(struct ledger_cpu *cpu);
+void slices_free(struct cpu_slices *cpu);

@@ -1,31 +1,45 @@
-/* Who ran on the sampled CPUs, and what they did there. */
+/*
+ * The machine-wide task table: every CPU's switch samples, turned into rows of tasks and cgroups.
+ * cpu_groups.c owns one and joins each CPU's sampler to it. Between frames it drains the rings and
+ * decides for each CPU how much to sample, so that an idle one is left asleep.
+ */
 #pragma once
 
 #include "collect/switches/sampler.h"
 
 /* Zeroed, it is stopped. What it learns of tasks outlasts a stop. */
-struct census {
+struct switches {
     struct run *run;
     struct cgroup_index cgroups;
     struct task_table tasks;
-    struct ledger ledger;
+    struct charges charges;
     ring_list rings; /* each owned by a sampler */
-    bool *partial;   /* for each of the plan's groups: it missed some time in this interval */
-    uint64_t identify_at;
+    uint64_t began, reviewed_at, next_review;
+    double reviewed_time; /* faded like each CPU's usage */
+    uint64_t next_turn;   /* or OS_FOREVER */
+    uint64_t quick_tick;
+    uint64_t tick_stretch; /* the factor by which ticks are slowed, when many CPUs have them */
 };
 
-void census_start(struct census *census, struct run *run, const struct cgroup_mounts *mounts);
+void switches_start(struct switches *switches, struct run *run, const struct cgroup_mounts *mounts);
 
-/* Samplers stay the caller's. Each needs its timeline before it joins, and leaves before a stop. */
-void census_join(struct census *census, struct sampler *sampler);
-void census_leave(struct census *census, const struct sampler *sampler);
+/* Samplers stay the caller's. Each needs its first group before it joins, and leaves before a stop.
+ */
+void switches_join(struct switches *switches, struct sampler *sampler);
+void switches_leave(struct switches *switches, const struct sampler *sampler);
+
+/* Starts the first interval. Read the sampled groups first. */
+void switches_begin(struct switches *switches);
 
 /* As in struct collector_ops. */
-uint64_t census_watch(const struct census *census, poll_list *fds);
-void census_serve(struct census *census, const struct pollfd *fds, size_t count);
+uint64_t switches_watch(const struct switches *switches, poll_list *fds);
+void switches_serve(struct switches *switches, const struct pollfd *fds, size_t count);
 
-/* Adds the rows of tasks and cgroups. Read the sampled groups first. */
-void census_collect(struct census *census, struct frame *frame);
+/* Charges all that was counted until the sampled groups were last read. */
+void switches_end_interval(struct switches *switches);
 
-void census_stop(struct census *census);
-void census_free(struct census *census);
+/* After that: adds the rows of tasks and cgroups. */
+void switches_collect(struct switches *switches, struct frame *frame);
+
+void switches_stop(struct switches *switches);
+void switches_free(struct switches *switches);

@@ -13,9 +13,9 @@ struct row_maker {
     struct frame *frame;
     const struct run *run;
     struct cgroup_index *cgroups;
-    const bool *partial;
+    const struct charges *charges;
     unsigned figures; /* those to look up */
-    struct row *part; /* one account's counts, on their way into its rows */
+    struct row *part; /* one charge's counts, on their way into its rows */
 };
 
 bool cgroup_rows_wanted(const struct run *run)
@@ -31,16 +31,16 @@ bool task_rows_wanted(const struct run *run)
 
 /* Counts */
 
-static int sole_core_type(const struct account *account)
+static int sole_core_type(const struct charge *charge)
 {
     for (int type = 0; type < MAX_CORE_TYPES; type++)
-        if (account->time[type] > 0 &&
-            account_time(account, type) == account_time(account, ANY_CORE_TYPE))
+        if (charge->time[type] > 0 &&
+            charge_time(charge, type) == charge_time(charge, ANY_CORE_TYPE))
             return type;
     return ANY_CORE_TYPE;
 }
 
-static void count_groups(const struct row_maker *maker, const struct account *account)
+static void count_groups(const struct row_maker *maker, const struct charge *charge)
 {
     const struct plan *plan = maker->frame->plan;
 
@@ -50,13 +50,13 @@ static void count_groups(const struct row_maker *maker, const struct account *ac
         const struct group *group = &plan->groups.at[i];
 
         if (group_can_be_sampled(group)) {
-            struct reading reading = account_reading(account, plan, group, maker->partial[i]);
+            struct reading reading = charge_reading(maker->charges, charge, group);
 
             row_add_reading(maker->part, plan, group, &reading);
         }
     }
-    maker->part->estimated = account->estimated;
-    maker->part->core_type = sole_core_type(account);
+    maker->part->estimated = charge->estimated;
+    maker->part->core_type = sole_core_type(charge);
 }
 
 static bool is_in_focus(const struct run *run, const struct task *task)
@@ -79,16 +79,16 @@ static struct figures read_figures(const struct task *task, unsigned wanted)
     return now;
 }
 
-void task_rows_prepare(const struct run *run, const struct ledger *ledger)
+void task_rows_prepare(const struct run *run, const struct charges *charges)
 {
     unsigned wanted = figures_wanted(run->plan) & LOOKED_UP_FIGURES;
 
-    array_each (account, &ledger->accounts) {
-        struct task *task = (*account)->task;
+    array_each (charge, &charges->all) {
+        struct task *task = (*charge)->task;
 
-        if (task && !task->figures.known && !(*account)->read_late && is_in_focus(run, task)) {
+        if (task && !task->figures.known && !task->read_late && is_in_focus(run, task)) {
             task->figures = read_figures(task, wanted);
-            (*account)->read_late = true;
+            task->read_late = true;
         }
     }
 }
@@ -118,17 +118,18 @@ static void count_late_figures(const struct row_maker *maker, const struct figur
 static void count_figures(const struct row_maker *maker, struct task *task)
 {
     bool in_focus = is_in_focus(maker->run, task);
-    uint64_t busy = account_time(task->account, ANY_CORE_TYPE);
+    uint64_t busy = charge_time(task->charge, ANY_CORE_TYPE);
     struct figures now = read_figures(task, in_focus ? maker->figures : 0);
     struct figures delta = figures_since(&now, &task->figures);
 
-    if (task->account->read_late)
+    if (task->read_late)
         count_late_figures(maker, &delta, busy);
     figures_set(&delta, FIGURE_BUSY_TIME, busy);
     row_fill_figures(maker->part, maker->frame, &delta);
     if (in_focus)
         row_miss_figures(maker->part, maker->frame, maker->figures);
     task->figures = now;
+    task->read_late = false;
 }
 
 static void add_part(const struct row_maker *maker, struct row *row, bool is_new)
@@ -192,7 +193,7 @@ static void add_task(const struct row_maker *maker, struct task *task)
 
     if (!shown && !by_cgroup)
         return;
-    count_groups(maker, task->account);
+    count_groups(maker, task->charge);
     count_figures(maker, task);
     if (by_cgroup) {
         task_locate(task, maker->cgroups);
@@ -211,12 +212,12 @@ static bool is_clock(const struct encoding *encoding)
 }
 
 /* It has no time of any kind, since the CPU may have been idle for any part of its slices. */
-static void add_unattributed(const struct row_maker *maker, const struct account *account)
+static void add_unattributed(const struct row_maker *maker, const struct charge *charge)
 {
     const struct plan *plan = maker->frame->plan;
     bool counted = false;
 
-    count_groups(maker, account);
+    count_groups(maker, charge);
     for (size_t i = 0; i < plan->counters.count; i++) {
         if (is_clock(&plan->counters.at[i].encoding))
             maker->part->counts[i] = (struct count){.missing = MISSING_UNSUPPORTED};
@@ -231,18 +232,21 @@ static void add_unattributed(const struct row_maker *maker, const struct account
             add_part(maker, frame_row(maker->frame, kind, UNATTRIBUTED, 0), true);
 }
 
-void task_rows_add(struct frame *frame, const struct run *run, const struct ledger *ledger,
-                   struct cgroup_index *cgroups, const bool *partial)
+void task_rows_add(struct frame *frame, const struct run *run, const struct charges *charges,
+                   struct cgroup_index *cgroups)
 {
     size_t size = sizeof(struct row) + frame->plan->counters.count * sizeof(struct count);
-    struct row_maker maker = {
-        frame,           run, cgroups, partial, figures_wanted(frame->plan) & LOOKED_UP_FIGURES,
-        xcalloc(1, size)};
+    struct row_maker maker = {.frame = frame,
+                              .run = run,
+                              .cgroups = cgroups,
+                              .charges = charges,
+                              .figures = figures_wanted(frame->plan) & LOOKED_UP_FIGURES,
+                              .part = xcalloc(1, size)};
 
-    array_each (account, &ledger->accounts)
-        if ((*account)->task)
-            add_task(&maker, (*account)->task);
-    if (ledger->unattributed)
-        add_unattributed(&maker, ledger->unattributed);
+    array_each (charge, &charges->all)
+        if ((*charge)->task)
+            add_task(&maker, (*charge)->task);
+    if (charges->unattributed)
+        add_unattributed(&maker, charges->unattributed);
     free(maker.part);
 }

@@ -73,7 +73,7 @@ static struct task *leader_for(struct task_table *table, pid_t pid, pid_t tid, u
     return leader && leader->leader == leader ? leader : add(table, NULL, pid, time);
 }
 
-static struct task *meet(struct task_table *table, pid_t pid, pid_t tid, uint64_t time)
+struct task *task_table_meet(struct task_table *table, pid_t pid, pid_t tid, uint64_t time)
 {
     struct task *task = task_table_find(table, tid);
 
@@ -82,19 +82,14 @@ static struct task *meet(struct task_table *table, pid_t pid, pid_t tid, uint64_
     return add(table, leader_for(table, pid, tid, time), tid, time);
 }
 
-struct task *task_table_meet(struct task_table *table, const struct record *record)
-{
-    return meet(table, record->pid, record->tid, record->time);
-}
-
-static void follow_fork(struct task_table *table, const struct record *fork)
+static void follow_fork(struct task_table *table, const struct task_record *fork)
 {
     struct task *parent = NULL, *child = task_table_find(table, fork->tid);
 
     if (child && child->name.pid == fork->pid && child->met_at >= fork->time)
         return; /* its first sample, on another CPU, was read before this record */
-    if (fork->parent.pid > 0 && fork->parent.tid > 0) {
-        parent = meet(table, fork->parent.pid, fork->parent.tid, fork->time);
+    if (fork->parent_pid > 0 && fork->parent_tid > 0) {
+        parent = task_table_meet(table, fork->parent_pid, fork->parent_tid, fork->time);
         ask_about(table, parent);
     }
     child = add(table, leader_for(table, fork->pid, fork->tid, fork->time), fork->tid, fork->time);
@@ -105,30 +100,34 @@ static void follow_fork(struct task_table *table, const struct record *fork)
         set_text(&child->name.name, parent->name.name);
 }
 
-static void follow_comm(struct task_table *table, const struct record *comm)
+static void follow_comm(struct task_table *table, const struct task_record *comm)
 {
-    struct task *task = task_table_meet(table, comm);
+    struct task *task = task_table_meet(table, comm->pid, comm->tid, comm->time);
 
-    set_text(&task->name.name, comm->comm.name);
-    if (!comm->comm.exec)
+    set_text(&task->name.name, comm->comm);
+    if (!comm->is_exec)
         return;
     task->exited_at = 0; /* when another thread execs, it takes the dead main thread's place */
     set_text(&task->name.command, "");
     ask_about(table, task);
 }
 
-void task_table_follow(struct task_table *table, const struct record *record)
+void task_table_follow(struct task_table *table, const struct task_record *record)
 {
-    if (record->kind == RECORD_LOST)
-        table->doubted_at = os_now();
-    else if (record->pid <= 0 || record->tid <= 0)
-        return; /* it is outside this PID namespace */
-    else if (record->kind == RECORD_FORK)
+    if (record->pid <= 0 || record->tid <= 0)
+        return; /* It is outside this PID namespace. */
+    if (record->type == PERF_RECORD_FORK)
         follow_fork(table, record);
-    else if (record->kind == RECORD_COMM)
+    else if (record->type == PERF_RECORD_COMM)
         follow_comm(table, record);
-    else if (record->kind == RECORD_EXIT)
-        mark_exited(table, task_table_meet(table, record), record->time);
+    else
+        mark_exited(table, task_table_meet(table, record->pid, record->tid, record->time),
+                    record->time);
+}
+
+void task_table_doubt(struct task_table *table)
+{
+    table->doubted_at = os_now();
 }
 
 void task_table_review(struct task_table *table, struct task *leader, uint64_t now)

@@ -1,10 +1,11 @@
 /*
  * The tasks that have been seen running, kept up by the kernel's fork, comm and exit records.
- * /proc is asked about a task once it has run, and is never scanned.
+ * slices.c finds a sample's task here. /proc is asked about a task once it has run, and is never
+ * scanned, so the cost follows what ran.
  */
 #pragma once
 
-#include "collect/switches/record.h"
+#include "perf/task_record.h"
 #include "proc/cgroup_index.h"
 #include "proc/task_names.h"
 
@@ -15,8 +16,9 @@ struct task {
     uint64_t cgroup_inode; /* as last sampled, where the kernel tells */
     uint64_t exited_at;    /* on perf's clock; 0 while it lives */
 
-    struct account *account; /* the ledger's, while it holds counts of this task */
-    struct figures figures;  /* as last read from /proc */
+    struct charge *charge;  /* its latest in this interval, or NULL */
+    bool read_late;         /* its figures were first read within this interval */
+    struct figures figures; /* as last read from /proc */
 
     /* The table's own */
     struct task *parent; /* from its fork until it has been identified */
@@ -43,11 +45,13 @@ struct task_table {
 /* The task that has this TID now, or NULL. */
 struct task *task_table_find(const struct task_table *table, pid_t tid);
 
-/* The task that a record names, added if it is new. Its ids must be positive. */
-struct task *task_table_meet(struct task_table *table, const struct record *record);
+/* The task with these ids, which are positive. It is added if it is new. */
+struct task *task_table_meet(struct task_table *table, pid_t pid, pid_t tid, uint64_t time);
 
-/* Takes note of a fork, comm, exit or lost record. */
-void task_table_follow(struct task_table *table, const struct record *record);
+void task_table_follow(struct task_table *table, const struct task_record *record);
+
+/* Notes that records were missed, so that any process may have changed. */
+void task_table_doubt(struct task_table *table);
 
 /* Has a process identified again if that is long ago: it may have changed its owner. */
 void task_table_review(struct task_table *table, struct task *leader, uint64_t now);

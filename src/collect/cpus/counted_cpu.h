@@ -1,0 +1,42 @@
+/*
+ * A plan's groups on one CPU, from opening them to that CPU's row. cpu_groups.c keeps one for each
+ * CPU. Reading and filling the row are apart, since the samples in between may correct the times.
+ */
+#pragma once
+
+#include "collect/switches/sampler.h"
+
+struct cpu_group {
+    const struct group *group;
+    struct perf_group open;
+    int failure; /* why it is not open */
+    bool is_sampled;
+    int status;                  /* of the last read */
+    struct reading delta;        /* likewise */
+    uint64_t clock, clock_delta; /* likewise, of the clock that samples it */
+};
+
+struct counted_cpu {
+    int id;
+    struct sampler *sampler; /* or NULL */
+    int sampling_failure;
+    bool is_broken; /* to be opened afresh */
+    size_t count;
+    struct cpu_group groups[]; /* the first needs no hardware, and so keeps time */
+};
+
+/* Lists the groups and opens none. With needs_clock, there is a first group whatever the plan. */
+struct counted_cpu *counted_cpu_new(const struct run *run, int id, bool needs_clock);
+
+/* Opens them disabled. They are sampled if charges is not NULL. cgroup_fd may be -1. */
+void counted_cpu_open(struct counted_cpu *cpu, struct run *run, int cgroup_fd,
+                      struct charges *charges);
+
+void counted_cpu_enable(struct counted_cpu *cpu);
+void counted_cpu_read(struct counted_cpu *cpu);
+
+/* Adds the last read to the CPU's row, and tells the run and the sampler what it shows. */
+void counted_cpu_fill_row(struct counted_cpu *cpu, struct run *run, struct row *row,
+                          const struct frame *frame);
+
+void counted_cpu_free(struct counted_cpu *cpu);

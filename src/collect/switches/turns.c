@@ -1,0 +1,55 @@
+#include "collect/switches/turns.h"
+
+#define USUAL_TURN (18 * NS_PER_MS)
+#define SHORTEST_TURN (10 * NS_PER_MS)
+#define TURNS_PER_INTERVAL 3 /* at least, for each group */
+
+/* A change of turn interrupts the CPU twice. This keeps that to a few percent of hwtop's time. */
+#define TURN_PER_CPU (250 * NS_PER_US)
+
+bool turns_are_possible(const struct sampler *sampler)
+{
+    size_t groups = plan_group_count(sampler->slices.charges->plan, sampler->core_type),
+           sampled = 0;
+
+    array_each (group, &sampler->groups)
+        sampled += group->open->group->core_type != ANY_CORE_TYPE;
+    return groups > 1 && sampled == groups;
+}
+
+uint64_t turn_length(uint64_t interval, size_t groups, size_t cpus, uint64_t now)
+{
+    uint64_t longest = interval / (TURNS_PER_INTERVAL * groups);
+    uint64_t shortest = cpus * TURN_PER_CPU > SHORTEST_TURN ? cpus * TURN_PER_CPU : SHORTEST_TURN;
+    uint64_t usual = shortest > USUAL_TURN ? shortest : USUAL_TURN;
+
+    if (longest < shortest)
+        return 0;
+    usual = usual < longest ? usual : longest;
+    /* The clock's low digits are as good as random, and the prime spreads even a round time. */
+    return usual * 3 / 4 + now * 7919 / 13 % (usual / 2);
+}
+
+void turns_advance(struct sampler *sampler)
+{
+    size_t count = sampler->groups.count;
+
+    /* CPUs start with different groups, so that a load which they share is not missed by all. */
+    if (sampler->turn == 0)
+        sampler->turn = (size_t)sampler->groups.at->open->cpu % (count - 1);
+    do
+        sampler->turn = (sampler->turn + 1) % count;
+    while (sampler->groups.at[sampler->turn].open->group->core_type == ANY_CORE_TYPE);
+    sampler->took_turns = true;
+    for (size_t i = 0; i < count; i++)
+        if (i != sampler->turn && sampler->groups.at[i].open->group->core_type != ANY_CORE_TYPE)
+            perf_group_disable(sampler->groups.at[i].open);
+    perf_group_enable(sampler->groups.at[sampler->turn].open);
+}
+
+void turns_end(struct sampler *sampler)
+{
+    sampler->turn = 0;
+    array_each (group, &sampler->groups)
+        perf_group_enable(group->open);
+}
