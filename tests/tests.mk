@@ -32,7 +32,7 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SIM) $(BUILD)/libsupport.a $(LIBRARIE
 	$(link) $(TEST_LIBS)
 
 .PHONY: test test-programs check test-sanitize test-valgrind coverage test-guest guest-programs \
-        test-package test-old-toolchain bench soak
+        test-package test-fleet test-old-toolchain bench soak
 
 test-programs: $(BUILD)/hwtop $(BUILD)/hwtop-sim $(WORKLOADS) $(call programs_of,$(FOLDERS))
 
@@ -57,6 +57,11 @@ test-valgrind: ## the program's main uses under valgrind
 test-package: ## the tarball, the Debian package and make install
 	@$(DEPS) build test deb
 	@BUILD=$(abspath $(BUILD)) tests/run tests/release/test_package.sh
+
+test-fleet: ## the service, the rules and the dashboard, with the Prometheus on the PATH
+	@$(DEPS) build test fleet
+	@$(MAKE) $(JOBS) $(BUILD)/hwtop $(BUILD)/hwtop-sim
+	@BUILD=$(abspath $(BUILD)) tests/run tests/release/test_fleet.sh
 
 test-old-toolchain: ## build and test with GCC 8, glibc 2.28 and libprocps 3.3
 	@$(DEPS) build test

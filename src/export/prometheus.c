@@ -102,15 +102,24 @@ static void begin_sample(struct family *family, const struct series *series, con
     put_label(*kind ? ',' : '{', label, text, file);
 }
 
-static void put_counters(const struct series_set *set, enum row_kind kind, FILE *file)
+static void put_counters(const struct series_set *set, enum row_kind kind, enum total_kind which,
+                         FILE *file)
 {
-    struct family family = {"events_total", "counter", "Events since hwtop began.", ""};
+    static const struct family families[] = {
+        [TOTAL_EVENTS] = {"events_total", "counter", "Events since hwtop began.", ""},
+        [TOTAL_SHARE_CYCLES] = {"topdown_cycles_total", "counter",
+                                "A top-down share times the cycles.", ""},
+        [TOTAL_BASE_CYCLES] = {"topdown_base_cycles_total", "counter",
+                               "The cycles in which that share was measured.", ""},
+    };
+    struct family family = families[which];
 
     array_each (series, &set->all) {
-        if ((*series)->kind != kind)
-            continue;
         array_each (total, &(*series)->totals) {
-            begin_sample(&family, *series, "event", total->event, file);
+            if ((*series)->kind != kind || total->kind != which)
+                continue;
+            begin_sample(&family, *series, which == TOTAL_EVENTS ? "event" : "name", total->name,
+                         file);
             end_sample(total->count, DBL_DIG, file);
         }
     }
@@ -137,7 +146,8 @@ static void put_samples(struct family *family, const struct gauge *gauge,
 static void put_families(const struct series_set *set, const struct report *report,
                          enum row_kind kind, FILE *file)
 {
-    put_counters(set, kind, file);
+    for (enum total_kind which = TOTAL_EVENTS; which <= TOTAL_BASE_CYCLES; which++)
+        put_counters(set, kind, which, file);
     for (const struct gauge *gauge = gauges; gauge < gauges + LENGTH(gauges); gauge++) {
         struct family family = {gauge->name, "gauge", gauge->help, ""};
 

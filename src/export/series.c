@@ -24,7 +24,7 @@ static struct series *series_for(struct series_set *set, enum row_kind kind, con
 static void series_destroy(struct series *series)
 {
     array_each (total, &series->totals)
-        free(total->event);
+        free(total->name);
     array_free(&series->totals);
     free(series->label);
     free(series);
@@ -64,15 +64,50 @@ static void add_row(struct series_set *set, const struct row *row, bool is_left_
 }
 
 /* Totals go by name, so they survive a change of plan. */
-static struct event_total *total_for(struct series *series, const char *event)
+static void add_to_total(struct series *series, enum total_kind kind, const char *name,
+                         double count)
 {
-    array_each (total, &series->totals)
-        if (strcmp(total->event, event) == 0)
-            return total;
+    array_each (total, &series->totals) {
+        if (total->kind == kind && strcmp(total->name, name) == 0) {
+            total->count += count;
+            return;
+        }
+    }
+    *array_push(&series->totals) = (struct series_total){kind, xstrdup(name), count};
+}
 
-    struct event_total *total = array_push(&series->totals);
-    total->event = xstrdup(event);
-    return total;
+static void add_shares(struct series *series, const struct frame *frame, const struct row *row)
+{
+    struct value cycles = value_named(frame, row, "cycles");
+
+    array_each (column, &frame->plan->columns) {
+        if (cycles.missing || !column_is_stacked(column))
+            continue;
+        struct value share = value_of(frame, row, column);
+        const char *suffix = strstr(column->metric.name, "_pct");
+        char name[64];
+
+        if (share.missing)
+            continue;
+        snprintf(name, sizeof name, "%.*s",
+                 suffix ? (int)(suffix - column->metric.name) : (int)sizeof name - 1,
+                 column->metric.name);
+        add_to_total(series, TOTAL_SHARE_CYCLES, name, cycles.number * share.number / 100);
+        add_to_total(series, TOTAL_BASE_CYCLES, name, cycles.number);
+    }
+}
+
+/* A row that mixes core types has no shares of its own, but each type's part of it has. */
+static void add_shares_by_core_type(struct series *series, const struct frame *frame)
+{
+    size_t size = sizeof *series->row + frame->plan->counters.count * sizeof(struct count);
+    struct row *part = memcpy(xcalloc(1, size), series->row, size);
+
+    for (part->core_type = 0; part->core_type < frame->plan->machine->core_type_count;
+         part->core_type++)
+        if (series->row->core_type == ANY_CORE_TYPE || series->row->core_type == part->core_type)
+            add_shares(series, frame, part);
+    free(part);
 }
 
 static void add_counts(struct series *series, const struct frame *frame)
@@ -83,8 +118,10 @@ static void add_counts(struct series *series, const struct frame *frame)
             continue;
         struct value value = value_of(frame, series->row, column);
         if (!value.missing)
-            total_for(series, column->metric.name)->count += value.number;
+            add_to_total(series, TOTAL_EVENTS, column->metric.name, value.number);
     }
+    if (!row_kind_is_code(series->kind))
+        add_shares_by_core_type(series, frame);
 }
 
 static void drop_stale(struct series_set *set, uint64_t now)

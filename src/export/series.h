@@ -10,8 +10,16 @@
 #define SERIES_LIFETIME (600 * NS_PER_SECOND) /* after it was last seen */
 #define SERIES_OTHER "other"
 
-struct event_total {
-    char *event;
+/* Top-down shares cannot be added, and the cycles that they stand for can. */
+enum total_kind {
+    TOTAL_EVENTS,
+    TOTAL_SHARE_CYCLES, /* a level 1 share times the cycles */
+    TOTAL_BASE_CYCLES,  /* the cycles in which that share was measured */
+};
+
+struct series_total {
+    enum total_kind kind;
+    char *name; /* the event's, or the share's without "_pct" */
     double count;
 };
 
@@ -20,7 +28,7 @@ struct series {
     char *label;           /* "3", "postgres", "/system.slice" */
     const struct row *row; /* in the latest frame, or NULL */
     uint64_t seen;
-    ARRAY(struct event_total) totals;
+    ARRAY(struct series_total) totals;
 };
 
 /* Zeroed, it is empty. */

@@ -18,6 +18,15 @@ test_promtool_accepts_every_kind_of_row() {
     hwtop -n 1 -I 50 --format prometheus | promtool check metrics
 }
 
+test_a_hybrids_top_down_is_summed_by_cycles() {
+    hwtop-sim -n 1 --by pmu --record run --format json >out.json
+    hwtop --replay run --format prometheus >hwtop.prom
+    counter() { sed -n "s/^hwtop_topdown_$1_total{name=\"retiring\"} //p" hwtop.prom; }
+    expect_json out.json ".[0].rows | length == 2 and
+        (map(.events.cycles) | add | near($(counter base_cycles); 2)) and
+        (map(.events.cycles * .metrics.retiring_pct / 100) | add | near($(counter cycles); 1e4))"
+}
+
 # The kernel picks the port, and the exporter's log tells it.
 start_exporter() {
     local listening='msg="Listening on" address=127.0.0.1:'

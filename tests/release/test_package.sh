@@ -25,6 +25,8 @@ expect_complete() { # PREFIX
     for file in "$ROOT"/man/*.[157]; do compgen -G "$1/share/man/man?/${file##*/}*" >/dev/null; done
     [[ -f $1/share/bash-completion/completions/hwtop ]]
     compgen -G "$1/share/zsh/*/_hwtop" >/dev/null
+    expect_text "$1/lib/systemd/system/hwtop.service" "^ExecStart=(/usr|$1)/bin/hwtop "
+    [[ -f $1/share/hwtop/fleet/hwtop.rules.yml && -f $1/share/hwtop/fleet/grafana-dashboard.json ]]
 }
 
 test_a_clone_installs_packages_and_uninstalls() {
