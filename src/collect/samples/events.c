@@ -3,15 +3,17 @@
 #include <math.h>
 #include <string.h>
 
-/* A sample costs the target about 20 us in a virtual machine, so this takes 4% of a busy CPU. */
-#define SAMPLES_PER_SECOND 2000.0
-#define HARDWARE_SHARE 0.8 /* of that; the groups take turns, so each has all of it */
+/* For each busy CPU. In a virtual machine a sample costs its target about 20 us, so it gets less.
+ */
+#define SAMPLES_PER_SECOND 4000.0
+#define VIRTUAL_SAMPLES_PER_SECOND 2000.0
+#define HARDWARE_SHARE 0.9 /* of that */
 #define CLOCK_SHARE 0.75   /* of the rest, beside other software events */
 #define MAX_BUSY_CPUS 16   /* more than these share their budgets, to bound hwtop's own work */
 
 #define LEAST_HARDWARE_PERIOD 1009
 #define LEAST_SOFTWARE_PERIOD 13
-#define FIRST_HARDWARE_RATE 1e9 /* a guess, for the first few milliseconds */
+#define FIRST_HARDWARE_RATE 5e8 /* a guess, for the first few milliseconds */
 #define PEAK_HALF_LIFE 2.0      /* seconds */
 #define TOLERATED_FACTOR 2      /* between a period and its ideal */
 #define MAX_PRECISION 3
@@ -41,17 +43,28 @@ static void add_event(struct sampled_group *group, size_t counter, struct encodi
         (struct sampled_event){.counter = counter, .encoding = encoding, .rate = -1};
 }
 
-static void add_hardware_group(sampled_groups *groups, const struct plan *plan,
-                               const struct group *planned)
+/* Most ratios rest on these two, and the functions of interest retire the fewest instructions. */
+static double weight_of(const struct counter *counter)
 {
+    return strcmp(counter->name, "instructions") == 0 ? 4
+           : strcmp(counter->name, "cycles") == 0     ? 2
+                                                      : 1;
+}
+
+static void add_hardware_group(sampled_groups *groups, const struct plan *plan,
+                               const struct group *planned, double budget)
+{
+    double weights = 0;
     struct sampled_group *group = array_push(groups);
     const char *vendor = plan->machine->core_types[planned->core_type].identity.vendor;
 
+    array_each (counter, &plan->counters)
+        weights += counter->core_type == planned->core_type ? weight_of(counter) : 0;
     group->group = planned;
     for (size_t i = planned->first; i < planned->first + planned->count; i++)
         add_event(group, i, plan->counters.at[i].encoding);
     array_each (event, &group->events) {
-        event->budget = HARDWARE_SHARE * SAMPLES_PER_SECOND / (double)planned->count;
+        event->budget = budget * weight_of(&plan->counters.at[event->counter]) / weights;
         event->least_period = LEAST_HARDWARE_PERIOD;
         event->period = prime_from((uint64_t)(FIRST_HARDWARE_RATE / event->budget));
         /* On AMD a precise event moves to another PMU and leaves its group. Arm's is not exact. */
@@ -97,16 +110,17 @@ static void share_software_budget(struct sampled_group *group, double budget)
 
 void sampled_groups_choose(sampled_groups *groups, const struct plan *plan)
 {
+    double budget = plan->machine->virtual ? VIRTUAL_SAMPLES_PER_SECOND : SAMPLES_PER_SECOND;
+
     *array_push(groups) = (struct sampled_group){0};
     array_each (planned, &plan->groups) {
         if (planned->core_type != ANY_CORE_TYPE)
-            add_hardware_group(groups, plan, planned);
+            add_hardware_group(groups, plan, planned, HARDWARE_SHARE * budget);
         else
             add_software_events(groups->at, plan, planned);
     }
-    share_software_budget(groups->at,
-                          SAMPLES_PER_SECOND *
-                              (sampled_groups_use_hardware(groups) ? 1 - HARDWARE_SHARE : 1));
+    share_software_budget(
+        groups->at, sampled_groups_use_hardware(groups) ? (1 - HARDWARE_SHARE) * budget : budget);
 }
 
 void sampled_groups_free(sampled_groups *groups)

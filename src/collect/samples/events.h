@@ -10,8 +10,10 @@
 struct sampled_event {
     size_t counter; /* in the plan */
     struct encoding encoding;
-    uint64_t period, least_period;
-    double budget;    /* samples for each second that it runs on one CPU */
+    uint64_t period;      /* to open it with */
+    uint64_t open_period; /* of the samples in the rings */
+    uint64_t least_period;
+    double budget;    /* samples a second on one busy CPU, however often it has a counter */
     double peak_rate; /* events a second, of late */
     int precision;    /* the highest precise_ip that may still open */
 

@@ -215,12 +215,52 @@ void code_sampler_open(struct code_sampler *sampler)
     array_free(&threads);
 }
 
-void code_sampler_enable(struct code_sampler *sampler)
+static void each_leader(const struct code_sampler *sampler, int (*act)(int fd))
 {
     array_each (place, &sampler->places)
         array_each (open, &place->groups)
-            if (!sampler->scope->is_held)
-                os_perf_enable(open->fds[0]);
+            act(open->fds[0]);
+}
+
+static void note_periods(const struct code_sampler *sampler)
+{
+    array_each (group, &sampler->groups)
+        array_each (event, &group->events)
+            event->open_period = event->period;
+}
+
+void code_sampler_enable(struct code_sampler *sampler)
+{
+    if (!sampler->scope->is_held)
+        each_leader(sampler, os_perf_enable);
+    note_periods(sampler);
+}
+
+static size_t descriptors_in_use(const struct code_sampler *sampler)
+{
+    return sampler->events.count + sampler->places.count + sampler->rings.count;
+}
+
+static void retire(struct code_sampler *sampler, ring_visitor *visit)
+{
+    code_sampler_read(sampler);
+    code_sampler_drain(sampler, visit);
+    code_sampler_close(sampler);
+}
+
+void code_sampler_reopen(struct code_sampler *sampler, ring_visitor *visit)
+{
+    struct code_sampler next = {sampler->run, sampler->scope, sampler->owner,
+                                .groups = sampler->groups};
+
+    if (sampler->run->spare_descriptors < 2 * descriptors_in_use(sampler) || sampler->by_thread)
+        retire(sampler, visit);
+    code_sampler_open(&next);
+    each_leader(sampler, os_perf_disable);
+    each_leader(&next, os_perf_enable);
+    retire(sampler, visit);
+    *sampler = next;
+    note_periods(sampler);
 }
 
 void code_sampler_close(struct code_sampler *sampler)
@@ -245,8 +285,11 @@ void code_sampler_close(struct code_sampler *sampler)
 
 /* Reading */
 
-/* How long the group ran since its last reading. One that fails is made up for by the next. */
-static uint64_t read_group(struct open_group *open)
+/*
+ * How long the group ran since its last reading; one that fails is made up for by the next. Rates
+ * are over the time for which it could have run, unless that is 0.
+ */
+static uint64_t read_group(struct open_group *open, uint64_t present)
 {
     uint64_t words[WORD_FIRST_VALUE + GROUP_MAX_COUNTERS + 1];
     size_t size = (WORD_FIRST_VALUE + open->fd_count) * sizeof *words;
@@ -261,7 +304,8 @@ static uint64_t read_group(struct open_group *open)
         double count = (double)words[WORD_FIRST_VALUE + at] - (double)open->values[at + 1];
 
         if (running >= LEAST_TIME_FOR_RATE)
-            event->rate = fmax(event->rate, count * NS_PER_SECOND / (double)running);
+            event->rate =
+                fmax(event->rate, count * NS_PER_SECOND / (double)(present ? present : running));
         open->values[at + 1] = words[WORD_FIRST_VALUE + at];
         at++;
     }
@@ -274,12 +318,12 @@ static uint64_t read_group(struct open_group *open)
  */
 static void read_place(struct open_place *place)
 {
-    uint64_t present = read_group(place->groups.at);
+    uint64_t present = read_group(place->groups.at, 0);
     double on_type[MAX_CORE_TYPES] = {0}, on_any = 0;
 
     for (size_t i = 1; i < place->groups.count; i++) {
         struct sampled_group *sampled = place->groups.at[i].sampled;
-        uint64_t running = read_group(&place->groups.at[i]);
+        uint64_t running = read_group(&place->groups.at[i], present);
 
         sampled->running += running;
         on_type[sampled->group->core_type] += (double)running;

@@ -47,10 +47,16 @@ struct code_sampler {
 void code_sampler_open(struct code_sampler *sampler);
 void code_sampler_enable(struct code_sampler *sampler);
 
+/*
+ * Replaces the events by new ones, and gives the last of the old ones' records to visit. Opening
+ * and closing can take many milliseconds, so the old ones sample until the new ones are ready.
+ */
+void code_sampler_reopen(struct code_sampler *sampler, ring_visitor *visit);
+
 /* Adds to the groups' times, and notes the events' rates. */
 void code_sampler_read(struct code_sampler *sampler);
 
 void code_sampler_drain(struct code_sampler *sampler, ring_visitor *visit);
 
-/* Closes the events, and keeps the groups for another opening. */
+/* Leaves the groups to the caller. */
 void code_sampler_close(struct code_sampler *sampler);

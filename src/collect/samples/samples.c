@@ -21,7 +21,7 @@ struct samples {
     struct code_sampler sampler;
     struct profile profile;
     uint64_t drained, tuned, tuning_wait;
-    bool must_reopen;
+    bool must_reopen, is_reopening;
 };
 
 /* Records */
@@ -32,7 +32,7 @@ static void take_sample(struct samples *samples, const struct sample *sample)
 
     if (event && sample_scope_has(&samples->scope, sample->pid, sample->tid, sample->cpu)) {
         event->taken++;
-        profile_add(&samples->profile, sample, event->counter, event->period);
+        profile_add(&samples->profile, sample, event->counter, event->open_period);
     }
 }
 
@@ -43,7 +43,8 @@ static void take_task_record(struct samples *samples, const struct task_record *
     bool follows = !samples->scope.on_cpus && intset_has(&samples->scope.pids, task->parent_pid);
 
     if (task->type == PERF_RECORD_FORK) {
-        samples->must_reopen |= follows && samples->sampler.by_thread;
+        /* A task that is born during a reopening may have inherited only the old events. */
+        samples->must_reopen |= follows && (samples->sampler.by_thread || samples->is_reopening);
         if (task->pid != task->parent_pid)
             address_spaces_fork(spaces, task->parent_pid, task->pid);
         if (follows)
@@ -112,7 +113,6 @@ static void enable(struct collector *collector)
     samples->must_reopen = false;
 }
 
-/* The rings are emptied while the old periods still hold, since a sample does not tell its own. */
 static void tune(struct samples *samples)
 {
     struct code_sampler *sampler = &samples->sampler;
@@ -129,10 +129,10 @@ static void tune(struct samples *samples)
     if (!samples->must_reopen)
         return;
     samples->scope.is_held = false;
-    code_sampler_close(sampler);
-    code_sampler_open(sampler);
-    code_sampler_enable(sampler);
     samples->must_reopen = false;
+    samples->is_reopening = true;
+    code_sampler_reopen(sampler, take_record);
+    samples->is_reopening = false;
 }
 
 static void stop(struct collector *collector)
@@ -217,7 +217,7 @@ static void describe_group(struct samples *samples, struct sampled_group *group,
 
         *count = missing ? (struct count){.missing = missing}
                          : count_scaled(0, group->enabled, group->running);
-        count->period = (float)event->period;
+        count->period = (float)event->open_period;
     }
     if (missing && samples->sampler.places.count)
         frame_note(frame, "the group of %s cannot take samples here: %s",
@@ -226,6 +226,14 @@ static void describe_group(struct samples *samples, struct sampled_group *group,
     if (group->waited > PATIENCE)
         samples->must_reopen |= sampled_group_give_up_precision(group);
     group->enabled = group->running = 0;
+}
+
+/* The one process or thread that it is; 0 for the whole target, and -1 for any other part. */
+static pid_t subject_id(const struct sample_subject *subject)
+{
+    if (subject->pids.count + subject->tids.count == 1)
+        return subject->pids.count ? subject->pids.at[0] : subject->tids.at[0];
+    return subject->name ? -1 : 0;
 }
 
 static void collect(struct collector *collector, struct frame *frame)
@@ -239,6 +247,7 @@ static void collect(struct collector *collector, struct frame *frame)
     whole->name = run->subject.name ? frame_text(frame, run->subject.name)
                   : *frame->target  ? frame->target
                                     : "the machine";
+    whole->pid = subject_id(&run->subject);
     whole->estimated = true;
     if (sampled_groups_use_hardware(&samples->sampler.groups))
         code_sampler_read(&samples->sampler);
