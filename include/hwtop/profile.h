@@ -32,8 +32,12 @@ const struct column *profile_event_behind(const struct frame *frame, const struc
  */
 const struct column *profile_lead_event(const struct frame *frame);
 
-/* The function with the most of an event; NULL if none has enough samples to be named. */
-const struct row *profile_top_function(const struct frame *frame, const struct column *event);
+/*
+ * The function with the most of the event behind a column; NULL if none has enough samples. Samples
+ * of only a part of the target speak for a task, which may be NULL, only if they are that task's.
+ */
+const struct row *profile_blame(const struct frame *frame, const struct column *column,
+                                const struct row *task);
 
 struct caller {
     char *name;     /* "" for the samples whose chain shows no caller */

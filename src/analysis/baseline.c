@@ -215,12 +215,10 @@ void baseline_add(struct baseline *baseline, struct frame *frame)
         return;
     window->frames++;
     frame_accumulate(&window->sum, frame);
-    for (enum row_kind kind = 0; kind <= ROW_TOTAL; kind++) {
-        const row_list *rows = frame_rows(frame, kind);
-
-        array_each (row, rows)
-            add_row(window, frame, *row);
-    }
+    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++)
+        if (kind <= ROW_TOTAL || kind == ROW_FUNCTION || kind == ROW_LINE)
+            array_each (row, frame_rows(frame, kind))
+                add_row(window, frame, *row);
     if (window->tasks > MAX_TASKS)
         prune(window);
 }
@@ -315,6 +313,8 @@ static struct change compare(const struct window *window, const struct frame *fr
     double least = fmax(NOISE_FLOOR * fabs(before.number),
                         rare.missing ? 0 : fabs(rare.number - before.number));
     change.noise = fmax(scale * noise_of(moments, per_second.number, seconds), least);
+    /* Values that rest on samples differ by chance, however steady the frames were. */
+    change.noise = fmax(change.noise, hypot(now.high - now.low, before.high - before.low) / 2);
     change.trend = trend_of(change, column->metric.better);
     return change;
 }

@@ -170,11 +170,17 @@ const struct column *profile_lead_event(const struct frame *frame)
     return event ? event : profile_time_event(frame);
 }
 
-const struct row *profile_top_function(const struct frame *frame, const struct column *event)
+const struct row *profile_blame(const struct frame *frame, const struct column *column,
+                                const struct row *task)
 {
-    const struct row *top = NULL;
+    const struct row *whole = frame_profile(frame), *top = NULL;
     double most = 0;
 
+    if (!whole || (whole->pid && (!task || task->pid <= 0 || task->number != whole->pid)))
+        return NULL;
+    const struct column *event = profile_event_behind(frame, column);
+    if (!event)
+        return NULL;
     array_each (row, &frame->rows[ROW_FUNCTION]) {
         double count = value_of(frame, *row, event).number;
 

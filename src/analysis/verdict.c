@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "catalog/formula.h"
-#include "hwtop/value.h"
+#include "hwtop/profile.h"
 
 #define MIN_COVERAGE 0.05
 #define MIN_BUSY_SECONDS 0.005 /* of CPU time: less than this says nothing of a workload */
@@ -248,6 +248,9 @@ static bool describe(struct verdict *verdict, struct frame *frame, struct findin
         fprintf(out, " on %s", finding.row->name);
     if (cause)
         fprintf(out, is_part ? " in %s" : ", mostly %s", cause->name);
+    const struct row *function = profile_blame(frame, finding.column, cause);
+    if (function)
+        fprintf(out, ", most in %.60s", function->name);
     print_evidence(out, frame, cause ? cause : finding.row, metric);
     fclose(out);
     snprintf(verdict->line, sizeof verdict->line, "%s", line);

@@ -147,6 +147,9 @@ bench_long_recording() {
     report "KiB at most to replay all of it, in $wall ms" "$peak" 97656 limit at-most 1
 }
 
+# shellcheck source=tests/bench/functions.sh
+. "$ROOT/tests/bench/functions.sh"
+
 printf '%-52s %9s %9s  %-12s %7s\n' '' hwtop peer '' ratio
 status=0
 for name in $(compgen -A function bench_ | grep -E -- "${ONLY:-.}"); do

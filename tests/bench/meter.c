@@ -1,9 +1,10 @@
 /*
  * meter - runs a command on a 120x40 terminal of its own, and prints what it cost.
  *
- * usage: meter [-w MS] [-d MS] [-u TEXT] [-k KEYS] [-x] -- COMMAND...
+ * usage: meter [-w MS] [-d MS] [-t MS] [-u TEXT] [-k KEYS] [-x] -- COMMAND...
  *   -w  warm up for this long
  *   -d  then measure for this long
+ *   -t  or until this long after its start
  *   -u  first wait until it has drawn this text
  *   -k  while measuring, type these keys in turn and time the redraws
  *   -x  wait for it to exit by itself
@@ -19,6 +20,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -101,15 +103,16 @@ static double slowest_key(const char *keys, double deadline)
 
 int main(int argc, char **argv)
 {
-    double warm_up = 0, duration = 0, first = NAN, key = NAN;
+    double warm_up = 0, duration = 0, until = 0, first = NAN, key = NAN;
     const char *text = NULL, *keys = NULL;
     bool exits = false;
     struct rusage usage;
 
-    for (int option; (option = getopt(argc, argv, "w:d:u:k:x")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "w:d:t:u:k:x")) != -1;) {
         switch (option) {
         case 'w': warm_up = strtod(optarg, NULL); break;
         case 'd': duration = strtod(optarg, NULL); break;
+        case 't': until = strtod(optarg, NULL); break;
         case 'u': text = optarg; break;
         case 'k': keys = optarg; break;
         case 'x': exits = true; break;
@@ -129,7 +132,8 @@ int main(int argc, char **argv)
         first = now() - started;
     drain(now() + warm_up, NULL);
 
-    double cpu = cpu_time(), deadline = now() + (exits ? GIVE_UP_MS : duration);
+    double cpu = cpu_time(),
+           deadline = until > 0 ? started + until : now() + (exits ? GIVE_UP_MS : duration);
     long resident_before = resident();
     bytes = 0;
     if (keys)
@@ -142,7 +146,9 @@ int main(int argc, char **argv)
     if (!exits)
         kill(child, SIGKILL);
     wait4(child, &status, 0, &usage);
-    printf("peak=%ld\n", usage.ru_maxrss);
+    timeradd(&usage.ru_utime, &usage.ru_stime, &usage.ru_utime);
+    printf("peak=%ld total=%.1f\n", usage.ru_maxrss,
+           (double)usage.ru_utime.tv_sec * 1e3 + (double)usage.ru_utime.tv_usec / 1e3);
     /* A command that died early measured nothing. */
     return exits ? status != 0 : !WIFSIGNALED(status) || WTERMSIG(status) != SIGKILL;
 }

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/lib.sh"
 
 # shellcheck disable=SC2016 # jq's variables
-IPCS_ARE_TRUE='. as $frame | all("chase_pointers", "guess_branches", "crunch"; . as $name |
+IPCS_ARE_TRUE='.[0] | . as $frame | all("chase_pointers", "guess_branches", "crunch"; . as $name |
     $frame.rows[] | select(.name == $name) | .metrics.ipc | within(truth($name).ipc; 0.15)) and
     ([.rows[].name] | contains(["chase_pointers", "guess_branches", "crunch"]))'
 
@@ -16,9 +16,9 @@ hwtop --by function --format json -o branch.json --summary -n 1 -P branch -p $MI
 hwtop --by function --format json -o machine.json --summary -n 2 -M ipc
 END
     expect_truth command.json "$IPCS_ARE_TRUE"
-    expect_truth command.json '.rows[] | select(.name == "chase_pointers") |
+    expect_truth command.json '.[0].rows[] | select(.name == "chase_pointers") |
         level_1_is(truth("chase_pointers"); 10)'
-    expect_truth branch.json '.rows[0].name == "guess_branches"'
+    expect_truth branch.json '.[0].rows[0].name == "guess_branches"'
     expect_truth machine.json "$IPCS_ARE_TRUE"
 }
 on_guests functions_have_their_own_metrics sapphirerapids:6.12 zen4:6.1

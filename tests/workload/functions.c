@@ -11,16 +11,16 @@
 #include <time.h>
 #include <unistd.h>
 
-#define UNIT 200000 /* iterations */
-#define PAGES_PER_ROUND 9
+#define UNIT 400000 /* iterations */
+#define PAGES_PER_ROUND 20
 #define APART __attribute__((noinline))
 
 static volatile unsigned long sink;
 
-/* Each has its own factor, or the compiler would fold them into one. A store keeps a frame. */
+/* Each has its own factor, or the compiler would fold them into one. The call forces a frame. */
 #define SPIN(units, factor)                                                                        \
-    unsigned long x = sink;                                                                        \
-    for (long i = 0; i < (units) * (long)UNIT; i++)                                                \
+    register unsigned long x = sink;                                                               \
+    for (register long i = 0; i < (units) * (long)UNIT; i++)                                       \
         x = x * (factor) + (x >> 7);                                                               \
     sink = x + (unsigned long)getpagesize()
 
@@ -48,12 +48,11 @@ APART static void pass_on(void)
 APART static void make_faults(void)
 {
     size_t page = (size_t)getpagesize(), size = PAGES_PER_ROUND * page;
-    volatile char *memory =
-        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    volatile char *memory = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     for (size_t at = 0; at < size; at += page)
-        memory[at] = 1;
-    munmap((void *)(size_t)memory, size); /* NOLINT(performance-no-int-to-ptr) */
+        sink += (unsigned long)memory[at]; /* a read maps the zero page, which takes little time */
+    munmap((void *)(size_t)memory, size);  /* NOLINT(performance-no-int-to-ptr) */
 }
 
 APART static void run_round(void)

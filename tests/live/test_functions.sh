@@ -1,0 +1,292 @@
+#!/bin/bash
+# Functions, lines and callers on this kernel, with its timer and page faults for events.
+# shellcheck disable=SC2016 # jq's variables
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+SOURCE=$ROOT/tests/workload/functions.c
+JQ_PRELUDE='def row($name): first(.[0].rows[] | select(.name == $name));
+    def top: .[0].rows[0];
+    def shares_are_true: (row("take_sixty").share["cpu-clock"] | near(60; 4)) and
+        (row("take_thirty").share["cpu-clock"] | near(30; 4)) and
+        (row("take_ten").share["cpu-clock"] | near(10; 4)) and
+        row("make_faults").share["page-faults"] > 95;'
+PROFILE=(--by function --summary --format json -o out)
+
+needs_sampling() {
+    hwtop "${PROFILE[@]}" -e cpu-clock:u -- true 2>/dev/null
+    ! grep -q 'may not sample' out || skip "this user may not sample"
+}
+
+compile() { # OPTION...
+    needs_sampling
+    cc -O1 -g -fno-omit-frame-pointer "$SOURCE" -o program -ldl "$@"
+}
+
+sample() { # ARGUMENT...
+    hwtop "${PROFILE[@]}" -e cpu-clock:u "$@"
+}
+
+expect_top() { # NAME_REGEX COMMAND...
+    sample -- "${@:2}"
+    expect_json out "top.name | test(\"$1\")"
+}
+
+# Sets PID once the program is past its exec.
+start_program() { # COMMAND...
+    "$@" &
+    PID=$!
+    await grep -qs 'libc' "/proc/$PID/maps"
+    await grep -qsE 'program|functions' "/proc/$PID/comm"
+}
+
+# Samples a process for as long as it takes to use that much CPU time.
+sample_attached() { # CENTISECONDS OPTION...
+    local script="used() { awk '{ print \$14 + \$15 }' /proc/$PID/stat; }; end=\$((\$(used) + $1))
+        while [ \$(used) -lt \$end ]; do sleep 0.05; done"
+    hwtop "${PROFILE[@]}" "${@:2}" -- sh -c "$script"
+}
+
+test_a_commands_time_and_faults_go_to_the_right_functions() {
+    needs_sampling
+    hwtop "${PROFILE[@]}" -e cpu-clock,page-faults -- functions 0.8
+    expect_json out shares_are_true
+    expect_json out 'top | .kind == "function" and (.object | endswith("/functions")) and
+        .samples["cpu-clock"] > 500 and (.estimated | index("cpu-clock"))'
+    # The counted total is the judge of the sampled parts.
+    expect_json out '.[0].total.events as $total | [.[0].rows[].events["page-faults"]] | add |
+        near($total["page-faults"]; $total["page-faults"] * 0.05)'
+}
+
+test_the_same_when_attached() {
+    needs_sampling
+    start_program functions 600
+    sample_attached 60 -e cpu-clock,page-faults -p "$PID"
+    expect_json out shares_are_true
+}
+
+test_the_same_as_an_ordinary_user() {
+    cp "$BUILD/hwtop" "$BUILD/workload/functions" .
+    as_user ./hwtop "${PROFILE[@]}" -e cpu-clock,page-faults -- ./functions 0.8
+    ! grep -q 'may not sample' out || skip "an ordinary user may not sample"
+    expect_json out shares_are_true
+}
+
+# Faults this fast make their period grow, which reopens every event.
+test_no_time_is_lost_when_a_period_changes() {
+    needs_sampling
+    hwtop "${PROFILE[@]}" -e cpu-clock,page-faults -- sh -c \
+        'functions 0.05; dd if=/dev/zero of=/dev/null bs=100M count=1 status=none; functions 0.1'
+    expect_json out '.[0].total.events as $total | [.[0].rows[].events["cpu-clock"]] | add |
+        near($total["cpu-clock"]; $total["cpu-clock"] * 0.1)'
+}
+
+test_the_machine_and_a_thread_are_sampled_too() {
+    needs_sampling
+    start_program functions 600
+    sample_attached 5 -e cpu-clock:u -t "$PID"
+    expect_json out 'top.name == "take_sixty"'
+    sample_attached 5 -e cpu-clock:u -a
+    expect_json out 'row("take_sixty").samples[] > 10'
+}
+
+test_children_that_have_exited_keep_their_names() {
+    needs_sampling
+    expect_top take_sixty sh -c 'functions 0.03; functions 0.03; true'
+}
+
+test_too_few_descriptors_leave_the_busiest_threads() {
+    needs_sampling
+    start_threads -n 40 -w 1 -d 600
+    (ulimit -n 160 && sample -p "$WORKLOAD" -n 1 -d 0.05)
+    expect_json out '.[0].notes | any(test("only the busiest threads"))'
+}
+
+test_a_library_that_is_loaded_later_is_named() {
+    compile
+    echo 'void plugin_spin(void) { for (volatile int i = 0; i < 1000000; i++); }' >plugin.c
+    cc -shared -fPIC plugin.c -o plugin.so
+    sample -- ./program 0.08 ./plugin.so
+    expect_json out 'row("plugin_spin") | .id == "plugin_spin@plugin.so" and .share[] > 25'
+}
+
+test_a_stripped_program_is_divided_by_its_unwind_table() {
+    local start
+    compile -no-pie
+    start=$(nm program | sed -n 's/^0*\([0-9a-f]*\) t take_sixty$/\1/p')
+    strip program
+    expect_top "^program[+]0x$start\$" ./program 0.05
+}
+
+test_a_debug_file_gives_names_only_if_it_matches() {
+    compile -Wl,--build-id=none
+    mkdir .debug
+    objcopy --only-keep-debug program .debug/program.debug
+    objcopy --strip-all --add-gnu-debuglink=.debug/program.debug program
+    sample --by line -- ./program 0.05
+    expect_json out 'top | .name == "take_sixty" and .line > 0'
+    echo >>.debug/program.debug
+    expect_top '^program[+]0x' ./program 0.05
+}
+
+test_packed_symbols_are_read() {
+    compile
+    objcopy --only-keep-debug program symbols
+    xz symbols
+    objcopy --strip-all --add-section .gnu_debugdata=symbols.xz program
+    expect_top take_sixty ./program 0.05
+}
+
+test_a_deleted_program_is_named_and_not_after_its_successor() {
+    compile
+    start_program ./program 600
+    rm program
+    cp "$(command -v sh)" program
+    sample_attached 5 -e cpu-clock:u -p "$PID"
+    expect_json out 'top.name == "take_sixty"'
+}
+
+test_a_damaged_program_gives_bare_addresses() {
+    compile
+    # The kernel needs no section headers, so their offset may point anywhere.
+    printf '\xff\xff\xff\x7f' | dd of=program bs=1 seek=40 conv=notrunc status=none
+    expect_top '^program[+]0x' ./program 0.05
+}
+
+test_a_program_in_a_container_is_named() {
+    unshare --mount --pid --fork true 2>/dev/null || skip "no namespaces for this user"
+    compile -static 2>/dev/null || skip "no static C library"
+    mkdir root
+    mv program root/
+    expect_top take_sixty unshare --mount --pid --fork --root root /program 0.1
+    expect_json out 'top.object == "/program"'
+}
+
+test_the_vdso_is_named() {
+    needs_sampling
+    cat >clock.c <<'END'
+#include <time.h>
+int main(void)
+{
+    struct timespec now;
+    for (int i = 0; i < 1000000; i++)
+        clock_gettime(CLOCK_MONOTONIC, &now);
+}
+END
+    cc clock.c -o program
+    sample -- ./program
+    expect_json out '.[0].rows | any(.object == "[vdso]" and .name != "[vdso]")'
+}
+
+test_the_kernel_is_named_for_root() {
+    ((EUID == 0)) || skip "needs root"
+    hwtop "${PROFILE[@]}" -e cpu-clock:k -- dd if=/dev/zero of=/dev/null bs=1 count=50000 status=none
+    expect_json out '.[0].rows | any(.object == "[kernel]" and (.name | test("sys_?(read|write|call)")))'
+}
+
+test_mangled_names_are_readable() {
+    compile -Dtake_sixty=_ZN6engine5Table4findEi -Dtake_ten=_RNvCs1234_5crate4walk \
+        -Dtake_thirty=_ZN4core3ptr4read17h0123456789abcdefE
+    sample -- ./program 0.08
+    expect_json out '[.[0].rows[0:3][].name] == ["engine::Table::find", "core::ptr::read", "crate::walk"]'
+}
+
+test_compiled_code_takes_its_latest_name_from_the_perf_map() {
+    needs_sampling
+    cat >jit.c <<'END'
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+static void spin(void) { for (volatile int i = 0; i < 40000000; i++); }
+int main(void)
+{
+    char *code = mmap(0, 4096, 7, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), path[40];
+    memcpy(code, (void *)spin, 128);
+    __builtin___clear_cache(code, code + 128);
+    sprintf(path, "/tmp/perf-%d.map", getpid());
+    FILE *map = fopen(path, "w");
+    fprintf(map, "%lx 100 JS:~old a.js:1\n%p 0x80 JS:*new; a.js:1\n", (long)code, code);
+    fclose(map);
+    puts(path);
+    ((void (*)(void))code)();
+}
+END
+    cc -O1 -fno-stack-protector jit.c -o program
+    sample -- ./program >path
+    rm "$(<path)"
+    expect_json out 'top | .name == "JS:*new; a.js:1" and .object == "[jit]"'
+}
+
+expect_the_line_of_take_sixty() {
+    local line
+    line=$(grep -n 'the line of take_sixty' "$SOURCE" | cut -d: -f1)
+    sample --by line -- ./program 0.05
+    expect_json out "top | .kind == \"line\" and .name == \"take_sixty\" and .line == $line and
+        .file == \"$SOURCE\""
+}
+
+test_lines_come_from_gcc() {
+    compile
+    expect_the_line_of_take_sixty
+}
+
+test_lines_come_from_clang() {
+    command -v clang >/dev/null || skip "no clang"
+    needs_sampling
+    clang -O1 -g "$SOURCE" -o program -ldl
+    expect_the_line_of_take_sixty
+}
+
+test_a_program_without_lines_says_how_to_get_them() {
+    compile -g0
+    sample --by line -- ./program 0.05
+    expect_json out 'top.line == null and (.[0].notes | any(test("program has no .* with -g")))'
+}
+
+test_a_recording_gives_every_format_without_the_program() {
+    compile
+    sample --callers --record run.hwtop -- ./program 0.15
+    rm program
+    expect_json out 'row("take_ten").callers.pass_on > 95 and .[0].sampling.chains > 100'
+    hwtop --replay run.hwtop --summary --format json >replayed
+    expect_equal "$(jq -c '.sampling, .rows[0:3]' replayed)" "$(jq -c '.sampling, .rows[0:3]' out)"
+
+    hwtop --replay run.hwtop --format folded >folded
+    expect_text folded "main;run_round;pass_on;take_ten $(jq '.rows[2].samples[]' out)\$"
+    hwtop --replay run.hwtop --summary -b >table
+    expect_text table '^ +[56][0-9]\.[0-9] .* program +run_round 100% +take_sixty$'
+    hwtop --replay run.hwtop --summary --format csv >csv
+    expect_text csv ',object,file,line,cpu-clock:u_samples,cpu-clock:u_share$'
+    expect_text csv ",function,take_sixty,.*/program,,,$(jq '.rows[0].samples[]' out),[56][0-9]"
+    hwtop --replay run.hwtop --summary --format prometheus >prometheus
+    expect_text prometheus '^hwtop_function_events_total\{function="take_sixty",event="cpu-clock:u"\} [1-9]'
+}
+
+test_pprof_agrees_with_the_table() {
+    command -v go >/dev/null || skip "no go"
+    compile
+    hwtop "${PROFILE[@]}" -e cpu-clock:u,page-faults --callers --record run.hwtop -- ./program 0.1
+    hwtop --replay run.hwtop --format pprof -o profile
+    for event in cpu-clock:u page-faults; do
+        HOME=$PWD go tool pprof -symbolize=none -sample_index="$event" -top profile >top
+        read -r _ share _ _ _ name < <(grep -A1 'flat%' top | tail -n 1)
+        expect_json out "row(\"$name\").share[\"$event\"] | . > 50 and near(${share%\%}; 0.06)"
+    done
+}
+
+test_a_baseline_compares_by_function_across_builds() {
+    compile
+    sample --record before.hwtop -- ./program 0.1
+    sed 's/SPIN(3,/SPIN(0,/; s/SPIN(1,/SPIN(4,/' "$SOURCE" >changed.c
+    cc -O1 changed.c -o changed -ldl
+    sample --baseline before.hwtop -- ./changed 0.1
+    expect_json out 'row("take_ten").baseline[] | .delta > 1.5 * .before'
+}
+
+test_profile_formats_need_functions() {
+    expect_refusal 2 'format folded goes with --by function' hwtop --by cpu --format folded
+    expect_refusal 2 'callers goes with --by function' hwtop --by thread --callers
+}
+
+run_tests
