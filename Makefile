@@ -36,7 +36,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 
 OS      := $(call objects,$(call sources,src/os/linux))
 ENGINE  := $(filter-out $(OS),$(call objects,$(call sources,src))) \
-           $(addprefix $(BUILD)/obj/builtin/,metrics.o cpus.o presets.o)
+           $(addprefix $(BUILD)/obj/builtin/,metrics.o cpus.o generated.o presets.o)
 MAIN    := $(call objects,ui/main.c)
 UI      := $(filter-out $(MAIN),$(call objects,$(call sources,ui))) $(BUILD)/obj/builtin/themes.o
 LIBRARIES := $(BUILD)/libui.a $(BUILD)/libhwtop.a
@@ -97,6 +97,7 @@ $(BUILD)/obj/builtin/%.o: $(BUILD)/builtin/%.c
 # Each table depends on its folder too, to notice a file that was removed.
 $(BUILD)/builtin/metrics.c: src/catalog/metrics $(wildcard src/catalog/metrics/*.ini)
 $(BUILD)/builtin/cpus.c: src/catalog/cpus $(wildcard src/catalog/cpus/*.ini)
+$(BUILD)/builtin/generated.c: src/catalog/generated $(wildcard src/catalog/generated/*.ini)
 $(BUILD)/builtin/presets.c: src/catalog/presets $(wildcard src/catalog/presets/*.ini)
 $(BUILD)/builtin/themes.c: themes $(wildcard themes/*.ini)
 $(BUILD)/builtin/%.c: src/tools/embed.sh

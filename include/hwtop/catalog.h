@@ -57,7 +57,7 @@ void catalog_close(struct catalog *catalog);
 /* Presets in the picker's order, NULL past the last. They live as long as the catalog. */
 const struct preset *catalog_preset_at(const struct catalog *catalog, size_t index);
 
-/* Metrics as described on this machine, in the catalog's order; false past the last. */
+/* Metrics as described on this machine, and then its top-down nodes; false past the last. */
 bool catalog_metric_at(const struct catalog *catalog, const struct machine *machine, size_t index,
                        struct metric *metric);
 

@@ -12,6 +12,7 @@
 #include "hwtop/event.h"
 #include "hwtop/machine.h"
 #include "hwtop/row_kind.h"
+#include "hwtop/topdown.h"
 
 #define PLAN_MAX_COUNTERS 512
 #define PLAN_MAX_COLUMNS 1024
@@ -49,7 +50,8 @@ struct binding {
     const struct formula *formula;
     struct operand *operands; /* one for each name in the formula */
     size_t operand_count;
-    double threshold; /* the vendor flags values above it; 0 for none */
+    double threshold;                /* the vendor flags values above it; 0 for none */
+    const struct topdown_node *node; /* its place in this core type's top-down tree, or NULL */
 };
 
 enum column_role {

@@ -5,6 +5,7 @@
 
 #include "analysis/interval.h"
 #include "catalog/formula.h"
+#include "catalog/topdown.h"
 #include "frame/operand.h"
 #include "hwtop/text.h"
 
@@ -198,14 +199,30 @@ static struct value compute(const struct frame *frame, const struct row *row,
     return value;
 }
 
-/* Whether the shares under one parent could all be true. */
+/* Whether an earlier column is the same share by another name. */
+static bool repeats_a_node(const struct plan *plan, const struct column *column, int type)
+{
+    const struct topdown_node *node = column->bindings[type].node;
+
+    for (const struct column *earlier = plan->columns.at; node && earlier < column; earlier++)
+        if (earlier->bindings[type].node &&
+            strcmp(earlier->metric.parent, column->metric.parent) == 0 &&
+            strcmp(earlier->bindings[type].node->name, node->name) == 0)
+            return true;
+    return false;
+}
+
+/* Whether the shares under one parent could all be true. A node's children may overlap. */
 static bool breakdown_is_plausible(const struct frame *frame, const struct row *row,
                                    const char *parent, unsigned types)
 {
     double sum = 0;
 
+    if (is_node_name(parent) || strcmp(parent, ROOT_OF_CYCLES) == 0)
+        return true;
     array_each (sibling, &frame->plan->columns) {
-        if (strcmp(sibling->metric.parent, parent) != 0)
+        if (strcmp(sibling->metric.parent, parent) != 0 ||
+            repeats_a_node(frame->plan, sibling, __builtin_ctz(types)))
             continue;
         struct value share = compute(frame, row, sibling, types);
         if (share.missing)

@@ -5,13 +5,15 @@
 #include <errno.h>
 #include <string.h>
 
+#include "catalog/topdown.h"
 #include "event/event.h"
 #include "hwtop/config.h"
 #include "hwtop/text.h"
 
 #define GENERIC_CPU "generic"
 
-extern const struct builtin_file builtin_metrics[], builtin_cpus[], builtin_presets[];
+extern const struct builtin_file builtin_metrics[], builtin_cpus[], builtin_generated[],
+    builtin_presets[];
 
 /* The tests load every built-in file, so a mistake in one never ships. */
 static struct layer *read_builtin(struct layer *layer, const char *text)
@@ -41,6 +43,31 @@ void catalog_load_cpu(const struct catalog *catalog, const struct layer *cpu)
     array_each (each, &catalog->cpus)
         if (*each == cpu && cpu->unread)
             read_builtin(*each, cpu->unread)->unread = NULL;
+}
+
+static const struct layer *generated_named(const struct catalog *catalog, const char *name)
+{
+    for (size_t i = 0; i < catalog->generated.count; i++) {
+        struct layer **layer = &catalog->generated.at[i];
+
+        if (strcmp(builtin_generated[i].name, name) != 0)
+            continue;
+        if (!*layer) {
+            *layer = read_builtin(layer_new(name, NULL), builtin_generated[i].text);
+            (*layer)->parent = generated_named(catalog, (*layer)->inherit);
+        }
+        return *layer;
+    }
+    return NULL;
+}
+
+const struct layer *catalog_generated(const struct catalog *catalog, const struct layer *cpu)
+{
+    const struct layer *layer = NULL;
+
+    for (; cpu && !layer; cpu = cpu->parent)
+        layer = generated_named(catalog, cpu->name);
+    return layer;
 }
 
 /* The catalog takes the layer, which holds the preset. */
@@ -110,6 +137,8 @@ struct catalog *catalog_open(void)
         *array_push(&catalog->metrics) = read_builtin(layer_new(file->name, NULL), file->text);
     for (const struct builtin_file *file = builtin_cpus; file->name; file++)
         *array_push(&catalog->cpus) = read_cpu_section(file);
+    for (const struct builtin_file *file = builtin_generated; file->name; file++)
+        *array_push(&catalog->generated) = NULL;
     array_each (each, &catalog->cpus) {
         struct layer *cpu = *each;
 
@@ -136,6 +165,7 @@ void catalog_close(struct catalog *catalog)
         return;
     free_layers(&catalog->metrics);
     free_layers(&catalog->cpus);
+    free_layers(&catalog->generated);
     free_layers(&catalog->others);
     array_free(&catalog->presets);
     free(catalog);
@@ -194,7 +224,45 @@ static bool any_cpu_defines(const struct catalog *catalog, const char *name, boo
 
 bool catalog_knows(const struct catalog *catalog, const char *name)
 {
-    return any_cpu_defines(catalog, name, true);
+    char *key = xasprintf("\n%s = ", name);
+    bool known = any_cpu_defines(catalog, name, true);
+
+    for (const struct builtin_file *file = builtin_generated; !known && file->name; file++)
+        known = strcasestr(file->text, key);
+    free(key);
+    return known;
+}
+
+static struct scope scope_of_type(const struct catalog *catalog, const struct machine *machine,
+                                  int core_type)
+{
+    return scope_of(catalog, catalog_cpu_of(catalog, &machine->core_types[core_type]), NULL);
+}
+
+/* The nodes of each core type's tree in turn, but for those that an earlier type has too. */
+static bool node_at(const struct catalog *catalog, const struct machine *machine, size_t index,
+                    struct metric *metric)
+{
+    struct scope scopes[MAX_CORE_TYPES];
+
+    for (int type = 0; type < machine->core_type_count; type++) {
+        const struct scope *scope = &scopes[type];
+
+        scopes[type] = scope_of_type(catalog, machine, type);
+        for (size_t i = 0; i < scope->count; i++) {
+            array_each (property, &scope->layers[i]->properties) {
+                bool is_new = property->key == PROPERTY_PARENT && is_node_name(property->metric);
+
+                for (int earlier = 0; is_new && earlier < type; earlier++)
+                    is_new = !*scope_text(&scopes[earlier], property->metric, PROPERTY_PARENT);
+                if (is_new && index-- == 0) {
+                    *metric = scope_describe(scope, property->metric);
+                    return true;
+                }
+            }
+        }
+    }
+    return false;
 }
 
 bool catalog_metric_at(const struct catalog *catalog, const struct machine *machine, size_t index,
@@ -202,16 +270,16 @@ bool catalog_metric_at(const struct catalog *catalog, const struct machine *mach
 {
     array_each (layer, &catalog->metrics) {
         array_each (property, &(*layer)->properties) {
-            if (property->key == PROPERTY_LABEL && index-- == 0) {
-                struct scope scope =
-                    scope_of(catalog, catalog_cpu_of(catalog, &machine->core_types[0]), NULL);
+            if (property->key == PROPERTY_LABEL && !is_node_name(property->metric) &&
+                index-- == 0) {
+                struct scope scope = scope_of_type(catalog, machine, 0);
 
                 *metric = scope_describe(&scope, property->metric);
                 return true;
             }
         }
     }
-    return false;
+    return node_at(catalog, machine, index, metric);
 }
 
 static const char *default_preset(const struct machine *machine)
@@ -259,8 +327,9 @@ static int check_formula_labels(const struct catalog *catalog, const struct laye
 }
 
 /* -e and -M become a layer of their own, on top of the preset's. */
-static int add_to_preset(struct catalog *catalog, const struct selection *selection,
-                         const struct preset **preset, struct error *error)
+static int add_to_preset(struct catalog *catalog, const struct machine *machine,
+                         const struct selection *selection, const struct preset **preset,
+                         struct error *error)
 {
     const struct preset *base = *preset;
     struct layer *layer = layer_new(base ? base->name : "custom", "");
@@ -278,6 +347,8 @@ static int add_to_preset(struct catalog *catalog, const struct selection *select
         status = layer_add_events(layer, selection->events[i], command_line, error);
     if (!status && !layer->items.count)
         status = failure(error, EINVAL, "-e and -M need at least one name");
+    if (!status)
+        status = layer_expand_groups(layer, catalog, machine, error);
     struct preset *result = preset_new(catalog, layer);
     result->path = base ? base->path : NULL;
     result->passed_over = base ? base->passed_over : NULL;
@@ -295,7 +366,7 @@ int catalog_select(struct catalog *catalog, const struct machine *machine,
     int status = name ? preset_by_name(catalog, name, &chosen, error) : 0;
 
     if (!status && adds)
-        status = add_to_preset(catalog, selection, &chosen, error);
+        status = add_to_preset(catalog, machine, selection, &chosen, error);
     if (!status)
         *preset = chosen;
     return status;

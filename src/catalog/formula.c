@@ -9,7 +9,7 @@
 
 static size_t arity(enum op_code code)
 {
-    return code >= OP_ADD ? 2 : code >= OP_NEGATE ? 1 : 0;
+    return code >= OP_IF_LESS ? 4 : code >= OP_ADD ? 2 : code >= OP_NEGATE ? 1 : 0;
 }
 
 bool draft_add(struct draft *draft, struct op op)
@@ -90,6 +90,13 @@ static double apply(enum op_code code, double a, double b)
     }
 }
 
+static double choose(enum op_code code, const double operands[4])
+{
+    double a = operands[0], b = operands[1];
+
+    return isunordered(a, b) ? NAN : operands[(code == OP_IF_LESS ? a < b : a > b) ? 2 : 3];
+}
+
 double formula_evaluate(const struct formula *formula, const struct formula_inputs *inputs)
 {
     double stack[1 + FORMULA_MAX_DEPTH] = {0}, *top = stack;
@@ -103,9 +110,10 @@ double formula_evaluate(const struct formula *formula, const struct formula_inpu
         case OP_NEGATE: *top = -*top; break;
         case OP_ESTIMATE: break;
         default:
-            if (top > stack + 1) {
-                top--;
-                *top = apply(op->code, top[0], top[1]);
+            if ((size_t)(top - stack) >= arity(op->code)) {
+                top -= arity(op->code) - 1;
+                *top = op->code >= OP_IF_LESS ? choose(op->code, top)
+                                              : apply(op->code, top[0], top[1]);
             }
         }
     }
@@ -171,6 +179,7 @@ static void print_term(FILE *out, const struct formula *formula, const struct op
         [OP_ADD] = {"", " + ", ""},         [OP_SUBTRACT] = {"", " - ", ""},
         [OP_MULTIPLY] = {"", " * ", ""},    [OP_DIVIDE] = {"", " / ", ""},
         [OP_MIN] = {"min(", ", ", ")"},     [OP_MAX] = {"max(", ", ", ")"},
+        [OP_IF_LESS] = {"if(", " < ", ")"}, [OP_IF_GREATER] = {"if(", " > ", ")"},
     };
     enum tightness own = tightness_of(op->code);
     bool is_call = *spellings[op->code].after;
@@ -181,9 +190,14 @@ static void print_term(FILE *out, const struct formula *formula, const struct op
     if (op->code == OP_NAME)
         fprintf(out, formula_name_is_plain(formula->names[op->name]) ? "%s" : "{%s}",
                 formula->names[op->name]);
-    if (arity(op->code) == 2)
-        print_term(out, formula, term_start(op - 1) - 1, is_call ? SUM : own);
-    fputs(spellings[op->code].between, out);
+    for (size_t later = arity(op->code); later-- > 1;) {
+        const struct op *operand = op - 1;
+
+        for (size_t i = 0; i < later; i++)
+            operand = term_start(operand) - 1;
+        print_term(out, formula, operand, is_call ? SUM : own);
+        fputs(later + 1 == arity(op->code) ? spellings[op->code].between : ", ", out);
+    }
     if (arity(op->code) > 0)
         print_term(out, formula, op - 1, is_call ? SUM : own == SUM ? PRODUCT : ATOM);
     fprintf(out, "%s%s", spellings[op->code].after, own < place ? ")" : "");

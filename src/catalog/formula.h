@@ -25,6 +25,8 @@ enum op_code {
     OP_DIVIDE,
     OP_MIN,
     OP_MAX,
+    OP_IF_LESS, /* if(a < b, c, d) */
+    OP_IF_GREATER,
 };
 
 struct op {

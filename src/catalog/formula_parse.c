@@ -3,6 +3,7 @@
  * sum       = product {("+" | "-") product}
  * product   = atom {("*" | "/") atom}
  * atom      = number | name | "{" text "}" | "-" atom | "(" sum ")" | function "(" sums ")"
+ *           | "if" "(" sum ("<" | ">") sum "," sum "," sum ")"
  * condition = ["not"] word
  */
 #include "catalog/formula.h"
@@ -22,7 +23,7 @@ static const struct keyword {
     int arguments;
 } keywords[] = {
     {"seconds", OP_SECONDS, 0}, {"cpus", OP_CPUS, 0}, {"estimate", OP_ESTIMATE, 1},
-    {"min", OP_MIN, 2},         {"max", OP_MAX, 2},
+    {"min", OP_MIN, 2},         {"max", OP_MAX, 2},   {"if", OP_IF_LESS, 4},
 };
 
 struct parser {
@@ -146,17 +147,21 @@ static bool accept_word(struct parser *parser, const char *word)
 
 static bool parse_sum(struct parser *parser);
 
-static bool parse_arguments(struct parser *parser, int count)
+/* Up to and including the closing parenthesis. */
+static bool parse_sums(struct parser *parser, int count)
 {
-    if (!accept(parser, '('))
-        return refuse(parser, "expected '('");
     for (int i = 0; i < count; i++) {
         if (i && !accept(parser, ','))
-            return refuse(parser, "expected ',' and a second argument");
+            return refuse(parser, i == 1 ? "expected ',' and a second argument" : "expected ','");
         if (!parse_sum(parser))
             return false;
     }
     return accept(parser, ')') || refuse(parser, "expected an operator or ')'");
+}
+
+static bool parse_arguments(struct parser *parser, int count)
+{
+    return accept(parser, '(') ? parse_sums(parser, count) : refuse(parser, "expected '('");
 }
 
 static bool parse_number(struct parser *parser)
@@ -190,6 +195,19 @@ static bool parse_braced_name(struct parser *parser)
     return take_name(parser, length) && accept(parser, '}');
 }
 
+static bool parse_choice(struct parser *parser)
+{
+    if (!accept(parser, '('))
+        return refuse(parser, "expected '('");
+    if (!parse_sum(parser))
+        return false;
+    enum op_code code = peek(parser) == '<' ? OP_IF_LESS : OP_IF_GREATER;
+
+    if (!accept(parser, '<') && !accept(parser, '>'))
+        return refuse(parser, "expected '<' or '>'");
+    return parse_sums(parser, 3) && emit(parser, code);
+}
+
 static bool parse_name(struct parser *parser)
 {
     size_t word = word_length(parser->at);
@@ -200,6 +218,8 @@ static bool parse_name(struct parser *parser)
     if (!keyword)
         return take_name(parser, name_length(parser->at));
     parser->at += word;
+    if (keyword->code == OP_IF_LESS)
+        return parse_choice(parser);
     return (!keyword->arguments || parse_arguments(parser, keyword->arguments)) &&
            emit(parser, keyword->code);
 }

@@ -4,14 +4,15 @@
 #include <errno.h>
 #include <string.h>
 
+#include "catalog/topdown.h"
 #include "hwtop/text.h"
 
 #define SPACES " \t"
 #define DEFAULT_ORDER 1000
 
 static const char *const property_names[] = {
-    "label",  "unit",   "help", "parent",   "bound",     "evidence",
-    "deeper", "better", "max",  "decimals", "threshold", "formula",
+    "label",    "unit", "help",   "parent", "bound", "evidence", "deeper",    "advice",  "node",
+    "share_of", "gate", "locate", "better", "max",   "decimals", "threshold", "formula", "aliases",
 };
 
 const char *property_name(enum property_key key)
@@ -283,6 +284,20 @@ static int take_property(struct layer *layer, const char *metric, enum property_
     return 0;
 }
 
+/* An alias is a metric whose formula is the node's name, and which is described as that node. */
+static void add_aliases(struct layer *layer, const char *node, const struct ini_entry *entry)
+{
+    const struct formula *formula = formula_of_name(keep(layer, node), &layer->arena);
+    char *rest = keep(layer, entry->value);
+
+    for (const char *alias; (alias = strtok_r(rest, SPACES, &rest));) {
+        *array_push(&layer->formulas) =
+            (struct named_formula){alias, formula, *formula->names, origin_of_value(layer, entry)};
+        *array_push(&layer->properties) =
+            (struct property){alias, PROPERTY_NODE, *formula->names, 0};
+    }
+}
+
 static int take_metric(struct layer *layer, const char *metric, const struct ini_entry *entry,
                        struct error *error)
 {
@@ -294,19 +309,26 @@ static int take_metric(struct layer *layer, const char *metric, const struct ini
         return -EINVAL;
     if (key == PROPERTY_COUNT)
         return add_formula(layer, metric, entry->value, origin_of_value(layer, entry), error);
-    return take_property(layer, metric, (enum property_key)key, entry, error);
+    if (key < PROPERTY_COUNT)
+        return take_property(layer, metric, (enum property_key)key, entry, error);
+    add_aliases(layer, metric, entry);
+    return 0;
 }
 
 int layer_take_entry(void *context, const struct ini_entry *entry, struct error *error)
 {
-    enum { PRESET, EVENTS, FORMULAS, THRESHOLDS, METRIC, CPU, COUNTERS };
+    enum { PRESET, EVENTS, FORMULAS, THRESHOLDS, METRIC, CPU, COUNTERS, TREE };
     static const char *const sections[] = {"preset", "events", "formulas", "thresholds",
-                                           "metric", "cpu",    "counters"};
+                                           "metric", "cpu",    "counters", "tree"};
     struct layer *layer = context;
     const char *section = entry->section, *argument = section + strcspn(section, SPACES);
 
     if (strncasecmp(section, "metric", strlen("metric")) == 0 && argument - section == 6)
         section = "metric";
+    if (is_node_name(section)) { /* "[metric NAME]" would be too long for some nodes */
+        argument = section;
+        section = "metric";
+    }
     if (!*entry->key)
         return ini_fail(entry, entry->key_column, error, "a name must come before '='");
     switch (choose("section", section, sections, LENGTH(sections), entry, error)) {
@@ -317,6 +339,7 @@ int layer_take_entry(void *context, const struct ini_entry *entry, struct error 
     case THRESHOLDS: return take_property(layer, entry->key, PROPERTY_THRESHOLD, entry, error);
     case METRIC: return take_metric(layer, argument, entry, error);
     case CPU: return take_cpu(layer, entry, error);
+    case TREE: return layer_take_node(layer, entry, error);
     case COUNTERS: return layer_take_counters(layer, entry, error);
     default: return -EINVAL;
     }

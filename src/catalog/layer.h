@@ -39,6 +39,11 @@ enum property_key {
     PROPERTY_BOUND,
     PROPERTY_EVIDENCE,
     PROPERTY_DEEPER,
+    PROPERTY_ADVICE,
+    PROPERTY_NODE,
+    PROPERTY_SHARE_OF,
+    PROPERTY_GATE,
+    PROPERTY_LOCATE,
     PROPERTY_BETTER,
     PROPERTY_MAX,
     PROPERTY_DECIMALS,
@@ -60,8 +65,9 @@ const char *property_name(enum property_key key);
 struct preset_item {
     const char *name;
     bool is_event;
-    bool optional;    /* left out where it cannot be had */
-    bool is_fallback; /* only wanted when the item before it cannot be had */
+    bool optional;       /* left out where it cannot be had */
+    bool is_fallback;    /* only wanted when the item before it cannot be had */
+    unsigned core_types; /* 1 << type, for those on which to count it; 0 for all */
     struct origin origin;
 };
 

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "catalog/topdown.h"
 #include "event/lookup.h"
 #include "hwtop/text.h"
 
@@ -23,6 +24,7 @@ struct scope scope_of(const struct catalog *catalog, const struct layer *cpu,
         catalog_load_cpu(catalog, layer);
     array_each (layer, &catalog->metrics)
         add_with_parents(&scope, *layer);
+    add_with_parents(&scope, catalog_generated(catalog, cpu));
     return scope;
 }
 
@@ -82,10 +84,11 @@ bool scope_next_formula(const struct scope *scope, const char *name, struct form
     return false;
 }
 
-/* Finds the nearest value of each key. Returns the name as the catalog spells it. */
-static const char *gather(const struct scope *scope, const char *name,
-                          struct property found[PROPERTY_COUNT])
+const char *scope_gather(const struct scope *scope, const char *name,
+                         struct property found[PROPERTY_COUNT])
 {
+    for (size_t key = 0; key < PROPERTY_COUNT; key++)
+        found[key] = (struct property){.text = "", .number = key == PROPERTY_DECIMALS ? -1 : 0};
     for (size_t i = scope->count; i-- > 0;) {
         array_each (property, &scope->layers[i]->properties) {
             if (same_name(property->metric, name)) {
@@ -97,13 +100,57 @@ static const char *gather(const struct scope *scope, const char *name,
     return name;
 }
 
+const char *scope_text(const struct scope *scope, const char *name, enum property_key key)
+{
+    struct property found[PROPERTY_COUNT];
+
+    scope_gather(scope, name, found);
+    return found[key].text;
+}
+
+/* Every node is a percentage, and takes the verdict's words from its nearest ancestor with any. */
+static void complete_node(const struct scope *scope, struct property found[PROPERTY_COUNT])
+{
+    static const enum property_key inherited[] = {PROPERTY_BOUND, PROPERTY_EVIDENCE,
+                                                  PROPERTY_BETTER};
+    static const struct property defaults[] = {{"", PROPERTY_UNIT, "%", 0},
+                                               {"", PROPERTY_MAX, "100", 100},
+                                               {"", PROPERTY_DECIMALS, "1", 1},
+                                               {"", PROPERTY_BETTER, "lower", BETTER_LOWER}};
+    struct property above[PROPERTY_COUNT];
+    const char *parent = found[PROPERTY_PARENT].text;
+
+    for (int level = 1; level < TOPDOWN_MAX_LEVEL && is_node_name(parent); level++) {
+        scope_gather(scope, parent, above);
+        for (size_t i = 0; i < LENGTH(inherited); i++)
+            if (!*found[inherited[i]].text)
+                found[inherited[i]] = above[inherited[i]];
+        parent = above[PROPERTY_PARENT].text;
+    }
+    for (size_t i = 0; i < LENGTH(defaults); i++)
+        if (!*found[defaults[i].key].text)
+            found[defaults[i].key] = defaults[i];
+}
+
+/* The same as scope_gather, but an alias has its node's description. */
+static const char *describe(const struct scope *scope, const char *name,
+                            struct property found[PROPERTY_COUNT])
+{
+    name = scope_gather(scope, name, found);
+    bool is_alias = *found[PROPERTY_NODE].text && !*found[PROPERTY_LABEL].text;
+
+    if (is_alias)
+        scope_gather(scope, found[PROPERTY_NODE].text, found);
+    if (is_alias || (is_node_name(name) && *found[PROPERTY_ADVICE].text))
+        complete_node(scope, found);
+    return name;
+}
+
 struct metric scope_describe(const struct scope *scope, const char *name)
 {
     struct property found[PROPERTY_COUNT];
 
-    for (size_t key = 0; key < PROPERTY_COUNT; key++)
-        found[key] = (struct property){.text = "", .number = key == PROPERTY_DECIMALS ? -1 : 0};
-    name = gather(scope, name, found);
+    name = describe(scope, name, found);
     return (struct metric){
         .name = name,
         .label = *found[PROPERTY_LABEL].text ? found[PROPERTY_LABEL].text : name,
@@ -119,29 +166,46 @@ struct metric scope_describe(const struct scope *scope, const char *name)
     };
 }
 
+const char *scope_restated_by(const struct scope *scope, const char *node)
+{
+    struct formula_cursor cursor = {0};
+
+    if (!is_node_name(node) || !scope_next_formula(scope, node, &cursor) ||
+        !cursor.found->formula->name_count)
+        return NULL;
+    const char *metric = cursor.found->formula->names[0];
+    return strcasecmp(scope_text(scope, metric, PROPERTY_NODE), node) == 0 ? metric : NULL;
+}
+
+/* Where the vendor gives a node none, it has that of the metric which restates it. */
 double scope_threshold(const struct scope *scope, const char *name)
 {
-    struct property found[PROPERTY_COUNT] = {0};
+    struct property found[PROPERTY_COUNT];
 
-    gather(scope, name, found);
+    describe(scope, name, found);
+    if (!*found[PROPERTY_THRESHOLD].text && scope_restated_by(scope, name))
+        scope_gather(scope, scope_restated_by(scope, name), found);
     return found[PROPERTY_THRESHOLD].number;
 }
 
-/* An event may have both a fixed counter and a mask of general ones, from different rules. */
+/* Of one layer's masks of general counters the first holds, and those of all layers intersect. */
 struct constraint scope_constraint(const struct scope *scope, uint64_t code)
 {
     struct constraint constraint = {0};
 
     for (size_t i = 0; code != NO_CODE && i < scope->count; i++) {
+        uint32_t counters = 0;
+
         array_each (rule, &scope->layers[i]->counter_rules) {
             if ((code & rule->bits) < rule->first || (code & rule->bits) > rule->last)
                 continue;
-            constraint.counters =
-                constraint.counters ? constraint.counters : rule->constraint.counters;
+            counters = counters ? counters : rule->constraint.counters;
             constraint.fixed = constraint.fixed ? constraint.fixed : rule->constraint.fixed;
             constraint.pair |= rule->constraint.pair;
             constraint.needs_slots |= rule->constraint.needs_slots;
         }
+        if (counters)
+            constraint.counters = constraint.counters ? constraint.counters & counters : counters;
     }
     return constraint;
 }

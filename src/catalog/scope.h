@@ -1,19 +1,21 @@
 /*
  * A scope is the stack of layers in which one core type looks up a name: the preset, the CPU file
- * and its ancestors, and last the portable metrics. The planner asks it for formulas and events.
+ * and its ancestors, the portable metrics, and last what was generated from the vendor's tables.
+ * The planner asks it for formulas and events.
  * The nearest layer wins, but a formula that cannot be counted gives way to the next one.
  */
 #pragma once
 
 #include "catalog/layer.h"
 
-#define SCOPE_MAX_LAYERS 32
+#define SCOPE_MAX_LAYERS 40
 
 typedef ARRAY(struct layer *) layer_list;
 
 struct catalog {
-    layer_list metrics;             /* the portable ones, last in every scope */
+    layer_list metrics;             /* the portable ones, in every scope */
     layer_list cpus;                /* by name; see catalog_load_cpu */
+    layer_list generated;           /* one for each such file; NULL until it is needed */
     layer_list others;              /* those of presets and selections */
     ARRAY(struct preset *) presets; /* in the picker's order */
 };
@@ -30,6 +32,9 @@ const struct layer *catalog_cpu_of(const struct catalog *catalog, const struct c
 
 /* Until this reads the rest, a CPU file has only its [cpu] section. scope_of calls it. */
 void catalog_load_cpu(const struct catalog *catalog, const struct layer *cpu);
+
+/* The generated layer of a CPU, or of its nearest ancestor that has one. It has parents too. */
+const struct layer *catalog_generated(const struct catalog *catalog, const struct layer *cpu);
 
 /* Whether any CPU file at all has a formula or an event of this name. */
 bool catalog_knows(const struct catalog *catalog, const char *name);
@@ -52,9 +57,17 @@ struct formula_cursor {
 
 bool scope_next_formula(const struct scope *scope, const char *name, struct formula_cursor *cursor);
 
+/* Finds the nearest value of each key. Returns the name as the catalog spells it. */
+const char *scope_gather(const struct scope *scope, const char *name,
+                         struct property found[PROPERTY_COUNT]);
+const char *scope_text(const struct scope *scope, const char *name, enum property_key key);
+
 /* A metric's description; for any other name, a plain one. The strings are the catalog's. */
 struct metric scope_describe(const struct scope *scope, const char *name);
 double scope_threshold(const struct scope *scope, const char *name);
+
+/* The metric whose value a node merely repeats, as tma_retiring does retiring_pct's; or NULL. */
+const char *scope_restated_by(const struct scope *scope, const char *node);
 
 struct constraint scope_constraint(const struct scope *scope, uint64_t code);
 

@@ -73,6 +73,7 @@ void identity_read_cpuinfo(struct machine *machine, const char *cpuinfo)
     struct cpu_identity identity = {
         .vendor = strcmp(vendor, "GenuineIntel") == 0   ? "intel"
                   : strcmp(vendor, "AuthenticAMD") == 0 ? "amd"
+                  : strcmp(vendor, "HygonGenuine") == 0 ? "amd" /* Zen, as family 18h */
                                                         : "",
         .family = cpuinfo_number(cpuinfo, "cpu family"),
         .model = cpuinfo_number(cpuinfo, "model"),

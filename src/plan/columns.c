@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "catalog/topdown.h"
 #include "event/figure.h"
 #include "plan/import.h"
 
@@ -16,6 +17,20 @@ static struct metric copy_metric(struct metric metric, struct arena *arena)
     for (size_t i = 0; i < LENGTH(texts); i++)
         *texts[i] = arena_strdup(arena, *texts[i]);
     return metric;
+}
+
+static const struct topdown_node *copy_node(const struct scope *scope, const char *metric,
+                                            struct arena *arena)
+{
+    struct topdown_node node;
+    const char **texts[] = {&node.name,     &node.parent, &node.label,   &node.advice,
+                            &node.share_of, &node.gate,   &node.or_else, &node.locate};
+
+    if (!scope_node(scope, metric, &node))
+        return NULL;
+    for (size_t i = 0; i < LENGTH(texts); i++)
+        *texts[i] = arena_strdup(arena, *texts[i]);
+    return arena_copy(arena, &node, 1, sizeof node);
 }
 
 static struct column event_column(const char *name, enum column_role role, struct arena *arena)
@@ -36,7 +51,7 @@ static void set_formula(struct binding *binding, const struct formula *formula, 
     binding->operand_count = formula->name_count;
 }
 
-/* A name that one core type's tables reason is no mistake if another has it. */
+/* A name that one core type's tables lack is no mistake if another has it. */
 static int choose_formulas(struct plan *plan, struct chooser *choosers,
                            const struct preset_item *item, struct column *column,
                            struct error *error)
@@ -48,6 +63,9 @@ static int choose_formulas(struct plan *plan, struct chooser *choosers,
     for (int type = 0; type < plan->machine->core_type_count; type++) {
         struct binding *binding = &column->bindings[type];
         struct choice choice;
+
+        if (item->core_types && !(item->core_types & 1U << type))
+            continue;
         int failed = choose_formula(&choosers[type], item, &choice, error);
 
         if (failed) {
@@ -55,6 +73,7 @@ static int choose_formulas(struct plan *plan, struct chooser *choosers,
         } else if (choice.formula) {
             set_formula(binding, choice.formula, &plan->arena);
             binding->threshold = scope_threshold(&choosers[type].scope, item->name);
+            binding->node = copy_node(&choosers[type].scope, item->name, &plan->arena);
             describer = describer ? describer : &choosers[type].scope;
         } else {
             binding->missing = reason_missing(choice.reason);
@@ -106,16 +125,19 @@ int columns_add(struct plan *plan, struct chooser *choosers, const preset_item_l
     return 0;
 }
 
+static int add_items_of(struct plan *plan, struct chooser *choosers, const struct layer *layer,
+                        struct error *error)
+{
+    int status = layer->parent ? add_items_of(plan, choosers, layer->parent, error) : 0;
+
+    return status ? status : columns_add(plan, choosers, &layer->items, COLUMN_METRIC, error);
+}
+
 int columns_add_preset(struct plan *plan, struct chooser *choosers, const struct preset *preset,
                        bool with_context, struct error *error)
 {
-    const struct layer *top = preset->layer;
-    int status = 0;
+    int status = add_items_of(plan, choosers, preset->layer, error);
 
-    if (top->parent)
-        status = columns_add(plan, choosers, &top->parent->items, COLUMN_METRIC, error);
-    if (!status)
-        status = columns_add(plan, choosers, &top->items, COLUMN_METRIC, error);
     for (size_t i = 0; !status && with_context && i < choosers->scope.count; i++)
         status =
             columns_add(plan, choosers, &choosers->scope.layers[i]->context, COLUMN_CONTEXT, error);

@@ -150,14 +150,15 @@ static void take_counters(struct plan *plan, const struct imported_counter *give
     }
 }
 
-/* PAPI's names only restate counts that are there already, so they come only when asked for. */
+/* PAPI's names and the upper nodes restate what is there already, so they must be asked for. */
 static int add_every_metric(struct plan *plan, struct chooser *choosers, struct error *error)
 {
     preset_item_list items = {0};
     struct metric metric;
 
     for (size_t i = 0; catalog_metric_at(choosers->catalog, plan->machine, i, &metric); i++)
-        if (strncmp(metric.name, "PAPI_", strlen("PAPI_")) != 0)
+        if (strncmp(metric.name, "PAPI_", strlen("PAPI_")) != 0 &&
+            !scope_restated_by(&choosers->scope, metric.name))
             *array_push(&items) = (struct preset_item){.name = metric.name, .optional = true};
     int status = columns_add(plan, choosers, &items, COLUMN_METRIC, error);
     array_free(&items);

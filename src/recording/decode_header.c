@@ -179,8 +179,34 @@ static struct operand *decode_operands(struct decoder *decoder, json_t *list,
     return operands;
 }
 
+/* A file from before there were nodes has only the metric's parent, and two levels. */
+static const struct topdown_node *decode_node(struct decoder *decoder, json_t *object,
+                                              const struct metric *metric)
+{
+    bool is_top = strcmp(metric->parent, TOP_DOWN_ROOT) == 0;
+    struct topdown_node node = {
+        metric->name, is_top ? "" : metric->parent, metric->label, "", TOP_DOWN_ROOT, "", "",
+        "",           .level = is_top ? 1 : 2};
+
+    if (object)
+        node = (struct topdown_node){
+            .name = decode_text(decoder, object, "name"),
+            .parent = decode_text(decoder, object, "parent"),
+            .label = decode_text(decoder, object, "label"),
+            .advice = decode_text(decoder, object, "advice"),
+            .share_of = decode_text(decoder, object, "share_of"),
+            .gate = decode_text(decoder, object, "gate"),
+            .or_else = decode_text(decoder, object, "or_else"),
+            .locate = decode_text(decoder, object, "locate"),
+            .level = decode_int(decoder, object, "level", 1, TOPDOWN_MAX_LEVEL),
+            .is_leaf = decode_flag(decoder, object, "leaf"),
+            .is_evidence = decode_flag(decoder, object, "evidence"),
+        };
+    return object || *metric->parent ? arena_copy(decoder->arena, &node, 1, sizeof node) : NULL;
+}
+
 static struct binding decode_binding(struct decoder *decoder, json_t *object,
-                                     const struct plan *plan)
+                                     const struct metric *metric, const struct plan *plan)
 {
     json_t *operands = decode_array(decoder, object, "operands", FORMULA_MAX_NAMES);
     struct binding binding = {
@@ -196,6 +222,7 @@ static struct binding decode_binding(struct decoder *decoder, json_t *object,
         binding.missing = MISSING_UNSUPPORTED;
     if (binding.missing)
         return binding;
+    binding.node = decode_node(decoder, json_object_get(object, "node"), metric);
     binding.operands = decode_operands(decoder, operands, plan);
     binding.operand_count = json_array_size(operands);
     decoder_require(decoder, binding.operand_count == binding.formula->name_count, "operands");
@@ -239,7 +266,8 @@ static struct column decode_column(struct decoder *decoder, json_t *object, cons
     if (column.row_kinds & 1U << ROW_PROCESS) /* a file need not list what is summed from them */
         column.row_kinds |= 1U << ROW_NAME;
     for (i = 0; i < MAX_CORE_TYPES; i++)
-        column.bindings[i] = decode_binding(decoder, json_array_get(bindings, i), plan);
+        column.bindings[i] =
+            decode_binding(decoder, json_array_get(bindings, i), &column.metric, plan);
     return column;
 }
 

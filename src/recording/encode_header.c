@@ -123,6 +123,15 @@ static json_t *encode_group(const struct group *group)
                      (int)group->first, "count", (int)group->count);
 }
 
+static json_t *encode_node(const struct topdown_node *node)
+{
+    return json_pack("{so so so so so so so so si sb sb}", "name", text(node->name), "parent",
+                     text(node->parent), "label", text(node->label), "advice", text(node->advice),
+                     "share_of", text(node->share_of), "gate", text(node->gate), "or_else",
+                     text(node->or_else), "locate", text(node->locate), "level", node->level,
+                     "leaf", node->is_leaf, "evidence", node->is_evidence);
+}
+
 static json_t *encode_binding(const struct binding *binding)
 {
     if (binding->missing)
@@ -133,8 +142,9 @@ static json_t *encode_binding(const struct binding *binding)
         json_array_append_new(operands,
                               json_pack("{si si}", "counter", binding->operands[i].counter,
                                         "cycles", binding->operands[i].cycles));
-    return json_pack("{so so sf}", "formula", text(binding->text), "operands", operands,
-                     "threshold", binding->threshold);
+    return json_pack("{so so sf so*}", "formula", text(binding->text), "operands", operands,
+                     "threshold", binding->threshold, "node",
+                     binding->node ? encode_node(binding->node) : NULL);
 }
 
 static json_t *encode_metric(const struct metric *metric)

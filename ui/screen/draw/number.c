@@ -10,12 +10,14 @@
 #define QUANTITY_WIDTH 5 /* "12.3k", and each word for a missing value */
 
 static const struct {
-    const char *name;
+    const char *name, *node;
     struct segment segment;
 } shares[] = {
-    {"retiring_pct", {ROLE_RETIRING, L'█', 0}}, {"bad_spec_pct", {ROLE_BAD_SPEC, L'▓', 0}},
-    {"frontend_pct", {ROLE_FRONTEND, L'▒', 0}}, {"backend_pct", {ROLE_BACKEND, L'░', 0}},
-    {NULL, {ROLE_OTHER_SLOTS, L'▞', 0}},
+    {"retiring_pct", "tma_retiring", {ROLE_RETIRING, L'█', 0}},
+    {"bad_spec_pct", "tma_bad_speculation", {ROLE_BAD_SPEC, L'▓', 0}},
+    {"frontend_pct", "tma_frontend_bound", {ROLE_FRONTEND, L'▒', 0}},
+    {"backend_pct", "tma_backend_bound", {ROLE_BACKEND, L'░', 0}},
+    {NULL, NULL, {ROLE_OTHER_SLOTS, L'▞', 0}},
 };
 
 static bool uses_hardware(const struct frame *frame, const struct row *row,
@@ -208,9 +210,13 @@ enum role number_ink(const struct column *column, double fraction)
 
 static size_t share_index(const struct column *column)
 {
+    const char *node = "";
     size_t i = 0;
 
-    while (shares[i].name && strcmp(shares[i].name, column->metric.name) != 0)
+    for (int type = 0; type < MAX_CORE_TYPES; type++)
+        node = column->bindings[type].node ? column->bindings[type].node->name : node;
+    while (shares[i].name && strcmp(shares[i].name, column->metric.name) != 0 &&
+           strcmp(shares[i].node, node) != 0)
         i++;
     return i;
 }
@@ -225,6 +231,8 @@ struct stack stack_of(const struct plan *plan)
                 share_index(column) == i && stack.count < STACK_MAX_SEGMENTS) {
                 stack.columns[stack.count] = column;
                 stack.segments[stack.count++] = shares[i].segment;
+                if (shares[i].name) /* a second one is the same share by another name */
+                    break;
             }
         }
     }
