@@ -1,4 +1,7 @@
-/* A machine as hwtop found it, or as a recording describes it. */
+/*
+ * A machine as hwtop found it, or as a recording describes it. Plans and frames refer to it. It
+ * does not change once discovered, except that a CPU which comes online later is added.
+ */
 #pragma once
 
 #include <limits.h>
@@ -65,6 +68,7 @@ struct cpu {
 /* A package's temperature sensor. */
 struct sensor {
     int hwmon, socket;
+    int input; /* the N of its tempN_input */
 };
 
 /* What this user may count, found by trying. */
@@ -88,6 +92,7 @@ struct machine {
     int core_type_count; /* at least 1 */
     int references;
     struct arena arena; /* owns the strings */
+    bool idle_polls;    /* idle CPUs spin instead of halting, so their counters run on */
 };
 
 /* Looks at this machine and probes its counters. Fails only if sysfs cannot be read. */

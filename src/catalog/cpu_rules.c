@@ -93,6 +93,7 @@ static bool scan_constraint(const char *where, struct constraint *constraint)
         {"slots", {.fixed = FIXED_SLOTS}},
         {"pair", {.pair = true}},
         {"metrics", {.needs_slots = true}},
+        {"always", {.always_counts = true}},
     };
     struct error ignored;
     intset counters = {0};
@@ -123,9 +124,11 @@ int layer_take_counters(struct layer *layer, const struct ini_entry *entry, stru
         if (!digits)
             return ini_fail(entry, entry->value_column, error, "'%s' is not a hexadecimal code",
                             word);
-        rule.bits = rule.constraint.fixed || rule.constraint.needs_slots ? UINT64_MAX
-                    : digits <= 2                                        ? EVENT_BITS
-                                                                         : EVENT_AND_MASK_BITS;
+        rule.bits =
+            rule.constraint.fixed || rule.constraint.needs_slots || rule.constraint.always_counts
+                ? UINT64_MAX
+            : digits <= 2 ? EVENT_BITS
+                          : EVENT_AND_MASK_BITS;
         *array_push(&layer->counter_rules) = rule;
     }
     return 0;

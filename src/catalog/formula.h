@@ -39,6 +39,7 @@ struct op {
 enum condition {
     CONDITION_SMT = 1 << 0,
     CONDITION_WHOLE_CORES = 1 << 1,
+    CONDITION_IDLE_POLLS = 1 << 2,
 };
 
 struct formula {

@@ -272,8 +272,10 @@ static bool parse_conditions(struct parser *parser, struct formula *formula)
             *conditions |= CONDITION_SMT;
         else if (accept_word(parser, "whole_cores"))
             *conditions |= CONDITION_WHOLE_CORES;
+        else if (accept_word(parser, "idle_polls"))
+            *conditions |= CONDITION_IDLE_POLLS;
         else
-            return refuse(parser, "expected 'smt' or 'whole_cores'");
+            return refuse(parser, "expected 'smt', 'whole_cores' or 'idle_polls'");
     }
     return !peek(parser) || refuse(parser, "expected an operator");
 }

@@ -78,7 +78,8 @@ struct constraint {
     uint32_t counters; /* the general counters that can count it; 0 for all */
     unsigned fixed;    /* the enum fixed_counter that can too, or 0 */
     bool pair;
-    bool needs_slots; /* no counter, but slots must lead its group */
+    bool needs_slots;   /* no counter, but slots must lead its group */
+    bool always_counts; /* no busy loop can leave it at 0 */
 };
 
 struct counter_rule {

@@ -201,6 +201,7 @@ struct constraint scope_constraint(const struct scope *scope, uint64_t code)
                 continue;
             counters = counters ? counters : rule->constraint.counters;
             constraint.fixed = constraint.fixed ? constraint.fixed : rule->constraint.fixed;
+            constraint.always_counts |= rule->constraint.always_counts;
             constraint.pair |= rule->constraint.pair;
             constraint.needs_slots |= rule->constraint.needs_slots;
         }

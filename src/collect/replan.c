@@ -1,5 +1,8 @@
 #include "collect/replan.h"
 
+#include <string.h>
+
+#include "machine/read.h"
 #include "os/os.h"
 #include "plan/planner.h"
 #include "probe/probe.h"
@@ -10,7 +13,7 @@
 
 struct replanner replanner_new(const struct machine *machine, const struct catalog *catalog)
 {
-    struct replanner replanner = {.catalog = catalog};
+    struct replanner replanner = {.catalog = catalog, .watchdog = machine->watchdog};
 
     for (int type = 0; type < machine->core_type_count; type++)
         replanner.usable[type] = machine->core_types[type].usable;
@@ -37,22 +40,6 @@ struct plan_use run_plan_use(const struct run *run, unsigned row_kinds)
                              .context = run->interactive};
 }
 
-/* The core type of the first group that opens and then never runs, or ANY_CORE_TYPE. */
-static int stalled_core_type(const struct run *run, const struct plan *plan)
-{
-    array_each (group, &plan->groups) {
-        struct encoding events[GROUP_MAX_COUNTERS];
-
-        for (size_t i = 0; i < group->count; i++)
-            events[i] = plan->counters.at[group->first + i].encoding;
-        if (group->core_type != ANY_CORE_TYPE &&
-            !probe_group_runs(run->machine, group->core_type, -1, counts_on_cpus(run), events,
-                              group->count))
-            return group->core_type;
-    }
-    return ANY_CORE_TYPE;
-}
-
 /* With no counter free, plan as if all were, so that counting starts when they come back. */
 static struct findings findings_now(const struct replanner *replanner,
                                     const struct machine *machine)
@@ -77,10 +64,60 @@ int replanner_preview(const struct replanner *replanner, const struct run *run,
     return status;
 }
 
+/* The first group that does not open, or opens and never runs; or NULL. */
+static const struct group *first_stalled(const struct run *run, const struct plan *plan,
+                                         struct group_test *test)
+{
+    array_each (group, &plan->groups) {
+        struct encoding events[GROUP_MAX_COUNTERS];
+
+        if (group->core_type == ANY_CORE_TYPE)
+            continue;
+        for (size_t i = 0; i < group->count; i++)
+            events[i] = plan->counters.at[group->first + i].encoding;
+        *test = probe_group(run->machine, group->core_type, -1, counts_on_cpus(run), events,
+                            group->count);
+        if (!test->runs)
+            return group;
+    }
+    return NULL;
+}
+
+static bool capacity_equal(struct capacity a, struct capacity b)
+{
+    return a.general == b.general && a.fixed == b.fixed;
+}
+
 /*
- * A PMU may have limits that no CPU file tells of, and smaller groups get round them. If even the
- * smallest stall, size is not the trouble: the first plan stands, and runs once counters come free.
+ * Changes the findings so that the next plan avoids a stalled group. One member may clash with
+ * another. Other users may have come, and their CPU-wide groups go before any task's. Or the PMU
+ * has a limit that no CPU file tells of, which smaller groups get round. False if nothing is left
+ * to try.
  */
+static bool avoid_stall(struct replanner *replanner, const struct run *run, const struct plan *plan,
+                        const struct group *group, struct group_test test,
+                        struct findings *findings)
+{
+    int type = group->core_type;
+    struct capacity *planned = &findings->usable[type], *known = &replanner->usable[type];
+    struct event_finding *clashing =
+        test.clashing ? findings_lookup(findings, group->pmu,
+                                        &plan->counters.at[group->first + test.clashing].encoding)
+                      : NULL;
+
+    if (clashing && !clashing->alone)
+        return clashing->alone = true;
+    if (capacity_equal(*planned, *known)) {
+        *known = probe_capacity(run->machine, type, -1, counts_on_cpus(run));
+        if (known->general && capacity_total(*known) < capacity_total(*planned)) {
+            *planned = *known;
+            return true;
+        }
+    }
+    return known->general && --planned->general > 0;
+}
+
+/* If even the smallest groups stall, the first plan stands, and runs once counters come free. */
 int replanner_plan(struct replanner *replanner, const struct run *run, const struct preset *preset,
                    unsigned row_kinds, struct plan **plan, struct error *error)
 {
@@ -89,11 +126,15 @@ int replanner_plan(struct replanner *replanner, const struct run *run, const str
     int status =
         plan_with_findings(run->machine, replanner->catalog, preset, use, &findings, plan, error);
     struct plan *attempt = status ? NULL : plan_ref(*plan);
+    const struct group *stalled;
+    struct group_test test;
 
-    for (int type; attempt && (type = stalled_core_type(run, attempt)) != ANY_CORE_TYPE;) {
+    while (attempt && (stalled = first_stalled(run, attempt, &test))) {
+        bool can_retry = avoid_stall(replanner, run, attempt, stalled, test, &findings);
+
         plan_unref(attempt);
         attempt = NULL;
-        if (replanner->usable[type].general && --findings.usable[type].general > 0)
+        if (can_retry)
             plan_with_findings(run->machine, replanner->catalog, preset, use, &findings, &attempt,
                                error);
     }
@@ -109,57 +150,117 @@ int replanner_plan(struct replanner *replanner, const struct run *run, const str
 static int counters_held(const struct replanner *replanner, const struct machine *machine, int type)
 {
     return capacity_total(machine->core_types[type].nominal) -
-           capacity_total(replanner->usable[type]) - machine->watchdog;
+           capacity_total(replanner->usable[type]) - replanner->watchdog;
 }
 
+/* Summed over the groups of a core type, and over the rows of a kind that have their own. */
+static struct count group_times(const struct frame *frame, enum row_kind kind, int core_type)
+{
+    struct count sum = {0};
+
+    array_each (row, &frame->rows[kind])
+        array_each (group, &frame->plan->groups)
+            if (group->core_type == core_type && strcmp((*row)->id, UNATTRIBUTED) != 0)
+                count_add(&sum, &(*row)->counts[group->first]);
+    return sum;
+}
+
+/*
+ * A group may also go without counters when nobody else holds any: the kernel rotates a task's
+ * groups only if it runs for a whole tick. Then one of our groups is always running. A rival that
+ * follows only the target escapes the probe, but leaves turns in which none of ours runs.
+ */
+static bool is_crowded_out(const struct run *run, const struct frame *frame)
+{
+    int type = run->starvation.core_type;
+    bool by_cpu = frame->whole == ROW_CPU;
+
+    if (!run->starvation.found || (by_cpu && run->machine->access.cpus))
+        return run->starvation.found;
+    if (capacity_total(
+            probe_capacity(run->machine, type, run->starvation.cpu, counts_on_cpus(run))) <
+        capacity_total(run->plan->capacity[type]))
+        return true;
+    double groups = (double)plan_group_count(run->plan, type);
+    struct count times = group_times(frame, by_cpu ? ROW_PROCESS : frame->whole, type);
+
+    if (frame->whole == ROW_PROCESS)
+        times.running += group_times(frame, ROW_THREAD, type).running;
+    return times.running <= times.enabled / groups * (1 - 0.5 / groups);
+}
+
+static void back_off(struct replanner *replanner)
+{
+    replanner->next_probe = os_now() + replanner->backoff;
+    replanner->backoff *= replanner->backoff < LAST_BACKOFF ? 2 : 1;
+}
+
+/* Our open groups do not mislead this: the probe's are pinned, or else are in another task. */
+static bool counters_came_free(const struct replanner *replanner, const struct run *run)
+{
+    for (int type = 0; type < run->machine->core_type_count; type++)
+        if (!run->machine->core_types[type].hardware &&
+            capacity_total(probe_capacity(run->machine, type, -1, counts_on_cpus(run))) >
+                capacity_total(replanner->usable[type]))
+            return true;
+    return false;
+}
+
+static bool wants_counters(const struct plan *plan, int core_type)
+{
+    array_each (column, &plan->columns)
+        if (column->bindings[core_type].missing == MISSING_UNSCHEDULED)
+            return true;
+    return plan_group_count(plan, core_type) > 1;
+}
+
+/* A replan leaves a gap, so it is due only if a group is crowded out or there is room to gain. */
 bool replanner_is_due(struct replanner *replanner, const struct run *run)
 {
-    bool is_short = false;
+    bool is_short = replanner->is_crowded_out;
 
-    array_each (group, &run->plan->groups)
-        is_short |= group->core_type != ANY_CORE_TYPE &&
-                    counters_held(replanner, run->machine, group->core_type) > 0 &&
-                    plan_group_count(run->plan, group->core_type) > 1;
-    if (!is_short && !run->starvation.found) {
-        replanner->next_probe = replanner->backoff = 0;
-        return false;
+    for (int type = 0; type < run->machine->core_type_count; type++)
+        is_short |=
+            counters_held(replanner, run->machine, type) > 0 && wants_counters(run->plan, type);
+    if (!is_short) {
+        replanner->backoff = 0;
+        return replanner->is_stuck = false;
     }
     if (!replanner->backoff) {
         replanner->backoff = FIRST_BACKOFF;
-        replanner->next_probe = run->starvation.found ? 0 : os_now() + FIRST_BACKOFF;
+        back_off(replanner);
     }
-    return os_now() >= replanner->next_probe || (run->starvation.found && !replanner->is_stuck);
-}
-
-/* The probe runs in this thread, so it misses a rival that follows only the target. */
-static void shrink_below_plan(struct replanner *replanner, const struct run *run, int core_type)
-{
-    struct capacity *usable = &replanner->usable[core_type];
-    struct capacity planned = run->plan->capacity[core_type];
-
-    if (capacity_total(*usable) >= capacity_total(planned) && planned.general > 1)
-        *usable = (struct capacity){planned.general - 1, planned.fixed};
+    if (replanner->is_crowded_out && !replanner->is_stuck)
+        return true;
+    if (os_now() < replanner->next_probe)
+        return false;
+    back_off(replanner);
+    return counters_came_free(replanner, run);
 }
 
 void replanner_probe(struct replanner *replanner, const struct run *run)
 {
     const struct starvation starved = run->starvation;
 
-    for (int type = 0; type < run->machine->core_type_count; type++)
-        if (!run->machine->core_types[type].hardware &&
-            (!starved.found || starved.core_type == type))
-            replanner->usable[type] = probe_capacity(
-                run->machine, type, starved.found ? starved.cpu : -1, counts_on_cpus(run));
-    if (starved.found)
-        shrink_below_plan(replanner, run, starved.core_type);
-    replanner->is_stuck = starved.found && (run->plan->capacity[starved.core_type].general <= 1 ||
-                                            !replanner->usable[starved.core_type].general);
-    replanner->next_probe = os_now() + replanner->backoff;
-    replanner->backoff = replanner->backoff < LAST_BACKOFF ? 2 * replanner->backoff : LAST_BACKOFF;
+    replanner->watchdog = machine_read_watchdog();
+    for (int type = 0; type < run->machine->core_type_count; type++) {
+        bool is_starved = replanner->is_crowded_out && starved.core_type == type;
+        struct capacity *usable = &replanner->usable[type], planned = run->plan->capacity[type];
+
+        if (run->machine->core_types[type].hardware || (replanner->is_crowded_out && !is_starved))
+            continue;
+        *usable =
+            probe_capacity(run->machine, type, is_starved ? starved.cpu : -1, counts_on_cpus(run));
+        /* The probe runs in this thread, so it misses a rival that follows only the target. */
+        if (is_starved && capacity_total(*usable) >= capacity_total(planned) && planned.general > 1)
+            *usable = (struct capacity){planned.general - 1, planned.fixed};
+        replanner->is_stuck = is_starved && (planned.general <= 1 || !usable->general);
+    }
 }
 
-void replanner_note(const struct replanner *replanner, const struct run *run, struct frame *frame)
+void replanner_review(struct replanner *replanner, const struct run *run, struct frame *frame)
 {
+    replanner->is_crowded_out = is_crowded_out(run, frame);
     /* The machine's diagnosis has already said so if there is no PMU at all. */
     array_each (column, &run->plan->columns)
         if (column->role == COLUMN_EVENT && column->missing == MISSING_UNSUPPORTED &&
@@ -168,14 +269,20 @@ void replanner_note(const struct replanner *replanner, const struct run *run, st
     for (int type = 0; type < run->machine->core_type_count; type++) {
         const struct core_type *core = &run->machine->core_types[type];
         int held = counters_held(replanner, run->machine, type);
+        bool is_starved = run->starvation.found && run->starvation.core_type == type;
 
-        if (!plan_group_count(run->plan, type))
+        if (!plan_group_count(run->plan, type) && !wants_counters(run->plan, type))
             continue;
-        if (run->starvation.found && run->starvation.core_type == type && held <= 0)
-            frame_note(frame, "Another user took counters of %s; some events were not counted",
-                       core->name);
-        else if (held > 0)
+        if (held > 0)
             frame_note(frame, "Another user holds %d of the %d counters of %s", held,
                        capacity_total(core->nominal), core->name);
+        else if (is_starved && !replanner->is_crowded_out)
+            frame_note(frame, "Some tasks run too briefly for the kernel to rotate their groups, "
+                              "so only the first is counted; choose fewer events");
+        else if (is_starved)
+            frame_note(frame, "%s took counters of %s; some events were not counted",
+                       machine_read_watchdog() && !replanner->watchdog ? "The NMI watchdog"
+                                                                       : "Another user",
+                       core->name);
     }
 }

@@ -11,9 +11,11 @@
 struct replanner {
     const struct catalog *catalog;
     struct capacity usable[MAX_CORE_TYPES]; /* as last probed */
+    bool watchdog;                          /* likewise */
     uint64_t next_probe;
-    uint64_t backoff; /* the wait before that, which doubles while nothing changes */
-    bool is_stuck;    /* no smaller plan is left to try */
+    uint64_t backoff;    /* the wait before that, which doubles while nothing changes */
+    bool is_crowded_out; /* in the last frame, others kept a group off the counters */
+    bool is_stuck;       /* no smaller plan is left to try */
 };
 
 struct replanner replanner_new(const struct machine *machine, const struct catalog *catalog);
@@ -30,9 +32,10 @@ int replanner_preview(const struct replanner *replanner, const struct run *run,
                       const struct preset *preset, unsigned row_kinds, struct plan **plan,
                       struct error *error);
 
-/* Whether to close the counters now, call replanner_probe and plan again. */
+/* Call it with each frame. Notes the counters that others hold, and why a listed event is missing.
+ */
+void replanner_review(struct replanner *replanner, const struct run *run, struct frame *frame);
+
+/* After a review: whether to close the counters, call replanner_probe and plan again. */
 bool replanner_is_due(struct replanner *replanner, const struct run *run);
 void replanner_probe(struct replanner *replanner, const struct run *run);
-
-/* Notes the counters that others hold, and why an event that the user named is missing. */
-void replanner_note(const struct replanner *replanner, const struct run *run, struct frame *frame);

@@ -315,6 +315,10 @@ static json_t *report_obstacles(const struct machine *machine, size_t descriptor
         add_obstacle(rows, &obstacle);
     if (obstacle_in_capacity(machine, &obstacle))
         add_obstacle(rows, &obstacle);
+    if (obstacle_in_idle(machine, &obstacle))
+        add_obstacle(rows, &obstacle);
+    if (obstacle_in_uncore(machine, &obstacle))
+        add_obstacle(rows, &obstacle);
     if (descriptor_limit < DESCRIPTORS_FOR_TASKS ||
         descriptor_limit < DESCRIPTORS_PER_CPU * machine->cpus.count)
         add_obstacle(rows,

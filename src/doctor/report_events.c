@@ -35,18 +35,6 @@ static const char *kind_of(const struct generic_event *generic)
                                                  : "software";
 }
 
-/* Any other event may truly be 0 in a short loop. */
-static bool ticks_in_any_loop(const struct generic_event *generic)
-{
-    static const char *const names[] = {"cycles",   "instructions", "ref-cycles",
-                                        "branches", "task-clock",   "cpu-clock"};
-
-    for (size_t i = 0; i < LENGTH(names); i++)
-        if (strcmp(generic->name, names[i]) == 0)
-            return true;
-    return false;
-}
-
 static struct finding examine(const struct machine *machine, int core_type,
                               const struct generic_event *generic)
 {
@@ -70,7 +58,7 @@ static struct finding examine(const struct machine *machine, int core_type,
         return (struct finding){"permission denied", -status, NULL};
     if (status < 0)
         return (struct finding){"unsupported", -status, NULL};
-    if (count == 0 && (hardware == MISSING_IMPLAUSIBLE || ticks_in_any_loop(generic)))
+    if (count == 0 && (hardware == MISSING_IMPLAUSIBLE || generic_event_always_counts(generic)))
         return (struct finding){"unreliable", 0, "reads 0 in a busy loop"};
     if (!machine->access.kernel && event.kernel_only)
         return (struct finding){"unreliable", 0, "reads 0 in user mode"};

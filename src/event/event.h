@@ -13,6 +13,7 @@ struct event {
     const struct pmu *pmu; /* of a package family, the first; NULL for a bare figure */
     bool one_member;       /* the name picks that PMU alone, not its family */
     bool kernel_only;      /* it never happens in user mode, where it would read a false 0 */
+    bool always_counts;    /* no busy loop can leave it at 0 */
     struct encoding encoding;
     uint64_t code; /* a core event's vendor code; NO_CODE for a generic one and on other PMUs */
     double scale;

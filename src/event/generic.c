@@ -1,6 +1,7 @@
 #include "event/lookup.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <string.h>
@@ -178,12 +179,20 @@ bool generic_event_is_in_kernel(const struct generic_event *generic)
     return strstr(generic->name, "-switches") || strstr(generic->name, "-migrations");
 }
 
+bool generic_event_always_counts(const struct generic_event *generic)
+{
+    return fnmatch("@(?(ref-)cycles|instructions|branches|*-clock)", generic->name, FNM_EXTMATCH) ==
+           0;
+}
+
 int generic_event_encode(const struct event_query *query, const struct generic_event *generic)
 {
     const struct pmu *pmu = query->core_type->pmu;
     bool is_hybrid = query->machine->core_type_count > 1;
     struct event *event = query->event;
 
+    event->always_counts =
+        generic->type == PERF_TYPE_HARDWARE && generic_event_always_counts(generic);
     if (generic->type == PERF_TYPE_SOFTWARE)
         pmu = pmu_named(query->machine, "software");
     /* Before Linux 6.6, an Arm PMU cannot be named in a generic event. */

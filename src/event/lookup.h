@@ -41,6 +41,7 @@ struct generic_event {
 const struct generic_event *generic_event_at(size_t index); /* NULL past the last */
 const struct generic_event *generic_event_named(const char *name);
 bool generic_event_is_in_kernel(const struct generic_event *generic);
+bool generic_event_always_counts(const struct generic_event *generic); /* in any busy loop */
 int generic_event_encode(const struct event_query *query, const struct generic_event *generic);
 
 /* sysfs.c: PMU/TERMS/, the names in a PMU's events folder, and tracepoints */

@@ -65,6 +65,23 @@ int capacity_total(struct capacity capacity)
     return capacity.general + __builtin_popcount(capacity.fixed);
 }
 
+bool machine_read_watchdog(void)
+{
+    return kernel_read_number(0, "/proc/sys/kernel/nmi_watchdog") == 1;
+}
+
+/* The option is idle=poll on x86, and nohlt on Arm. */
+static bool idle_polls(void)
+{
+    char options[4096], *rest = options;
+
+    kernel_read(options, sizeof options, "/proc/cmdline");
+    for (const char *option; (option = strsep(&rest, " ")) && strcmp(option, "--") != 0;)
+        if (strcmp(option, "idle=poll") == 0 || strcmp(option, "nohlt") == 0)
+            return true;
+    return false;
+}
+
 static void describe_system(struct machine *machine)
 {
     struct os_self self;
@@ -73,7 +90,8 @@ static void describe_system(struct machine *machine)
     machine->host = text_clean(arena_strdup(&machine->arena, self.host));
     machine->kernel = text_clean(arena_strdup(&machine->arena, self.kernel));
     machine->simulated = self.simulated;
-    machine->watchdog = kernel_read_number(0, "/proc/sys/kernel/nmi_watchdog") == 1;
+    machine->watchdog = machine_read_watchdog();
+    machine->idle_polls = idle_polls();
 }
 
 /* One core type for each core PMU. With none, the one that machine_new made stays. */

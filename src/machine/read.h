@@ -7,3 +7,6 @@
 #include "hwtop/machine.h"
 
 int machine_read(struct machine *machine, struct error *error);
+
+/* Whether the NMI watchdog is on now, and so holds a counter. */
+bool machine_read_watchdog(void);

@@ -55,7 +55,9 @@ static int choose_event(struct chooser *chooser, const char *name, struct origin
     }
     if (status == -EINVAL && origin.path)
         return origin_blame(origin, error);
-    if (status)
+    /* The generic CPU file tries Intel's names everywhere, so their absence explains nothing. */
+    bool is_foreign = !origin.path && !named && !strchr(name, '/') && !event_generic_name(name);
+    if (status || (is_foreign && choice->reason.cause == CAUSE_NO_EVENT))
         choice->reason = NO_FORMULA;
     if (!choice->reason.cause)
         choice->formula = formula_of_name(name, chooser->arena);
@@ -113,8 +115,10 @@ static int expand_once(struct chooser *chooser, const struct named_formula *name
 
 static bool applies(const struct chooser *chooser, const struct formula *formula)
 {
-    return chooser->ignore_conditions ||
-           !((formula->when & ~chooser->conditions) || (formula->unless & chooser->conditions));
+    unsigned unmet =
+        (formula->when & ~chooser->conditions) | (formula->unless & chooser->conditions);
+
+    return !(unmet & ~chooser->unknown);
 }
 
 static int choose_for_name(struct chooser *chooser, const char *name, struct origin origin,

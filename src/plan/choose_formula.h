@@ -26,7 +26,7 @@ struct chooser {
     struct scope scope;
     int core_type;
     unsigned conditions; /* enum condition: those that hold */
-    bool ignore_conditions;
+    unsigned unknown;    /* those that may or may not, so that the events at hand decide */
     event_finder *find;
     void *context;            /* for find */
     struct chooser *fallback; /* asked when this one finds no formula; may be NULL */

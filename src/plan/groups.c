@@ -110,6 +110,7 @@ static struct pack_event *pack_events(const struct chooser *chooser)
         *array_push(&events) =
             (struct pack_event){.constraint = resolved.constraint,
                                 .leader = leader,
+                                .alone = resolved.alone,
                                 .extra = is_intel ? extra_register_of(&resolved.event) : EXTRA_NONE,
                                 .extra_value = resolved.event.encoding.config1};
     }
@@ -198,8 +199,7 @@ void groups_add_core(struct plan *plan, const struct chooser *chooser)
     int cycles = add_core_event(chooser, "cycles");
     struct pack_event *events = pack_events(chooser);
     struct pack_request request = {.capacity = plan->capacity[type],
-                                   .fixed_only =
-                                       core->nominal.fixed & (FIXED_REF_CYCLES | FIXED_SLOTS),
+                                   .fixed_only = core->nominal.fixed & FIXED_ONLY,
                                    .events = events,
                                    .cycles = cycles,
                                    .instructions = core_event(resolver, "instructions"),

@@ -210,7 +210,8 @@ int plan_import(struct machine *machine, const struct catalog *catalog, const st
             .machine = machine,
             .core_type = type,
             .scope = scope_of(catalog, catalog_cpu_of(catalog, &machine->core_types[type]), preset),
-            .ignore_conditions = true,
+            .conditions = machine->idle_polls ? CONDITION_IDLE_POLLS : 0,
+            .unknown = CONDITION_SMT | CONDITION_WHOLE_CORES,
             .find = find_imported,
             .context = &imports[type],
             .arena = &plan->arena};

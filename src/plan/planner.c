@@ -31,6 +31,7 @@ static void prepare(struct planner *planner, const struct catalog *catalog,
             .core_type = type,
             .scope = scope_of(catalog, catalog_cpu_of(catalog, &machine->core_types[type]), preset),
             .conditions = (machine->smt ? CONDITION_SMT : 0U) |
+                          (machine->idle_polls ? CONDITION_IDLE_POLLS : 0U) |
                           (use.whole_cores ? CONDITION_WHOLE_CORES : 0U),
             .find = resolver_find,
             .context = &planner->resolvers[type],

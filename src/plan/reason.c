@@ -11,6 +11,8 @@ static const struct {
     [CAUSE_PMU_READS_ZERO] = {MISSING_IMPLAUSIBLE, "the counters always read 0", NULL},
     [CAUSE_NO_FORMULA] = {MISSING_UNSUPPORTED, "this CPU has no events for it", NULL},
     [CAUSE_NO_EVENT] = {MISSING_UNSUPPORTED, "no event ", " here"},
+    [CAUSE_EVENT_READS_ZERO] = {MISSING_UNSUPPORTED, "",
+                                " reads 0 in a busy loop; a hypervisor may be hiding it"},
     [CAUSE_EVENT_FORBIDDEN] = {MISSING_FORBIDDEN, "", " needs more privilege"},
     [CAUSE_NO_DESCRIPTOR] = {MISSING_UNSCHEDULED, "no descriptor for ", ""},
     [CAUSE_NO_COUNTER] = {MISSING_UNSCHEDULED, "no counter is free for it", NULL},

@@ -50,6 +50,8 @@ static int resolve(const struct chooser *chooser, const char *name, size_t depth
         struct event tried = generic;
 
         tried.encoding.exclude_kernel |= !chooser->machine->access.kernel;
+        tried.always_counts |=
+            !status && scope_constraint(&chooser->scope, event->code).always_counts;
         if (status || probed_status(chooser, &tried) == 0) {
             generic.code = status ? generic.code : event->code;
             *event = generic;
@@ -87,7 +89,8 @@ static enum cause cause_of_refusal(int status)
 {
     enum missing missing = probe_classify(status);
 
-    return missing == MISSING_FORBIDDEN     ? CAUSE_EVENT_FORBIDDEN
+    return status == -ENODATA               ? CAUSE_EVENT_READS_ZERO
+           : missing == MISSING_FORBIDDEN   ? CAUSE_EVENT_FORBIDDEN
            : missing == MISSING_UNSCHEDULED ? CAUSE_NO_DESCRIPTOR
                                             : CAUSE_NO_EVENT;
 }
@@ -129,6 +132,31 @@ static enum cause settle_access(const struct chooser *chooser, struct event *eve
     if (status && event->figure)
         event->pmu = NULL;
     return status && event->pmu ? cause_of_refusal(status) : CAUSE_NONE;
+}
+
+/* No general counter can stand in for these, so a formula that needs one must give way. */
+static bool fixed_counter_is_taken(const struct chooser *chooser, struct constraint constraint)
+{
+    const struct resolver *resolver = chooser->context;
+    unsigned needed = constraint.needs_slots ? FIXED_SLOTS : constraint.fixed & FIXED_ONLY;
+
+    return needed & chooser->machine->core_types[chooser->core_type].nominal.fixed &
+           ~resolver->findings->usable[chooser->core_type].fixed;
+}
+
+static void settle(const struct chooser *chooser, struct resolved_event *resolved)
+{
+    const struct resolver *resolver = chooser->context;
+    struct event *event = &resolved->event;
+
+    resolved->constraint = constraint_of(chooser, event);
+    event->always_counts |= resolved->constraint.always_counts;
+    resolved->reason.cause = settle_access(chooser, event);
+    if (!resolved->reason.cause && fixed_counter_is_taken(chooser, resolved->constraint))
+        resolved->reason.cause = CAUSE_NO_COUNTER;
+    const struct event_finding *finding =
+        findings_lookup(resolver->findings, event->pmu, &event->encoding);
+    resolved->alone = finding && finding->alone;
 }
 
 static const struct resolved_event *find_resolved(const struct resolver *resolver, const char *name)
@@ -176,15 +204,13 @@ int resolver_find(const struct chooser *chooser, const char *name, struct reason
         return status;
     fresh.name = fresh.reason.event = arena_strdup(chooser->arena, name);
     if (!status)
-        fresh.reason.cause = settle_access(chooser, &fresh.event);
+        settle(chooser, &fresh);
     else if (fresh.event.kernel_only) /* a tracepoint, which needs no PMU */
         fresh.reason.cause = CAUSE_NO_TRACEFS;
     else if (hardware == MISSING_UNSUPPORTED && !strchr(name, '/'))
         fresh.reason.cause = CAUSE_NO_PMU;
     else
         fresh.reason.cause = CAUSE_NO_EVENT;
-    if (!fresh.reason.cause)
-        fresh.constraint = constraint_of(chooser, &fresh.event);
     fresh.is_users = is_users(chooser, name);
     fresh.shared = first_like(resolver, &fresh);
     *array_push(&resolver->events) = fresh;

@@ -8,11 +8,15 @@
 #include "plan/choose_formula.h"
 #include "probe/findings.h"
 
+/* The fixed counters whose events no general counter can count. */
+#define FIXED_ONLY (FIXED_REF_CYCLES | FIXED_SLOTS)
+
 struct resolved_event {
     const char *name;
     struct event event; /* its pmu is NULL when only its figure can be had */
     struct reason reason;
     struct constraint constraint;
+    bool alone;    /* it must have a group to itself */
     bool is_users; /* the user chose it, so it gets a counter of its own, as in perf */
     int shared;    /* the event whose counter it reads: itself, or an earlier one just like it */
 };

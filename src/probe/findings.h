@@ -10,6 +10,7 @@
 struct event_finding {
     struct event event;
     int status; /* of probe_event */
+    bool alone; /* the kernel has refused it beside another event */
 };
 
 struct findings {

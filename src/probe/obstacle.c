@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "machine/identity.h"
+#include "machine/pmu.h"
+
+#define AMD_FIRST_ZEN 0x17 /* the family */
 #define SET_PARANOID "sudo sysctl kernel.perf_event_paranoid="
 #define STOP_WATCHDOG "sudo sysctl kernel.nmi_watchdog=0"
 #define FIND_HOLDERS "sudo find /proc/*/fd -lname '*perf_event*'"
@@ -33,6 +37,9 @@ static const struct remedy try_again = {"look closer with", "hwtop --doctor", NU
 static const struct remedy stop_watchdog = {"run", STOP_WATCHDOG,
                                             "The kernel then no longer detects hard lockups."};
 static const struct remedy find_holders = {"find them with", FIND_HOLDERS, NULL};
+static const struct remedy let_idle_halt = {"boot without idle=poll or nohlt", NULL,
+                                            "The rows of tasks and cgroups are not affected."};
+static const struct remedy load_amd_uncore = {"run", "sudo modprobe amd_uncore", NULL};
 
 /* By whether the kernel refuses all, then by whether whole CPUs are wanted. */
 static const struct remedy lower_paranoid[2][2] = {
@@ -132,6 +139,23 @@ bool obstacle_in_capacity(const struct machine *machine, struct obstacle *obstac
     return false;
 }
 
+bool obstacle_in_idle(const struct machine *machine, struct obstacle *obstacle)
+{
+    return machine->idle_polls && !machine->core_types[0].hardware &&
+           found(obstacle, &let_idle_halt, "Idle CPUs poll, so CPU rows count the idle loop too");
+}
+
+bool obstacle_in_uncore(const struct machine *machine, struct obstacle *obstacle)
+{
+    const struct core_type *type = &machine->core_types[0];
+
+    return identity_is(&type->identity, "amd") && type->identity.family >= AMD_FIRST_ZEN &&
+           type->pmu && !machine->virtual && !pmu_named(machine, "amd_l3") &&
+           !pmu_named(machine, "amd_df") &&
+           found(obstacle, &load_amd_uncore,
+                 "No L3 or memory counters: their driver is not loaded");
+}
+
 static void diagnosis_add(struct diagnosis *diagnosis, const struct obstacle *obstacle)
 {
     const char *command = obstacle->remedy->command;
@@ -145,7 +169,8 @@ struct diagnosis machine_diagnose(const struct machine *machine, bool whole_cpus
     struct diagnosis diagnosis = {0};
     struct obstacle obstacle;
 
-    if (obstacle_in_hardware(machine, &obstacle))
+    if (obstacle_in_hardware(machine, &obstacle) ||
+        (whole_cpus && machine->access.cpus && obstacle_in_idle(machine, &obstacle)))
         diagnosis_add(&diagnosis, &obstacle);
     if (obstacle_in_access(machine, whole_cpus, &obstacle))
         diagnosis_add(&diagnosis, &obstacle);

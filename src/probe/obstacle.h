@@ -28,3 +28,9 @@ bool obstacle_in_access(const struct machine *machine, bool whole_cpus, struct o
 
 /* Fewer counters run than the PMU has. */
 bool obstacle_in_capacity(const struct machine *machine, struct obstacle *obstacle);
+
+/* Idle CPUs spin, and what they do then is counted as if it were work. */
+bool obstacle_in_idle(const struct machine *machine, struct obstacle *obstacle);
+
+/* The CPU has L3 and memory counters, and the kernel has not loaded their driver. */
+bool obstacle_in_uncore(const struct machine *machine, struct obstacle *obstacle);

@@ -52,10 +52,8 @@ static struct test_group group_of_event(const struct machine *machine, const str
 }
 
 /* A whole CPU is the cheaper place: the first event on any task waits for an RCU grace period. */
-int probe_event(const struct machine *machine, const struct event *event)
+static int open_event(const struct machine *machine, const struct event *event)
 {
-    if (!event->pmu)
-        return 0;
     struct test_group group = group_of_event(machine, event);
     int status = -ENODEV;
 
@@ -70,30 +68,72 @@ int probe_event(const struct machine *machine, const struct event *event)
     return status;
 }
 
+static struct test_place enter_pmu(const struct machine *machine, const struct pmu *pmu)
+{
+    int core_type = machine->core_type_count - 1;
+
+    while (core_type > 0 && machine->core_types[core_type].pmu != pmu)
+        core_type--;
+    return test_place_enter(machine, core_type, -1, machine->access.cpus);
+}
+
+/* The loop runs in the host's user mode, whatever modes were asked for. */
+static bool reads_zero(const struct machine *machine, const struct event *event)
+{
+    struct test_group group = {.count = 1, .events = {event->encoding}};
+    struct test_place place = enter_pmu(machine, event->pmu);
+    uint64_t count = 0;
+
+    group.events->exclude_user = group.events->exclude_host = false;
+    bool ran = place.on_core_type && test_group_count(&group, &place, &count) == 0;
+    test_place_leave(&place);
+    return ran && count == 0;
+}
+
+int probe_event(const struct machine *machine, const struct event *event)
+{
+    int status = event->pmu ? open_event(machine, event) : 0;
+
+    return status == 0 && event->always_counts && reads_zero(machine, event) ? -ENODATA : status;
+}
+
 int probe_count(const struct machine *machine, const struct event *event, uint64_t *count)
 {
     struct test_group group = group_of_event(machine, event);
-    int core_type = machine->core_type_count - 1;
-
-    while (core_type > 0 && machine->core_types[core_type].pmu != event->pmu)
-        core_type--;
-    struct test_place place = test_place_enter(machine, core_type, -1, machine->access.cpus);
+    struct test_place place = enter_pmu(machine, event->pmu);
     int status = test_group_count(&group, &place, count);
     test_place_leave(&place);
     return status;
 }
 
-bool probe_group_runs(const struct machine *machine, int core_type, int cpu, bool whole_cpu,
-                      const struct encoding *events, size_t count)
+/* The leader stays in each try, since a top-down event needs it. */
+static bool clashes(const struct test_group *group, size_t member, const struct test_place *place)
+{
+    for (size_t other = 0; other < member; other++) {
+        struct test_group few = {.count = other ? 3 : 2,
+                                 .events = {group->events[0], group->events[other]}};
+
+        few.events[few.count - 1] = group->events[member];
+        if (test_group_open(&few, place) == -EINVAL)
+            return true;
+    }
+    return false;
+}
+
+struct group_test probe_group(const struct machine *machine, int core_type, int cpu, bool whole_cpu,
+                              const struct encoding *events, size_t count)
 {
     struct test_group group = {.count = count};
 
     for (size_t i = 0; i < count; i++)
         group.events[i] = events[i];
     struct test_place place = test_place_enter(machine, core_type, cpu, whole_cpu);
-    bool runs = test_group_runs(&group, &place);
+    struct group_test test = {.runs = test_group_runs(&group, &place)};
+
+    if (group.opened < count && clashes(&group, group.opened, &place))
+        test.clashing = group.opened;
     test_place_leave(&place);
-    return runs;
+    return test;
 }
 
 /* Whether a software event opens. Notes the refusal if not. */

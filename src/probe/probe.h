@@ -16,7 +16,8 @@ enum missing probe_classify(int negative_errno);
 
 /*
  * Whether the event opens for this user: 0 or -errno. A topdown-* event is tried behind its slots
- * leader. The caller has already excluded kernel mode where it must.
+ * leader. The caller has already excluded kernel mode where it must. An event that always counts is
+ * also run, and gives -ENODATA if it reads 0: that is how a hypervisor's filter shows.
  */
 int probe_event(const struct machine *machine, const struct event *event);
 
@@ -26,12 +27,17 @@ int probe_event(const struct machine *machine, const struct event *event);
  */
 int probe_count(const struct machine *machine, const struct event *event, uint64_t *count);
 
+struct group_test {
+    bool runs;
+    size_t clashing; /* a member that the kernel refuses beside just one other; or 0 */
+};
+
 /*
  * Whether these events of a core type open as one group and then really run: on a whole CPU, or
- * in this thread. cpu is where to try, or -1 for any. hwtop's own groups must be closed.
+ * in this thread. cpu is where to try, or -1 for any.
  */
-bool probe_group_runs(const struct machine *machine, int core_type, int cpu, bool whole_cpu,
-                      const struct encoding *events, size_t count);
+struct group_test probe_group(const struct machine *machine, int core_type, int cpu, bool whole_cpu,
+                              const struct encoding *events, size_t count);
 
 /* The counters of a working core type that are free now, on the same terms. */
 struct capacity probe_capacity(const struct machine *machine, int core_type, int cpu,

@@ -90,6 +90,7 @@ static void decode_machine(struct decoder *decoder, json_t *object, struct plan 
     machine->virtual = decode_flag(decoder, object, "virtual");
     machine->simulated = decode_flag(decoder, object, "simulated");
     machine->watchdog = decode_flag(decoder, object, "watchdog");
+    machine->idle_polls = decode_flag(decoder, object, "idle_polls");
     machine->access = decode_access(decoder, json_object_get(object, "access"));
     decoder_require(decoder, json_array_size(types) > 0, "core_types");
     json_array_foreach (types, i, type) {

@@ -92,11 +92,11 @@ static json_t *encode_machine(const struct plan *plan)
         json_array_append_new(cpus, json_pack("{si si si si si si}", "id", cpu->id, "core",
                                               cpu->core, "l3", cpu->l3, "node", cpu->node, "socket",
                                               cpu->socket, "core_type", cpu->core_type));
-    return json_pack("{so so so sb sb sb sb so so so}", "host", text(machine->host), "kernel",
+    return json_pack("{so so so sb sb sb sb sb so so so}", "host", text(machine->host), "kernel",
                      text(machine->kernel), "model", text(machine->model), "smt", machine->smt,
                      "virtual", machine->virtual, "simulated", machine->simulated, "watchdog",
-                     machine->watchdog, "access", encode_access(&machine->access), "core_types",
-                     types, "cpus", cpus);
+                     machine->watchdog, "idle_polls", machine->idle_polls, "access",
+                     encode_access(&machine->access), "core_types", types, "cpus", cpus);
 }
 
 static json_t *encode_encoding(const struct encoding *encoding)

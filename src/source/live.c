@@ -31,6 +31,7 @@ struct live {
     struct diagnosis diagnosis;
     uint64_t started, opened, due; /* the current interval began at opened */
     uint64_t own_time;
+    uint64_t gap_began; /* if the counters were closed before the current interval; else 0 */
     struct frame *held; /* the frame that a switch cut short */
     struct task_names ancestors;
     poll_list fds;
@@ -143,10 +144,20 @@ static bool target_is_gone(const struct live *live)
     return false;
 }
 
+/* What happened while the counters were closed is in no frame, so sums over frames fall short. */
+static void mark_gap(struct frame *frame, uint64_t gap)
+{
+    frame_note(frame, "The counters were closed for %.1f ms to change the plan",
+               (double)gap / NS_PER_MS);
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
+        array_each (row, &frame->rows[kind])
+            (*row)->estimated = true;
+}
+
 static struct frame *collect(struct live *live)
 {
     struct frame *frame = frame_new(live->run.plan, live->whole);
-    uint64_t own_time;
+    uint64_t gap = live->gap_began ? live->opened - live->gap_began : 0, own_time;
 
     refresh_online(&live->run);
     uint64_t now = os_now();
@@ -173,7 +184,10 @@ static struct frame *collect(struct live *live)
         live->collectors[i]->ops->collect(live->collectors[i], frame);
     task_status_add(frame, &live->run,
                     live->row_kinds & 1U << ROW_ANCESTOR ? &live->ancestors : NULL);
-    replanner_note(&live->replanner, &live->run, frame);
+    replanner_review(&live->replanner, &live->run, frame);
+    if (live->gap_began)
+        mark_gap(frame, gap);
+    live->gap_began = 0;
     live->ended = target_is_gone(live);
     frame->ends_command = live->ended && os_child_reap(&live->run.child, false) >= 0;
     return frame;
@@ -184,6 +198,7 @@ static int end_interval(struct live *live, struct frame **frame)
 {
     *frame = collect(live);
     if (!live->ended && replanner_is_due(&live->replanner, &live->run)) {
+        live->gap_began = live->opened;
         stop(live);
         replanner_probe(&live->replanner, &live->run);
         live->failure = start(live, live->preset, live->row_kinds, &live->error);
@@ -271,6 +286,7 @@ static int restart(struct live *live, const struct preset *preset, unsigned row_
     if (live->run.target->command && !live->ended && !live->failure) {
         struct frame *frame = collect(live);
 
+        live->gap_began = live->opened;
         frame_accumulate(&live->held, frame);
         frame_unref(frame);
     }

@@ -112,6 +112,8 @@ static const struct knob {
     {"watchdog", &sim.watchdog, NULL},
     {"descriptors", &sim.descriptor_limit, NULL},
     {"steal", &sim.stolen, NULL},
+    {"filter", &sim.filtered, NULL},
+    {"brief", &sim.brief, NULL},
     {"errno", &sim.failing_errno, NULL},
     {"fail", &sim.failing_call, NULL},
     {"offline", NULL, set_offline},

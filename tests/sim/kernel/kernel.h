@@ -141,6 +141,7 @@ struct kernel {
     uint64_t changes; /* to anything that bears on scheduling */
     ARRAY(struct setting) pending;
     long fast, stopped, vary, uid, perfmon, paranoid, seccomp, has_pmu, watchdog, stolen;
+    long filtered, brief;
     long descriptor_limit, failing_call, failing_errno;
 
     ARRAY(struct processor) cpus;

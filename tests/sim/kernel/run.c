@@ -67,10 +67,13 @@ static double device_rate(const struct event *event, const struct spell *spell)
 static double core_rate(const struct event *event, const struct sim_work *work)
 {
     const struct core *core = event->unit->core;
-    double modes =
-        !event->attr.exclude_user * (1 - work->system) + !event->attr.exclude_kernel * work->system;
+    /* A top-down event is a share of the slots that its leader counted, in the leader's modes. */
+    const struct perf_event_attr *attr =
+        event->constraint.counters >= METRIC_COUNTER(0) ? &event->leader->attr : &event->attr;
+    double modes = !attr->exclude_user * (1 - work->system) + !attr->exclude_kernel * work->system;
 
-    if (sim.model->reads_zero || event->attr.exclude_host || work->core_cycles == 0)
+    if (sim.model->reads_zero || attr->exclude_host || work->core_cycles == 0 ||
+        (sim.filtered && event->code == (uint64_t)sim.filtered))
         return 0;
     return modes * core->vendor->count(core, event->code, work);
 }

@@ -120,7 +120,7 @@ static void play_turn(const struct processor *cpu, struct segment *segment,
                       const index_list lists[RANKS], size_t turn)
 {
     size_t cpu_groups = lists[CPU_FLEXIBLE].count;
-    size_t firsts[RANKS] = {0, 0, turn, cpu_groups ? turn / cpu_groups : turn};
+    size_t firsts[RANKS] = {0, 0, turn, sim.brief ? 0 : cpu_groups ? turn / cpu_groups : turn};
     constraint_list on = {0};
 
     array_each (leader, &segment->groups)

@@ -22,6 +22,8 @@
  *   watchdog=0|1    the NMI watchdog holds a counter
  *   descriptors=N   the hard limit on descriptors
  *   steal=N         another user has N general counters pinned on every CPU
+ *   filter=CODE     a hypervisor hides the event of this code, in decimal: it runs and reads 0
+ *   brief           tasks sleep before each tick, so the kernel never rotates their groups
  *   offline=CPU, online=CPU
  *   thread=TID      that task starts a thread like itself; new IDs count up from SIM_FIRST_BORN
  *   fork=TID        the same, as a process

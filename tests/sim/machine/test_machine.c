@@ -3,6 +3,7 @@
 
 #include "machine/identity.h"
 #include "machine/pmu.h"
+#include "machine/sensors.h"
 #include "machine/topology.h"
 #include "probe/probe.h"
 #include "support/discover.h"
@@ -99,10 +100,10 @@ TEST(capacity_follows_another_user)
     struct machine *machine = boot_and_discover("zen1", "");
     struct encoding counters[6] = {0}; /* cycles */
 
-    assert_true(probe_group_runs(machine, 0, 3, true, counters, 6));
+    assert_true(probe_group(machine, 0, 3, true, counters, 6).runs);
     sim_set("steal=2");
-    assert_false(probe_group_runs(machine, 0, 3, true, counters, 5));
-    assert_true(probe_group_runs(machine, 0, -1, false, counters, 4));
+    assert_false(probe_group(machine, 0, 3, true, counters, 5).runs);
+    assert_true(probe_group(machine, 0, -1, false, counters, 4).runs);
     assert_capacity(probe_capacity(machine, 0, 3, true), 4, 0);
     sim_set("steal=0");
     assert_capacity(probe_capacity(machine, 0, -1, false), 6, 0);
@@ -266,6 +267,21 @@ TEST(paranoia_is_not_blamed_for_other_refusals)
     machine_unref(machine);
 }
 
+TEST(tdie_is_the_temperature_where_tctl_is_raised)
+{
+    struct machine *machine = boot_and_discover("zen1", "");
+
+    sim_folder("/sys/class/hwmon/hwmon%d", machine->sensors.at[0].hwmon);
+    sim_file("temp1_input", "71000");
+    sim_file("temp2_label", "Tdie");
+    sim_file("temp2_input", "51000");
+    assert_int_equal(sensor_read(machine->sensors.at), 71000);
+    machine_unref(machine);
+    machine = discover();
+    assert_int_equal(sensor_read(machine->sensors.at), 51000);
+    machine_unref(machine);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -281,6 +297,7 @@ int main(void)
         cmocka_unit_test(a_failed_call_never_loses_part_of_a_family),
         cmocka_unit_test(the_diagnosis_names_the_true_cause),
         cmocka_unit_test(paranoia_is_not_blamed_for_other_refusals),
+        cmocka_unit_test(tdie_is_the_temperature_where_tctl_is_raised),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 /* What stands between hwtop and the counters is named, and never becomes a number. */
-#include "sim/kernel/sim.h"
+#include "probe/obstacle.h"
+#include "support/discover.h"
 #include "support/testing.h"
 #include "support/truth.h"
 #include "support/watch.h"
@@ -124,6 +125,33 @@ TEST(switches_come_from_proc_in_user_mode)
     watch_close(&watch);
 }
 
+TEST(a_missing_uncore_driver_is_named_on_bare_metal_only)
+{
+    struct machine *machine = boot_and_discover("zen1", "");
+    struct obstacle obstacle;
+
+    assert_false(obstacle_in_uncore(machine, &obstacle));
+    machine_unref(machine);
+    machine = boot_and_discover("zen3-wsl2", "");
+    assert_false(obstacle_in_uncore(machine, &obstacle));
+    machine->virtual = false;
+    assert_true(obstacle_in_uncore(machine, &obstacle));
+    assert_string_equal(obstacle.remedy->command, "sudo modprobe amd_uncore");
+    machine_unref(machine);
+}
+
+TEST(an_idle_loop_that_polls_is_noted_for_cpu_rows)
+{
+    boot("tigerlake", "");
+    sim_folder("/proc");
+    sim_file("cmdline", "ro idle=poll quiet");
+    struct machine *machine = discover();
+
+    assert_contains(machine_diagnose(machine, true).lines[0], "Idle CPUs poll");
+    assert_int_equal(machine_diagnose(machine, false).count, 0);
+    machine_unref(machine);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -132,6 +160,8 @@ int main(void)
         cmocka_unit_test(with_every_counter_stolen_nothing_is_made_up),
         cmocka_unit_test(each_obstacle_is_named_and_leaves_what_proc_knows),
         cmocka_unit_test(switches_come_from_proc_in_user_mode),
+        cmocka_unit_test(a_missing_uncore_driver_is_named_on_bare_metal_only),
+        cmocka_unit_test(an_idle_loop_that_polls_is_noted_for_cpu_rows),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 
+#include "plan/import.h"
 #include "support/planning.h"
 
 static struct rig rig;
@@ -281,6 +282,50 @@ TEST(a_formula_that_doubles_at_each_step_is_refused)
     free(list);
 }
 
+TEST(an_event_that_a_hypervisor_hides_is_unsupported)
+{
+    plan_on("neoverse-n2", "filter=63", "overview", "STALL_SLOT:k", NULL);
+    assert_int_equal(column("retiring_pct")->missing, MISSING_UNSUPPORTED);
+    assert_int_equal(column("STALL_SLOT:k")->missing, MISSING_UNSUPPORTED);
+    assert_contains(column("bad_spec_pct")->why, "STALL_SLOT reads 0 in a busy loop");
+    assert_false(column("ipc")->missing);
+    plan_on("skylake", "uid=1000 filter=706", "overview", NULL, NULL); /* UOPS_RETIRED.SLOTS */
+    assert_int_equal(column("bad_spec_pct")->missing, MISSING_UNSUPPORTED);
+    plan_on("skylake", "filter=197", "overview", NULL, NULL); /* mispredictions may truly be 0 */
+    assert_false(column("branch_miss_pct")->missing);
+}
+
+TEST(no_other_vendors_event_is_blamed)
+{
+    plan_on("zen1", "", "overview", NULL, NULL);
+    assert_string_equal(column("retiring_pct")->why, "this CPU has no events for it");
+}
+
+TEST(apples_cores_get_no_architected_code)
+{
+    rig_close(&rig);
+    rig_open(&rig, "neoverse-n2", "");
+    rig.machine->core_types[0].identity = (struct cpu_identity){"arm", 0x61, 0x23, 0};
+    assert_int_equal(rig_plan(&rig, "overview", NULL, NULL), 0);
+    assert_false(column("ipc")->missing);
+    array_each (counter, &rig.plan->counters)
+        if (counter->core_type == 0)
+            assert_int_equal(counter->encoding.type, PERF_TYPE_HARDWARE);
+}
+
+TEST(counts_of_different_modes_make_no_ratio)
+{
+    const struct imported_counter counters[] = {{"cycles:kR", "cycles", 0, 0},
+                                                {"instructions", "instructions", 0, 0}};
+    struct plan *plan;
+
+    plan_on("tigerlake", "", NULL, NULL, NULL);
+    assert_int_equal(plan_import(rig.machine, rig.catalog, NULL, counters, 2, &plan, &rig.error),
+                     0);
+    assert_int_equal(plan_column(plan, "ipc")->cause, CAUSE_MIXED_MODES);
+    plan_unref(plan);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -302,6 +347,10 @@ int main(void)
         cmocka_unit_test(each_core_type_has_its_own_groups_and_thresholds),
         cmocka_unit_test(wrong_names_are_refused_with_the_nearest),
         cmocka_unit_test(a_formula_that_doubles_at_each_step_is_refused),
+        cmocka_unit_test(an_event_that_a_hypervisor_hides_is_unsupported),
+        cmocka_unit_test(no_other_vendors_event_is_blamed),
+        cmocka_unit_test(apples_cores_get_no_architected_code),
+        cmocka_unit_test(counts_of_different_modes_make_no_ratio),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
