@@ -23,9 +23,9 @@ state() { # TMUX_FORMAT
     terminal display-message -p "$1"
 }
 
-# Leaves the text in the file "screen".
+# Leaves the text in the file "screen", with blanks for the marks of estimates, which come and go.
 is_showing() { # EXTENDED_REGEX
-    terminal capture-pane -p >screen && grep -Eq -- "$1" screen
+    terminal capture-pane -p | sed "s/≈/ /g" >screen && grep -Eq -- "$1" screen
 }
 
 is_hiding() { # EXTENDED_REGEX

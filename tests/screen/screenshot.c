@@ -60,10 +60,10 @@ static void print_shape(wchar_t glyph, int count, int x, int y, unsigned color)
 {
     const int middle_x = x + CELL_WIDTH / 2, middle_y = y + CELL_HEIGHT / 2;
 
-    if (glyph >= L'█') {
-        int eighths = glyph <= L'▏' ? 8 - (glyph - L'█') : 8;
+    if (glyph >= L'▁') {
+        int height = (glyph - L'▀') * CELL_HEIGHT / 8;
 
-        print_box(x, y, (count - 1) * CELL_WIDTH + eighths * CELL_WIDTH / 8, CELL_HEIGHT, color);
+        print_box(x, y + CELL_HEIGHT - height, count * CELL_WIDTH, height, color);
     } else if (glyph == L'─') {
         print_box(x, middle_y, count * CELL_WIDTH, 1, color);
     } else if (glyph == L'│') {

@@ -66,10 +66,11 @@ TEST(the_browser_adds_an_event_and_saves_a_preset)
 {
     struct stage *stage = running("tigerlake", "-P branch");
 
-    stage_type(stage, "eminor-faults");
+    stage_type(stage, "eminor faults");
     assert_shows(stage, "minor-faults .* opens");
     assert_shows(stage, "Modifiers: :u :k");
-    stage_type(stage, " \tmine\n");
+    assert_hides(stage, "✓");
+    stage_type(stage, "\n\tmine\n");
     assert_shows(stage, "Saved as the preset 'mine'");
     stage_close(stage);
 
@@ -172,21 +173,6 @@ TEST(g_groups_and_core_types_are_labelled)
         assert_int_equal(cell_of(stage, arena_printf(&stage->arena, "%s ─", titles[i]))->ink,
                          ROLE_TITLE);
     }
-    stage_close(stage);
-}
-
-TEST(the_heat_map_has_a_cursor)
-{
-    struct stage *stage = stage_open("zen4-epyc", "", "");
-
-    stage_run(stage, 1);
-    stage_type(stage, "\tjjll");
-    assert_shows(stage, "^│ +16 [^ ]+ [^ ]+ ●");
-    assert_contains(selected_line(stage), " 18 ");
-    stage_type(stage, ">");
-    assert_shows(stage, "IPC  0 ▁");
-    stage_type(stage, "\n");
-    assert_shows(stage, "─ CPU 18 ─");
     stage_close(stage);
 }
 
@@ -341,7 +327,6 @@ int main(void)
         SCRATCH_TEST(details_lead_from_a_cgroup_to_a_thread_and_back),
         SCRATCH_TEST(threads_take_the_place_of_processes),
         SCRATCH_TEST(g_groups_and_core_types_are_labelled),
-        SCRATCH_TEST(the_heat_map_has_a_cursor),
         SCRATCH_TEST(the_mouse_selects_scrolls_and_presses_keys),
         SCRATCH_TEST(a_baseline_colours_only_what_exceeds_its_noise),
         SCRATCH_TEST(a_frozen_view_steps_back_to_a_task_that_is_gone),

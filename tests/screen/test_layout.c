@@ -47,9 +47,9 @@ TEST(any_number_of_cpus_stays_inside_its_panel)
 
     for (int width = 0, height = 0; next_size(&width, &height);) {
         for (size_t i = 0; width >= 36 && i < LENGTH(counts); i++) {
-            struct cores_layout layout = layout_cores(counts[i], width, height, 5);
+            struct cores_layout layout = layout_cores(counts[i], width, height);
             bool is_map = layout.shape == CORES_HEAT_MAP;
-            int spare = is_map ? -6 : layout.shape == CORES_COLUMNS ? COLUMN_GAP : 0;
+            int spare = layout.shape == CORES_COLUMNS ? COLUMN_GAP : 0;
 
             expect(layout.height <= height, "the lines fit", width, height);
             expect(layout.across * layout.pitch <= width + spare, "a line fits", width, height);
@@ -191,7 +191,7 @@ TEST(all_384_cpus_show_at_120x40)
         cells += spot->list == &stage->dashboard.cores && !spot->name && spot->area.width > 0 &&
                  spot->area.width < 8 && spot->area.height == 1;
     assert_int_equal(cells, 384);
-    assert_contains(stage_text(stage), "BUSY  0 ▁▁▂▂▄▄▅▅▇▇ 100%");
+    assert_contains(stage_text(stage), "IPC  0 ▁▁▂▂▄▄▅▅▇▇ ");
     assert_contains(stage_text(stage), "postgres");
     stage_close(stage);
 }

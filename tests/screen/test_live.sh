@@ -15,7 +15,7 @@ launch_with_load() { # COMMAND_PREFIX
 
 expect_useful_dashboard() {
     shows ' all +[0-9]+% '
-    shows " $BUSY +[a-z0-9]+ +~?[1-9][0-9]*% .* busy-task"
+    shows " $BUSY +[a-z0-9]+ +[1-9][0-9]*% .* busy-task"
     shows 'self [0-9.]+%'
     if hwtop -n 1 -d 0.1 --format json | jq -e '.preset == "software"' >/dev/null; then
         shows '! .*[Hh]ardware counters.*: .+; '
@@ -46,7 +46,7 @@ test_a_process_shows_with_its_threads_and_stays_after_its_exit() {
     shows 'Threads ─ [3-9] active'
     kill "$WORKLOAD"
     shows 'EXITED'
-    expect_text screen ' all +~?[0-9]+% '
+    expect_text screen ' all +[0-9]+% '
     press q
     expect_shell_back 0
 }

@@ -267,19 +267,79 @@ TEST(ascii_is_ascii_and_keeps_the_shares_apart)
     stage_close(stage);
 }
 
-TEST(two_shares_meet_inside_a_cell_only_where_colours_tell_them_apart)
+TEST(shares_have_glyphs_of_their_own_unless_colours_tell_them_apart)
 {
-    const struct segment segments[] = {{ROLE_RETIRING, L'█', 0.34}, {ROLE_BACKEND, L'░', 0.66}};
+    const struct segment segments[] = {{ROLE_RETIRING, L'▆', 0.34}, {ROLE_BACKEND, L'─', 0.66}};
     struct stage *stage = stage_open("skylake", "", "");
 
     meter_stack(grid_reset(&stage->grid, 4, 1), segments, LENGTH(segments), false);
-    assert_string_equal(stage_line(stage, 0), "█░░░");
+    assert_string_equal(stage_line(stage, 0), "▆───");
     stage->grid.blends = true;
     meter_stack(grid_reset(&stage->grid, 4, 1), segments, LENGTH(segments), false);
-    assert_string_equal(stage_line(stage, 0), "█▍░░");
-    assert_int_equal(cell_of(stage, "▍")->ink, ROLE_RETIRING);
-    assert_int_equal(cell_of(stage, "▍")->paper, ROLE_BACKEND);
+    assert_string_equal(stage_line(stage, 0), "▆▆▆▆");
+    assert_int_equal(stage->grid.cells[1].ink, ROLE_BACKEND);
+    meter_stack(grid_reset(&stage->grid, 1, 4), segments, LENGTH(segments), true);
+    assert_string_equal(stage_text(stage), "█\n█\n▃\n█\n");
+    assert_int_equal(cell_of(stage, "▃")->ink, ROLE_RETIRING);
+    assert_int_equal(cell_of(stage, "▃")->paper, ROLE_BACKEND);
     stage_close(stage);
+}
+
+/* Normal sight, then Machado, Oliveira and Fernandes's (2009) protanopia, deuteranopia and
+ * tritanopia. */
+static const double sights[][3][3] = {
+    {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+    {{0.152, 1.053, -0.205}, {0.115, 0.786, 0.099}, {-0.004, -0.048, 1.052}},
+    {{0.367, 0.861, -0.228}, {0.280, 0.673, 0.047}, {-0.012, 0.043, 0.969}},
+    {{1.256, -0.077, -0.179}, {-0.078, 0.931, 0.148}, {0.005, 0.691, 0.304}},
+};
+
+static void transform(const double matrix[3][3], double color[3])
+{
+    const double from[] = {color[0], color[1], color[2]};
+
+    for (int i = 0; i < 3; i++)
+        color[i] =
+            fmax(0, matrix[i][0] * from[0] + matrix[i][1] * from[1] + matrix[i][2] * from[2]);
+}
+
+/* One of xterm's colours from 16 on, as seen, in CIELAB. */
+static void see(const double sight[3][3], int shade, double lab[3])
+{
+    static const double to_xyz[3][3] = {
+        {0.434, 0.376, 0.190}, {0.213, 0.715, 0.072}, {0.018, 0.109, 0.873}};
+    const int steps[] = {(shade - 16) / 36, (shade - 16) / 6 % 6, (shade - 16) % 6};
+    double color[3];
+
+    for (int i = 0; i < 3; i++)
+        color[i] = pow((shade >= 232 ? 8 + 10 * (shade - 232)
+                        : steps[i]   ? 55 + 40 * steps[i]
+                                     : 0) /
+                           255.0,
+                       2.2);
+    transform(sight, color);
+    transform(to_xyz, color);
+    lab[0] = 116 * cbrt(color[1]) - 16;
+    lab[1] = 500 * (cbrt(color[0]) - cbrt(color[1]));
+    lab[2] = 200 * (cbrt(color[1]) - cbrt(color[2]));
+}
+
+TEST(top_down_colours_stay_apart_for_the_colour_blind)
+{
+    struct theme theme;
+
+    for (size_t i = 0; i < (LENGTH(builtin) - 1) * LENGTH(sights); i++) {
+        double seen[ROLE_COUNT][3];
+
+        theme_load_builtin(&theme, builtin[i / LENGTH(sights)]);
+        for (enum role a = ROLE_RETIRING; a <= ROLE_OTHER_SLOTS; a++) {
+            see(sights[i % LENGTH(sights)], theme.styles[a].foreground.rich, seen[a]);
+            for (enum role b = ROLE_RETIRING; b < a; b++)
+                if (hypot(seen[a][0] - seen[b][0],
+                          hypot(seen[a][1] - seen[b][1], seen[a][2] - seen[b][2])) < 25)
+                    fail_msg("%s: %s is like %s", theme.name, role_name(a), role_name(b));
+        }
+    }
 }
 
 int main(void)
@@ -298,7 +358,8 @@ int main(void)
         SCRATCH_TEST(odd_names_keep_the_columns_and_hold_no_control_character),
         SCRATCH_TEST(no_text_puts_a_control_character_in_a_cell),
         SCRATCH_TEST(ascii_is_ascii_and_keeps_the_shares_apart),
-        SCRATCH_TEST(two_shares_meet_inside_a_cell_only_where_colours_tell_them_apart),
+        SCRATCH_TEST(shares_have_glyphs_of_their_own_unless_colours_tell_them_apart),
+        SCRATCH_TEST(top_down_colours_stay_apart_for_the_colour_blind),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,8 +7,8 @@ test_all_four_kinds_of_bar_show_the_true_values() {
     HWTOP_SIM=tigerlake launch 140x40 'hwtop-sim'
     shows 'CPU +BUSY +IPC +BRANCH MISS +L3 MISS +TOP-DOWN'
     # CPU 4 runs the solver of kernel/workload.c: 3.876, 0.2%, 5%, and 74, 1, 4, 21.
-    local bar='[█▉▊▋▌▍▎▏]+'
-    shows " 4 +100% $bar +~?3\\.8[78] $bar +~?0\\.2% $bar +~?5\\.0% $bar +█+.*░ +~?74 +~?1 +~?4 +~?21 "
+    local bar='[▆▁]+'
+    shows " 4 +100% $bar +3\\.8[78] $bar +0\\.2% $bar +5\\.0% $bar +▆+ +74 +1 +4 +21 "
 }
 
 test_another_preset_is_picked_by_keys() {
@@ -84,7 +84,7 @@ test_8_colours() {
 
 test_no_color_keeps_the_shares_apart() {
     launch 120x40 'NO_COLOR=1 hwtop-sim --theme light'
-    shows ' all .* █+▓+▒+░+ '
+    shows ' all .* ▆+×+═+─+ '
     expect_equal "$(colors_in_use)" ''
 }
 

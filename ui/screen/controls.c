@@ -20,17 +20,8 @@ static void change_column(struct dashboard *dashboard, int direction)
 
 static void move_across(struct dashboard *dashboard, int direction)
 {
-    struct list *list = dashboard->focus;
-
-    if (list && list_shows_tree(list))
-        list_fold(list, direction < 0);
-    else if (!list || !list->across)
+    if (dashboard->focus && !list_move_across(dashboard->focus, direction))
         change_column(dashboard, direction);
-    else if (direction > 0)
-        list_choose(list,
-                    MIN(MAX(list->cursor + list->across, list->totals), list->entries.count - 1));
-    else if (list->cursor >= list->totals + list->across)
-        list_choose(list, list->cursor - list->across);
 }
 
 static void step_or_move(struct dashboard *dashboard, int direction)

@@ -51,32 +51,43 @@ static bool is_live(const struct dashboard *dashboard)
     return dashboard->session->machine && !is_paused(dashboard);
 }
 
+static bool is_not_live(const struct dashboard *dashboard)
+{
+    return !is_live(dashboard);
+}
+
 static bool has_notes(const struct dashboard *dashboard)
 {
     return dashboard_frame(dashboard) && dashboard_frame(dashboard)->notes.count;
 }
 
+/* The main path comes first: pick a task, find its cause, open a view of it, and compare. */
 static const struct key_hint hints[] = {
-    {REQUEST_HELP, 0, NULL},
     {REQUEST_BACK, 0, can_go_back},
-    {REQUEST_PRESETS, 1, NULL},
-    {REQUEST_EVENTS, 5, is_live},
-    {REQUEST_NEXT_VIEW, 2, NULL},
+    {REQUEST_UP, 2, has_cursor},
+    {REQUEST_SUGGESTED_PRESET, 1, NULL},
+    {REQUEST_BASELINE, 1, NULL},
     {REQUEST_DETAILS, 4, has_cursor},
-    {REQUEST_SEARCH, 6, shows_tasks},
-    {REQUEST_NEXT_COLUMN, 9, shows_tasks},
-    {REQUEST_THREADS, 9, shows_tasks},
-    {REQUEST_GROUPING, 8, shows_cpus},
-    {REQUEST_PAUSE, 3, NULL},
+    {REQUEST_NEXT_VIEW, 4, NULL},
+    {REQUEST_PRESETS, 5, NULL},
+    {REQUEST_EVENTS, 8, is_live},
+    {REQUEST_SEARCH, 7, shows_tasks},
+    {REQUEST_NEXT_COLUMN, 10, shows_tasks},
+    {REQUEST_TREE, 9, shows_tasks},
+    {REQUEST_NAMES, 10, shows_tasks},
+    {REQUEST_THREADS, 10, shows_tasks},
+    {REQUEST_GROUPING, 10, shows_cpus},
+    {REQUEST_PAUSE, 6, is_live},
+    {REQUEST_PAUSE, 3, is_not_live},
     {REQUEST_EARLIER, 3, is_paused},
     {REQUEST_LATER, 3, is_paused},
     {REQUEST_JUMP_BACK, 5, playback_can_seek},
     {REQUEST_JUMP_AHEAD, 5, playback_can_seek},
     {REQUEST_LESS, 6, playback_can_seek},
     {REQUEST_MORE, 6, playback_can_seek},
-    {REQUEST_BASELINE, 7, NULL},
-    {REQUEST_NOTES, 6, has_notes},
-    {REQUEST_THEME, 10, NULL},
+    {REQUEST_NOTES, 7, has_notes},
+    {REQUEST_THEME, 11, NULL},
+    {REQUEST_HELP, 0, NULL},
     {REQUEST_QUIT, 0, NULL},
 };
 

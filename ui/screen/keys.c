@@ -11,7 +11,7 @@
 #define F(number) (PRESS_F0 + (number))
 
 const struct shortcut shortcuts[REQUEST_COUNT] = {
-    [REQUEST_UP] = {{PRESS_UP, 'k'}, "up", "move up", "Moving"},
+    [REQUEST_UP] = {{PRESS_UP, 'k'}, "pick", "move up", "Moving"},
     [REQUEST_DOWN] = {{PRESS_DOWN, 'j'}, "down", "move down", NULL},
     [REQUEST_LEFT] = {{'h'}, "left", "move left, as Left when live", NULL},
     [REQUEST_RIGHT] = {{'l'}, "right", "move right, as Right when live", NULL},
@@ -27,7 +27,7 @@ const struct shortcut shortcuts[REQUEST_COUNT] = {
     [REQUEST_PRESETS] = {{'p', F(2)}, "preset", "pick a preset", "Counting"},
     [REQUEST_PREVIOUS_PRESET] = {{'['}, "preset", "the previous preset", NULL},
     [REQUEST_NEXT_PRESET] = {{']'}, "preset", "the next preset", NULL},
-    [REQUEST_SUGGESTED_PRESET] = {{'m'}, "deeper", "the preset the verdict suggests", NULL},
+    [REQUEST_SUGGESTED_PRESET] = {{'m'}, "cause", "count what finds the cause", NULL},
     [REQUEST_EVENTS] = {{'e'}, "events", "browse and add events", NULL},
 
     [REQUEST_GROUPING] = {{'g'}, "group", "group by core, L3, node, ...", "Rows"},
@@ -51,7 +51,7 @@ const struct shortcut shortcuts[REQUEST_COUNT] = {
     [REQUEST_JUMP_AHEAD] = {{'}'}, "skip", "a tenth of the timeline ahead", NULL},
     [REQUEST_MORE] = {{'+', '='}, "faster", "longer interval, faster replay", NULL},
     [REQUEST_LESS] = {{'-'}, "slower", "shorter interval, slower replay", NULL},
-    [REQUEST_BASELINE] = {{'b'}, "baseline", "mark or drop a baseline", NULL},
+    [REQUEST_BASELINE] = {{'b'}, "compare", "compare with now, or stop", NULL},
 
     [REQUEST_NOTES] = {{'i'}, "notes", "the verdict and notes in full", "Other"},
     [REQUEST_THEME] = {{'T'}, "theme", "the next theme", NULL},

@@ -30,17 +30,11 @@ static const struct listed_event *match_at(const struct browser *browser, size_t
     return &browser->list.events.at[browser->matches.at[index]];
 }
 
-/* Space has a job of its own here, so commas part the words. */
 static void search(struct browser *browser)
 {
-    char pattern[sizeof browser->pattern];
-
-    memcpy(pattern, browser->pattern, sizeof pattern);
-    for (char *comma = pattern; (comma = strchr(comma, ','));)
-        *comma = ' ';
     browser->matches.count = browser->dialog.cursor = 0;
     for (size_t i = 0; i < browser->list.events.count; i++)
-        if (listed_event_matches(&browser->list.events.at[i], pattern))
+        if (listed_event_matches(&browser->list.events.at[i], browser->pattern))
             *array_push(&browser->matches) = i;
 }
 
@@ -140,8 +134,8 @@ static void draw_typing(const struct browser *browser, struct dashboard *dashboa
         return;
     }
     dialog_put_entry(&line, "Search", browser->pattern);
-    put(&line, ROLE_FAINT, *browser->pattern ? "" : " type words, with commas between them");
-    put_key(dashboard, &keys, ' ', "add or remove");
+    put(&line, ROLE_FAINT, *browser->pattern ? "" : " type words of a name or description");
+    put_key(dashboard, &keys, PRESS_ENTER, "add or remove");
     put_key(dashboard, &keys, PRESS_ESCAPE, "close");
     put_key(dashboard, &keys, PRESS_TAB, "save as a preset");
 }
@@ -161,7 +155,7 @@ static void draw(struct dialog *dialog, struct dashboard *dashboard, struct area
                  browser->list.events.count);
     panel_remark(&box.panel, ROLE_FAINT, "in use: %s", cost);
     draw_typing(browser, dashboard, cut_top(inside, 1), box.keys);
-    dialog_draw_list(dashboard, *inside, browser->matches.count, browser->naming ? 0 : ' ',
+    dialog_draw_list(dashboard, *inside, browser->matches.count, browser->naming ? 0 : PRESS_ENTER,
                      draw_event);
     if (browser->matches.count)
         draw_about(match_at(browser, dialog->cursor), about);
@@ -181,7 +175,7 @@ static bool press(struct dialog *dialog, struct dashboard *dashboard, int key)
 
     if (browser->naming)
         return press_while_naming(browser, dashboard, key);
-    if (key == ' ' && browser->matches.count)
+    if (key == PRESS_ENTER && browser->matches.count)
         toggle(dashboard, match_at(browser, dialog->cursor)->name);
     else if (key == PRESS_TAB)
         browser->naming = true;
@@ -189,7 +183,7 @@ static bool press(struct dialog *dialog, struct dashboard *dashboard, int key)
         search(browser);
     else
         request_moves(request_of(key), &dialog->cursor, browser->matches.count, dialog->lines);
-    return key != PRESS_ESCAPE && key != PRESS_ENTER;
+    return key != PRESS_ESCAPE;
 }
 
 static void release(struct dialog *dialog)

@@ -13,17 +13,6 @@ struct reader {
     size_t last_top;
 };
 
-static const char *const marks[][2] = {
-    {"~", "an estimate; Enter has its coverage"},
-    {"idle", "too little ran to tell"},
-    {"n/a", "this machine or row has none"},
-    {"deny", "the kernel refuses this user"},
-    {"unsch", "no counter was free"},
-    {"-", "the task was out of sight or gone"},
-    {"bogus", "counted, but it cannot be true"},
-    {"▲ ▼", "a change beyond the noise"},
-};
-
 static void put_topic(struct area *page, const char *topic)
 {
     cut_top(page, page->y > 0);
@@ -56,26 +45,45 @@ static void put_view_keys(struct area *page, const struct view_ops *ops)
 {
     char topic[64];
 
-    if (!ops->opener.help && !ops->keys)
+    if (!ops->keys)
         return;
     snprintf(topic, sizeof topic, "The %s view", ops->name);
     put_topic(page, topic);
-    put_shortcut(page, &ops->opener);
-    for (const struct view_key *key = ops->keys; key && key->press; key++)
+    for (const struct view_key *key = ops->keys; key->press; key++)
         put_shortcut(page, &key->shortcut);
+}
+
+static void put_marks(struct area *page)
+{
+    put_topic(page, "Marks");
+    put_term(page, ESTIMATE_MARK, "", "an estimate; Enter has its coverage");
+    put_term(page, "idle", "", "too little ran to tell");
+    for (enum missing missing = MISSING_IDLE; missing <= MISSING_FORBIDDEN; missing++)
+        put_term(page, missing_word(missing), "", missing_phrase(missing));
+    put_term(page, "-", "", "the task was out of sight or gone");
+    put_term(page, "▲ ▼", "", "a change beyond the noise");
+}
+
+static void put_main_path(struct area *page)
+{
+    put_topic(page, "Why is it slow?");
+    put_term(page, "Up Down", "", "pick a task");
+    put_shortcut(page, &shortcuts[REQUEST_SUGGESTED_PRESET]);
+    for (size_t i = 0; i < LENGTH(views); i++)
+        put_shortcut(page, &views[i]->opener);
+    put_term(page, "b", "", "then fix it, and see what changed");
 }
 
 static int write_help(struct area page)
 {
     struct area left = cut_left(&page, page.width >= 2 * COLUMN_WIDTH ? COLUMN_WIDTH : 0);
 
+    put_main_path(left.width ? &left : &page);
     put_keys(left.width ? &left : &page, 0, REQUEST_PAUSE);
     put_keys(&page, REQUEST_PAUSE, REQUEST_COUNT);
     for (size_t i = 0; i < LENGTH(views); i++)
         put_view_keys(&page, views[i]);
-    put_topic(&page, "Marks");
-    for (size_t i = 0; i < LENGTH(marks); i++)
-        put_term(&page, marks[i][0], "", marks[i][1]);
+    put_marks(&page);
     return MAX(left.y, page.y);
 }
 

@@ -21,7 +21,7 @@ struct cell {
 struct grid {
     int width, height;
     bool ascii;  /* glyphs turn into look-alikes as they are drawn */
-    bool blends; /* colour alone tells top-down shares apart, so two can meet inside a cell */
+    bool blends; /* colour alone tells top-down shares apart, so they need no glyphs of their own */
     struct cell *cells;
 };
 

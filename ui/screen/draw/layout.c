@@ -3,7 +3,6 @@
 #include <limits.h>
 
 #define COLUMN_LEAST_WIDTH 37
-#define HEAT_MOST_PITCH 6
 
 static struct span *next_to_admit(struct span *spans, size_t count)
 {
@@ -75,26 +74,7 @@ struct area layout_inside(struct area panel, enum framing framing)
     return panel;
 }
 
-/* The widest cells that fit, in lines of a round length so that CPU numbers are easy to find. */
-static struct cores_layout layout_heat_map(int rows, int width, int height)
-{
-    int extras = MIN(MAX(height - 1, 0), 2), lines = MAX(height - extras, 0);
-    struct cores_layout map = {.shape = CORES_HEAT_MAP};
-
-    for (map.pitch = HEAT_MOST_PITCH;; map.pitch--) {
-        int room = MAX(width / map.pitch, 1);
-
-        map.across = room >= rows ? rows : room >= 8 ? room - room % 8 : room;
-        map.down = howmany(rows, map.across);
-        if (map.down <= lines || map.pitch == 1)
-            break;
-    }
-    map.down = MIN(map.down, lines);
-    map.height = map.down + extras;
-    return map;
-}
-
-struct cores_layout layout_cores(int rows, int width, int height, int label_width)
+struct cores_layout layout_cores(int rows, int width, int height)
 {
     if (rows <= MAX(height, 0))
         return (struct cores_layout){CORES_LIST, 1, rows, width, rows};
@@ -104,7 +84,7 @@ struct cores_layout layout_cores(int rows, int width, int height, int label_widt
 
     if (pitch >= COLUMN_LEAST_WIDTH + COLUMN_GAP)
         return (struct cores_layout){CORES_COLUMNS, across, down, pitch, down + 1};
-    return layout_heat_map(rows, width - label_width - 1, height);
+    return (struct cores_layout){.shape = CORES_HEAT_MAP, .height = MAX(height, 0)};
 }
 
 size_t layout_scroll(size_t top, size_t cursor, size_t count, int lines)

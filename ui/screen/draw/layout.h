@@ -39,11 +39,11 @@ struct cores_layout {
     enum cores_shape shape;
     int across, down; /* the rows side by side, and the lines of them that show */
     int pitch;        /* from one of those rows to the next */
-    int height;       /* with the lines that the shape adds: headings, cursor row and legend */
+    int height;       /* with the line of headings that columns add */
 };
 
-/* The fullest shape in which so many rows fit. A heat map's lines start with a label. */
-struct cores_layout layout_cores(int rows, int width, int height, int label_width);
+/* The fullest shape in which so many rows fit. A heat map lays itself out within the height. */
+struct cores_layout layout_cores(int rows, int width, int height);
 
 /* The first line to show, so that the cursor's is among them and the view moves least. */
 size_t layout_scroll(size_t top, size_t cursor, size_t count, int lines);

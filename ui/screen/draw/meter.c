@@ -2,23 +2,27 @@
 
 #include <math.h>
 
+#define BAR_EIGHTHS 6 /* the height of a bar, which leaves air between one row and the next */
+
 static int steps_of(double fraction, int steps)
 {
     return (int)lround(fmin(fmax(fraction, 0), 1) * steps);
 }
 
-static wchar_t part_block(int eighths, bool upright)
+static wchar_t low_block(int eighths)
 {
-    return (upright ? L" ▁▂▃▄▅▆▇" : L" ▏▎▍▌▋▊▉")[eighths];
+    return L" ▁▂▃▄▅▆▇"[eighths];
 }
 
+/* A value too small for a cell still colours the start of the track. */
 void meter_bar(struct area area, enum role ink, double fraction)
 {
-    int eighths = steps_of(fraction, 8 * area.width);
+    int cells = steps_of(fraction, area.width);
 
-    area = area_clear(area, ROLE_TRACK);
-    area_fill(cut_left(&area, eighths / 8), ink, L'█');
-    put_glyph(&area, ink, part_block(eighths % 8, false));
+    area_fill(area, ROLE_TRACK, area.grid && area.grid->ascii ? ' ' : low_block(1));
+    area_fill(cut_left(&area, cells), ink, low_block(BAR_EIGHTHS));
+    if (!cells && fraction > 0)
+        put_glyph(&area, ink, low_block(1));
 }
 
 void meter_column(struct area area, enum role ink, double fraction)
@@ -29,15 +33,13 @@ void meter_column(struct area area, enum role ink, double fraction)
 
     area_fill(cut_bottom(&area, eighths / 8), ink, L'█');
     if (eighths % 8)
-        area_fill(cut_bottom(&area, 1), ink, part_block(eighths % 8, true));
+        area_fill(cut_bottom(&area, 1), ink, low_block(eighths % 8));
 }
 
-/* In its own colour on its own colour the glyph looks solid, yet survives being copied as text. */
 void meter_swatch(struct area area, const struct segment *segment)
 {
-    if (area.grid && area.grid->blends)
-        area.paper = segment->ink;
-    area_fill(area, segment->ink, segment->glyph);
+    area_fill(area, segment->ink,
+              area.grid && area.grid->blends ? low_block(BAR_EIGHTHS) : segment->glyph);
 }
 
 /* ends holds where each segment ends, in eighths from the start of this cell. */
@@ -54,11 +56,15 @@ static void draw_stack_cell(struct area cell, const struct segment *segments, co
     for (size_t i = 0; i < count; i++)
         if (i != most && eighths[i] > (next < count ? eighths[next] : 0))
             next = i;
-    if (next < count && cell.grid->blends) { /* a cell has two colours: the two largest get them */
+    bool is_solid = upright && cell.grid->blends;
+
+    if (next < count && is_solid) { /* a cell has two colours: the two largest get them */
         size_t first = MIN(most, next), second = MAX(most, next);
 
         cell.paper = segments[second].ink;
-        area_fill(cell, segments[first].ink, part_block(ends[first], upright));
+        area_fill(cell, segments[first].ink, low_block(ends[first]));
+    } else if (ends[count - 1] >= 4 && is_solid) {
+        area_fill(cell, segments[most].ink, L'█');
     } else if (ends[count - 1] >= 4) {
         meter_swatch(cell, &segments[most]);
     }
@@ -69,7 +75,6 @@ void meter_stack(struct area area, const struct segment *segments, size_t count,
     int size = upright ? area.height : area.width, ends[STACK_MAX_SEGMENTS];
     double sum = 0;
 
-    area = area_clear(area, ROLE_TRACK);
     for (size_t i = 0; i < count; i++) {
         sum += segments[i].fraction;
         ends[i] = steps_of(sum, 8 * size); /* rounding the sum keeps the total right */
@@ -84,9 +89,14 @@ void meter_stack(struct area area, const struct segment *segments, size_t count,
 
 double meter_scale_for(double number)
 {
+    static const double steps[] = {1, 2, 3, 4, 5, 6, 8, 10};
+    size_t i = 0;
+
     if (!(number > 0))
         return 1;
-    double power = pow(10, floor(log10(number))), digit = number / power;
+    double power = pow(10, floor(log10(number)));
 
-    return power * (digit <= 1 ? 1 : digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
+    while (i + 1 < LENGTH(steps) && steps[i] * power < number)
+        i++;
+    return steps[i] * power;
 }

@@ -15,10 +15,11 @@ struct segment {
     double fraction;
 };
 
-/* Fills the area from the left, to an eighth of a cell. */
+/* Fills the area from the left. Bars are lower than a line, so that rows stay apart. */
 void meter_bar(struct area area, enum role ink, double fraction);
 
-/* Fills the area from the bottom, likewise: one column of a chart, or of a sparkline. */
+/* Fills the area from the bottom, to an eighth of a cell: one column of a chart, or of a sparkline.
+ */
 void meter_column(struct area area, enum role ink, double fraction);
 
 /* Fills the area with one segment, as for a legend. */
@@ -27,5 +28,5 @@ void meter_swatch(struct area area, const struct segment *segment);
 /* Shares the area out, from the left or else from the bottom. */
 void meter_stack(struct area area, const struct segment *segments, size_t count, bool upright);
 
-/* The least of 1, 2 or 5 times a power of ten that holds the number; 1 for none. */
+/* The least round number, such as 0.3 or 800, that is at least this; 1 for none. */
 double meter_scale_for(double number);

@@ -7,17 +7,18 @@
 
 #include "hwtop/text.h"
 
-#define QUANTITY_WIDTH 5 /* "12.3k", and each word for a missing value */
+#define QUANTITY_WIDTH 5 /* "12.3k" */
+#define WORD_WIDTH 6     /* "missed"; only top-down shares can be "invalid" */
 
 static const struct {
     const char *name, *node;
     struct segment segment;
 } shares[] = {
-    {"retiring_pct", "tma_retiring", {ROLE_RETIRING, L'█', 0}},
-    {"bad_spec_pct", "tma_bad_speculation", {ROLE_BAD_SPEC, L'▓', 0}},
-    {"frontend_pct", "tma_frontend_bound", {ROLE_FRONTEND, L'▒', 0}},
-    {"backend_pct", "tma_backend_bound", {ROLE_BACKEND, L'░', 0}},
-    {NULL, NULL, {ROLE_OTHER_SLOTS, L'▞', 0}},
+    {"retiring_pct", "tma_retiring", {ROLE_RETIRING, L'▆', 0}},
+    {"bad_spec_pct", "tma_bad_speculation", {ROLE_BAD_SPEC, L'×', 0}},
+    {"frontend_pct", "tma_frontend_bound", {ROLE_FRONTEND, L'═', 0}},
+    {"backend_pct", "tma_backend_bound", {ROLE_BACKEND, L'─', 0}},
+    {NULL, NULL, {ROLE_OTHER_SLOTS, L'○', 0}},
 };
 
 static bool uses_hardware(const struct frame *frame, const struct row *row,
@@ -58,14 +59,38 @@ const char *missing_word(enum missing missing)
 {
     static const char *const words[] = {
         [MISSING_NONE] = "",
-        [MISSING_IDLE] = "idle",
+        [MISSING_IDLE] = "none",
         [MISSING_UNSUPPORTED] = "n/a",
-        [MISSING_UNSCHEDULED] = "unsch",
-        [MISSING_IMPLAUSIBLE] = "bogus",
-        [MISSING_FORBIDDEN] = "deny",
+        [MISSING_UNSCHEDULED] = "missed",
+        [MISSING_IMPLAUSIBLE] = "invalid",
+        [MISSING_FORBIDDEN] = "denied",
     };
 
     return words[missing];
+}
+
+const char *missing_phrase(enum missing missing)
+{
+    static const char *const phrases[] = {
+        [MISSING_NONE] = "",
+        [MISSING_IDLE] = "nothing happened to divide by",
+        [MISSING_UNSUPPORTED] = "this machine or row has none",
+        [MISSING_UNSCHEDULED] = "no counter was free",
+        [MISSING_IMPLAUSIBLE] = "counted, but it cannot be true",
+        [MISSING_FORBIDDEN] = "the kernel refuses this user",
+    };
+
+    return phrases[missing];
+}
+
+bool missing_is_idle(enum missing missing, const struct frame *frame, const struct row *row)
+{
+    return missing == MISSING_IDLE && (!row || row_is_nearly_idle(frame, row));
+}
+
+const char *missing_word_in(enum missing missing, const struct frame *frame, const struct row *row)
+{
+    return missing_is_idle(missing, frame, row) ? "idle" : missing_word(missing);
 }
 
 static bool is_percentage(const struct column *column)
@@ -114,7 +139,7 @@ int number_width(const struct column *column)
     int digits =
         metric->decimals < 0 ? QUANTITY_WIDTH : whole + metric->decimals + !!metric->decimals;
 
-    return MAX(1 + digits + is_percentage(column), QUANTITY_WIDTH);
+    return MAX(1 + digits + is_percentage(column), WORD_WIDTH + !!*metric->parent);
 }
 
 struct short_text number_text(const struct column *column, double number)
@@ -127,6 +152,24 @@ struct short_text number_text(const struct column *column, double number)
         text_from_quantity(digits, sizeof digits, number);
     snprintf(words.text, sizeof words.text, "%s%s", digits, is_percentage(column) ? "%" : "");
     return words;
+}
+
+struct short_text round_number_text(const struct column *column, double number)
+{
+    struct short_text round;
+    char *text = text_from_quantity(round.text, sizeof round.text - 1, number);
+    char *point = strchr(text, '.');
+
+    if (point) {
+        char *suffix = point + 1 + strspn(point + 1, "0123456789"), *end = suffix;
+
+        while (end[-1] == '0')
+            end--;
+        memmove(end - 1 == point ? point : end, suffix, strlen(suffix) + 1);
+    }
+    if (is_percentage(column))
+        memcpy(text + strlen(text), "%", sizeof "%");
+    return round;
 }
 
 struct short_text duration_text(uint64_t nanoseconds)
@@ -158,7 +201,7 @@ void number_put(struct area *line, const struct column *column, struct value val
     put_right(line, value.number == 0 ? ROLE_FAINT : ROLE_TEXT,
               number_text(column, value.number).text);
     if (value.estimated)
-        put_right(line, ROLE_FAINT, "~");
+        put_right(line, ROLE_FAINT, ESTIMATE_MARK);
 }
 
 void number_put_change(struct area *line, const struct column *column, struct change change)
@@ -193,6 +236,8 @@ void number_put_compared(struct area *line, const struct frame *frame, const str
     if ((value.missing == MISSING_UNSCHEDULED || value.missing == MISSING_UNSUPPORTED) &&
         !column->missing && (row->pid > 0 || row->tasks) && !uses_hardware(frame, row, column))
         put_right(&number, ROLE_FAINT, "-");
+    else if (missing_is_idle(value.missing, frame, row))
+        put_right(&number, ROLE_FAINT, "idle");
     else
         number_put(&number, column, value);
     if (baseline && !value.missing)

@@ -8,6 +8,7 @@
 #include "screen/draw/meter.h"
 
 #define CHANGE_WIDTH 7
+#define ESTIMATE_MARK "≈"
 
 struct short_text {
     char text[64];
@@ -25,7 +26,13 @@ struct stack {
 struct value value_on_screen(const struct frame *frame, const struct row *row,
                              const struct column *column);
 
-const char *missing_word(enum missing missing); /* five letters at most */
+/* What stands in place of a number, and what that means. A zero denominator is "none". */
+const char *missing_word(enum missing missing);
+const char *missing_phrase(enum missing missing);
+
+/* Whether the value is missing because the row hardly ran; then its word is "idle". */
+bool missing_is_idle(enum missing missing, const struct frame *frame, const struct row *row);
+const char *missing_word_in(enum missing missing, const struct frame *frame, const struct row *row);
 
 /* In capitals, unless the user typed it, and with a unit that the numbers do not show. */
 struct short_text column_heading(const struct column *column);
@@ -36,13 +43,16 @@ struct short_text heading_shortened(struct short_text heading);
 /* "12.5%", "1.42", "12.3k" */
 struct short_text number_text(const struct column *column, double number);
 
+/* For a scale, with just the digits that it needs: "0.5%", "2", "30k". */
+struct short_text round_number_text(const struct column *column, double number);
+
 /* "0.05 s", "42.0 s", "3:05", "1:02:03" */
 struct short_text duration_text(uint64_t nanoseconds);
 
 /* The room that number_put needs. */
 int number_width(const struct column *column);
 
-/* Writes the number, after "~" for an estimate, or why there is none, at the line's right end. */
+/* Writes the number, marked if it is an estimate, or why there is none, at the line's right end. */
 void number_put(struct area *line, const struct column *column, struct value value);
 
 /* Writes from the left. An arrow and a colour mark a change beyond the noise. */
@@ -64,5 +74,5 @@ enum missing stack_measure(struct stack *stack, const struct frame *frame, const
 /* A top-down share has the colour of its segment, or of its parent's. */
 enum role stack_ink(const struct stack *stack, const struct column *column, enum role otherwise);
 
-/* Writes "█ retiring ▓ bad spec ..." at the line's right end, if it fits. */
+/* Writes "▆ retiring × bad spec ..." at the line's right end, if it fits. */
 void stack_put_legend(struct area *line, const struct stack *stack);

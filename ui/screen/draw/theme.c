@@ -245,6 +245,10 @@ struct look theme_look(const struct theme *theme, enum role ink, enum role paper
         pen->attributes | base->attributes,
     };
 
+    if (ink == ROLE_TRACK) /* a theme may give its colour as a background, too */
+        look =
+            (struct look){first_shade(pen->foreground, pen->background, text->foreground, colors),
+                          theme_look(theme, ROLE_TEXT, paper, colors).background, look.attributes};
     if (is_share(paper))
         look = (struct look){foreground_of(pen, colors), foreground_of(base, colors), 0};
     if (colors >= 16)

@@ -142,10 +142,10 @@ void dashboard_refresh(struct dashboard *dashboard)
         return;
     if (is_replay(dashboard))
         tasks = available_kind(frame, tasks, ROW_PROCESS, ROW_CGROUP);
-    list_keep_column(&dashboard->cores, plan);
     list_keep_column(&dashboard->tasks, plan);
     list_fill_cpus(&dashboard->cores, frame,
                    available_kind(frame, dashboard->settings.grouping, ROW_CPU, ROW_SOCKET));
+    list_keep_column(&dashboard->cores, plan);
     list_fill_tasks(&dashboard->tasks, &dashboard->scrollback, tasks, &dashboard->filter);
     if (dashboard->view->ops->refresh)
         dashboard->view->ops->refresh(dashboard->view, dashboard);
@@ -194,6 +194,7 @@ bool dashboard_select(struct dashboard *dashboard, const struct selection *selec
 
 bool dashboard_select_preset(struct dashboard *dashboard, const char *name)
 {
+    list_choose_column(&dashboard->cores, "");
     return dashboard_select(dashboard, &(struct selection){.preset = name});
 }
 

@@ -1,5 +1,6 @@
 #include "screen/model/list.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -78,6 +79,26 @@ static void add_rows(struct list *list, struct frame *frame, enum row_kind kind)
         add_entry(list, frame, *row);
 }
 
+/* Presets start with Busy and IPC for orientation. What they are about comes next. */
+static const struct column *leading_column(const struct plan *plan)
+{
+    const struct column *leading = NULL;
+
+    array_each (column, &plan->columns) {
+        if (!column_is_listed(column) || column->missing || !(column->row_kinds & 1U << ROW_CPU))
+            continue;
+        bool follows_busy = leading != NULL;
+
+        leading = column;
+        if (strcmp(column->metric.name, "busy_pct") == 0
+                ? !plan_group_count(plan, 0)
+                : !follows_busy || strcmp(column->metric.name, "ipc") != 0 ||
+                      strcmp(plan->preset, "overview") == 0)
+            break;
+    }
+    return leading;
+}
+
 void list_keep_column(struct list *list, const struct plan *plan)
 {
     const struct column *column = plan_column(plan, list->column);
@@ -85,7 +106,7 @@ void list_keep_column(struct list *list, const struct plan *plan)
     if (strchr(list->column, ' ') || !plan->columns.count)
         return;
     if (!column || column->role == COLUMN_INPUT)
-        column = plan_column(plan, "busy_pct");
+        column = list->totals ? leading_column(plan) : plan_column(plan, "busy_pct");
     list_choose_column(list, (column ? column : plan->columns.at)->metric.name);
 }
 
@@ -325,32 +346,8 @@ void list_choose(struct list *list, size_t index)
     entry_hold(&list->chosen, list_current(list));
 }
 
-void list_move(struct list *list, enum request request)
-{
-    size_t cursor = list->cursor, stride = MAX(list->down, 1);
-
-    if (request == REQUEST_DOWN && cursor >= list->totals)
-        cursor += stride - 1;
-    else if (request == REQUEST_UP && cursor >= list->totals)
-        cursor -= MIN(stride - 1, cursor - list->totals);
-    request_moves(request, &cursor, list->entries.count, list->lines * (int)stride);
-    if (request == REQUEST_FIRST)
-        list_rewind(list);
-    else
-        list_choose(list, cursor);
-}
-
-bool list_is_at_end(const struct list *list)
-{
-    return list->cursor + (list->cursor < list->totals ? 1 : list->down) >= list->entries.count;
-}
-
-bool list_shows_tree(const struct list *list)
-{
-    return list->is_tree && list->kind == ROW_PROCESS;
-}
-
-void list_fold(struct list *list, bool fold)
+/* Folding a leaf moves the cursor to its parent. */
+static void list_fold(struct list *list, bool fold)
 {
     const struct entry *current = list_current(list);
     size_t index = list->cursor;
@@ -366,6 +363,69 @@ void list_fold(struct list *list, bool fold)
                list->entries.at[index].node.depth >= current->node.depth)
             index--;
     list_choose(list, index);
+}
+
+/* The nearest cell so many lines away or, for 0 lines, the next one to that side. */
+static size_t nearest_cell(const struct list *list, int lines, int columns)
+{
+    const struct entry *from = list_current(list);
+    size_t nearest = list->cursor;
+    long least = LONG_MAX;
+
+    for (size_t i = list->totals; from && i < list->entries.count; i++) {
+        int down = list->entries.at[i].line - from->line, right = list->entries.at[i].x - from->x;
+        long distance = (long)abs(down - lines) * SHRT_MAX + abs(right);
+
+        if ((lines ? down * lines > 0 : !down && right * columns > 0) && distance < least) {
+            least = distance;
+            nearest = i;
+        }
+    }
+    return nearest;
+}
+
+void list_move(struct list *list, enum request request)
+{
+    size_t cursor = list->cursor;
+    int lines = request == REQUEST_UP || request == REQUEST_DOWN ? 1 : MAX(list->lines, 1);
+
+    if (!list->is_map || cursor < list->totals || request == REQUEST_LAST)
+        request_moves(request, &cursor, list->entries.count, list->lines);
+    else if (request == REQUEST_DOWN || request == REQUEST_PAGE_DOWN)
+        cursor = nearest_cell(list, lines, 0);
+    else if ((cursor = nearest_cell(list, -lines, 0)) == list->cursor)
+        cursor = list->totals - 1;
+    if (request == REQUEST_FIRST)
+        list_rewind(list);
+    else
+        list_choose(list, cursor);
+}
+
+bool list_move_across(struct list *list, int direction)
+{
+    if (list_shows_tree(list))
+        list_fold(list, direction < 0);
+    else if (list->is_map && list->cursor >= list->totals)
+        list_choose(list, nearest_cell(list, 0, direction));
+    else if (!list->across)
+        return false;
+    else if (direction > 0)
+        list_choose(list,
+                    MIN(MAX(list->cursor + list->across, list->totals), list->entries.count - 1));
+    else if (list->cursor >= list->totals + list->across)
+        list_choose(list, list->cursor - list->across);
+    return true;
+}
+
+bool list_is_at_end(const struct list *list)
+{
+    return list->is_map ? nearest_cell(list, 1, 0) == list->cursor
+                        : list->cursor + 1 >= list->entries.count;
+}
+
+bool list_shows_tree(const struct list *list)
+{
+    return list->is_tree && list->kind == ROW_PROCESS;
 }
 
 void list_choose_column(struct list *list, const char *key)

@@ -22,6 +22,7 @@ struct entry {
     const struct row *row;
     double order;
     struct row *sum; /* of the tasks that are folded into it, until the list is filled again */
+    int x, line;     /* its cell in a heat map, as last drawn; the totals are on line 0 */
     struct tree_node node; /* zeroed unless the list is a tree */
 };
 
@@ -47,7 +48,8 @@ struct list {
     /* As last drawn. */
     size_t top;
     int lines;
-    size_t down, across; /* the entries that the cursor passes in one step; across may be 0 */
+    size_t across; /* the entries from one column to the next; 0 if there is one column */
+    bool is_map;
 };
 
 /* The total, one for each core type of a hybrid, then the CPUs in groups of this kind. */
@@ -74,18 +76,19 @@ void list_choose(struct list *list, size_t index);
 
 bool list_shows_tree(const struct list *list);
 
-/* Folds or unfolds the subtree at the cursor. Folding a leaf moves the cursor to its parent. */
-void list_fold(struct list *list, bool fold);
-
 /* Moves the cursor if the request is a vertical move. */
 void list_move(struct list *list, enum request request);
+
+/* Folds a tree, or moves to the next column or cell. Returns false in a plain list. */
+bool list_move_across(struct list *list, int direction);
 
 /* Whether the cursor is on the last line. */
 bool list_is_at_end(const struct list *list);
 
 void list_choose_column(struct list *list, const char *key);
 
-/* A sort column that the plan lacks gives way to Busy, or else to its first column. */
+/* A sort column that the plan lacks gives way to Busy, or for CPUs to the preset's leading metric.
+ */
 void list_keep_column(struct list *list, const struct plan *plan);
 
 /* Lets go of the row, and returns the cursor to the top. */

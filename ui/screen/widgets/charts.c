@@ -1,11 +1,11 @@
 /* Values over time, one frame to a cell: charts with axes, and sparklines. */
-#include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "screen/widgets/widgets.h"
 
-#define AXIS_WIDTH 7
+#define AXIS_WIDTH 9
 #define TICK_PITCH 20
 
 /* A row in the frames that one chart spans. */
@@ -37,6 +37,8 @@ static double draw_samples(const struct window *window, const struct column *col
     double *samples = xcalloc((size_t)plot.width, sizeof *samples), largest = 0, sum = 0;
     int measured = 0;
     double full = column->metric.full_scale;
+    /* Below the last digit that a table shows, a chart would only magnify noise. */
+    double least_scale = column->metric.decimals < 0 ? 0 : pow(10, -column->metric.decimals);
     struct stack stack = stack_of(history_at(window->history, window->newest)->plan);
 
     for (int x = 0; x < plot.width; x++) {
@@ -45,7 +47,7 @@ static double draw_samples(const struct window *window, const struct column *col
         sum += isnan(samples[x]) ? 0 : samples[x];
         measured += !isnan(samples[x]);
     }
-    double scale = meter_scale_for(largest);
+    double scale = meter_scale_for(fmax(largest, least_scale));
     /* One colour for all, as stripes would make much of a level that hovers near a limit. */
     enum role ink = stack_ink(&stack, column, number_ink(column, sum / MAX(measured, 1) / full));
 
@@ -79,19 +81,14 @@ static void draw_stacks(const struct window *window, struct area plot)
     }
 }
 
-/* Without the zeros that only line numbers up: "50%" for "50.0%". */
-static struct short_text round_number(const struct column *column, double number)
+/* A task's time is in percent of one CPU, which is hard to read when it is that of many. */
+static struct short_text axis_label(const struct column *column, double number, double scale)
 {
-    struct short_text words = number_text(column, number);
-    char *point = strchr(words.text, '.');
+    struct short_text label = round_number_text(column, number);
 
-    if (point) {
-        const char *rest = point + 1 + strspn(point + 1, "0");
-
-        if (!isdigit((unsigned char)*rest))
-            memmove(point, rest, strlen(rest) + 1);
-    }
-    return words;
+    if (scale > 100 && column->metric.full_scale == 100 && strcmp(column->metric.unit, "%") == 0)
+        snprintf(label.text, sizeof label.text, "%g CPU%s", number / 100, number == 100 ? "" : "s");
+    return label;
 }
 
 static void draw_value_axis(struct area axis, const struct column *column, double scale)
@@ -103,7 +100,8 @@ static void draw_value_axis(struct area axis, const struct column *column, doubl
         int y = (axis.height - 1) * (2 - half) / 2;
         struct area label = area_part(axis, 0, y, axis.width, 1);
 
-        put_right(&label, ROLE_FAINT, half ? round_number(column, scale * half / 2).text : "0");
+        put_right(&label, ROLE_FAINT,
+                  half ? axis_label(column, scale * half / 2, scale).text : "0");
         area_fill(area_part(marks, 0, y, 1, 1), ROLE_BORDER, L'┤');
     }
 }
@@ -141,7 +139,7 @@ static void draw_title(const struct dashboard *dashboard, const struct row *know
     put(&line, ROLE_HEADING, "TOP-DOWN ");
     if (known->kind == ROW_PMU)
         put_format(&line, ROLE_ACCENT, "%s ", table_label(frame, known).text);
-    put(&line, ROLE_FAINT, missing_word(stack_measure(&stack, frame, row)));
+    put(&line, ROLE_FAINT, missing_word_in(stack_measure(&stack, frame, row), frame, row));
 }
 
 void chart_draw(const struct dashboard *dashboard, const struct row *row,

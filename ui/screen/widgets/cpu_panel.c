@@ -67,8 +67,10 @@ static struct parts divide(const struct table *table, struct area inside)
     struct parts parts = {.heading = cut_top(&inside, 1)};
 
     parts.totals = cut_top(&inside, (int)table->list->totals);
-    parts.layout = layout_cores((int)part_count(table->list), inside.width,
-                                inside.height - gauge_lines, table->label_width);
+    parts.layout =
+        layout_cores((int)part_count(table->list), inside.width, inside.height - gauge_lines);
+    if (parts.layout.shape == CORES_HEAT_MAP)
+        parts.layout.height = heat_map_height(table, inside.width, parts.layout.height);
     parts.rows = cut_top(&inside, parts.layout.height);
     parts.gauges = cut_top(&inside, gauge_lines);
     return parts;
@@ -97,6 +99,8 @@ static void draw_columns(const struct table *whole, struct cores_layout layout, 
     struct table table;
 
     table_open(&table, whole->dashboard, whole->list, layout.pitch - COLUMN_GAP);
+    table_find_estimates(&table, list->totals, list->entries.count);
+    table.marks_column = false;
     for (size_t i = list->totals; i < list->entries.count; i += (size_t)layout.down) {
         struct area column = cut_left(&area, layout.pitch - COLUMN_GAP);
 
@@ -112,7 +116,7 @@ static void draw_parts(const struct table *table, struct cores_layout layout, st
     struct list *list = table->list;
 
     list->lines = layout.down;
-    list->down = 1;
+    list->is_map = layout.shape == CORES_HEAT_MAP;
     list->across = 0;
     switch (layout.shape) {
     case CORES_LIST: draw_rows(table, list->totals, list->entries.count, area); break;
@@ -120,11 +124,7 @@ static void draw_parts(const struct table *table, struct cores_layout layout, st
         list->across = (size_t)layout.down;
         draw_columns(table, layout, area);
         break;
-    case CORES_HEAT_MAP:
-        list->down = (size_t)layout.across;
-        list->across = 1;
-        heat_map_draw(table, layout, area);
-        break;
+    case CORES_HEAT_MAP: heat_map_draw(table, area); break;
     }
 }
 
@@ -141,6 +141,8 @@ void cpu_panel_draw(struct dashboard *dashboard, struct area area, enum framing 
     table_put_legend(&table, &panel);
 
     struct parts parts = divide(&table, panel.inside);
+    table_find_estimates(&table, 0,
+                         parts.layout.shape == CORES_COLUMNS ? list->totals : list->entries.count);
     table_draw_heading(&table, parts.heading);
     draw_rows(&table, 0, list->totals, parts.totals);
     draw_parts(&table, parts.layout, parts.rows);

@@ -208,13 +208,15 @@ static int numbers_width(const struct table *table, const struct column *column)
     return number_width(column) + (table->baseline ? CHANGE_WIDTH : 0);
 }
 
-/* A task's wait is shown second, but is dropped before the preset's first column. */
+/* A task's wait is shown second, but is dropped before the preset's first column or a verdict. */
 static enum rank column_rank(const struct table *table, size_t place)
 {
     if (place == 0)
         return RANK_ALWAYS;
     if (place == 1U + lists_tasks(table))
         return RANK_FIRST_COLUMN;
+    if (place == 1 && table->stack.count)
+        return RANK_COLUMNS;
     return place < MAIN_COLUMNS + lists_tasks(table) ? RANK_MAIN_COLUMNS : RANK_COLUMNS;
 }
 
@@ -223,7 +225,7 @@ static struct span column_span(const struct table *table, const struct field *fi
     bool has_arrow = lists_tasks(table) && strcmp(field->key, table->list->column) == 0;
     int heading = MIN(text_columns(heading_shortened(field->heading).text), HEADING_MOST_WIDTH);
     int numbers = numbers_width(table, field->column);
-    struct span span = {.rank = RANK_EXTRA, .least = MAX(numbers, heading + has_arrow)};
+    struct span span = {.rank = RANK_EXTRA, .least = MAX(numbers, 1 + heading + has_arrow)};
 
     if (field->is_blank)
         return span;
@@ -233,27 +235,43 @@ static struct span column_span(const struct table *table, const struct field *fi
         span.ideal = numbers + BAR_IDEAL_WIDTH;
         span.most = numbers + BAR_MOST_WIDTH;
     } else {
-        span.ideal = MAX(span.least, heading + 1);
-        span.most = MAX(numbers, text_columns(field->heading.text) + has_arrow) + 1;
+        span.ideal = MAX(span.least, 1 + heading + (table->gap == 1));
+        span.most = MAX(numbers, 1 + text_columns(field->heading.text) + has_arrow) + 1;
     }
     return span;
+}
+
+int field_margin(const struct table *table, const struct field *field)
+{
+    return field->kind >= FIELD_STACK && table->gap == 1;
+}
+
+/* The longest name, as the kernel or a container runtime gives it, and the lines of a tree. */
+static int name_width(const struct table *table, int width)
+{
+    int wanted = table->list->kind == ROW_CGROUP || list_shows_tree(table->list) ? 26 : 15;
+
+    return MIN(wanted, width * 2 / 5);
 }
 
 static struct span word_span(const struct table *table, const struct field *field, int width)
 {
     int shares = (int)table->stack.count * (table->baseline ? 8 : 4);
-    int name = width < ROOMY_WIDTH ? 9 : table->list->kind == ROW_CGROUP ? 20 : 15;
+    int margin = field_margin(table, field), name = margin + name_width(table, width);
     bool is_wordy = lists_all_tasks(table);
 
     switch (field->kind) {
     case FIELD_USER: return (struct span){.rank = RANK_COLUMNS, .least = 8, .most = 10};
     case FIELD_STACK:
         return (struct span){.rank = RANK_STACK,
-                             .least = 8,
+                             .least = margin + 8,
                              .ideal = is_wordy ? 14 : 20 + shares,
                              .most = is_wordy ? 24 + shares : 72};
-    case FIELD_BOUND: return (struct span){.rank = RANK_WORDS, .least = 9, .ideal = 10};
-    case FIELD_NAME: return (struct span){.least = name, .ideal = is_wordy ? 44 : 20, .most = 999};
+    case FIELD_BOUND: return (struct span){.rank = RANK_WORDS, .least = margin + 9};
+    case FIELD_NAME:
+        return (struct span){.least = name + (table->has_bars || width >= ROOMY_WIDTH ? 8 : 0),
+                             .ideal = is_wordy ? 48 : 36,
+                             .most = 999};
     default: return (struct span){.least = table->label_width};
     }
 }
@@ -275,8 +293,7 @@ static bool fit_fields(struct table *table, int width, size_t skipped)
         else
             table->spans[i] = (struct span){0};
     }
-    layout_spans(table->spans, table->fields.count, width,
-                 width >= ROOMY_WIDTH && !table->has_bars ? 2 : 1);
+    layout_spans(table->spans, table->fields.count, width, table->gap);
     table->hidden = 0;
     for (size_t i = 0; i < table->fields.count; i++) {
         if (table->fields.at[i].column && !table->spans[i].width) {
@@ -311,6 +328,7 @@ static size_t fit_around_chosen(struct table *table, int width, bool has_bars)
     size_t left_out = 0;
 
     table->has_bars = has_bars;
+    table->gap = width >= ROOMY_WIDTH && !has_bars ? 2 : 1;
     for (size_t skipped = 0; !fit_fields(table, width, skipped) && skipped < table->fields.count;)
         skipped++;
     for (size_t i = 0; i < table->fields.count; i++)
@@ -337,6 +355,7 @@ void table_open(struct table *table, struct dashboard *dashboard, struct list *l
     table->label_width = label_width(table);
     if (lists_all_tasks(table) || fit_around_chosen(table, width, true) > 0)
         fit_around_chosen(table, width, false);
+    table->marks_column = lists_tasks(table) || table->hidden;
     for (size_t i = 0; table->has_bars && i < table->fields.count; i++)
         if (table->fields.at[i].column && !table->fields.at[i].is_blank)
             table->fields.at[i].scale = table_scale(table, table->fields.at[i].column);

@@ -47,7 +47,7 @@ static void draw_count(const struct plan *plan, const struct row *row, int index
 
     if (count->missing || never_ran) {
         put_right(&line, ROLE_FAINT,
-                  missing_name(count->missing ? count->missing : MISSING_UNSCHEDULED));
+                  missing_word(count->missing ? count->missing : MISSING_UNSCHEDULED));
     } else {
         struct area coverage = cut_right(&line, COVERAGE_WIDTH);
 
@@ -117,7 +117,9 @@ void formula_panel_draw(const struct frame *frame, const struct row *row,
     int count_lines = counters.count ? 1 + (int)counters.count : 0;
 
     if (value.missing)
-        panel_remark(&panel, ROLE_WARNING, "%s", missing_name(value.missing));
+        panel_remark(&panel, ROLE_WARNING, "%s",
+                     missing_is_idle(value.missing, frame, row) ? "too little ran to tell"
+                                                                : missing_phrase(value.missing));
     else
         panel_remark(&panel, value.estimated ? ROLE_WARNING : ROLE_FAINT, "%scoverage %.0f%%",
                      value.estimated ? "estimate, " : "", 100 * value.coverage);

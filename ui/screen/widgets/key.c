@@ -1,9 +1,15 @@
 /* A key and its label, as in the key bar. */
 #include "screen/widgets/widgets.h"
 
+/* Up stands for both arrows. */
+static struct key_cap cap_of(int key)
+{
+    return key == PRESS_UP ? (struct key_cap){"↑↓"} : key_cap(key);
+}
+
 int key_width(int key, const char *label)
 {
-    return text_columns(key_cap(key).text) + text_columns(label) + 3;
+    return text_columns(cap_of(key).text) + text_columns(label) + 3;
 }
 
 void put_key(struct dashboard *dashboard, struct area *line, int key, const char *label)
@@ -13,6 +19,6 @@ void put_key(struct dashboard *dashboard, struct area *line, int key, const char
     struct area area = cut_left(line, key_width(key, label));
 
     dashboard_add_hotspot(dashboard, (struct hotspot){area, .key = key});
-    put_format(&area, ROLE_ACCENT, " %s", key_cap(key).text);
+    put_format(&area, ROLE_ACCENT, " %s", cap_of(key).text);
     put_format(&area, ROLE_TEXT, " %s ", label);
 }

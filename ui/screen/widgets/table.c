@@ -3,6 +3,8 @@
 #include <string.h>
 
 #define SHARE_WIDTH 4
+#define KERNEL_NAME_LENGTH 15
+#define ARGUMENTS_LEAST_WIDTH 6
 #define STACK_LEAST_WIDTH 12 /* before its numbers may show */
 
 /* One row while it is drawn. */
@@ -19,7 +21,36 @@ static struct area field_area(const struct table *table, const struct field *fie
 {
     const struct span *span = &table->spans[field - table->fields.at];
 
-    return area_part(line, span->x, 0, span->width, 1);
+    int margin = field_margin(table, field);
+
+    return area_part(line, span->x + margin, 0, span->width - margin, 1);
+}
+
+static bool is_all_estimates(const struct table *table, const struct column *column, size_t first,
+                             size_t end)
+{
+    bool any = false;
+
+    for (size_t i = first; i < end && i < table->list->entries.count; i++) {
+        const struct row *row = entry_values(&table->list->entries.at[i], table->frame);
+        struct value value = value_on_screen(table->frame, row, column);
+
+        if (!value.missing && !value.estimated && value.number != 0)
+            return false;
+        any |= !value.missing && value.estimated;
+    }
+    return any;
+}
+
+void table_find_estimates(struct table *table, size_t first, size_t end)
+{
+    array_each (field, &table->fields) {
+        const struct column *column =
+            field->kind == FIELD_STACK ? table->stack.columns[0] : field->column;
+
+        if (column && table->spans[field - table->fields.at].width)
+            field->is_estimated = is_all_estimates(table, column, first, end);
+    }
 }
 
 /* Takes the room for a stack's numbers, if it has that much to spare. */
@@ -86,15 +117,23 @@ static void draw_field_heading(const struct table *table, struct field field, st
         field = draw_share_headings(table, field, &area);
     add_heading_hotspot(table, area, field.key);
 
-    bool chosen = field.key && strcmp(field.key, list->column) == 0;
+    bool chosen = table->marks_column && field.key && strcmp(field.key, list->column) == 0;
     bool rising = list->inverted == (field.kind == FIELD_NUMBER || field.kind == FIELD_STACK);
     const char *arrow = !chosen || row_kind_is_topology(list->kind) ? "" : rising ? "▲" : "▼";
 
-    if (text_columns(field.heading.text) + text_columns(arrow) > area.width)
+    int marks = field.is_estimated + text_columns(arrow);
+
+    if (text_columns(field.heading.text) + marks + (table->gap == 1) > area.width)
         field.heading = heading_shortened(field.heading);
     if (field.kind == FIELD_LABEL || field.kind == FIELD_NUMBER)
-        cut_left(&area, number_end(table, &field, area.width) - text_columns(field.heading.text) -
-                            text_columns(arrow));
+        cut_left(&area,
+                 number_end(table, &field, area.width) - text_columns(field.heading.text) - marks);
+    if (field.kind == FIELD_STACK && field.is_estimated &&
+        area.width) { /* the mark hangs in the gap */
+        area.x--;
+        area.width++;
+    }
+    put(&area, ROLE_HEADING, field.is_estimated ? ESTIMATE_MARK : "");
     put_format(&area, chosen ? ROLE_SORTED : ROLE_HEADING, "%s%s", field.heading.text, arrow);
 }
 
@@ -121,9 +160,10 @@ void table_put_legend(const struct table *table, struct panel *panel)
 /* A run of idle values says so once. */
 static bool repeats_idle(struct table_row *drawn, enum missing missing)
 {
-    bool repeats = drawn->said_idle && missing == MISSING_IDLE;
+    bool is_idle = missing_is_idle(missing, drawn->table->frame, drawn->row);
+    bool repeats = drawn->said_idle && is_idle;
 
-    drawn->said_idle = missing == MISSING_IDLE || (drawn->said_idle && missing);
+    drawn->said_idle = is_idle || (drawn->said_idle && missing);
     return repeats;
 }
 
@@ -139,6 +179,7 @@ static void draw_number(struct table_row *drawn, const struct field *field, stru
 
     if (repeats_idle(drawn, value.missing))
         return;
+    value.estimated &= !field->is_estimated;
     cut_left(&area, number_end(drawn->table, field, area.width) - number_width(column));
     number_put_compared(&area, drawn->table->frame, drawn->row, column, value,
                         drawn->table->baseline);
@@ -164,7 +205,7 @@ static void draw_share(const struct table_row *drawn, const struct column *colum
         number_put_change(&area, &whole, change_of(drawn, column));
 }
 
-static void draw_stack(struct table_row *drawn, struct area area)
+static void draw_stack(struct table_row *drawn, const struct field *field, struct area area)
 {
     struct stack stack = drawn->table->stack;
     enum missing missing = stack_measure(&stack, drawn->table->frame, drawn->row);
@@ -173,17 +214,20 @@ static void draw_stack(struct table_row *drawn, struct area area)
     if (repeats_idle(drawn, missing))
         return;
     if (missing) {
-        put(&area, ROLE_FAINT, missing_word(missing));
+        put(&area, ROLE_FAINT, missing_word_in(missing, drawn->table->frame, drawn->row));
         return;
     }
     struct area shares = cut_shares(drawn->table, &area, &pitch);
     int main_type = row_main_core_type(drawn->table->frame, drawn->row);
 
+    for (size_t i = 0; i < stack.count; i++)
+        stack.values[i].estimated &= !field->is_estimated;
+    struct area mark = cut_right(&area, !shares.width || main_type != ANY_CORE_TYPE);
+
     if (main_type != ANY_CORE_TYPE)
-        put_right(&area, ROLE_FAINT,
-                  drawn->table->frame->plan->machine->core_types[main_type].label);
-    else if (!shares.width && stack.values[0].estimated)
-        put_right(&area, ROLE_FAINT, "~");
+        put(&mark, ROLE_FAINT, drawn->table->frame->plan->machine->core_types[main_type].label);
+    else if (stack.values[0].estimated)
+        put(&mark, ROLE_FAINT, ESTIMATE_MARK);
     meter_stack(area, stack.segments, stack.count, false);
     for (size_t i = 0; i < stack.count && shares.width; i++)
         draw_share(drawn, stack.columns[i], stack.values[i], cut_left(&shares, pitch));
@@ -212,22 +256,35 @@ static void put_tree_lines(const struct table_row *drawn, struct area *area)
         put_format(area, ROLE_ACCENT, "+%zu ", node.descendants);
 }
 
-/* The name leads, since command lines come a frame later and may start with a long path. */
+/* The command line from its program's own name on: without a folder, or a login shell's dash. */
+static const char *without_folder(const char *command)
+{
+    const char *slash = memrchr(command, '/', strcspn(command, " "));
+
+    return slash ? slash + 1 : command + (*command == '-');
+}
+
+/* The name leads. Where the command line starts with it, that also restores a name cut short. */
 static void draw_name(const struct table_row *drawn, struct area area)
 {
     const struct row *row = drawn->known;
-    const char *named = strstr(row->command, row->name), *space = strchr(row->command, ' ');
-    bool leads = named && (!space || named < space);
+    const char *command = without_folder(row->command);
+    size_t length = strlen(row->name), word = strcspn(command, " :");
+    bool leads = strncmp(command, row->name, length) == 0 &&
+                 (word <= length || length == KERNEL_NAME_LENGTH);
     enum role ink = !drawn->row || row->exited || row->kernel_thread ? ROLE_FAINT : ROLE_TEXT;
-    const char *rest = leads ? named + strlen(row->name) : row->command;
-    int cut_off = leads ? (int)strcspn(rest, " :") : 0; /* the kernel keeps 15 bytes of a name */
 
     put_tree_lines(drawn, &area);
-    put_format(&area, ink, "%s%.*s", row->name, cut_off, rest);
+    if (leads && word > length && word <= (size_t)area.width)
+        length = word;
+    put_format(&area, ink, "%.*s", (int)length, leads ? command : row->name);
+    if (area.width < ARGUMENTS_LEAST_WIDTH)
+        return;
     if (row->exited)
-        put(&area, ROLE_FAINT, area.width > 3 ? " (exited)" : "");
-    else if (area.width > 3)
-        put_format(&area, ROLE_FAINT, "%s%s", leads || !*rest ? "" : " ", rest + cut_off);
+        put(&area, ROLE_FAINT, " (exited)");
+    else if (leads || *row->command)
+        put_format(&area, ROLE_FAINT, "%s%s", leads ? "" : " ",
+                   leads ? command + length : row->command);
 }
 
 static void draw_field(struct table_row *drawn, const struct field *field, struct area area)
@@ -242,7 +299,7 @@ static void draw_field(struct table_row *drawn, const struct field *field, struc
         break;
     case FIELD_USER: put(&area, ROLE_FAINT, drawn->known->user); break;
     case FIELD_NUMBER: draw_number(drawn, field, area); break;
-    case FIELD_STACK: draw_stack(drawn, area); break;
+    case FIELD_STACK: draw_stack(drawn, field, area); break;
     case FIELD_BOUND: draw_bound(drawn, area); break;
     case FIELD_NAME: draw_name(drawn, area); break;
     }

@@ -16,6 +16,7 @@ struct field {
     const char *key;             /* what sorts by it; NULL if nothing does */
     const struct column *column; /* of a column */
     bool is_blank;               /* no row has that column */
+    bool is_estimated; /* in all rows on show, so its heading has the mark in their place */
     struct short_text heading;
     double scale; /* of a column's bar; 0 for no bar */
 };
@@ -29,17 +30,25 @@ struct table {
     ARRAY(struct field) fields;
     struct span *spans; /* one for each field */
     int label_width;
-    bool has_bars; /* for all of its columns, or for none */
-    size_t hidden; /* the columns that did not fit */
+    int gap;           /* between fields */
+    bool marks_column; /* the chosen column matters, so its heading stands out */
+    bool has_bars;     /* for all of its columns, or for none */
+    size_t hidden;     /* the columns that did not fit */
 };
 
 /* Lays the list's fields out across this width, with its chosen column among them. */
 void table_open(struct table *table, struct dashboard *dashboard, struct list *list, int width);
 void table_close(struct table *table);
 
+/* Finds the fields that are estimates throughout these rows. Call it before drawing them. */
+void table_find_estimates(struct table *table, size_t first, size_t end);
+
 /* These draw one line, and make it answer the mouse. */
 void table_draw_heading(const struct table *table, struct area line);
 void table_draw_row(const struct table *table, size_t index, struct area line);
+
+/* The blank columns at the start of a field, which keep words apart from the number before them. */
+int field_margin(const struct table *table, const struct field *field);
 
 /* Says in a panel's caption how many columns are out of sight. */
 void table_remark_on_hidden(const struct table *table, struct panel *panel);

@@ -33,10 +33,12 @@ void task_panel_draw(struct dashboard *dashboard, struct list *list, struct area
     if (list == &dashboard->tasks &&
         (!dashboard->view->ops->shows_cpus || dashboard_plan(dashboard)->user_only))
         table_put_legend(&table, &panel);
-    table_draw_heading(&table, cut_top(inside, 1));
+    struct area heading = cut_top(inside, 1);
 
     list->lines = inside->height;
     list->top = layout_scroll(list->top, list->cursor, list->entries.count, list->lines);
+    table_find_estimates(&table, list->top, list->top + (size_t)list->lines);
+    table_draw_heading(&table, heading);
     for (size_t i = list->top; i < list->entries.count && inside->height > 0; i++)
         table_draw_row(&table, i, cut_top(inside, 1));
     if (!list->entries.count)

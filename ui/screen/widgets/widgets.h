@@ -14,8 +14,10 @@ int key_width(int key, const char *label);
 int cpu_panel_height(struct dashboard *dashboard, struct area area, enum framing framing);
 void cpu_panel_draw(struct dashboard *dashboard, struct area area, enum framing framing);
 
-/* One cell for each row, coloured by the list's chosen column. */
-void heat_map_draw(const struct table *table, struct cores_layout layout, struct area area);
+/* The cursor's row, a title, and a cell for each row that is coloured by the chosen column. */
+#define HEAT_MAP_EXTRA_LINES 2
+int heat_map_height(const struct table *table, int width, int height);
+void heat_map_draw(const struct table *table, struct area area);
 
 void task_panel_draw(struct dashboard *dashboard, struct list *list, struct area area,
                      enum framing framing);
