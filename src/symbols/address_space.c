@@ -216,23 +216,36 @@ bool address_spaces_find(struct address_spaces *spaces, pid_t pid, uint64_t addr
     return region != NULL;
 }
 
+static struct object *kernel_of(struct address_spaces *spaces)
+{
+    return object_for(spaces, OBJECT_KERNEL, "[kernel]", 0);
+}
+
+void address_spaces_load_kernel(struct address_spaces *spaces)
+{
+    object_open(kernel_of(spaces), 0, 0, 0);
+}
+
 struct location address_spaces_find_in_kernel(struct address_spaces *spaces, uint64_t address)
 {
-    struct object *kernel = object_for(spaces, OBJECT_KERNEL, "[kernel]", 0);
+    return (struct location){object_function(kernel_of(spaces), address), address};
+}
 
-    object_open(kernel, 0, 0, 0);
-    return (struct location){object_function(kernel, address), address};
+void address_spaces_forget_processes(struct address_spaces *spaces)
+{
+    size_t cursor = 0;
+
+    for (struct process *process; (process = map_next(&spaces->processes, &cursor));)
+        process_free(process);
+    map_free(&spaces->processes);
 }
 
 void address_spaces_free(struct address_spaces *spaces)
 {
     size_t cursor = 0;
 
-    for (struct process *process; (process = map_next(&spaces->processes, &cursor));)
-        process_free(process);
-    cursor = 0;
+    address_spaces_forget_processes(spaces);
     for (struct object *object; (object = map_next(&spaces->objects, &cursor));)
         object_free(object);
-    map_free(&spaces->processes);
     map_free(&spaces->objects);
 }

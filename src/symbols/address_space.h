@@ -43,7 +43,13 @@ void address_spaces_next_round(struct address_spaces *spaces);
 bool address_spaces_find(struct address_spaces *spaces, pid_t pid, uint64_t address,
                          struct location *location);
 
+/* Until the first call, all of the kernel is one function. Reading its symbols takes 50 ms or more.
+ */
+void address_spaces_load_kernel(struct address_spaces *spaces);
 struct location address_spaces_find_in_kernel(struct address_spaces *spaces, uint64_t address);
+
+/* For after a time in which nobody reported their changes. The objects' symbols are kept. */
+void address_spaces_forget_processes(struct address_spaces *spaces);
 
 /* Frees every object and function too. */
 void address_spaces_free(struct address_spaces *spaces);

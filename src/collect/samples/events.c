@@ -135,6 +135,15 @@ bool sampled_groups_use_hardware(const sampled_groups *groups)
     return groups->count > 1;
 }
 
+bool sampled_groups_include_kernel(const sampled_groups *groups)
+{
+    array_each (group, groups)
+        array_each (event, &group->events)
+            if (!event->encoding.exclude_kernel)
+                return true;
+    return false;
+}
+
 static uint64_t ideal_period(const struct sampled_event *event)
 {
     return (uint64_t)fmax(event->peak_rate / event->budget, (double)event->least_period);

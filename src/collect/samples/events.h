@@ -40,6 +40,9 @@ void sampled_groups_free(sampled_groups *groups);
 /* Whether any of them needs a hardware counter. */
 bool sampled_groups_use_hardware(const sampled_groups *groups);
 
+/* Whether any of them counts in kernel mode. */
+bool sampled_groups_include_kernel(const sampled_groups *groups);
+
 /* Judges that many seconds. True if a period has changed, so that the events must open again. */
 bool sampled_groups_tune(sampled_groups *groups, double seconds);
 

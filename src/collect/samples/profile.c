@@ -290,11 +290,17 @@ int profile_annotate(struct profile *profile, const struct row *function, enum r
     return 0;
 }
 
-void profile_free(struct profile *profile)
+void profile_clear(struct profile *profile)
 {
     hit_table_free(&profile->addresses);
     hit_table_free(&profile->chains);
-    address_spaces_free(&profile->spaces);
+    address_spaces_forget_processes(&profile->spaces);
     frame_unref(profile->whole);
-    *profile = (struct profile){0};
+    *profile = (struct profile){.spaces = profile->spaces};
+}
+
+void profile_free(struct profile *profile)
+{
+    profile_clear(profile);
+    address_spaces_free(&profile->spaces);
 }

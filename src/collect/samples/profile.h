@@ -51,4 +51,6 @@ void profile_collect(struct profile *profile, struct frame *frame, unsigned row_
 int profile_annotate(struct profile *profile, const struct row *function, enum row_kind kind,
                      struct frame **frame, struct error *error);
 
+/* Forgets the samples, but keeps the symbols for the next ones. */
+void profile_clear(struct profile *profile);
 void profile_free(struct profile *profile);

@@ -89,11 +89,16 @@ static int start(struct collector *collector, struct error *error)
     struct run *run = collector->run;
 
     (void)error;
-    if (!(samples->is_on = run_wants(run, ROW_FUNCTION)))
+    if (!(samples->is_on = run_wants(run, ROW_FUNCTION))) {
+        profile_free(&samples->profile);
         return 0;
+    }
     samples->sampler =
         (struct code_sampler){.run = run, .scope = &samples->scope, .owner = samples};
     sampled_groups_choose(&samples->sampler.groups, run->plan);
+    /* Later on, the rings could overflow in the time that this takes. */
+    if (sampled_groups_include_kernel(&samples->sampler.groups))
+        address_spaces_load_kernel(&samples->profile.spaces);
     sample_scope_find(&samples->scope, run, sampled_groups_use_hardware(&samples->sampler.groups));
     code_sampler_open(&samples->sampler);
     return 0;
@@ -145,7 +150,7 @@ static void stop(struct collector *collector)
     code_sampler_close(&samples->sampler);
     sampled_groups_free(&samples->sampler.groups);
     sample_scope_free(&samples->scope);
-    profile_free(&samples->profile);
+    profile_clear(&samples->profile);
 }
 
 /* Between frames */
@@ -270,6 +275,7 @@ int samples_annotate(struct collector *collector, const struct row *function, en
 static void destroy(struct collector *collector)
 {
     stop(collector);
+    profile_free(&((struct samples *)collector)->profile);
     sample_subject_set(&collector->run->subject, NULL, NULL);
     free(collector);
 }
