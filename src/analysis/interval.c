@@ -8,9 +8,10 @@
 
 /* Half an interval may be this much of the value, as it is with 25 samples on either side. */
 #define WIDEST_OF_VALUE 0.56
-/* Against the metric's range: what is narrower is always shown, and what is wider never. */
-#define NARROW_OF_RANGE 0.05
-#define WIDEST_OF_RANGE 0.2
+#define NARROW_OF_RANGE 0.05 /* half an interval within this of the metric's range is fine */
+/* A top-down share is judged in points: a small one is the difference of large ones. */
+#define NARROW_SHARE 10
+#define WIDEST_SHARE 20
 
 /* Each count moves to its own bounds in turn, and the effects add as independent errors do. */
 void interval_estimate(struct value *value, const struct formula *formula,
@@ -43,10 +44,10 @@ void interval_estimate(struct value *value, const struct formula *formula,
 
 bool interval_is_too_wide(const struct value *value, const struct metric *metric)
 {
-    double half = (value->high - value->low) / 2, range = metric->full_scale;
+    double half = (value->high - value->low) / 2;
 
-    if (half <= NARROW_OF_RANGE * range)
+    if (half <= (*metric->parent ? NARROW_SHARE : NARROW_OF_RANGE * metric->full_scale))
         return false;
     return !(half <= WIDEST_OF_VALUE * fabs(value->number)) ||
-           (*metric->parent && half > WIDEST_OF_RANGE * range);
+           (*metric->parent && half > WIDEST_SHARE);
 }

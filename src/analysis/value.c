@@ -279,7 +279,9 @@ bool row_is_nearly_idle(const struct frame *frame, const struct row *row)
 {
     struct value busy = value_named(frame, row, "busy_pct");
 
-    return !busy.missing && busy.number * (row->cpus ? row->cpus : 1) < NEARLY_IDLE_PCT;
+    /* Code is judged by its samples instead. */
+    return !row_kind_is_code(row->kind) && !busy.missing &&
+           busy.number * (row->cpus ? row->cpus : 1) < NEARLY_IDLE_PCT;
 }
 
 char *value_format(char *buffer, size_t size, const struct metric *metric, double number)

@@ -250,7 +250,7 @@ static bool describe(struct verdict *verdict, struct frame *frame, struct findin
         fprintf(out, is_part ? " in %s" : ", mostly %s", cause->name);
     const struct row *function = profile_blame(frame, finding.column, cause);
     if (function)
-        fprintf(out, ", most in %.60s", function->name);
+        fprintf(out, ", top function %.60s", function->name);
     print_evidence(out, frame, cause ? cause : finding.row, metric);
     fclose(out);
     snprintf(verdict->line, sizeof verdict->line, "%s", line);

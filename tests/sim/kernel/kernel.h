@@ -30,6 +30,8 @@ struct profile {
     double system, faults_per_second;
 };
 
+enum behaviour { MEMORY_BOUND, BRANCH_BOUND, FETCH_BOUND, FLOP_HEAVY, BALANCED };
+
 struct process {
     pid_t pid, parent;
     uid_t uid;
@@ -115,6 +117,7 @@ struct event {
     enum { EVENT_OFF, EVENT_ON, EVENT_ERROR, EVENT_UNPLUGGED } state;
     double count, enabled, running;
     double next_sample;
+    uint64_t samples;
     int sample_limit;  /* the samples left until it turns itself off; 0 for no limit */
     struct ring *ring; /* its own, or the one it writes to */
     bool closed;       /* only its mapping keeps it */
@@ -188,6 +191,7 @@ struct sim_work sim_work_of(const struct profile *profile, const struct core *co
 /* workload.c and tasks.c */
 
 void sim_start_workload(void);
+const struct profile *sim_profile(enum behaviour behaviour);
 struct thread *sim_add_thread(struct thread thread);
 struct thread *sim_thread(pid_t tid); /* a living one, or NULL */
 void sim_spawn(pid_t creator, bool as_process);
@@ -218,6 +222,18 @@ void sim_schedule(struct processor *cpu);
 /* run.c */
 
 void sim_run_until(uint64_t time);
+
+/* What an event counts in a nanosecond of a profile, alone on that CPU's core. */
+double sim_rate_of(const struct event *event, const struct profile *profile, int cpu);
+
+/* code.c */
+
+#define SIM_MAX_CHAIN 8
+
+/* Where the event's next sample falls, then the callers. It is empty in the kernel. */
+size_t sim_call_chain(struct event *event, const struct thread *thread, int cpu,
+                      uint64_t chain[SIM_MAX_CHAIN]);
+void sim_print_maps(FILE *out, const void *subject);
 
 /* perf.c */
 

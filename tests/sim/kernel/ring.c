@@ -198,16 +198,25 @@ void sim_write_sample(struct event *event, const struct thread *thread, int cpu,
 
     if (!event->ring)
         return;
-    begin(&record, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL);
+    uint64_t chain[SIM_MAX_CHAIN] = {0};
+    size_t depth = fields & PERF_SAMPLE_IP ? sim_call_chain(event, thread, cpu, chain) : 0;
+
+    begin(&record, PERF_RECORD_SAMPLE, depth ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL);
     if (fields & PERF_SAMPLE_IDENTIFIER)
         put(&record, event->id);
     if (fields & PERF_SAMPLE_IP)
-        put(&record, 0);
+        put(&record, chain[0]);
     put_origin(&record, event, origin);
     if (fields & PERF_SAMPLE_PERIOD)
         put(&record, event->attr.sample_period);
     if (fields & PERF_SAMPLE_READ)
         record.count += sim_read_event(event, record.words + record.count);
+    if (fields & PERF_SAMPLE_CALLCHAIN) {
+        put(&record, 1 + depth);
+        put(&record, (uint64_t)(depth ? PERF_CONTEXT_USER : PERF_CONTEXT_KERNEL));
+        for (size_t i = 0; i < depth; i++)
+            put(&record, chain[i]);
+    }
     if (fields & PERF_SAMPLE_CGROUP)
         put(&record, sim_cgroup_inode(thread));
     output(event, &record, origin);

@@ -86,6 +86,16 @@ static double count_in(const struct event *event, const struct spell *spell)
                                               : device_rate(event, spell));
 }
 
+double sim_rate_of(const struct event *event, const struct profile *profile, int cpu)
+{
+    struct segment segment = {.thread = sim.self,
+                              .work = sim_work_of(profile, sim_cpu(cpu)->core, false)};
+
+    segment.work.core_cycles = segment.work.cycles;
+    segment.work.core_bad_spec = segment.work.bad_spec;
+    return count_in(event, &(struct spell){sim_cpu(cpu), &segment, 1, 0});
+}
+
 static void credit_group(const struct event *leader, const struct spell *spell, double share)
 {
     if (leader->state != EVENT_ON)
@@ -182,7 +192,14 @@ static void take_samples(const struct event *leader, const struct spell *spell, 
 
         if (!samples(event) || event->count < event->next_sample)
             continue;
-        event->next_sample = event->count + (double)event->attr.sample_period;
+        /* A step may hold many periods of an event that samples code. */
+        double period = (double)event->attr.sample_period;
+        bool samples_code = event->attr.sample_type & PERF_SAMPLE_IP && !is_clock(event);
+
+        for (; samples_code && event->next_sample + period <= event->count;
+             event->next_sample += period)
+            sim_write_sample(event, thread, spell->cpu->id, now);
+        event->next_sample = (samples_code ? event->next_sample : event->count) + period;
         if (thread || !(is_clock(event) && event->attr.exclude_idle))
             sim_write_sample(event, thread, spell->cpu->id, now);
         if (event->sample_limit && --event->sample_limit == 0)

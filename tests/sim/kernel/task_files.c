@@ -99,6 +99,7 @@ static void add_task(const struct thread *thread, printer *stat)
     sim_live_file("status", print_status, thread);
     sim_live_file("schedstat", print_schedstat, thread);
     sim_live_file("sched", print_sched, thread);
+    sim_live_file("maps", sim_print_maps, thread);
     sim_file("comm", "%s", thread->name);
     sim_file("cgroup", "0::%s", thread->process->cgroup);
 }

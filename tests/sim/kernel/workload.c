@@ -21,6 +21,14 @@ static const struct profile
                     19.0, 1.10, 0.20,         2.0, 0,       1.00, 0};
 /* clang-format on */
 
+const struct profile *sim_profile(enum behaviour behaviour)
+{
+    static const struct profile *const profiles[] = {&memory_bound, &branch_bound, &fetch_bound,
+                                                     &flop_heavy, &balanced};
+
+    return profiles[behaviour];
+}
+
 #define SERVICE(name) "/system.slice/" name ".service"
 #define SESSION "/user.slice/user-1000.slice/session-3.scope"
 

@@ -1,0 +1,100 @@
+/* Each simulated function's metrics, against the profile that it has in sim/kernel/code.c. */
+#include "support/staging.h"
+
+#include "hwtop/profile.h"
+
+static struct frame *sample(struct stage *stage, int frames)
+{
+    struct frame *sum = NULL;
+
+    for (int i = 0; i < frames; i++) {
+        stage_run(stage, 1);
+        frame_accumulate_code(&sum, dashboard_frame(&stage->dashboard));
+    }
+    return sum;
+}
+
+static const struct row *function_named(const struct frame *frame, const char *name)
+{
+    array_each (row, &frame->rows[ROW_FUNCTION])
+        if (strcmp((*row)->name, name) == 0)
+            return *row;
+    fail_msg("there is no function %s", name);
+    return NULL;
+}
+
+static void check_machine(const char *machine, const char *options)
+{
+    struct stage *stage = stage_open(machine, "", options);
+    struct frame *sum = sample(stage, 6);
+    const struct row *deform = function_named(sum, "slot_deform_heap_tuple");
+    struct value misses = value_named(sum, deform, "branch_miss_pct");
+    struct value counted = value_named(
+        dashboard_frame(&stage->dashboard),
+        frame_find(dashboard_frame(&stage->dashboard), ROW_CPU, "2", 0), "branch_miss_pct");
+
+    assert_near(misses.number, 1.7, 0.17);
+    assert_true(misses.estimated && misses.low < 1.7 && misses.high > 1.7);
+    assert_near(value_named(sum, function_named(sum, "ExecHashJoin"), "branch_miss_pct").number,
+                0.8, 0.08);
+    assert_near(counted.number, 0.8, 0.008); /* the counts beside the samples stay right */
+    assert_int_equal(sum->sampling.lost, 0);
+    frame_unref(sum);
+    stage_close(stage);
+}
+
+TEST(functions_have_their_own_ratios_on_intel_and_arm)
+{
+    check_machine("skylake", "--by function -P branch -C 2");
+    check_machine("tigerlake", "--by function -P branch -C 2");
+    check_machine("neoverse-n2", "--by function -P branch -C 2");
+}
+
+TEST(f_samples_only_the_chosen_row_and_only_while_it_is_open)
+{
+    struct stage *stage = stage_open("tigerlake", "", "");
+
+    stage_run(stage, 3);
+    assert_null(frame_profile(dashboard_frame(&stage->dashboard)));
+    stage_type(stage, "/postgres\nf");
+    stage_run(stage, 2);
+    assert_shows(stage, "Functions of PID 4121 \\(postgres\\)");
+    assert_shows(stage, "ExecScanHashBucket .* postgres");
+    assert_hides(stage, " program ");
+    stage_type(stage, "c");
+    stage_run(stage, 2);
+    assert_shows(stage, "100\\.0% .* ExecHashJoin");
+    stage_type(stage, "z");
+    assert_hides(stage, "% .* ExecScanHashBucket");
+    stage_type(stage, "\033");
+    stage_run(stage, 1);
+    assert_null(frame_profile(dashboard_frame(&stage->dashboard)));
+    stage_close(stage);
+}
+
+TEST(stepping_back_takes_samples_out_again)
+{
+    struct stage *stage = stage_open("tigerlake", "", "-p 4121");
+
+    stage_run(stage, 2);
+    stage_type(stage, "f");
+    stage_run(stage, 4);
+    assert_shows(stage, "over 3\\.1 s");
+    stage_type(stage, "Z");
+    stage_press(stage, PRESS_LEFT);
+    assert_shows(stage, "over 2\\.1 s");
+    for (int width = 40; width <= 200; width += 7)
+        stage_resize(stage, width, 10 + width / 5);
+    stage_close(stage);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(functions_have_their_own_ratios_on_intel_and_arm),
+        SCRATCH_TEST(f_samples_only_the_chosen_row_and_only_while_it_is_open),
+        SCRATCH_TEST(stepping_back_takes_samples_out_again),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
