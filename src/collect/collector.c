@@ -1,5 +1,9 @@
 #include "collect/collector.h"
 
+#include "os/os.h"
+
+#define DESCRIPTOR_STEP 1024
+
 /* The kernel rotates groups at each tick, of 10 ms at most. Allow each group five turns. */
 #define PATIENCE_PER_GROUP (50 * NS_PER_MS)
 
@@ -32,6 +36,18 @@ int run_open_group(struct run *run, struct perf_group *open, const struct group 
                    const struct place *place)
 {
     return perf_group_open(open, run->plan, group, place, &run->spare_descriptors);
+}
+
+void note_few_descriptors(struct frame *frame, const char *consequence, size_t needed)
+{
+    /* The margin is for files and package PMUs. Rounding keeps the note the same between frames. */
+    size_t enough =
+        (needed + DESCRIPTOR_STEP / 2) / DESCRIPTOR_STEP * DESCRIPTOR_STEP + DESCRIPTOR_STEP;
+
+    frame_note(
+        frame,
+        "%s: too few file descriptors, with a limit of %zu and about %zu needed; raise ulimit -Hn",
+        consequence, os_raise_descriptor_limit(), enough);
 }
 
 void run_watch_group(struct run *run, struct perf_group *open, const struct reading *delta)

@@ -49,6 +49,9 @@ bool run_in_focus(const struct run *run, pid_t id);
 int run_open_group(struct run *run, struct perf_group *open, const struct group *group,
                    const struct place *place);
 
+/* Adds a note that gives the limit, and one that would do for so many counters. */
+void note_few_descriptors(struct frame *frame, const char *consequence, size_t needed);
+
 /*
  * Notes a delta whose enabled time is time when the group could have run, and tells the run when
  * it has gone unscheduled for too long. Call it once for each reading.

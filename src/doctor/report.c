@@ -319,10 +319,14 @@ static json_t *report_obstacles(const struct machine *machine, size_t descriptor
         add_obstacle(rows, &obstacle);
     if (obstacle_in_uncore(machine, &obstacle))
         add_obstacle(rows, &obstacle);
-    if (descriptor_limit < DESCRIPTORS_FOR_TASKS ||
-        descriptor_limit < DESCRIPTORS_PER_CPU * machine->cpus.count)
-        add_obstacle(rows,
-                     &(struct obstacle){"The hard limit on descriptors is low", &raise_limit});
+    size_t wanted = DESCRIPTORS_PER_CPU * machine->cpus.count;
+    wanted = wanted > DESCRIPTORS_FOR_TASKS ? wanted : DESCRIPTORS_FOR_TASKS;
+    if (descriptor_limit < wanted) {
+        obstacle = (struct obstacle){.remedy = &raise_limit};
+        snprintf(obstacle.cause, sizeof obstacle.cause,
+                 "The hard limit on descriptors is %zu; %zu would do", descriptor_limit, wanted);
+        add_obstacle(rows, &obstacle);
+    }
     return rows;
 }
 

@@ -4,17 +4,23 @@
 #include <string.h>
 
 #include "event/figure.h"
+#include "frame/uncounted_cpus.h"
 
 #define ID_SIZE 32
 
 /* Over space */
 
-static void add_member(struct frame *frame, struct row *sum, const struct row *member)
+static void add_cpus_of(struct row *sum, const struct row *member)
 {
     if (member->cpus)
         sum->core_type =
             !sum->cpus || sum->core_type == member->core_type ? member->core_type : ANY_CORE_TYPE;
     sum->cpus += member->cpus;
+}
+
+static void add_member(struct frame *frame, struct row *sum, const struct row *member)
+{
+    add_cpus_of(sum, member);
     row_add(sum, member, frame->plan);
 }
 
@@ -64,14 +70,24 @@ void row_cpus(const struct frame *frame, const struct row *row, intset *cpus)
 
 static void sum_cpus(struct frame *frame, enum row_kind kind)
 {
+    struct uncounted_cpus uncounted;
+
+    uncounted_cpus_find(&uncounted, frame);
     array_each (member, &frame->rows[ROW_CPU]) {
         const struct cpu *cpu = machine_cpu(frame->plan->machine, (*member)->number);
         char buffer[ID_SIZE];
-        const char *id = cpu ? parent_id(frame->plan->machine, kind, cpu, buffer) : NULL;
+        const char *id = kind == ROW_TOTAL ? "total"
+                         : cpu             ? parent_id(frame->plan->machine, kind, cpu, buffer)
+                                           : NULL;
 
-        if (id)
-            add_member(frame, frame_row(frame, kind, id, 0), *member);
+        if (!id)
+            continue;
+        struct row *sum = frame_row(frame, kind, id, 0);
+        add_cpus_of(sum, *member);
+        uncounted_cpus_add(&uncounted, frame, sum, *member);
     }
+    array_each (sum, &frame->rows[kind])
+        uncounted_cpus_finish(&uncounted, frame, *sum);
     if (kind == ROW_SOCKET)
         array_each (package, &frame->rows[ROW_PACKAGE])
             add_member(frame, frame_row(frame, kind, (*package)->id, 0), *package);
@@ -132,7 +148,9 @@ static void sum_total(struct frame *frame)
 {
     struct row *total = frame_row(frame, ROW_TOTAL, "total", 0);
 
-    if (frame->whole != ROW_TOTAL)
+    if (frame->whole == ROW_CPU)
+        sum_cpus(frame, ROW_TOTAL);
+    else if (frame->whole != ROW_TOTAL)
         add_members(frame, total, frame->whole);
     add_members(frame, total, ROW_PACKAGE);
     add_members(frame, total, ROW_HOST);
@@ -278,8 +296,26 @@ static void add_sampling(struct sample_stats *sum, const struct sample_stats *pa
     sum->cut_chains += part->cut_chains;
 }
 
+/*
+ * Counts of an unknown length would swell the rates of a sum whose other frames have one. So they
+ * are dropped, whichever came first. Returns whether that is this frame.
+ */
+static bool drop_untimed(struct frame **sum, const struct frame *frame)
+{
+    if (!*sum || !frame->time || !(*sum)->interval == !frame->interval)
+        return false;
+    if (frame->interval) {
+        frame_unref(*sum);
+        *sum = frame_new(frame->plan, frame->whole);
+    }
+    frame_note(*sum, "counts over an unknown length of time are left out of the sum");
+    return !frame->interval;
+}
+
 void frame_accumulate(struct frame **sum, const struct frame *frame)
 {
+    if (drop_untimed(sum, frame))
+        return;
     struct frame *into = *sum ? *sum : (*sum = frame_new(frame->plan, frame->whole));
 
     add_times(into, frame);

@@ -219,14 +219,16 @@ static void note_gaps(const struct attachment *attachment, const struct process_
                    "process %d started threads during the attach or changed its user, so its total "
                    "may lack some",
                    tree->processes.at->pid);
-    if (attachment->left_out && tree->total == TOTAL_OF_THREADS)
-        frame_note(sums->frame,
-                   "too few file descriptors for every thread: the busiest are counted, and cover "
-                   "at least %d%% of the CPU time; raise ulimit -Hn",
-                   (int)(share / SHARE_STEP * SHARE_STEP));
-    else if (attachment->left_out)
-        frame_note(sums->frame, "too few file descriptors for every thread: the total is whole, "
-                                "but only the busiest are told apart; raise ulimit -Hn");
+    if (!attachment->left_out)
+        return;
+    char consequence[128] = "the total is whole, but only the busiest threads are told apart";
+    if (tree->total == TOTAL_OF_THREADS)
+        snprintf(consequence, sizeof consequence,
+                 "only the busiest threads are counted, and cover at least %d%% of the CPU time",
+                 (int)(share / SHARE_STEP * SHARE_STEP));
+    note_few_descriptors(sums->frame, consequence,
+                         os_raise_descriptor_limit() +
+                             attachment->left_out * evlist_descriptors(attachment->context.run));
 }
 
 static void label(struct attachment *attachment, struct process_tree *tree, struct row *row,

@@ -181,13 +181,12 @@ static void trouble_note(struct trouble *trouble, const struct run *run, struct 
     if (!trouble->failure)
         return;
     char *list = intset_format(&trouble->cpus);
+    char *where = xasprintf("%s on CPU %s", what, list);
     if (trouble->failure == -EMFILE)
-        frame_note(
-            frame,
-            "%s on CPU %s: too few file descriptors for the %zu that it takes; raise ulimit -Hn",
-            what, list, descriptors_needed(run, task_rows_wanted(run)));
+        note_few_descriptors(frame, where, descriptors_needed(run, task_rows_wanted(run)));
     else
-        frame_note(frame, "%s on CPU %s: %s", what, list, strerror(-trouble->failure));
+        frame_note(frame, "%s: %s", where, strerror(-trouble->failure));
+    free(where);
     free(list);
     array_free(&trouble->cpus);
 }
