@@ -105,6 +105,7 @@ struct plan {
     ARRAY(struct column) columns; /* by priority; names are unique */
     int references;
     struct arena arena;
+    bool kernel_only; /* user mode was not counted, as a capture may say */
 };
 
 /* How the counters will be used. */

@@ -62,9 +62,10 @@ bool report_is_count(const struct report *report, const struct row *row,
     const struct binding *binding = value_binding(report->frame, row, column);
     if (*column->metric.unit || !binding->operand_count)
         return false;
+    const struct counter *counter = &report->frame->plan->counters.at[binding->operands->counter];
     double counted = row->counts[binding->operands->counter].value;
-    return counted == round(counted) &&
-           report->frame->plan->counters.at[binding->operands->counter].scale == 1;
+    return (counter->core_type != ANY_CORE_TYPE || counted == round(counted)) &&
+           counter->scale == 1;
 }
 
 struct change report_change(const struct report *report, const struct row *row,
@@ -77,7 +78,9 @@ struct change report_change(const struct report *report, const struct row *row,
 
 const char *report_scope(const struct report *report)
 {
-    return report->frame->plan->user_only ? "user" : "all";
+    const struct plan *plan = report->frame->plan;
+
+    return plan->user_only ? "user" : plan->kernel_only ? "kernel" : "all";
 }
 
 char *report_timestamp(const struct report *report, char buffer[TIMESTAMP_SIZE])

@@ -368,7 +368,9 @@ static char *title_of(const struct report *report)
         frame->plan->machine->host,
         frame->target,
         preset,
-        frame->plan->user_only ? "user mode only" : "",
+        frame->plan->user_only     ? "user mode only"
+        : frame->plan->kernel_only ? "kernel mode only"
+                                   : "",
         span,
         report_timestamp(report, timestamp),
     };

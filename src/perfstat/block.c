@@ -6,7 +6,6 @@
 #include <string.h>
 
 #define MAX_LINES_WITHOUT_COUNTS 1000000
-#define LATEST_TIME (UINT64_C(1) << 60)
 
 /* What a line does to the block in hand. */
 enum effect { GOES_ON, ENDS_WITH_LINE, ENDS_BEFORE_LINE };
@@ -14,10 +13,10 @@ enum effect { GOES_ON, ENDS_WITH_LINE, ENDS_BEFORE_LINE };
 static void clear(struct block *block)
 {
     arena_free(&block->arena);
-    block->readings.count = block->left_out = 0;
-    block->interval = 0;
+    block->gathered.count = block->given = block->left_out = 0;
+    block->elapsed = 0;
     block->garbled_line = 0;
-    block->complete = block->tentative = block->takes_comments = false;
+    block->is_gathered = block->tentative = block->takes_comments = block->has_top_down = false;
 }
 
 static void start_run(struct run *run)
@@ -43,24 +42,17 @@ static void describe_run(struct run *run, const char *subject)
     run->in_report = true;
 }
 
-/* What only looked like counts gives way to what is surely perf's. */
-static void drop_tentative(struct block *block)
-{
-    if (block->tentative)
-        clear(block);
-    block->next_run.surely_perf = true;
-}
-
 static enum effect take_marker(struct block *block)
 {
     struct run *run = &block->next_run;
 
-    drop_tentative(block);
-    if (block->readings.count > 0)
+    run->surely_perf = true;
+    if (block->gathered.count > 0)
         return ENDS_BEFORE_LINE;
     if (block->line.type == LINE_STARTED) {
         start_run(run);
         run->started = block->line.time;
+        run->start_is_known = true;
     } else {
         if (run->in_report)
             start_run(run);
@@ -71,35 +63,27 @@ static enum effect take_marker(struct block *block)
 
 static enum effect take_elapsed(struct block *block)
 {
-    if (block->readings.count == 0) {
+    if (block->gathered.count == 0) {
         start_run(&block->next_run);
         return GOES_ON;
     }
     block->next_run.surely_perf = true;
-    block->interval = block->line.time;
-    return block->readings.at[0].timed ? ENDS_BEFORE_LINE : ENDS_WITH_LINE;
+    block->elapsed = block->line.time;
+    return block->gathered.at[0].timed ? ENDS_BEFORE_LINE : ENDS_WITH_LINE;
 }
 
 /*
- * Without headers, only its first count tells that a run has begun. An event also recurs when
- * it is in several groups, but those seldom fit the counters at once.
+ * Most runs are told apart once they are all gathered. A stream of runs of -x or -j must not wait
+ * for that, so there the return of the first event ends a run.
  */
-static bool starts_over(const struct block *block, const struct reading *reading)
-{
-    const struct reading *first = block->readings.at;
-
-    return !block->next_run.in_report && !block->tentative && reading->share == 1 &&
-           strcmp(reading->event, first->event) == 0 && strcmp(reading->pmu, first->pmu) == 0 &&
-           strcmp(reading->label, first->label) == 0 && strcmp(reading->cgroup, first->cgroup) == 0;
-}
-
 static bool belongs(const struct block *block, const struct reading *reading)
 {
-    const struct reading *first = block->readings.at;
+    const struct reading *first = block->gathered.at;
 
     if (reading->timed || first->timed)
         return reading->timed && first->timed && reading->time == first->time;
-    return !starts_over(block, reading);
+    return block->next_run.in_report || block->tentative || reading->share < 1 ||
+           !reading_recurs(reading, first);
 }
 
 static const char *keep(struct block *block, const char *text)
@@ -109,10 +93,11 @@ static const char *keep(struct block *block, const char *text)
 
 static void add_reading(struct block *block, const struct reading *reading, long line)
 {
-    struct reading *copy = array_push(&block->readings);
+    struct reading *copy = array_push(&block->gathered);
 
     *copy = *reading;
     copy->line = line;
+    copy->after_gap = block->after_gap;
     copy->label = keep(block, reading->label);
     copy->cgroup = keep(block, reading->cgroup);
     copy->event = keep(block, reading->event);
@@ -120,6 +105,7 @@ static void add_reading(struct block *block, const struct reading *reading, long
     copy->pmu = keep(block, reading->pmu);
     copy->value = keep(block, reading->value);
     block->takes_comments = true;
+    block->after_gap = false;
     block->lines_without_counts = 0;
 }
 
@@ -130,15 +116,14 @@ static enum effect take_reading(struct block *block, long line)
     bool tentative = block->line.type != LINE_READING && !run->in_report;
 
     if (tentative && (block->line.type == LINE_POSSIBLE_READING ||
-                      (block->readings.count > 0 && !block->tentative)))
+                      (block->gathered.count > 0 && !block->tentative)))
         return GOES_ON;
-    if (!tentative)
-        drop_tentative(block);
-    if (block->readings.count > 0 && !belongs(block, reading))
+    run->surely_perf |= !tentative;
+    if (block->gathered.count > 0 && (tentative != block->tentative || !belongs(block, reading)))
         return ENDS_BEFORE_LINE;
     if (run->timed && !reading->timed)
         return GOES_ON;
-    if (block->readings.count > 0 && reading->kind != block->readings.at[0].kind) {
+    if (block->gathered.count > 0 && reading->kind != block->gathered.at[0].kind) {
         block->left_out++;
         return GOES_ON;
     }
@@ -147,6 +132,12 @@ static enum effect take_reading(struct block *block, long line)
     block->tentative = tentative;
     add_reading(block, reading, line);
     return GOES_ON;
+}
+
+/* With -x and -j, a line that holds only a metric is still perf's. */
+static bool is_gap(const struct capture_line *line)
+{
+    return !strchr(line->clean, '{') && !(*line->separator && strstr(line->clean, line->separator));
 }
 
 static enum effect take_line(struct block *block, long number)
@@ -164,69 +155,105 @@ static enum effect take_line(struct block *block, long number)
     case LINE_ELAPSED: return take_elapsed(block);
     case LINE_COMMENT:
         if (took_comments && line->reading.share < 1)
-            block->readings.at[block->readings.count - 1].share = line->reading.share;
+            block->gathered.at[block->gathered.count - 1].share = line->reading.share;
         block->takes_comments = took_comments;
         break;
     case LINE_GARBLED: block->garbled_line = number; break;
-    case LINE_OTHER: break;
+    case LINE_OTHER: block->after_gap |= is_gap(line); break;
     }
     return GOES_ON;
 }
 
-/* perf's own clock event, for layouts that print no elapsed time. */
-static uint64_t duration_of(const struct block *block)
-{
-    struct error ignored;
-    double duration;
+/* Blocks from what was gathered */
 
-    array_each (reading, &block->readings)
-        if (strncmp(reading->event, "duration_time", strlen("duration_time")) == 0 &&
-            digits_parse(&block->line.digits, reading->value, NOTATION_WHOLE, &duration,
-                         &ignored) == 0 &&
-            duration < (double)LATEST_TIME)
-            return (uint64_t)duration;
-    return 0;
+/* The first reading of the interval that ended this one, or NULL. */
+static const struct reading *next_interval(const struct block *block)
+{
+    const struct reading *next = &block->line.reading, *first = block->readings.at;
+
+    return line_has_reading(&block->line) && next->timed &&
+                   (!first->timed || next->time > first->time)
+               ? next
+               : NULL;
 }
 
-static int complete(struct block *block)
+/* False for an interval that lacks its first lines, as it would give a total of some CPUs only. */
+static bool time_interval(struct block *block)
 {
-    const struct reading *first = block->readings.at;
+    const struct reading *first = block->readings.at, *next = next_interval(block);
     struct run *run = &block->next_run;
+    uint64_t length = run->origin + first->time - run->latest;
+    bool is_cut = !run->period && !run->started && next && first->kind != ROW_THREAD &&
+                  !reading_recurs(first, next);
 
-    if (first->timed)
-        block->interval = run->origin + first->time - run->latest;
-    else if (block->interval == 0)
-        block->interval = duration_of(block);
-    if (run->latest < LATEST_TIME)
-        run->latest += block->interval;
+    if (is_cut) /* A lone line may have lost the first digits of its time. */
+        run->start_is_known = block->readings.count > 1;
+    else
+        block->interval = block_interval_length(block, length, next ? next->time - first->time : 0);
+    block->follows_cut = !is_cut && run->timed && !run->last_size;
+    run->latest += run->latest < BLOCK_LATEST_TIME ? length : 0;
+    run->last_size = is_cut ? 0 : block->readings.count;
+    run->last_reading = reading_hash(&first[block->readings.count - 1]);
+    return !is_cut;
+}
+
+/* False for lines that only look like a run. */
+static bool time_run(struct block *block)
+{
+    struct run *run = &block->next_run;
+    bool has_footer = block->elapsed > 0;
+    bool is_cut_line =
+        block->readings.count == 1 && block->readings.at->line == 1 && next_interval(block);
+
+    if (is_cut_line || (block->tentative && run->surely_perf && !has_footer &&
+                        !run_is_believable(block->readings)))
+        return false;
+    block->interval = has_footer && block_is_last_gathered(block) ? block->elapsed
+                                                                  : block_counted_duration(block);
+    block->follows_cut = false;
+    run->latest += run->latest < BLOCK_LATEST_TIME ? block->interval : 0;
+    return true;
+}
+
+/* Makes a block of the next interval or run that was gathered. False if that is left out. */
+static bool give_block(struct block *block)
+{
+    reading_span rest = {block->gathered.at + block->given, block->gathered.count - block->given};
+    struct run *run = &block->next_run;
+    bool timed = rest.at->timed;
+
+    block->readings =
+        (reading_span){rest.at, timed ? rest.count : first_run_length(rest, block->tentative)};
+    block->given += block->readings.count;
+    bool is_whole = timed ? time_interval(block) : time_run(block);
+
     block->time = run->latest;
     block->timestamp = run->started ? run->started + (run->latest - run->origin) : 0;
     block->run = *run;
-    block->complete = true;
-    run->timed = first->timed;
-    run->last_size = block->readings.count;
-    if (!first->timed)
+    run->timed |= timed;
+    if (!timed && is_whole)
         start_run(run);
-    return 1;
+    return is_whole;
 }
 
 /* Half an interval would give a total that lacks some CPUs. Threads come and go anyway. */
-static int complete_last(struct block *block, const struct input *input, struct error *error)
+static int check_last(const struct block *block, const struct input *input, struct error *error)
 {
-    const struct reading *first = block->readings.at;
+    const struct reading *first = block->gathered.at, *last = &first[block->gathered.count - 1];
     const struct run *run = &block->next_run;
+    bool ends_midline = input->unended && block->lines_without_counts == 0 &&
+                        reading_hash(last) != run->last_reading;
 
-    if (block->readings.count == 0 || (block->tentative && run->surely_perf))
-        return 0;
-    if (!run->timed || first->kind == ROW_THREAD || block->readings.count >= run->last_size)
-        return complete(block);
+    if (!run->last_size || first->kind == ROW_THREAD ||
+        (block->gathered.count >= run->last_size && !ends_midline))
+        return 1;
     error_set(error, "the last interval is cut short");
     return input_blame(input, first->line, error);
 }
 
 static int check_limits(const struct block *block, const struct input *input, struct error *error)
 {
-    if (block->readings.count > BLOCK_MAX_READINGS)
+    if (block->gathered.count > BLOCK_MAX_READINGS)
         error_set(error, "an interval has more than %d counts", BLOCK_MAX_READINGS);
     else if (block->lines_without_counts > MAX_LINES_WITHOUT_COUNTS)
         error_set(error, "no perf stat counts in %d lines", MAX_LINES_WITHOUT_COUNTS);
@@ -235,27 +262,50 @@ static int check_limits(const struct block *block, const struct input *input, st
     return input_blame(input, input->position.line, error);
 }
 
-int block_read(struct block *block, struct input *input, struct error *error)
+/* Gives 1 once a line or the end of the file has ended some readings. */
+static int gather(struct block *block, struct input *input, struct error *error)
 {
     enum effect effect = GOES_ON;
     const char *text = "";
 
-    if (block->complete)
-        clear(block);
     while (effect == GOES_ON) {
         int status = check_limits(block, input, error);
 
         if (status == 0)
             status = input_read(input, &text, error);
-        if (status <= 0)
-            return status < 0 ? status : complete_last(block, input, error);
+        if (status < 0 || (status == 0 && block->gathered.count == 0))
+            return status;
+        if (status == 0) {
+            block->line.type = LINE_OTHER;
+            return check_last(block, input, error);
+        }
         block->lines_without_counts++;
         capture_line_parse(&block->line, text);
         effect = take_line(block, input->position.line);
+        block->has_top_down |= effect == GOES_ON && block->line.has_top_down;
     }
     if (effect == ENDS_BEFORE_LINE)
         input_unread(input);
-    return complete(block);
+    return 1;
+}
+
+bool block_is_last_gathered(const struct block *block)
+{
+    return block->given == block->gathered.count;
+}
+
+int block_read(struct block *block, struct input *input, struct error *error)
+{
+    do {
+        if (block->is_gathered && block_is_last_gathered(block))
+            clear(block);
+        int status = block->is_gathered ? 1 : gather(block, input, error);
+
+        if (status <= 0)
+            return status;
+        block->is_gathered = true;
+    } while (!give_block(block));
+    return 1;
 }
 
 enum run_scope block_scope(const struct block *block)
@@ -277,5 +327,5 @@ void block_resume(struct block *block, const struct run *run)
 void block_free(struct block *block)
 {
     arena_free(&block->arena);
-    array_free(&block->readings);
+    array_free(&block->gathered);
 }

@@ -5,9 +5,10 @@
 #pragma once
 
 #include "input/input.h"
-#include "perfstat/line.h"
+#include "perfstat/runs.h"
 
 #define BLOCK_MAX_READINGS 500000
+#define BLOCK_LATEST_TIME (UINT64_C(1) << 60)
 
 enum run_scope { RUN_UNKNOWN, RUN_TASKS, RUN_CPUS };
 
@@ -18,27 +19,36 @@ struct run {
     uint64_t started; /* in nanoseconds since 1970; 0 if unknown */
     enum run_scope scope;
     char target[128];
-    long repeats;     /* by -r; else 0 */
-    bool timed;       /* it has had intervals, so totals that follow only repeat them */
-    bool in_report;   /* between a header and the elapsed time */
-    bool surely_perf; /* the file has shown what is surely perf's */
-    size_t last_size; /* the readings of its last interval */
+    long repeats;          /* by -r; else 0 */
+    bool timed;            /* it has had intervals, so totals that follow only repeat them */
+    bool in_report;        /* between a header and the elapsed time */
+    bool surely_perf;      /* the file has shown what is surely perf's */
+    bool start_is_known;   /* its next interval began at the time in latest */
+    uint64_t period;       /* of -I; 0 before the first interval */
+    size_t last_size;      /* the readings of its last interval */
+    uint64_t last_reading; /* the hash of that interval's last one */
 };
 
 /* Start with a zeroed one. */
 struct block {
-    ARRAY(struct reading) readings; /* all of one kind of row */
+    reading_span readings; /* all of one kind of row */
     uint64_t time, interval, timestamp;
     size_t left_out;   /* readings for another kind of row */
     long garbled_line; /* the line of a reading that could not be told from other output; or 0 */
+    bool follows_cut;  /* the interval before it lacked its first lines, and was left out */
+    bool has_top_down; /* perf printed shares that it derived */
     struct run run;    /* as of these readings */
+    bool file_is_long; /* The reader sets it if the file is known to have over two blocks. */
 
     /* The rest is private. */
     struct arena arena;
     struct capture_line line;
     struct run next_run;
-    bool complete, takes_comments;
-    bool tentative; /* its readings may be another program's output */
+    ARRAY(struct reading) gathered; /* up to a line that ends them; they may be several runs */
+    size_t given;                   /* how many of those have been in a block */
+    uint64_t elapsed;               /* by the footer that ended them; or 0 */
+    bool is_gathered, takes_comments, after_gap;
+    bool tentative; /* they have no header, and may be another program's output */
     long lines_without_counts;
 };
 
@@ -48,7 +58,18 @@ int block_read(struct block *block, struct input *input, struct error *error);
 /* What its readings count, as far as the header or the labels tell. */
 enum run_scope block_scope(const struct block *block);
 
-/* Goes on from a block's next_run, with the input at the line after that block. */
+/* Whether reading can resume after this block: no later run's lines have been read with it. */
+bool block_is_last_gathered(const struct block *block);
+
+/* Goes on from such a block's next_run, with the input at the line after that block. */
 void block_resume(struct block *block, const struct run *run);
 
 void block_free(struct block *block);
+
+/* For block.c, from interval.c. Both give 0 for a length that is unknown. */
+
+/* The count of perf's own clock event, duration_time. */
+uint64_t block_counted_duration(const struct block *block);
+
+/* length is the time since the last timestamp, and next the time until the next one, or 0. */
+uint64_t block_interval_length(struct block *block, uint64_t length, uint64_t next);

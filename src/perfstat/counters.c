@@ -8,6 +8,7 @@
 
 #include "event/event.h"
 #include "event/spec.h"
+#include "hwtop/text.h"
 
 #define HASH_STEP UINT64_C(0x9e3779b97f4a7c15)
 
@@ -81,9 +82,13 @@ static struct capture_counter counter_of(struct capture_counters *counters,
                                       .core_type = core_type_of(counters, &spec),
                                       .is_hardware = is_hardware(&spec, reading->unit),
                                       .is_clock = is_clock(&spec),
-                                      .is_user_only = event_spec_is_user_only(&spec),
+                                      .mode = event_spec_sole_mode(&spec),
                                       .share = reading->share};
     counter.name = name_of(&spec, pmu_is_apart, &counters->arena);
+    counter.unit =
+        counter.is_clock ? "" : text_clean(arena_strdup(&counters->arena, reading->unit));
+    *spec.modifiers = '\0';
+    counter.name_in_all_modes = name_of(&spec, pmu_is_apart, &counters->arena);
     return counter;
 }
 
@@ -120,8 +125,7 @@ static int find_counter(struct capture_counters *counters, struct block *block, 
                         struct reading *reading, struct error *error)
 {
     uint64_t event = hash_text(reading->event) * HASH_STEP + hash_text(reading->pmu);
-    uint64_t row = hash_text(reading->label) * HASH_STEP + hash_text(reading->cgroup);
-    size_t occurrence = count_occurrence(seen, event * HASH_STEP * HASH_STEP + row, &block->arena);
+    size_t occurrence = count_occurrence(seen, reading_hash(reading), &block->arena);
     uint64_t key = event * HASH_STEP + occurrence;
     const size_t *known = map_get(&counters->known, key);
 
@@ -135,6 +139,41 @@ static int find_counter(struct capture_counters *counters, struct block *block, 
         map_put(&counters->known, key,
                 arena_copy(&counters->arena, &reading->counter, 1, sizeof reading->counter));
     return status;
+}
+
+static bool are_halves(const struct capture_counter *user, const struct capture_counter *kernel)
+{
+    return kernel->mode == MODE_KERNEL && user->occurrence == kernel->occurrence &&
+           user->core_type == kernel->core_type && !user->is_clock &&
+           strcmp(user->name_in_all_modes, kernel->name_in_all_modes) == 0;
+}
+
+/* An event that a block counts in user mode and in kernel mode apart gets a counter for both. */
+static void add_sums(struct capture_counters *counters, const struct block *block)
+{
+    bool printed[PLAN_MAX_COUNTERS] = {false};
+    size_t count = counters->list.count, at;
+
+    array_each (reading, &block->readings)
+        printed[reading->counter] = true;
+    for (size_t user = 0; user < count; user++) {
+        if (!printed[user] || counters->list.at[user].mode != MODE_USER)
+            continue;
+        for (size_t kernel = 0; kernel < count; kernel++) {
+            if (!printed[kernel] ||
+                !are_halves(&counters->list.at[user], &counters->list.at[kernel]))
+                continue;
+            struct capture_counter sum = counters->list.at[user];
+
+            sum.name = sum.name_in_all_modes;
+            sum.mode = 0;
+            if (add_counter(counters, &sum, &at, &(struct error){0}) < 0)
+                return;
+            counters->list.at[at].is_sum = true;
+            counters->list.at[at].user_part = user;
+            counters->list.at[at].kernel_part = kernel;
+        }
+    }
 }
 
 /* What the counts tell */
@@ -192,6 +231,8 @@ int counters_add_block(struct capture_counters *counters, struct block *block,
         else
             status = input_blame(input, reading->line, error);
     }
+    if (status == 0)
+        add_sums(counters, block);
     map_free(&seen);
     return status;
 }
@@ -202,6 +243,7 @@ void counters_free(struct capture_counters *counters)
     array_free(&counters->cpus);
     for (int type = 0; type < MAX_CORE_TYPES; type++)
         array_free(&counters->cpus_of_type[type]);
+    free(counters->modes_note);
     map_free(&counters->known);
     arena_free(&counters->arena);
 }

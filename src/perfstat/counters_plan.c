@@ -3,10 +3,11 @@
 
 #include <string.h>
 
-#include "catalog/formula.h"
+#include "catalog/scope.h"
 #include "event/figure.h"
 #include "event/spec.h"
 #include "hwtop/text.h"
+#include "perfstat/modes.h"
 
 static const char *core_type_label(const char *pmu)
 {
@@ -66,14 +67,15 @@ static const char *event_of(const struct capture_counters *counters, const char 
     return is_busy ? figure_name(FIGURE_BUSY_TIME) : event;
 }
 
-static bool is_user_only(const struct capture_counters *counters)
+/* Software events are often left without a mode, so only a hardware event's lack of one counts. */
+static bool is_only_in_mode(const struct capture_counters *counters, unsigned mode)
 {
     bool any = false;
 
     array_each (counter, &counters->list) {
-        if (counter->is_hardware && !counter->is_user_only)
+        if (counter->mode != mode && (counter->is_hardware || counter->mode))
             return false;
-        any |= counter->is_user_only;
+        any |= counter->mode == mode;
     }
     return any;
 }
@@ -98,31 +100,36 @@ static struct imported_counter *list_counters(const struct capture_counters *cou
     return given;
 }
 
-static int identify_cpu(struct capture_counters *counters, const struct catalog *catalog,
-                        const char *cpu_model, const struct imported_counter *given,
-                        struct machine *machine, struct error *error)
+static void add_units(const struct capture_counters *counters, struct plan *plan)
 {
-    counters->cpu_note = NULL;
-    for (int i = 0; i < machine->core_type_count; i++) {
-        struct core_type *type = &machine->core_types[i];
-        const char *cpu_file = NULL;
-        bool sure = true;
-        int status =
-            cpu_model ? plan_find_cpu(catalog, cpu_model, type->name, &cpu_file, error) : 0;
+    array_each (column, &plan->columns)
+        array_each (counter, &counters->list)
+            if (column_is_event(column) && *counter->unit &&
+                strcmp(column->metric.name, counter->name) == 0)
+                column->metric.unit = arena_strdup(&plan->arena, counter->unit);
+}
 
-        if (status < 0)
-            return status;
-        if (!cpu_model)
-            cpu_file = plan_guess_cpu(catalog, given, counters->list.count, i, type->name, &sure);
-        type->cpu_file = cpu_file ? arena_strdup(&machine->arena, cpu_file) : NULL;
-        if (cpu_file && !sure)
-            counters->cpu_note = arena_printf(
-                &counters->arena,
-                "the events fit several CPUs whose formulas differ; %s is assumed, and "
-                "--cpu-model NAME settles it",
-                cpu_file);
-    }
-    return 0;
+static bool label_recurs(const struct plan *plan, const struct column *column)
+{
+    array_each (other, &plan->columns)
+        if (other != column && strcmp(other->metric.label, column->metric.label) == 0 &&
+            strcmp(other->metric.unit, column->metric.unit) == 0)
+            return true;
+    return false;
+}
+
+/*
+ * A CPU file labels the generic cache miss by the level that it stands for. Beside that level's own
+ * metric, it takes its portable label again.
+ */
+static void tell_labels_apart(const struct catalog *catalog, struct plan *plan)
+{
+    struct scope portable = scope_of(catalog, catalog_cpu_named(catalog, "generic"), NULL);
+
+    array_each (column, &plan->columns)
+        if (!column_is_event(column) && label_recurs(plan, column))
+            column->metric.label =
+                arena_strdup(&plan->arena, scope_describe(&portable, column->metric.name).label);
 }
 
 static void list_counter(struct plan *plan, int counter)
@@ -149,21 +156,29 @@ static void list_counts_for_rates(struct plan *plan)
     }
 }
 
+static void finish_plan(struct capture_counters *counters, const struct catalog *catalog,
+                        struct plan *plan)
+{
+    plan->user_only = is_only_in_mode(counters, MODE_USER);
+    plan->kernel_only = is_only_in_mode(counters, MODE_KERNEL);
+    add_units(counters, plan);
+    tell_labels_apart(catalog, plan);
+    if (!counters->has_length)
+        list_counts_for_rates(plan);
+    free(counters->modes_note);
+    counters->modes_note = modes_describe(plan);
+}
+
 int counters_make_plan(struct capture_counters *counters, const struct catalog *catalog,
                        const char *cpu_model, struct plan **plan, struct error *error)
 {
     struct arena arena = {0};
     struct machine *machine = describe_machine(counters);
     struct imported_counter *given = list_counters(counters, &arena);
-    size_t count = counters->list.count;
-    int status = identify_cpu(counters, catalog, cpu_model, given, machine, error);
+    int status = counters_import(counters, catalog, cpu_model, given, machine, plan, error);
 
     if (status == 0)
-        status = plan_import(machine, catalog, NULL, given, count, plan, error);
-    if (status == 0)
-        (*plan)->user_only = is_user_only(counters);
-    if (status == 0 && !counters->has_length)
-        list_counts_for_rates(*plan);
+        finish_plan(counters, catalog, *plan);
     counters->changed = status != 0;
     machine_unref(machine);
     arena_free(&arena);

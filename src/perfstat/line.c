@@ -11,8 +11,10 @@
 #include "event/event.h"
 #include "event/spec.h"
 #include "hwtop/text.h"
+#include "perfstat/margin.h"
 
 #define HEADER_WORDS "Performance counter stats for "
+#define COMMENT_COLUMN 16 /* A "#" further in than this starts perf's comment. */
 #define TIME_DECIMALS 9
 #define MAX_STARTS_TRIED 8 /* places in one line where a reading is sought */
 #define MAX_SECONDS_DIGITS 9
@@ -140,16 +142,50 @@ bool capture_take_event(struct reading *reading, char *field)
     return capture_is_event(field);
 }
 
+bool line_has_reading(const struct capture_line *line)
+{
+    return line->type == LINE_READING || line->type == LINE_LIKELY_READING ||
+           line->type == LINE_POSSIBLE_READING;
+}
+
+uint64_t reading_hash(const struct reading *reading)
+{
+    const char *const parts[] = {reading->event, reading->pmu, reading->label, reading->cgroup};
+    uint64_t hash = 0;
+
+    for (size_t i = 0; i < LENGTH(parts); i++)
+        hash = hash * UINT64_C(0x9e3779b97f4a7c15) + hash_text(parts[i]);
+    return hash;
+}
+
+/* In every layout, the number is the last one before the words. */
+static double parse_utilized(const char *text)
+{
+    const char *at = strstr(text, "CPUs utilized");
+    uint64_t billionths = 0;
+
+    if (!at)
+        return 0;
+    while (at > text && !isdigit((unsigned char)at[-1]))
+        at--;
+    for (int marks = 0; at > text; at--)
+        if (!isdigit((unsigned char)at[-1]) && (!strchr(".,", at[-1]) || ++marks > 1))
+            break;
+    scan_decimal(at, &billionths);
+    return (double)billionths / NS_PER_SECOND;
+}
+
 /* Lines that are no counts */
 
 static bool parse_started(struct capture_line *line)
 {
     static const char words[] = "# started on ";
     struct tm date = {.tm_isdst = -1};
+    const char *found = strcasestr(line->clean, words);
 
-    if (strncasecmp(line->clean, words, strlen(words)) != 0)
+    if (!found)
         return false;
-    bool valid = strptime(line->clean + strlen(words), "%a %b %d %T %Y", &date) &&
+    bool valid = strptime(found + strlen(words), "%a %b %d %T %Y", &date) &&
                  date.tm_year + 1900 <= LAST_YEAR;
     time_t seconds = valid ? mktime(&date) : 0;
     line->time = seconds > 0 ? (uint64_t)seconds * NS_PER_SECOND : 0;
@@ -298,32 +334,87 @@ static enum line_type classify(struct capture_line *line)
     return type == LINE_OTHER ? find_csv_within(line) : capture_parse_text(line);
 }
 
-/* A report quoted in a mail or a log has the same margin on each line, but for digits. */
-static void drop_margin(struct capture_line *line)
+/* A report that is quoted in a mail or a log has its header's margin on each line. */
+static void learn_margin(struct capture_line *line, const char *text)
 {
-    const char *header = strcasestr(line->clean, HEADER_WORDS);
-    char *margin = line->margin, *text = line->clean;
+    const char *end = strcasestr(text, HEADER_WORDS);
 
-    if (header) {
-        while (header > text && isblank((unsigned char)header[-1]))
-            header--;
-        snprintf(margin, sizeof line->margin, "%.*s", (int)(header - text), text);
-        return;
-    }
-    for (; *margin &&
-           (*margin == *text || (isdigit((unsigned char)*margin) && isdigit((unsigned char)*text)));
-         margin++)
-        text++;
-    if (!*margin && isblank((unsigned char)*text))
-        drop_start(line, text);
+    while (end > text && isblank((unsigned char)end[-1]))
+        end--;
+    snprintf(line->margin, sizeof line->margin, "%.*s", (int)(end - text), text);
+}
+
+static enum line_type classify_past(struct capture_line *line, const char *text, size_t margin)
+{
+    const char *rest = text + margin + strspn(text + margin, " \t");
+
+    memcpy(line->clean, rest, strlen(rest) + 1);
+    if (margin > 0)
+        margin_drop_right(line->clean);
+    return classify(line);
+}
+
+static bool is_perfs(enum line_type type)
+{
+    return type != LINE_OTHER && type != LINE_GARBLED;
+}
+
+/* A row of perf's comments starts with "#" too, and with -x, one starts with separators. */
+static bool may_start_with_marks(const struct capture_line *line, const char *text, size_t indent)
+{
+    if (*text == '#' && (line->comment_may_follow || indent > COMMENT_COLUMN))
+        return false;
+    return !*line->separator || strncmp(text, line->separator, strlen(line->separator)) != 0;
+}
+
+/* Sets the line's type, and returns the length of the margin that it was found behind. */
+static size_t classify_behind_margin(struct capture_line *line, const char *text, size_t indent)
+{
+    size_t known = margin_like(line->margin, text);
+    size_t marks = may_start_with_marks(line, text, indent) ? margin_of_marks(text) : 0;
+
+    if (known && is_perfs(line->type = classify_past(line, text, known)))
+        return known;
+    if (marks && is_perfs(line->type = classify_past(line, text, marks)))
+        return marks;
+
+    /* "old.txt:" may also be a thread's name, so it is a margin only if nothing else will do. */
+    line->type = classify_past(line, text, 0);
+    bool will_do =
+        line_has_reading(line) ? capture_has_number(&line->reading) : is_perfs(line->type);
+    size_t words = will_do ? 0 : margin_of_words(text);
+    if (!words)
+        return 0;
+    line->type = classify_past(line, text, words);
+    if (is_perfs(line->type) && (line->type != LINE_LIKELY_READING || line->reading.is_aligned) &&
+        line->type != LINE_POSSIBLE_READING)
+        return words;
+    line->type = classify_past(line, text, 0);
+    return 0;
 }
 
 void capture_line_parse(struct capture_line *line, const char *text)
 {
+    char tidied[LINE_MAX_LENGTH];
+
     line->type = LINE_OTHER;
-    if (strlen(text) < LINE_MAX_LENGTH) {
-        tidy(text, line->clean);
-        drop_margin(line);
-        line->type = classify(line);
+    line->has_top_down = false;
+    if (strlen(text) >= LINE_MAX_LENGTH)
+        return;
+    tidy(text, tidied);
+    if (strcasestr(tidied, HEADER_WORDS))
+        learn_margin(line, tidied);
+
+    size_t margin = classify_behind_margin(line, tidied, strspn(text, " \t"));
+    bool has_hash = memchr(tidied, '#', margin);
+    line->reading.margin = margin_hash(tidied, margin);
+    line->reading.utilized = parse_utilized(tidied);
+    line->has_top_down =
+        strchr(tidied, '%') && (strstr(tidied, " tma_") || strstr(tidied, "Topdown"));
+    if (line->type == LINE_OTHER && line->has_top_down) { /* "TopdownL1  #  60.0 %  tma_..." */
+        line->type = LINE_COMMENT;
+        line->reading.share = 1;
     }
+    if (line->type != LINE_COMMENT)
+        line->comment_may_follow = line_has_reading(line) && !has_hash;
 }

@@ -25,8 +25,14 @@ struct reading {
     enum missing missing; /* or else: */
     const char *value;
     enum notation notation;
-    double share;   /* of the time that it was counted */
-    size_t counter; /* in the plan; counters_add_block sets it */
+    double share;     /* of the time that it was counted */
+    double runtime;   /* that time itself, in nanoseconds; 0 if it is not printed */
+    double utilized;  /* a clock's "CPUs utilized"; 0 if it is not printed */
+    bool is_aligned;  /* its event stands in a column, as perf prints it */
+    bool has_comment; /* perf's, or a percentage, follows it */
+    uint64_t margin;  /* see margin_hash */
+    bool after_gap;   /* a blank line or other text came before it; block.c sets it */
+    size_t counter;   /* in the plan; counters_add_block sets it */
 };
 
 enum line_type {
@@ -46,16 +52,23 @@ struct capture_line {
     struct reading reading; /* its strings point into scratch */
     const char *subject;    /* a header's: "'make' (5 runs):" */
     uint64_t time;          /* when it started, since 1970, or what elapsed */
+    bool has_top_down;      /* it gives shares that perf derived */
     char clean[LINE_MAX_LENGTH], scratch[LINE_MAX_LENGTH];
 
     /* What the lines so far have shown. */
     struct digits digits;
     char separator[SEPARATOR_MAX_LENGTH + 1];
     char margin[MARGIN_MAX_LENGTH + 1]; /* what stood before the last header: "> ", a log's time */
+    bool comment_may_follow;            /* the last count had no "#" in its margin */
 };
 
 /* Start with a zeroed line, and use the same one for a whole file. */
 void capture_line_parse(struct capture_line *line, const char *text);
+
+bool line_has_reading(const struct capture_line *line);
+
+/* Equal for readings of the same event and row. */
+uint64_t reading_hash(const struct reading *reading);
 
 /* The layouts. Each reads line->clean, and fills in the reading unless it yields LINE_OTHER. */
 

@@ -148,6 +148,7 @@ static bool take_share(struct fields *fields, struct reading *reading)
         if (at_runtime) {
             const char *share = take_number(fields);
 
+            reading->runtime = is_integer(field) ? strtod(field, NULL) : 0;
             return capture_scan_share(share, &reading->share) == strlen(share);
         }
         if (first && !is_number(field) && !strchr(field, '%'))

@@ -172,6 +172,8 @@ static enum line_type parse_rest(struct capture_line *line, char *at)
     reading->notation = *reading->unit ? NOTATION_GROUPED : NOTATION_WHOLE;
 
     bool aligned = gap > 1 || (*reading->unit && strpbrk(reading->event, "/_")), has_tail = *at;
+    reading->is_aligned = aligned || strcasecmp(reading->unit, "msec") == 0;
+    reading->has_comment = reading->is_aligned && (*at == '#' || strchr(at, '%'));
     take_share(line, at);
     return how_sure(reading, aligned, has_tail);
 }

@@ -11,12 +11,14 @@ struct capture {
     struct capture_counters counters;
     struct plan *plan;
     ARRAY(struct run) runs; /* one for each seek point */
-    uint64_t longest;       /* interval, of those that -I timed */
 };
 
 static int refuse(const struct capture *capture, struct error *error)
 {
-    error_set(error, capture->block.next_run.surely_perf
+    const struct block *block = &capture->block;
+
+    error_set(error, block->has_top_down ? NO_TOP_DOWN_COUNTS
+                     : block->next_run.surely_perf
                          ? "perf stat printed no counts; run it without --metric-only or --null"
                          : "this is neither a recording nor perf stat output with counts in it");
     return input_blame(capture->reader.input, 1, error);
@@ -60,6 +62,7 @@ static int build_index(struct reader *reader, struct error *error)
     struct position position = reader->input->position;
     struct run run = {0};
     struct reading unparsed = {0};
+    bool can_resume = true;
     int status;
 
     while ((status = block_read(block, reader->input, error)) > 0) {
@@ -67,28 +70,18 @@ static int build_index(struct reader *reader, struct error *error)
             return -EBADMSG;
         observe_digits(block);
         keep_first_unparsed(capture, &unparsed);
-        if (block->run.timed && block->interval > capture->longest)
-            capture->longest = block->interval;
-        if (reader_add_to_index(reader, block->time, &position))
+        if (reader_add_to_index(reader, block->time, can_resume ? &position : NULL))
             *array_push(&capture->runs) = run;
+        can_resume = block_is_last_gathered(block);
         run = block->next_run;
         position = input_next_position(reader->input);
     }
     if (unparsed.line && check_number(block, &unparsed, error) < 0)
         return input_blame(reader->input, unparsed.line, error);
+    block->file_is_long = reader->timeline.frames > 2;
     if (reader->timeline.frames > 0)
         return 0; /* any damage is met again, and told, when the replay gets there */
     return status < 0 ? status : refuse(capture, error);
-}
-
-/* An excerpt's first timestamp is much more than one interval, and tells nothing of its length. */
-static void check_first_interval(const struct capture *capture, struct block *block)
-{
-    bool has_period = capture->reader.timeline.frames > 2 && capture->longest > 0;
-
-    if (has_period && block->readings.at[0].timed && !block->run.timed &&
-        block->interval / 3 > capture->longest / 2)
-        block->interval = 0;
 }
 
 static int update_plan(struct capture *capture, struct error *error)
@@ -114,7 +107,6 @@ static int read_frame(struct reader *reader, struct frame **frame, struct error 
     if (status <= 0)
         return status;
     observe_digits(block);
-    check_first_interval(capture, block);
     status = counters_add_block(&capture->counters, block, reader->input, error);
     if (status == 0)
         status = update_plan(capture, error);

@@ -15,6 +15,8 @@ struct frame_builder {
     const struct capture_counters *counters;
     struct frame *frame;
     bool printed[PLAN_MAX_COUNTERS];
+    struct map runtimes; /* on a hybrid CPU, by row: the longest run time on each core type */
+    struct arena arena;
 };
 
 /* Counts for a cgroup go to its row, whatever CPUs they are for. */
@@ -96,20 +98,67 @@ static int count_of(const struct frame_builder *builder, const struct reading *r
     return status;
 }
 
+static void keep_runtime(struct frame_builder *builder, const struct row *row,
+                         const struct reading *reading)
+{
+    int type = builder->frame->plan->counters.at[reading->counter].core_type;
+    double *runtimes = map_get(&builder->runtimes, (uintptr_t)row);
+
+    if (!runtimes) {
+        runtimes = arena_alloc(&builder->arena, MAX_CORE_TYPES, sizeof *runtimes);
+        map_put(&builder->runtimes, (uintptr_t)row, runtimes);
+    }
+    if (type != ANY_CORE_TYPE && !reading->missing)
+        runtimes[type] = fmax(runtimes[type], reading->runtime);
+}
+
 static int add_reading(struct frame_builder *builder, const struct reading *reading,
                        struct error *error)
 {
     struct frame *frame = builder->frame;
     struct count count;
     int status = count_of(builder, reading, &count, error);
+    struct row *row = row_of(frame, reading);
 
-    count_add(&row_of(frame, reading)->counts[reading->counter], &count);
+    count_add(&row->counts[reading->counter], &count);
+    if (frame->plan->machine->core_type_count > 1)
+        keep_runtime(builder, row, reading);
     builder->printed[reading->counter] = true;
     size_t rows = frame->rows[frame->whole].count;
     if (rows > MAX_ROWS || rows * frame->plan->counters.count > MAX_CELLS)
         return failure(error, E2BIG, "more than %d rows, or %d rows times events", MAX_ROWS,
                        MAX_CELLS);
     return status;
+}
+
+static struct count sum_of_modes(const struct count *user, const struct count *kernel)
+{
+    struct count sum =
+        user->missing > kernel->missing || (!kernel->missing && user->running < kernel->running)
+            ? *user
+            : *kernel;
+
+    if (!sum.missing)
+        sum.value = user->value + kernel->value;
+    return sum;
+}
+
+static void add_modes(struct frame_builder *builder)
+{
+    struct frame *frame = builder->frame;
+
+    for (size_t i = 0; i < frame->plan->counters.count; i++) {
+        const struct capture_counter *counter = &builder->counters->list.at[i];
+        size_t user = counter->user_part, kernel = counter->kernel_part;
+
+        if (!counter->is_sum || builder->printed[i] || !builder->printed[user] ||
+            !builder->printed[kernel])
+            continue;
+        array_each (row, &frame->rows[frame->whole])
+            (*row)->counts[i] = sum_of_modes(&(*row)->counts[user], &(*row)->counts[kernel]);
+        builder->printed[i] = true;
+        frame_note(frame, "counts of user mode and of kernel mode were added, to cover both");
+    }
 }
 
 /* A summary must know that this run lacks the events of the file's other runs. */
@@ -161,6 +210,14 @@ static void sum_outer_cgroups(struct frame *frame)
             row_add(total, *row, frame->plan);
 }
 
+static bool has_top_down(const struct plan *plan)
+{
+    array_each (column, &plan->columns)
+        if (*column->metric.parent && !column->missing)
+            return true;
+    return false;
+}
+
 static void add_notes(const struct frame_builder *builder)
 {
     struct frame *frame = builder->frame;
@@ -171,6 +228,8 @@ static void add_notes(const struct frame_builder *builder)
                           "to have counters");
     else if (builder->counters->cpu_note)
         frame_note(frame, "%s", builder->counters->cpu_note);
+    if (builder->counters->modes_note)
+        frame_note(frame, "%s", builder->counters->modes_note);
     if (block->left_out > 0)
         frame_note(frame, "%zu counts are left out, as they are not per %s like the first",
                    block->left_out, row_kind_name(block->readings.at[0].kind));
@@ -179,11 +238,20 @@ static void add_notes(const struct frame_builder *builder)
                    "the count on line %ld is left out, as other output runs into it; perf stat -o "
                    "FILE keeps them apart",
                    block->garbled_line);
+    if (block->follows_cut)
+        frame_note(frame, "the first interval is left out, as it lacks its first lines");
+    if (block->readings.at->timed && !block->interval)
+        frame_note(frame,
+                   "the interval that ends at %.3f s has no rates, as lines before it may be cut "
+                   "and its length is unknown",
+                   (double)block->readings.at->time / NS_PER_SECOND);
+    if (block->has_top_down && !has_top_down(frame->plan))
+        frame_note(frame, NO_TOP_DOWN_COUNTS);
     if (block->run.repeats > 1)
         frame_note(frame, "the counts are the means of %ld runs", block->run.repeats);
 }
 
-static void finish(const struct frame_builder *builder)
+static void finish(struct frame_builder *builder)
 {
     struct frame *frame = builder->frame;
     const struct block *block = builder->block;
@@ -193,8 +261,9 @@ static void finish(const struct frame_builder *builder)
     frame->timestamp = block->timestamp;
     frame->target = frame_text(frame, block->run.target);
     add_notes(builder);
+    add_modes(builder);
     if (frame->whole == ROW_TOTAL || frame->whole == ROW_THREAD)
-        rows_unscale_hybrid(frame, block_scope(block));
+        rows_unscale_hybrid(frame, block_scope(block), &builder->runtimes);
     mark_other_runs(builder);
     if (frame->whole == ROW_CORE || frame->whole == ROW_L3)
         sum_sockets(frame);
@@ -206,15 +275,19 @@ int rows_make_frame(const struct block *block, const struct capture_counters *co
                     struct plan *plan, const struct input *input, struct frame **frame,
                     struct error *error)
 {
-    struct frame_builder builder = {block, counters, frame_new(plan, kind_of_rows(block)), {false}};
+    struct frame_builder builder = {
+        .block = block, .counters = counters, .frame = frame_new(plan, kind_of_rows(block))};
+    int status = 0;
 
-    array_each (reading, &block->readings) {
-        if (add_reading(&builder, reading, error) < 0) {
-            frame_unref(builder.frame);
-            return input_blame(input, reading->line, error);
-        }
+    for (size_t i = 0; status == 0 && i < block->readings.count; i++)
+        if (add_reading(&builder, &block->readings.at[i], error) < 0)
+            status = input_blame(input, block->readings.at[i].line, error);
+    if (status == 0) {
+        finish(&builder);
+        *frame = frame_ref(builder.frame);
     }
-    finish(&builder);
-    *frame = builder.frame;
-    return 0;
+    frame_unref(builder.frame);
+    map_free(&builder.runtimes);
+    arena_free(&builder.arena);
+    return status;
 }

@@ -69,10 +69,10 @@ static int pick_operands(const struct chooser *chooser, const struct formula *fo
         for (size_t i = 0; i < import->count; i++) {
             if (!counts_event(chooser, i, formula->names[name], &wanted[name]))
                 continue;
-            bool mode_suits = given[i].core_type == ANY_CORE_TYPE ||
-                              given[anchor].core_type == ANY_CORE_TYPE ||
-                              mode_of(formula->names[name]) ||
-                              mode_of(given[i].name) == mode_of(given[anchor].name);
+            unsigned mode = mode_of(given[i].name);
+            /* A clock or a package's event is given no mode, and goes with any. */
+            bool mode_suits = (given[i].core_type == ANY_CORE_TYPE && !mode) ||
+                              mode_of(formula->names[name]) || mode == mode_of(given[anchor].name);
             int rank = mode_suits ? 1 + (given[i].group == given[anchor].group) + (i == anchor) : 0;
 
             if (rank > best_rank) {

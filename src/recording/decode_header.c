@@ -283,6 +283,7 @@ static void decode_plan(struct decoder *decoder, json_t *object, struct plan *pl
     decoder->arena = &plan->arena;
     plan->preset = decode_text(decoder, object, "preset");
     plan->user_only = decode_flag(decoder, object, "user_only");
+    plan->kernel_only = decode_flag(decoder, object, "kernel_only");
     json_array_foreach (counters, i, item) {
         struct counter counter = decode_counter(decoder, item, plan);
 
@@ -313,7 +314,9 @@ int decode_header(json_t *header, struct plan **plan, struct error *error)
         plan_unref(decoded);
         return -EBADMSG;
     }
-    plan_link_copies(decoded);
+    /* A recording from before copies were pooled keeps the values that it showed. */
+    if (json_is_true(json_object_get(json_object_get(header, "plan"), "pools_copies")))
+        plan_link_copies(decoded);
     *plan = decoded;
     return 0;
 }

@@ -181,7 +181,8 @@ static json_t *encode_plan(const struct plan *plan)
         json_array_append_new(groups, encode_group(group));
     array_each (column, &plan->columns)
         json_array_append_new(columns, encode_column(column, plan->machine->core_type_count));
-    return json_pack("{so sb so so so}", "preset", text(plan->preset), "user_only", plan->user_only,
+    return json_pack("{so sb sb sb so so so}", "preset", text(plan->preset), "user_only",
+                     plan->user_only, "kernel_only", plan->kernel_only, "pools_copies", true,
                      "counters", counters, "groups", groups, "columns", columns);
 }
 

@@ -37,6 +37,16 @@ static struct imported_counter *list_counters(const struct plan *old, struct are
     return given;
 }
 
+static void copy_units(const struct plan *old, struct plan *plan)
+{
+    array_each (column, &plan->columns) {
+        const struct column *namesake = plan_column(old, column->metric.name);
+
+        if (column_is_event(column) && namesake && column_is_event(namesake))
+            column->metric.unit = arena_strdup(&plan->arena, namesake->metric.unit);
+    }
+}
+
 int rebind_plan(const struct plan *old, const struct catalog *catalog, const struct preset *preset,
                 struct plan **plan, struct error *error)
 {
@@ -45,8 +55,11 @@ int rebind_plan(const struct plan *old, const struct catalog *catalog, const str
     int status =
         plan_import(old->machine, catalog, preset, given, old->counters.count, plan, error);
 
-    if (status == 0)
+    if (status == 0) {
         (*plan)->user_only = old->user_only;
+        (*plan)->kernel_only = old->kernel_only;
+        copy_units(old, *plan);
+    }
     arena_free(&arena);
     return status;
 }

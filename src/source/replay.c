@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "os/os.h"
+#include "perfstat/modes.h"
 #include "source/rebind.h"
 #include "source/replay_file.h"
 #include "source/source_ops.h"
@@ -26,6 +27,7 @@ struct replay {
 
     const struct preset *preset; /* NULL to show the file's own columns */
     struct plan *read, *shown;   /* the latest frame's plan as it was read, and for the preset */
+    char *modes_note;            /* for the preset's columns, or NULL */
 
     double speed;
     bool started;                     /* a frame was given since the last seek */
@@ -57,6 +59,8 @@ static int show(struct replay *replay, struct plan *read, const struct preset *p
     replay->read = read;
     replay->shown = shown ? shown : plan_ref(read);
     replay->preset = preset;
+    free(replay->modes_note);
+    replay->modes_note = shown ? modes_describe(shown) : NULL;
     return 0;
 }
 
@@ -137,6 +141,8 @@ static int deliver_next(struct replay *replay, struct frame **frame, struct erro
         return status;
     plan_unref(given->plan);
     given->plan = plan_ref(replay->shown); /* the same counters, in the same order */
+    if (replay->modes_note)
+        frame_note(given, "%s", replay->modes_note);
     replay->time = given->time;
     if (seekable || !replay->started) /* a stream that was held up must catch up */
         restart_clock(replay);
@@ -208,6 +214,7 @@ static void close_replay(struct source *source)
     frame_unref(replay->next);
     plan_unref(replay->read);
     plan_unref(replay->shown);
+    free(replay->modes_note);
     reader_close(replay->reader);
     free(replay);
 }

@@ -64,8 +64,8 @@ static void add_subject(struct facts *facts, const struct dashboard *dashboard)
         add_fact(facts, 7, ROLE_TEXT, "%zu CPU%s", machine->cpus.count,
                  machine->cpus.count == 1 ? "" : "s");
     add_counters(facts, plan);
-    if (plan->user_only)
-        add_fact(facts, 3, ROLE_WARNING, "user mode only");
+    if (plan->user_only || plan->kernel_only)
+        add_fact(facts, 3, ROLE_WARNING, "%s mode only", plan->user_only ? "user" : "kernel");
 }
 
 static void add_method(struct facts *facts, const struct dashboard *dashboard)

@@ -1,20 +1,7 @@
 #!/usr/bin/env bash
 # perf stat's layouts, written out here with counts whose ratios are easy to check.
-# shellcheck source=tests/lib.sh
-. "$(dirname "$0")/../../lib.sh"
-
-# Replays stdin, both as a file and as a stream, into out.json.
-replay() { # OPTION...
-    cat >capture
-    hwtop --replay capture --format json "$@" >out.json
-    # shellcheck disable=SC2002 # a pipe cannot be read twice, unlike a file
-    cat capture | hwtop --replay - --format json "$@" >stream.json
-    cmp out.json stream.json
-}
-
-expect_total() { # JQ_FILTER
-    expect_json out.json "length == 1 and (.[0].total | $1)"
-}
+# shellcheck source=tests/sim/perfstat/lib.sh
+. "$(dirname "$0")/lib.sh"
 
 expect_refused() { # EXTENDED_REGEX
     cat >capture
@@ -105,7 +92,7 @@ test_counts_stand_in_for_rates_when_the_time_is_unknown() {
     printf '%s\n' 70,,page-faults,9,100.00 9.25,Joules,power/energy-pkg/,9,100.00 >capture
     hwtop --replay capture >table
     expect_text table '^page-faults +70$'
-    expect_text table '^power/energy-pkg/ +9.25$'
+    expect_text table '^power/energy-pkg/ Joules +9.25$'
     expect_no_text table unsupported
 }
 
