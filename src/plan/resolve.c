@@ -129,7 +129,9 @@ static enum cause settle_access(const struct chooser *chooser, struct event *eve
         return CAUSE_EVENT_FORBIDDEN;
     encoding->exclude_kernel |= !machine->access.kernel;
     int status = in_kernel && encoding->exclude_kernel ? -EACCES : probed_status(chooser, event);
-    if (status && event->figure)
+    /* The whole machine's collector counts switches itself, since even an idle event slows them. */
+    if ((status && event->figure) ||
+        (event->figure == FIGURE_SWITCHES && resolver->use.whole_cpus && !resolver->use.sampled))
         event->pmu = NULL;
     return status && event->pmu ? cause_of_refusal(status) : CAUSE_NONE;
 }

@@ -1,22 +1,34 @@
 #include "proc/cgroup_tree.h"
 
-#include "proc/cgroup_names.h"
+#include <string.h>
 
 /* A parent is read before its children, so a little of their time seems to be its own. */
 #define OWN_NOISE 0.01
+
+/* These grow while a cgroup's tasks wait, so they may have grown while it was not read. */
+#define WAITING_FIGURES (1U << FIGURE_MEMORY_PRESSURE_TIME | 1U << FIGURE_IO_PRESSURE_TIME)
+
+#define SEARCH_AFTER 1024 /* new cgroups; only a search forgets the removed ones */
 
 struct node {
     char *id;
     struct figures total; /* as last read, with its descendants */
     struct figures delta; /* in the last update, of its own tasks */
     struct map children;  /* by the hash of their ids */
-    bool is_active;       /* its own tasks ran in the last update */
+    uint64_t inode;       /* tells it from an earlier cgroup of the same name */
+    uint64_t read_in;     /* the update in which it was last read */
+    unsigned missed;      /* 1 << figure, for those that the delta lacks only this time */
+    bool is_marked;
+    bool is_active; /* its own tasks ran in the last update */
 };
 
 struct cgroup_tree {
     const struct cgroup_mounts *mounts;
     unsigned wanted;
     struct node *root;
+    uint64_t updates;
+    size_t added;                 /* by marks, since the last search */
+    bool searches;                /* in this update */
     ARRAY(struct node *) visited; /* in the last update, parents first */
     struct map by_id;             /* the same nodes */
 };
@@ -32,7 +44,7 @@ static struct node *node_new(const char *id)
     struct node *node = xcalloc(1, sizeof *node);
 
     node->id = xstrdup(id);
-    node->total.known = ~0U; /* a new cgroup counts from zero */
+    node->total.known = ALL_FIGURES;
     return node;
 }
 
@@ -74,23 +86,48 @@ static void subtract(struct figures *from, const struct figures *part, enum figu
     *value -= part->values[figure] < *value ? part->values[figure] : *value;
 }
 
+static struct figures read_node(const struct cgroup_tree *tree, struct node *node)
+{
+    struct figures now = cgroup_figures_read(tree->mounts, node->id, tree->wanted);
+    uint64_t inode = cgroup_inode(tree->mounts, node->id);
+
+    if (inode && inode != node->inode) { /* A new cgroup counts from zero. */
+        node->total = (struct figures){.known = ALL_FIGURES};
+        node->inode = inode;
+        node->read_in = 0;
+    }
+    struct figures delta = figures_since(&now, &node->total);
+    node->missed = 0;
+    for (enum figure figure = 0;
+         node->read_in && node->read_in + 1 < tree->updates && figure < FIGURE_COUNT; figure++)
+        if (WAITING_FIGURES & 1U << figure && delta.values[figure] > 0)
+            node->missed |= 1U << figure;
+    delta.known &= ~node->missed;
+    node->total = now;
+    node->read_in = tree->updates;
+    node->is_marked = false;
+    return delta;
+}
+
 /* Returns what changed in the node and its descendants together. */
 static struct figures update(struct cgroup_tree *tree, struct node *node, uint64_t throttled)
 {
-    struct figures now = cgroup_figures_read(tree->mounts, node->id, tree->wanted);
-    struct figures all = figures_since(&now, &node->total);
+    struct figures all = read_node(tree, node);
     struct node *child;
 
-    node->total = now;
-    if (all.known & 1U << FIGURE_BUSY_TIME && all.values[FIGURE_BUSY_TIME] == 0)
+    if (tree->updates > 1 && all.known & 1U << FIGURE_BUSY_TIME &&
+        all.values[FIGURE_BUSY_TIME] == 0)
         return all;
     node->delta = all;
     if (throttled > all.values[FIGURE_THROTTLED_TIME])
         figures_set(&node->delta, FIGURE_THROTTLED_TIME, throttled);
     *array_push(&tree->visited) = node;
     map_put(&tree->by_id, hash_text(node->id), node);
-    relist(tree, node);
+    if (tree->searches)
+        relist(tree, node);
     for (size_t cursor = 0; (child = map_next(&node->children, &cursor));) {
+        if (!tree->searches && !child->is_marked)
+            continue;
         struct figures part = update(tree, child, node->delta.values[FIGURE_THROTTLED_TIME]);
 
         subtract(&node->delta, &part, FIGURE_BUSY_TIME);
@@ -101,8 +138,31 @@ static struct figures update(struct cgroup_tree *tree, struct node *node, uint64
     return all;
 }
 
-void cgroup_tree_update(struct cgroup_tree *tree)
+void cgroup_tree_mark(struct cgroup_tree *tree, const char *id)
 {
+    struct node *node = tree->root;
+    char *path = xstrdup(id);
+
+    for (size_t length = 0; id[length] == '/' && id[length + 1];) {
+        length += 1 + strcspn(id + length + 1, "/");
+        path[length] = '\0';
+        struct node *child = map_get(&node->children, hash_text(path));
+        if (!child) {
+            map_put(&node->children, hash_text(path), child = node_new(path));
+            tree->added++;
+        }
+        path[length] = id[length];
+        child->is_marked = true;
+        node = child;
+    }
+    free(path);
+}
+
+void cgroup_tree_update(struct cgroup_tree *tree, bool search)
+{
+    tree->searches = search || tree->added > SEARCH_AFTER;
+    tree->added = tree->searches ? 0 : tree->added;
+    tree->updates++;
     tree->visited.count = 0;
     map_free(&tree->by_id);
     update(tree, tree->root, 0);
@@ -113,7 +173,7 @@ struct cgroup_tree *cgroup_tree_new(const struct cgroup_mounts *mounts, unsigned
     struct cgroup_tree *tree = xcalloc(1, sizeof *tree);
 
     *tree = (struct cgroup_tree){.mounts = mounts, .wanted = wanted, .root = node_new("/")};
-    cgroup_tree_update(tree);
+    cgroup_tree_update(tree, true);
     return tree;
 }
 
@@ -129,19 +189,12 @@ void cgroup_tree_free(struct cgroup_tree *tree)
     free(tree);
 }
 
-void cgroup_tree_add_rows(const struct cgroup_tree *tree, struct frame *frame, enum missing lack)
+void cgroup_tree_each(const struct cgroup_tree *tree,
+                      void (*visit)(void *context, const char *id, uint64_t busy), void *context)
 {
-    array_each (node, &tree->visited) {
-        if (!(*node)->is_active)
-            continue;
-        struct row *row = frame_cgroup_row(frame, (*node)->id);
-        if (!lack)
-            continue;
-        array_each (group, &frame->plan->groups)
-            if (group->pmu && group->pmu->kind != PMU_PACKAGE)
-                row_lack_group(row, group, lack);
-        row_lack_stand_ins(row, frame, lack);
-    }
+    array_each (node, &tree->visited)
+        if ((*node)->is_active)
+            visit(context, (*node)->id, (*node)->delta.values[FIGURE_BUSY_TIME]);
 }
 
 void cgroup_tree_fill_row(const struct cgroup_tree *tree, struct row *row,
@@ -149,6 +202,8 @@ void cgroup_tree_fill_row(const struct cgroup_tree *tree, struct row *row,
 {
     const struct node *node = map_get(&tree->by_id, hash_text(row->id));
 
-    if (node)
-        row_fill_figures(row, frame, &node->delta);
+    if (!node)
+        return;
+    row_fill_figures(row, frame, &node->delta);
+    row_miss_figures(row, frame, node->missed);
 }

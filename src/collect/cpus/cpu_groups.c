@@ -75,7 +75,8 @@ static void follow_hotplug(struct cpu_groups *groups)
 
 static size_t descriptors_needed(const struct run *run, bool sampling)
 {
-    size_t needed = sampling ? (1 + SAMPLING_EVENTS) * run->online.count : 0; /* at worst */
+    /* At worst, each CPU also has a clock of its own and a count of its switches. */
+    size_t needed = (sampling ? 2U + SAMPLING_EVENTS : 2U) * run->online.count;
 
     array_each (cpu, &run->online)
         array_each (group, &run->plan->groups)
@@ -239,5 +240,8 @@ uint64_t cpu_groups_watch(struct collector *collector, poll_list *fds)
 
 void cpu_groups_serve(struct collector *collector, const struct pollfd *fds, size_t count)
 {
-    switches_serve(&((struct cpu_groups *)collector)->switches, fds, count);
+    struct cpu_groups *groups = (struct cpu_groups *)collector;
+
+    if (groups->sampling)
+        switches_serve(&groups->switches, fds, count);
 }

@@ -1,23 +1,25 @@
-/* The collector for the whole machine. */
-#include "collect/cpus/cpu_groups.h"
-#include "proc/cgroup_tree.h"
+/* The collector for the whole machine: the rows of its CPUs, and of its tasks and cgroups. */
+#include "collect/cpus/cgroup_rows.h"
+#include "collect/cpus/switch_counts.h"
 #include "proc/cpu_figures.h"
 
 struct cpus_collector {
     struct cpu_groups groups;
     struct cpu_figures figures;
+    struct switch_counts switch_counts;
     struct cgroup_tree *cgroups; /* while their rows are wanted */
 };
 
 static int start(struct collector *collector, struct error *error)
 {
     struct cpus_collector *cpus = (struct cpus_collector *)collector;
-    const struct run *run = collector->run;
+    struct run *run = collector->run;
 
     (void)error;
     if (run_wants(run, ROW_CGROUP))
         cpus->cgroups = cgroup_tree_new(&cpus->groups.mounts, figures_wanted(run->plan));
     cpu_groups_start(&cpus->groups);
+    switch_counts_start(&cpus->switch_counts, run, &cpus->groups.isolated);
     return 0;
 }
 
@@ -27,6 +29,7 @@ static void first_read(struct collector *collector)
     const struct run *run = collector->run;
 
     cpu_groups_first_read(collector);
+    switch_counts_begin(&cpus->switch_counts);
     cpu_figures_start(&cpus->figures, figures_wanted(run->plan),
                       !run->machine->access.cpus && run->target->cpus.count == 0);
 }
@@ -35,23 +38,10 @@ static void stop(struct collector *collector)
 {
     struct cpus_collector *cpus = (struct cpus_collector *)collector;
 
+    switch_counts_stop(&cpus->switch_counts);
     cpu_groups_stop(collector);
     cgroup_tree_free(cpus->cgroups);
     cpus->cgroups = NULL;
-}
-
-static void collect_cgroups(struct cpus_collector *cpus, struct frame *frame)
-{
-    const struct run *run = cpus->groups.collector.run;
-
-    cgroup_tree_update(cpus->cgroups);
-    if (!cpus->groups.sampling && run->target->cpus.count > 0)
-        frame_note(frame, "cgroups cannot be narrowed to some CPUs without counting on them");
-    else if (!cpus->groups.sampling)
-        cgroup_tree_add_rows(cpus->cgroups, frame, cpus->groups.refusal);
-    if (run->target->cpus.count == 0)
-        array_each (row, &frame->rows[ROW_CGROUP])
-            cgroup_tree_fill_row(cpus->cgroups, *row, frame);
 }
 
 static void collect(struct collector *collector, struct frame *frame)
@@ -59,9 +49,24 @@ static void collect(struct collector *collector, struct frame *frame)
     struct cpus_collector *cpus = (struct cpus_collector *)collector;
 
     cpu_groups_collect(&cpus->groups, frame);
+    switch_counts_collect(&cpus->switch_counts, frame);
     cpu_figures_collect(&cpus->figures, frame);
     if (cpus->cgroups)
-        collect_cgroups(cpus, frame);
+        cgroup_rows_collect(cpus->cgroups, &cpus->groups, frame);
+}
+
+static uint64_t watch(struct collector *collector, poll_list *fds)
+{
+    uint64_t groups = cpu_groups_watch(collector, fds);
+    uint64_t counts = switch_counts_deadline(&((struct cpus_collector *)collector)->switch_counts);
+
+    return groups < counts ? groups : counts;
+}
+
+static void serve(struct collector *collector, const struct pollfd *fds, size_t count)
+{
+    cpu_groups_serve(collector, fds, count);
+    switch_counts_check(&((struct cpus_collector *)collector)->switch_counts);
 }
 
 static void destroy(struct collector *collector)
@@ -82,8 +87,8 @@ struct collector *cpus_collector_new(struct run *run)
                                              .stop = stop,
                                              .collect = collect,
                                              .destroy = destroy,
-                                             .watch = cpu_groups_watch,
-                                             .serve = cpu_groups_serve};
+                                             .watch = watch,
+                                             .serve = serve};
     struct cpus_collector *cpus = xcalloc(1, sizeof *cpus);
 
     cpus->groups.collector = (struct collector){.ops = &ops, .run = run};

@@ -6,11 +6,12 @@
  * A task whose time in a group is under this part of an even share was caught only at the edges of
  * its timeslices, which are mostly the scheduler's work.
  */
-#define SLIVER 0.15
+#define SLIVER 0.1
 
 void slice_add(struct slice *sum, const struct slice *part, const struct group *group)
 {
     sum->running += part->running;
+    sum->switches += part->switches;
     for (size_t i = 0; i < group->count; i++)
         sum->values[i] += part->values[i];
 }
@@ -40,8 +41,10 @@ struct charge *charges_add(struct charges *charges, struct task *task,
     struct charge *charge = charge_of(charges, task);
     const struct group *group = source->group;
 
-    if (source->keeps_time)
+    if (source->keeps_time) {
         charge->time[source->core_type] += slice->running;
+        charge->switches += slice->switches;
+    }
     if (group->count > 0)
         charge->running[group - charges->plan->groups.at] += slice->running;
     for (size_t i = 0; i < group->count; i++)
@@ -97,5 +100,6 @@ void charges_clear(struct charges *charges)
     charges->unattributed = NULL;
     charges->is_partial = NULL;
     charges->doubts = 0;
+    charges->has_gaps = false;
     arena_free(&charges->arena);
 }

@@ -10,6 +10,7 @@
 /* Time on the counters, in nanoseconds, and what one group counted in it. */
 struct slice {
     double running;
+    double switches;
     double values[GROUP_MAX_COUNTERS];
 };
 
@@ -20,8 +21,9 @@ struct charge {
     bool estimated;              /* it has a share of a gap */
     bool spans_move;             /* some of it may belong to the task's previous cgroup */
     double time[MAX_CORE_TYPES]; /* on the CPUs of each type */
-    double *running;             /* for each of the plan's groups */
-    double *values;              /* for each of its counters */
+    double switches;
+    double *running; /* for each of the plan's groups */
+    double *values;  /* for each of its counters */
 };
 
 /* Why the rows of an interval may be short. */
@@ -39,6 +41,7 @@ struct charges {
     bool has_hidden_tasks; /* hwtop is in a PID namespace, which hides the tasks outside it */
     ARRAY(struct charge *) all;
     struct charge *unattributed; /* or NULL; also among all */
+    bool has_gaps;               /* some charge is estimated */
     unsigned doubts;             /* enum doubt */
     bool *is_partial;            /* see charges_mark_partial */
     struct arena arena;

@@ -38,7 +38,8 @@ static struct slice share_of(const struct slice *gap, const struct slice *weight
                              const struct slice *all, const struct group *group)
 {
     double stretch = gap->running / all->running;
-    struct slice share = {.running = weight->running * stretch};
+    struct slice share = {.running = weight->running * stretch,
+                          .switches = weight->switches * stretch};
 
     for (size_t i = 0; i < group->count; i++)
         if (weight->values[i] > 0)
@@ -68,6 +69,8 @@ void gap_share_out(struct gap *gap, struct charges *charges, const struct slice_
         for (size_t i = 0; i < group->count; i++)
             rest.values[i] = fmax(rest.values[i] - share.values[i], 0);
     }
+    rest.switches = 0; /* They are not counted in every gap. */
+    charges->has_gaps = true;
     charges_add(charges, NULL, source, &rest)->estimated = true;
     gap->unshared = (struct slice){0};
 }
@@ -79,6 +82,7 @@ void gap_fade(struct gap *gap, double factor, const struct group *group)
 
     for (size_t cursor = 0; (weight = map_next(&gap->weights, &cursor));) {
         weight->sum.running *= factor;
+        weight->sum.switches *= factor;
         for (size_t i = 0; i < group->count; i++)
             weight->sum.values[i] *= factor;
         if (weight->sum.running > FADED_AWAY)

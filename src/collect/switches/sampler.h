@@ -27,8 +27,8 @@ struct sampler {
     struct budget budget;
     int core_type;
     uint64_t one_shot_id;
-    uint64_t tick;           /* the period of the groups' clocks, or NO_TICK */
-    size_t turn;             /* see turns.h; 0 while the kernel rotates the groups */
+    uint64_t tick; /* the period of the groups' clocks, or NO_TICK */
+    size_t turn;   /* counts the turns of turns.h; 0 while the kernel rotates the groups */
     bool is_busy, is_shared; /* lately; see struct cpu_usage */
     bool took_turns;         /* at some time in this interval */
     bool was_throttled;      /* likewise */

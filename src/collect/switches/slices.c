@@ -120,9 +120,10 @@ static bool slice_until(struct slice *slice, const struct sliced_group *group,
                         const struct snapshot *to)
 {
     const struct snapshot *from = &group->last.snapshot;
-    bool forwards = to->running >= from->running;
+    bool forwards = to->running >= from->running && to->switches >= from->switches;
 
     slice->running = forwards ? (double)(to->running - from->running) : 0;
+    slice->switches = (double)(to->switches - from->switches);
     slice->values[0] = 0;
     for (size_t i = 0; i < group->source.group->count; i++) {
         forwards &= to->values[i] >= from->values[i];

@@ -2,14 +2,13 @@
 
 #include <math.h>
 
-#include "collect/switches/task_rows.h"
 #include "collect/switches/turns.h"
 #include "os/kernel_file.h"
 #include "os/os.h"
 
 /* New tasks are looked up this often, so that few are gone before their turn. */
 #define REVIEW_EVERY (250 * NS_PER_MS)
-#define FIRST_REVIEW (20 * NS_PER_MS) /* of multiplexed groups, which may need turns at once */
+#define FIRST_REVIEW (20 * NS_PER_MS) /* Multiplexed groups may need turns at once. */
 
 /* Of a CPU's time, what makes it busy, and then what makes it shared between tasks. */
 #define BUSY 0.05
@@ -116,7 +115,7 @@ static void schedule_review(struct switches *switches)
 
     switches->reviewed_at = now;
     switches->next_review =
-        now + (most_groups(switches->run->plan) > 1 && wait < REVIEW_EVERY ? wait : REVIEW_EVERY);
+        now + (most_groups(switches->run->plan) > 0 && wait < REVIEW_EVERY ? wait : REVIEW_EVERY);
 }
 
 void switches_begin(struct switches *switches)
@@ -295,11 +294,7 @@ static void doubt_rows(struct frame *frame)
 
 static void add_notes(const struct charges *charges, struct frame *frame)
 {
-    bool estimated = false;
-
-    array_each (charge, &charges->all)
-        estimated |= (*charge)->estimated;
-    if (estimated)
+    if (charges->has_gaps)
         frame_note(frame, "tasks switch too often to follow cheaply, so some of their rows are "
                           "estimated from short bursts");
     if (charges->doubts & DOUBT_FELL_BEHIND)
@@ -320,12 +315,15 @@ void switches_collect(struct switches *switches, struct frame *frame)
         if ((*charge)->task)
             task_table_review(&switches->tasks, (*charge)->task->leader, now);
     review(switches);
-    task_rows_add(frame, switches->run, &switches->charges, &switches->cgroups);
+    switches->unplaced.count = 0;
+    task_rows_add(frame, switches->run, &switches->charges, &switches->cgroups,
+                  &switches->unplaced);
     add_notes(&switches->charges, frame);
     if (switches->charges.doubts)
         doubt_rows(frame);
     charges_clear(&switches->charges);
     task_table_retire(&switches->tasks);
+    cgroup_index_trim(&switches->cgroups);
     begin_interval(switches);
 }
 
@@ -333,6 +331,7 @@ void switches_stop(struct switches *switches)
 {
     charges_clear(&switches->charges);
     array_free(&switches->rings);
+    array_free(&switches->unplaced);
 }
 
 void switches_free(struct switches *switches)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "collect/switches/sampler.h"
+#include "collect/switches/task_rows.h"
 
 /* Zeroed, it is stopped. What it learns of tasks outlasts a stop. */
 struct switches {
@@ -15,8 +16,9 @@ struct switches {
     struct charges charges;
     ring_list rings; /* each owned by a sampler */
     uint64_t began, reviewed_at, next_review;
-    double reviewed_time; /* faded like each CPU's usage */
-    uint64_t next_turn;   /* or OS_FOREVER */
+    double reviewed_time;   /* faded like each CPU's usage */
+    uint64_t next_turn;     /* or OS_FOREVER */
+    unplaced_list unplaced; /* of the last frame, for the caller to place */
     uint64_t quick_tick;
     uint64_t tick_stretch; /* the factor by which ticks are slowed, when many CPUs have them */
 };

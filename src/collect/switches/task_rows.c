@@ -6,6 +6,8 @@
 #include "proc/cgroup_names.h"
 #include "proc/task_figures.h"
 
+#define SWITCHES (1U << FIGURE_SWITCHES)
+
 /* What sampling cannot tell, and /proc can. */
 #define LOOKED_UP_FIGURES (1U << FIGURE_WAIT_TIME | 1U << FIGURE_SYSTEM_TIME)
 
@@ -15,6 +17,7 @@ struct row_maker {
     struct cgroup_index *cgroups;
     const struct charges *charges;
     unsigned figures; /* those to look up */
+    unplaced_list *unplaced;
     struct row *part; /* one charge's counts, on their way into its rows */
 };
 
@@ -30,6 +33,11 @@ bool task_rows_wanted(const struct run *run)
 }
 
 /* Counts */
+
+static size_t row_size(const struct plan *plan)
+{
+    return sizeof(struct row) + plan->counters.count * sizeof(struct count);
+}
 
 static int sole_core_type(const struct charge *charge)
 {
@@ -67,6 +75,12 @@ static bool is_in_focus(const struct run *run, const struct task *task)
            run->opened == pid;
 }
 
+/* Bursts slow the tasks that they sample, so /proc has the truer count of their switches. */
+static unsigned looked_up_figures(const struct charges *charges)
+{
+    return figures_wanted(charges->plan) & (LOOKED_UP_FIGURES | (charges->has_gaps ? SWITCHES : 0));
+}
+
 static struct figures read_figures(const struct task *task, unsigned wanted)
 {
     struct figures now = {0};
@@ -81,7 +95,7 @@ static struct figures read_figures(const struct task *task, unsigned wanted)
 
 void task_rows_prepare(const struct run *run, const struct charges *charges)
 {
-    unsigned wanted = figures_wanted(run->plan) & LOOKED_UP_FIGURES;
+    unsigned wanted = looked_up_figures(charges);
 
     array_each (charge, &charges->all) {
         struct task *task = (*charge)->task;
@@ -114,30 +128,41 @@ static void count_late_figures(const struct row_maker *maker, const struct figur
     }
 }
 
-/* /proc counts from a task's birth, so a task that is older than the run needs two readings. */
-static void count_figures(const struct row_maker *maker, struct task *task)
+static void count_sampled_figures(const struct row_maker *maker, const struct charge *charge,
+                                  struct figures figures)
 {
+    if (charge->task)
+        figures_set(&figures, FIGURE_BUSY_TIME, charge_time(charge, ANY_CORE_TYPE));
+    if (!(figures.known & SWITCHES))
+        figures_set(&figures, FIGURE_SWITCHES, (uint64_t)llround(charge->switches));
+    row_fill_figures(maker->part, maker->frame, &figures);
+}
+
+/* /proc counts from a task's birth, so a task that is older than the run needs two readings. */
+static void count_figures(const struct row_maker *maker, const struct charge *charge)
+{
+    struct task *task = charge->task;
     bool in_focus = is_in_focus(maker->run, task);
-    uint64_t busy = charge_time(task->charge, ANY_CORE_TYPE);
     struct figures now = read_figures(task, in_focus ? maker->figures : 0);
     struct figures delta = figures_since(&now, &task->figures);
 
+    if (!charge->estimated || charge->earlier || task->read_late)
+        delta.known &= ~SWITCHES;
     if (task->read_late)
-        count_late_figures(maker, &delta, busy);
-    figures_set(&delta, FIGURE_BUSY_TIME, busy);
-    row_fill_figures(maker->part, maker->frame, &delta);
+        count_late_figures(maker, &delta, charge_time(charge, ANY_CORE_TYPE));
+    count_sampled_figures(maker, charge, delta);
     if (in_focus)
         row_miss_figures(maker->part, maker->frame, maker->figures);
     task->figures = now;
     task->read_late = false;
 }
 
-static void add_part(const struct row_maker *maker, struct row *row, bool is_new)
+static void add_part(const struct plan *plan, struct row *row, const struct row *part, bool is_new)
 {
-    bool same_type = is_new || row->core_type == maker->part->core_type;
+    bool same_type = is_new || row->core_type == part->core_type;
 
-    row->core_type = same_type ? maker->part->core_type : ANY_CORE_TYPE;
-    row_add(row, maker->part, maker->frame->plan);
+    row->core_type = same_type ? part->core_type : ANY_CORE_TYPE;
+    row_add(row, part, plan);
 }
 
 /* Rows */
@@ -151,6 +176,7 @@ static void label(const struct row_maker *maker, struct row *row, struct task *t
 
     row->name = frame_text(frame, task->name.name ? task->name.name : "?");
     row->pid = process->pid;
+    row->parent = process->parent;
     row->kernel_thread = process->kernel_thread;
     row->exited = task->exited_at != 0;
     if (process->user)
@@ -171,21 +197,42 @@ static struct row *add_to_task(const struct row_maker *maker, enum row_kind kind
 
     if (is_new)
         label(maker, row, task);
-    add_part(maker, row, is_new);
+    add_part(maker->frame->plan, row, maker->part, is_new);
     return row;
 }
 
-static void add_to_cgroup(const struct row_maker *maker, const char *id)
+struct row *task_rows_add_to_cgroup(struct frame *frame, const char *id, const struct row *counts)
 {
-    size_t rows = maker->frame->rows[ROW_CGROUP].count;
-    struct row *row = frame_cgroup_row(maker->frame, id ? id : UNATTRIBUTED);
+    size_t rows = frame->rows[ROW_CGROUP].count;
+    struct row *row = frame_cgroup_row(frame, id ? id : UNATTRIBUTED);
 
-    add_part(maker, row, maker->frame->rows[ROW_CGROUP].count > rows);
+    add_part(frame->plan, row, counts, frame->rows[ROW_CGROUP].count > rows);
+    return row;
 }
 
-static void add_task(const struct row_maker *maker, struct task *task)
+static void add_to_own_cgroup(const struct row_maker *maker, const struct charge *charge)
+{
+    bool is_guess, spans_move = false;
+    const char *id = task_cgroup_at(charge->task, maker->cgroups, charge->cgroup, &is_guess);
+
+    for (const struct charge *each = charge->task->charge; each; each = each->earlier)
+        spans_move |= each->spans_move;
+    if (!is_guess || !maker->cgroups->mounts->point[HIERARCHY_CPUACCT]) {
+        task_rows_add_to_cgroup(maker->frame, id, maker->part)->estimated |= spans_move;
+        return;
+    }
+    struct row *counts =
+        arena_copy(&maker->frame->arena, maker->part, 1, row_size(maker->frame->plan));
+    counts->id = id ? frame_text(maker->frame, id) : NULL;
+    *array_push(maker->unplaced) =
+        (struct unplaced_task){counts, charge_time(charge, ANY_CORE_TYPE)};
+}
+
+/* What /proc says of the whole interval goes with the task's latest charge. */
+static void add_charge(const struct row_maker *maker, const struct charge *charge)
 {
     const struct run *run = maker->run;
+    struct task *task = charge->task;
     const struct task_name *process = &task->leader->name;
     bool by_cgroup = cgroup_rows_wanted(run);
     bool shown =
@@ -193,12 +240,13 @@ static void add_task(const struct row_maker *maker, struct task *task)
 
     if (!shown && !by_cgroup)
         return;
-    count_groups(maker, task->charge);
-    count_figures(maker, task);
-    if (by_cgroup) {
-        task_locate(task, maker->cgroups);
-        add_to_cgroup(maker, task->cgroup);
-    }
+    count_groups(maker, charge);
+    if (charge == task->charge)
+        count_figures(maker, charge);
+    else
+        count_sampled_figures(maker, charge, (struct figures){0});
+    if (by_cgroup)
+        add_to_own_cgroup(maker, charge);
     if (shown && (run_wants(run, ROW_THREAD) || run->opened == process->pid))
         add_to_task(maker, ROW_THREAD, task);
     if (shown && run_wants(run, ROW_PROCESS))
@@ -218,34 +266,35 @@ static void add_unattributed(const struct row_maker *maker, const struct charge 
     bool counted = false;
 
     count_groups(maker, charge);
+    count_sampled_figures(maker, charge, (struct figures){0});
     for (size_t i = 0; i < plan->counters.count; i++) {
         if (is_clock(&plan->counters.at[i].encoding))
             maker->part->counts[i] = (struct count){.missing = MISSING_UNSUPPORTED};
         counted |= maker->part->counts[i].value > 0;
     }
     if (counted && cgroup_rows_wanted(maker->run))
-        add_to_cgroup(maker, NULL);
+        task_rows_add_to_cgroup(maker->frame, NULL, maker->part);
     if (!counted || maker->run->target->user != ANY_USER)
         return;
     for (enum row_kind kind = ROW_PROCESS; kind <= ROW_THREAD; kind++)
         if (run_wants(maker->run, kind))
-            add_part(maker, frame_row(maker->frame, kind, UNATTRIBUTED, 0), true);
+            add_part(plan, frame_row(maker->frame, kind, UNATTRIBUTED, 0), maker->part, true);
 }
 
 void task_rows_add(struct frame *frame, const struct run *run, const struct charges *charges,
-                   struct cgroup_index *cgroups)
+                   struct cgroup_index *cgroups, unplaced_list *unplaced)
 {
-    size_t size = sizeof(struct row) + frame->plan->counters.count * sizeof(struct count);
     struct row_maker maker = {.frame = frame,
                               .run = run,
                               .cgroups = cgroups,
                               .charges = charges,
-                              .figures = figures_wanted(frame->plan) & LOOKED_UP_FIGURES,
-                              .part = xcalloc(1, size)};
+                              .unplaced = unplaced,
+                              .figures = looked_up_figures(charges),
+                              .part = xcalloc(1, row_size(frame->plan))};
 
     array_each (charge, &charges->all)
         if ((*charge)->task)
-            add_task(&maker, (*charge)->task);
+            add_charge(&maker, *charge);
     if (charges->unattributed)
         add_unattributed(&maker, charges->unattributed);
     free(maker.part);

@@ -96,6 +96,7 @@ static void follow_fork(struct task_table *table, const struct task_record *fork
     child->name.birth = fork->time;
     child->figures.known = ~0U; /* all start from zero */
     child->parent = parent;
+    child->name.parent = child->leader == child ? fork->parent_pid : child->leader->name.parent;
     if (parent)
         set_text(&child->name.name, parent->name.name);
 }
@@ -107,7 +108,10 @@ static void follow_comm(struct task_table *table, const struct task_record *comm
     set_text(&task->name.name, comm->comm);
     if (!comm->is_exec)
         return;
-    task->exited_at = 0; /* when another thread execs, it takes the dead main thread's place */
+    /* An exit comes before the exec of a set-user-ID program, and before another thread's exec. */
+    task->may_have_new_user |= task->exited_at != 0;
+    task->exited_at = 0;
+    task->has_new_program = true;
     set_text(&task->name.command, "");
     ask_about(table, task);
 }
@@ -136,14 +140,18 @@ void task_table_review(struct task_table *table, struct task *leader, uint64_t n
         ask_about(table, leader);
 }
 
-/* A task may have left its parent's cgroup and died, all before it could be looked up. */
-static void locate_the_dead(struct task *task, struct cgroup_index *cgroups)
+/* Returns whether the task is anywhere but at the root of the hierarchy that perf uses. */
+static bool learn_perf_cgroup(const struct task *task, struct cgroup_index *cgroups)
 {
-    const char *id = cgroup_index_find(cgroups, task->cgroup_inode);
+    enum hierarchy used = cgroup_perf_hierarchy(cgroups->mounts);
+    struct cgroup_mounts only = {0};
 
-    /* At the root of perf's hierarchy, it may be anywhere in the others. */
-    if (id ? strcmp(id, "/") != 0 : !task->located)
-        set_text(&task->cgroup, id);
+    only.point[used] = cgroups->mounts->point[used];
+    only.root[used] = cgroups->mounts->root[used];
+    char *id = cgroup_of_task(&only, task->name.pid, task->name.tid);
+    bool is_below = id && cgroup_index_add(cgroups, id) && strcmp(id, "/") != 0;
+    free(id);
+    return is_below;
 }
 
 void task_locate(struct task *task, struct cgroup_index *cgroups)
@@ -151,12 +159,38 @@ void task_locate(struct task *task, struct cgroup_index *cgroups)
     char *id =
         task->exited_at ? NULL : cgroup_of_task(cgroups->mounts, task->name.pid, task->name.tid);
 
-    if (id)
-        set_text(&task->cgroup, id);
-    else if (task->cgroup_inode)
-        locate_the_dead(task, cgroups);
-    task->located |= id != NULL;
-    free(id);
+    if (!id)
+        return;
+    if (strcmp(id, "/") == 0)
+        task->is_below_perf_root = false;
+    else if (!task->located || strcmp(id, task->cgroup) != 0)
+        task->is_below_perf_root = learn_perf_cgroup(task, cgroups);
+    free(task->cgroup);
+    task->cgroup = id;
+    task->located = true;
+}
+
+const char *task_cgroup_at(struct task *task, struct cgroup_index *cgroups, uint64_t inode,
+                           bool *is_guess)
+{
+    const char *sampled = cgroup_index_get(cgroups, inode);
+
+    *is_guess = false;
+    if (!sampled || strcmp(sampled, "/") == 0) {
+        task_locate(task, cgroups);
+        sampled = inode ? cgroup_index_find(cgroups, inode) : "/";
+    }
+    if (!sampled || strcmp(sampled, "/") != 0) {
+        if (inode == task->cgroup_inode)
+            set_text(&task->cgroup, sampled);
+        task->located &= task->cgroup != NULL;
+        return sampled;
+    }
+    /* At the root of perf's hierarchy, it may be anywhere in the others of version 1. */
+    if (inode && task->is_below_perf_root)
+        return sampled;
+    *is_guess = !task->located;
+    return task->cgroup || !inode ? task->cgroup : sampled;
 }
 
 static void take_owner(struct task *task, const struct task_name *from)
@@ -175,15 +209,19 @@ static void take_identity(struct task *task, const struct task_name *found)
     if (replaced || !task->name.birth)
         task->name.birth = found->birth;
     task->started = found->birth;
+    task->name.parent = found->parent;
     take_owner(task, found);
     set_text(&task->name.name, found->name);
     if (*found->command || replaced) /* a dying task has lost its own */
         set_text(&task->name.command, found->command);
 }
 
+/* Root's children may have become anyone, so their owner stays unknown. */
 static void take_after(struct task *task, const struct task *parent)
 {
-    take_owner(task, &parent->name);
+    if (!task->may_have_new_user &&
+        (parent->name.uid != 0 || parent->name.kernel_thread || parent->leader == task->leader))
+        take_owner(task, &parent->name);
     if (!task->name.name)
         set_text(&task->name.name, parent->name.name);
     if (!task->name.command)
@@ -203,8 +241,14 @@ static void identify(struct task_table *table, struct task *task, const struct t
         take_identity(task, found);
     else if (task->parent)
         take_after(task, task->parent);
-    if (task->parent)
+    else if (task->may_have_new_user || (task->name.uid == 0 && task->has_new_program))
+        set_text(&task->name.user, NULL);
+    task->may_have_new_user = task->has_new_program = false;
+    if (task->parent) {
         set_text(&task->cgroup, task->parent->cgroup);
+        task->is_below_perf_root = task->parent->is_below_perf_root;
+        task->located = false;
+    }
     if (table->cgroups)
         task_locate(task, table->cgroups);
     task->parent = NULL;

@@ -27,7 +27,10 @@ struct task {
     uint64_t checked_at, retires_at;
     size_t followers; /* the other threads that it leads */
     bool pending;
-    bool located; /* its cgroup was read, and is not just its parent's */
+    bool has_new_program;    /* since it was last identified */
+    bool may_have_new_user;  /* that program may be set-user-ID */
+    bool is_below_perf_root; /* by the same look-up as cgroup */
+    bool located;            /* its cgroup was read, and is not just its parent's */
 };
 
 typedef ARRAY(struct task *) task_list;
@@ -59,10 +62,17 @@ void task_table_review(struct task_table *table, struct task *leader, uint64_t n
 /* Looks up the tasks that are new or changed. One that is already gone takes after its parent. */
 void task_table_identify(struct task_table *table);
 
-/* Finds out which cgroup a task is in now, or was in when it last ran. */
+/* Reads which cgroup a living task is in now. */
 void task_locate(struct task *task, struct cgroup_index *cgroups);
 
-/* Frees the tasks that have been gone for a while. None may be pending or have an account. */
+/*
+ * The id of the cgroup that a task was in when a sample named this inode, which may be 0; or NULL
+ * if that cannot be known. Sets is_guess if it is only that of the task's parent.
+ */
+const char *task_cgroup_at(struct task *task, struct cgroup_index *cgroups, uint64_t inode,
+                           bool *is_guess);
+
+/* Frees the tasks that have been gone for a while. None may be pending or have a charge. */
 void task_table_retire(struct task_table *table);
 
 void task_table_free(struct task_table *table);

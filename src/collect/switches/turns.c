@@ -4,6 +4,9 @@
 #define SHORTEST_TURN (10 * NS_PER_MS)
 #define TURNS_PER_INTERVAL 3 /* at least, for each group */
 
+/* The kernel rotates a lone group with another user's. Sitting out a turn shifts that rotation. */
+#define TURNS_PER_PAUSE 5
+
 /* A change of turn interrupts the CPU twice. This keeps that to a few percent of hwtop's time. */
 #define TURN_PER_CPU (250 * NS_PER_US)
 
@@ -14,7 +17,7 @@ bool turns_are_possible(const struct sampler *sampler)
 
     array_each (group, &sampler->groups)
         sampled += group->open->group->core_type != ANY_CORE_TYPE;
-    return groups > 1 && sampled == groups;
+    return groups + sampler->has_rival > 1 && sampled == groups;
 }
 
 uint64_t turn_length(uint64_t interval, size_t groups, size_t cpus, uint64_t now)
@@ -32,19 +35,25 @@ uint64_t turn_length(uint64_t interval, size_t groups, size_t cpus, uint64_t now
 
 void turns_advance(struct sampler *sampler)
 {
-    size_t count = sampler->groups.count;
+    size_t count = plan_group_count(sampler->slices.charges->plan, sampler->core_type);
 
     /* CPUs start with different groups, so that a load which they share is not missed by all. */
-    if (sampler->turn == 0)
-        sampler->turn = (size_t)sampler->groups.at->open->cpu % (count - 1);
-    do
-        sampler->turn = (sampler->turn + 1) % count;
-    while (sampler->groups.at[sampler->turn].open->group->core_type == ANY_CORE_TYPE);
+    sampler->turn = 1 + (sampler->turn ? sampler->turn : (size_t)sampler->groups.at->open->cpu);
     sampler->took_turns = true;
-    for (size_t i = 0; i < count; i++)
-        if (i != sampler->turn && sampler->groups.at[i].open->group->core_type != ANY_CORE_TYPE)
-            perf_group_disable(sampler->groups.at[i].open);
-    perf_group_enable(sampler->groups.at[sampler->turn].open);
+
+    struct perf_group *next = NULL;
+    size_t index = 0,
+           chosen = count > 1 ? sampler->turn % count : sampler->turn % TURNS_PER_PAUSE == 0;
+    array_each (group, &sampler->groups) {
+        if (group->open->group->core_type == ANY_CORE_TYPE)
+            continue;
+        if (index++ == chosen)
+            next = group->open;
+        else
+            perf_group_disable(group->open);
+    }
+    if (next)
+        perf_group_enable(next);
 }
 
 void turns_end(struct sampler *sampler)

@@ -8,7 +8,7 @@
 
 #include "collect/switches/sampler.h"
 
-/* Whether the sampler has several hardware groups, and all that the plan has for its CPU. */
+/* Whether the sampler has all of the plan's groups for its CPU, and they are multiplexed. */
 bool turns_are_possible(const struct sampler *sampler);
 
 /*

@@ -213,7 +213,7 @@ TEST(a_cpu_goes_offline_and_comes_back)
 
 TEST(cpus_come_before_tasks_when_descriptors_are_few)
 {
-    watch("tigerlake", "descriptors=100", "software");
+    watch("tigerlake", "descriptors=85", "software");
     assert_noted("cannot open counters on CPU");
     assert_noted("cannot follow tasks on CPU 0-15: too few file descriptors");
     assert_true(number(ROW_CPU, "0", "faults_per_s") > 0);

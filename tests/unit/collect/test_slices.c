@@ -343,7 +343,7 @@ TEST(a_reused_pid_is_another_task)
 
     task_table_identify(&made.tasks); /* too late for both */
     assert_true(first->name.uid == 1000 && strcmp(first->name.name, "solver") == 0);
-    assert_string_equal(task_table_find(&made.tasks, A)->name.user, "root");
+    assert_null(task_table_find(&made.tasks, A)->name.user); /* A child of root may be anyone. */
 }
 
 TEST(tasks_are_forgotten_even_if_their_exit_was_missed)
