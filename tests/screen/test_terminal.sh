@@ -84,7 +84,7 @@ test_8_colours() {
 
 test_no_color_keeps_the_shares_apart() {
     launch 120x40 'NO_COLOR=1 hwtop-sim --theme light'
-    shows ' all .* ▆+×+═+─+ '
+    shows ' all .* ▆+×+═+▬+ '
     expect_equal "$(colors_in_use)" ''
 }
 

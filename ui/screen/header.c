@@ -77,12 +77,11 @@ static void add_method(struct facts *facts, const struct dashboard *dashboard)
     let_shrink(add_fact(facts, 0, ROLE_ACCENT, "%s", plan->preset), 12);
     if (dashboard->session->machine) {
         plan_describe_cost(plan, cost, sizeof cost);
-        const char *remark = strstr(cost, ", no "); /* so that it is dropped whole, and not cut */
+        char *remark = strstr(cost, ", no multiplexing"); /* which goes without saying here */
 
-        add_fact(facts, 5, ROLE_TEXT, "%.*s",
-                 (int)(remark ? (size_t)(remark - cost) : strlen(cost)), cost);
         if (remark)
-            add_fact(facts, 9, ROLE_TEXT, "%s", remark + strlen(", "));
+            *remark = '\0';
+        add_fact(facts, 5, ROLE_TEXT, "%s", cost);
         add_fact(facts, 2, ROLE_TEXT, "%s", duration_text(dashboard->settings.interval).text);
     }
     if (frame && frame->own_cpu >= 0)

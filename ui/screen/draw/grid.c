@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const wchar_t fancy[] = L"█═○≈▁▂▃▄▅▆▇─│╭╮╰╯├└┤┴━●·…▲▼◀▶←→↑↓×°µ✓";
-static const char plain[] = "#=o~_.,:;##-|++++|`|+=O-~^v<><>^vxou*";
+static const wchar_t fancy[] = L"█═▬○≈▁▂▃▄▅▆▇─│╭╮╰╯├└┤┴━●·…▲▼◀▶←→↑↓×°µ✓";
+static const char plain[] = "#=-o~_.,:;##-|++++|`|+=O-~^v<><>^vxou*";
 _Static_assert(LENGTH(fancy) == LENGTH(plain), "each glyph has a look-alike");
 
 struct area grid_reset(struct grid *grid, int width, int height)

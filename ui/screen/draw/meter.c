@@ -29,7 +29,8 @@ void meter_column(struct area area, enum role ink, double fraction)
 {
     if (isnan(fraction))
         return;
-    int eighths = MAX(steps_of(fraction, 8 * area.height), 1); /* zero is not nothing */
+    int steps = area.height == 1 ? BAR_EIGHTHS : 8 * area.height;
+    int eighths = MAX(steps_of(fraction, steps), 1); /* so that zero differs from no measurement */
 
     area_fill(cut_bottom(&area, eighths / 8), ink, L'█');
     if (eighths % 8)

@@ -17,7 +17,7 @@ static const struct {
     {"retiring_pct", "tma_retiring", {ROLE_RETIRING, L'▆', 0}},
     {"bad_spec_pct", "tma_bad_speculation", {ROLE_BAD_SPEC, L'×', 0}},
     {"frontend_pct", "tma_frontend_bound", {ROLE_FRONTEND, L'═', 0}},
-    {"backend_pct", "tma_backend_bound", {ROLE_BACKEND, L'─', 0}},
+    {"backend_pct", "tma_backend_bound", {ROLE_BACKEND, L'▬', 0}},
     {NULL, NULL, {ROLE_OTHER_SLOTS, L'○', 0}},
 };
 
@@ -75,7 +75,7 @@ const char *missing_phrase(enum missing missing)
         [MISSING_NONE] = "",
         [MISSING_IDLE] = "nothing happened to divide by",
         [MISSING_UNSUPPORTED] = "this machine or row has none",
-        [MISSING_UNSCHEDULED] = "no counter was free",
+        [MISSING_UNSCHEDULED] = "not counted in this interval",
         [MISSING_IMPLAUSIBLE] = "counted, but it cannot be true",
         [MISSING_FORBIDDEN] = "the kernel refuses this user",
     };

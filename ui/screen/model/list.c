@@ -147,7 +147,9 @@ static bool passes(const struct row *row, const struct task_filter *filter)
 /* Whether this is the first time that the row is offered. */
 static bool is_first_seen(struct map *seen, struct row *row)
 {
-    uint64_t key = hash_text(row->id) + row->birth;
+    /* A task goes by its number, which spares a cache miss on the id of every row of every frame.
+     */
+    uint64_t key = row->pid > 0 ? row->birth << 32 ^ (uint64_t)row->number : hash_text(row->id);
 
     if (map_get(seen, key))
         return false;
