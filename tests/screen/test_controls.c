@@ -139,8 +139,8 @@ TEST(details_lead_from_a_cgroup_to_a_thread_and_back)
     assert_shows(stage, "postgres \\(4121\\)");
     assert_contains(selected_line(stage), "├ Memory ◀");
     assert_shows(stage, "memory_bound_pct ─ .*coverage [0-9]+%");
-    assert_shows(stage, "100 \\* TOPDOWN");
-    assert_shows(stage, "TOPDOWN[^ ]+ +[0-9]+(,[0-9]{3})+ +[0-9]+%");
+    assert_shows(stage, "100 \\* .*topdown-mem-bound");
+    assert_shows(stage, "topdown-[^ ]+ +[0-9]+(,[0-9]{3})+ +[0-9]+%");
     stage_type(stage, "/pg-scan-1\n\n");
     assert_shows(stage, "pg-scan-1 \\(4122\\)");
     stage_type(stage, "\033\033\033");

@@ -107,9 +107,9 @@ TEST(the_heat_map_follows_the_topology_and_flags_the_odd_one_out)
 
     stage_resize(stage, 120, 40);
     stage_type(stage, "\tjjllllllll");
-    assert_contains(selected_line(stage), " 200 ");
+    assert_contains(selected_line(stage), " 208 ");
     stage_type(stage, "\n");
-    assert_shows(stage, "─ CPU 200 ─");
+    assert_shows(stage, "─ CPU 208 ─");
     stage_close(stage);
 }
 

@@ -9,7 +9,7 @@
 
 #include "screen/widgets/widgets.h"
 
-#define MOST_PITCH 4
+#define MOST_PITCH 3
 #define ROUND_RUN                                                                                  \
     8 /* a long block wraps at a multiple of this, so that numbers are easy to find                \
        */
