@@ -67,11 +67,17 @@ static const char ending[] = ".Sh SEE ALSO\n"
 static const struct {
     const char *file, *heading;
 } chapters[] = {
-    {"core", "Speed and power"}, {"topdown", "Top-down"},
-    {"branch", "Branches"},      {"cache", "Caches"},
-    {"memory", "Memory"},        {"tlb", "TLBs"},
-    {"flops", "Floating point"}, {"prefetch", "Prefetches"},
-    {"system", "The kernel"},    {"papi", "PAPI's names, as counts per interval"},
+    {"core", "Speed and power"},
+    {"topdown", "Top-down"},
+    {"branch", "Branches"},
+    {"cache", "Caches"},
+    {"memory", "Memory"},
+    {"tlb", "TLBs"},
+    {"flops", "Floating point"},
+    {"prefetch", "Prefetches"},
+    {"system", "The kernel"},
+    {"command", "A whole command"},
+    {"papi", "PAPI's names, as counts per interval"},
 };
 
 /* As mdoc likes it: short lines, and a new one for each sentence. */

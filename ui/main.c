@@ -2,15 +2,18 @@
 #include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "batch/batch.h"
+#include "batch/repeat.h"
 #include "cli/privilege.h"
 #include "info/info.h"
 #include "screen/screen.h"
 #include "session/session.h"
 
 #define EXIT_WRONG_CALL 2
+#define EXIT_LIMIT_CROSSED 3
 
 /* A closed pipe, as after `| head`, is no failure. */
 static int exit_status_of(int status, const struct error *error)
@@ -43,17 +46,53 @@ static int load_settings(struct screen_settings *settings, struct options *optio
     return status;
 }
 
+/* A replay shows the rows that were asked for when it was recorded. */
+static void default_to_recorded_rows(struct options *options, const struct source *source)
+{
+    struct timeline timeline;
+
+    if (options->by_given || options->order.tree || options->separator ||
+        !source_timeline(source, &timeline))
+        return;
+    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++) {
+        if (strcmp(timeline.by, row_kind_name(kind)) == 0 &&
+            (kind != ROW_TOTAL || options->batch)) {
+            options->by = kind;
+            options->by_given = true;
+        }
+    }
+}
+
+static int judge_limits(const struct session *session)
+{
+    bool failed = false, crossed = false;
+
+    array_each (limit, &session->options->limits) {
+        struct error message;
+        int outcome = limit_judge(limit, session->summary, session->baseline, &message);
+
+        if (outcome != LIMIT_KEPT)
+            fprintf(stderr, "hwtop: %s\n", message.message);
+        failed |= outcome < 0;
+        crossed |= outcome == LIMIT_CROSSED;
+    }
+    return failed ? EXIT_FAILURE : crossed ? EXIT_LIMIT_CROSSED : EXIT_SUCCESS;
+}
+
 static int run(struct session *session, struct batch *batch, const struct screen_settings *settings)
 {
     struct error error;
-    int status = session->options->batch ? batch_run(batch, session, &error)
-                                         : screen_run(session, settings, &error);
+    int status = session->options->runs    ? repeat_run(session, &error)
+                 : session->options->batch ? batch_run(batch, session, &error)
+                                           : screen_run(session, settings, &error);
+    if (status == -EINVAL && !session->source)
+        return exit_status_of(status, &error); /* with -r, the first run finds a wrong call */
     bool ok = succeeded(status, &error);
 
     ok &= succeeded(session_finish(session, &error), &error);
     if (status == 0 || !batch->reports)
         ok &= succeeded(batch_conclude(batch, session, &error), &error);
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    return ok ? judge_limits(session) : EXIT_FAILURE;
 }
 
 static int watch(struct options *options)
@@ -67,6 +106,8 @@ static int watch(struct options *options)
     if (status < 0 || (status = batch_open(&batch, options, &error)) < 0)
         return exit_status_of(status, &error);
     status = session_open(&session, options, &error);
+    if (status == 0 && options->replay)
+        default_to_recorded_rows(options, session.source);
     if (*session.bad_setting.message)
         settings.problem = session.bad_setting;
     int exit_status =

@@ -18,6 +18,8 @@ enum trend {
 struct change {
     enum trend trend;
     double before, delta, noise; /* in the column's unit, for a frame of this length */
+    bool of_runs;                /* whole runs of a command were compared, rather than intervals */
+    double margin;               /* then half the width of the 95% confidence interval of delta */
 };
 
 /* The word that exports use: "unsure", "steady" and so on. */
@@ -31,9 +33,18 @@ void baseline_free(struct baseline *baseline);
 /* Widens the window by one frame, of which it keeps no reference. */
 void baseline_add(struct baseline *baseline, struct frame *frame);
 
+/*
+ * Makes these runs (see runs.h) what any whole run is compared with, and leaves the list empty.
+ * interleaved says that they took turns with the runs that will be compared with them.
+ */
+void baseline_set_runs(struct baseline *baseline, frame_list *runs, bool interleaved);
+
 /* Rows are matched by kind and id and columns by name, so the plans may differ. */
 struct change baseline_compare(const struct baseline *baseline, const struct frame *frame,
                                const struct row *row, const struct column *column);
 
-/* Tells in a note how long a whole command took beside the baseline's, or that nothing compares. */
+/* Adds a note when nothing compares, or when one run is all that there is to compare with. */
 void baseline_note(const struct baseline *baseline, struct frame *frame);
+
+/* "12% faster: the same instructions, 38% fewer branch misses", or NULL. The caller frees it. */
+char *baseline_conclusion(const struct baseline *baseline, struct frame *frame);

@@ -31,7 +31,11 @@ enum figure {
     FIGURE_SENSOR_TIME,  /* that time */
     FIGURE_RESIDENT_BYTES, /* these three are levels at the interval's end, and not counts */
     FIGURE_LAST_CPU,
-    FIGURE_STATE, /* a place in TASK_STATES */
+    FIGURE_STATE,    /* a place in TASK_STATES */
+    FIGURE_DURATION, /* this and the next three are of a whole run, so only the total has them */
+    FIGURE_COMMAND_USER_TIME,
+    FIGURE_COMMAND_SYSTEM_TIME,
+    FIGURE_PEAK_MEMORY, /* in bytes */
     FIGURE_COUNT,
 };
 

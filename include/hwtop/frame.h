@@ -56,6 +56,7 @@ struct row {
 };
 
 typedef ARRAY(struct row *) row_list;
+typedef ARRAY(struct frame *) frame_list;
 
 /* How the sampling went. */
 struct sample_stats {
@@ -81,6 +82,10 @@ struct frame {
     int references;
     struct arena arena;
     struct sample_stats sampling;
+    const char *by;  /* the word of --by with which it was recorded, or "" */
+    int run;         /* from 1 up, when the frame is one whole run of several; else 0 */
+    bool is_summary; /* it covers the whole run, rather than one interval */
+    frame_list runs; /* those of which it is the mean, if it is one; see runs.h */
 };
 
 /* Reading a frame */
@@ -119,6 +124,9 @@ struct row *frame_row(struct frame *frame, enum row_kind kind, const char *id, u
 
 /* The same for a numeric id. CPU rows get their name and core type from the machine. */
 struct row *frame_numbered_row(struct frame *frame, enum row_kind kind, int number, uint64_t birth);
+
+/* Gives a row another id, which no row of its kind has, and no birth. */
+void frame_rename_row(struct frame *frame, struct row *row, const char *id);
 
 /* A copy for one of the frame's strings, made safe to print. */
 const char *frame_text(struct frame *frame, const char *text);

@@ -115,6 +115,7 @@ struct plan_use {
     bool whole_cores; /* no row is smaller than a physical core */
     bool sampled;     /* groups are also read at context switches */
     bool context;     /* add the context columns even to bare -e and -M lists */
+    bool command;     /* hwtop launches one, so its times and peak memory are known */
 };
 
 /*

@@ -15,6 +15,7 @@ struct live_request {
     unsigned row_kinds; /* 1 << kind, for the rows that will be looked at */
     uint64_t interval;
     bool interactive; /* add the context columns, and look up only the tasks in focus */
+    size_t runs;      /* how often the command will be run, if by source_rerun; else 0 */
 };
 
 enum source_event {
@@ -77,6 +78,18 @@ int source_set_sampled(struct source *source, struct frame *frame, const struct 
  */
 int source_annotate(struct source *source, const struct row *function, enum row_kind kind,
                     struct frame **frame, struct error *error);
+
+/*
+ * Once the command has ended, starts the target's command, which may now be another, and counts it
+ * by the same plan. Given runs for two rounds, groups take turns rather than multiplex: the first
+ * run has turn 0, and each turn counts one group of each core type.
+ */
+int source_rerun(struct source *source, size_t turn, struct error *error);
+
+/* The turns in which each of a plan's groups is counted once; 1 if they never multiplex. */
+size_t plan_turn_count(const struct plan *plan);
+
+bool source_command_is_running(struct source *source);
 
 /* Sends the launched command a signal, and goes on counting. */
 void source_signal_command(struct source *source, int signal);

@@ -16,6 +16,7 @@ enum format {
     FORMAT_PROMETHEUS,
     FORMAT_FOLDED,
     FORMAT_PPROF,
+    FORMAT_PERF_CSV,
     FORMAT_COUNT,
 };
 
@@ -39,6 +40,7 @@ struct writer_request {
     FILE *stream;     /* used when there is no path */
     FILE *messages;   /* gets each new note where the format hides notes from view; or NULL */
     struct row_order order;
+    const char *separator; /* between the fields of FORMAT_PERF_CSV; NULL for a comma */
 };
 
 struct writer;

@@ -2,20 +2,21 @@
  * A value's level comes from the window's summed counts, and its noise from how far single frames
  * strayed from that level. Counts are scaled to a common length of time before any formula sees
  * them, so that events, and metrics that are sums of events, compare across intervals.
- * Two runs of a command are the exception: each did one job, however long that took.
+ * Whole runs of a command are another matter, which is left to compare.c.
  */
 #include "hwtop/baseline.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "analysis/compare.h"
+#include "analysis/runs.h"
+
 #include "event/figure.h"
 
 #define MAX_WINDOWS 16
-#define MAX_TASKS 4096   /* and cgroups, in a window, beyond those of its latest frame */
-#define MIN_FRAMES 3     /* to know the noise */
-#define NOISE_FLOOR 1e-3 /* of the level: no counter repeats more exactly */
-#define RARE_EVENTS 3    /* what was never seen may still happen this often */
+#define MAX_TASKS 4096 /* and cgroups, in a window, beyond those of its latest frame */
+#define MIN_FRAMES 3   /* to know the noise */
 
 /* A value over the frames that had it, each weighted by its seconds. */
 struct moments {
@@ -39,6 +40,7 @@ struct window {
 
 struct baseline {
     ARRAY(struct window) windows;
+    struct reference runs;
 };
 
 const char *trend_name(enum trend trend)
@@ -74,6 +76,7 @@ void baseline_free(struct baseline *baseline)
         frame_unref(window->sum);
     }
     array_free(&baseline->windows);
+    frame_unref(baseline->runs.mean);
     free(baseline);
 }
 
@@ -207,6 +210,20 @@ static struct window *window_for(struct baseline *baseline, const struct plan *p
     return window;
 }
 
+void baseline_set_runs(struct baseline *baseline, frame_list *runs, bool interleaved)
+{
+    frame_unref(baseline->runs.mean);
+    baseline->runs = (struct reference){runs_mean(runs), interleaved};
+}
+
+/* From its exec to its exit, but for the moments that a switch of presets takes. */
+static bool is_whole_run(const struct frame *frame)
+{
+    return frame->runs.count || frame->run ||
+           (frame->ends_command &&
+            (frame->is_summary || frame->interval >= frame->time - frame->time / 20));
+}
+
 void baseline_add(struct baseline *baseline, struct frame *frame)
 {
     struct window *window = window_for(baseline, frame->plan);
@@ -221,6 +238,13 @@ void baseline_add(struct baseline *baseline, struct frame *frame)
                 add_row(window, frame, *row);
     if (window->tasks > MAX_TASKS)
         prune(window);
+    if (frame->ends_command && !frame->run &&
+        (baseline->windows.count == 1 || is_whole_run(window->sum))) {
+        frame_list runs = {0};
+
+        runs_add(&runs, window->sum);
+        baseline_set_runs(baseline, &runs, false);
+    }
 }
 
 /* The window's value for a frame of this length, with a count for the events that it never saw. */
@@ -246,17 +270,6 @@ static struct value level_of(const struct window *window, const struct row *sum,
     return level_with(window, sum, column, length, 0);
 }
 
-/* From its exec to its exit, but for the moments that a switch of presets takes. */
-static bool spans_command(const struct frame *frame)
-{
-    return frame->ends_command && frame->interval >= frame->time - frame->time / 20;
-}
-
-static bool are_whole_runs(const struct window *window, const struct frame *frame)
-{
-    return spans_command(window->sum) && spans_command(frame);
-}
-
 /*
  * The distance from the level that 99 frames in 100 stay within. A shorter frame strays further. A
  * longer one is not trusted to stray less, because neighbouring frames are far from independent.
@@ -272,15 +285,6 @@ static double noise_of(const struct moments *moments, double level, double secon
     return students_t[step < last ? step : last] * sqrt(variance * (shortness + 1 / frames));
 }
 
-static enum trend trend_of(struct change change, enum better better)
-{
-    if (fabs(change.delta) <= change.noise)
-        return TREND_STEADY;
-    if (better == BETTER_NEITHER)
-        return TREND_CHANGED;
-    return (change.delta > 0) == (better == BETTER_HIGHER) ? TREND_BETTER : TREND_WORSE;
-}
-
 static struct change compare(const struct window *window, const struct frame *frame,
                              const struct row *row, const struct column *column)
 {
@@ -294,7 +298,7 @@ static struct change compare(const struct window *window, const struct frame *fr
     if (!sum || (is_transient(row->kind) && strcmp(sum->name, row->name) != 0))
         return change;
     struct value now = value_of(frame, row, column);
-    uint64_t length = length_of(are_whole_runs(window, frame) ? window->sum : frame);
+    uint64_t length = length_of(frame);
     struct value before = level_of(window, sum, own, length);
     struct value per_second = level_of(window, sum, own, NS_PER_SECOND);
     double scale = per_second.number != 0 ? fabs(before.number / per_second.number) : 1;
@@ -305,7 +309,8 @@ static struct change compare(const struct window *window, const struct frame *fr
         (grows_with_time && !frame->interval != !window->sum->interval))
         return change;
     const struct moments *moments = &stats->moments[own - window->sum->plan->columns.at];
-    change = (struct change){TREND_UNSURE, before.number, now.number - before.number, 0};
+    change = (struct change){
+        .trend = TREND_UNSURE, .before = before.number, .delta = now.number - before.number};
     if (moments->frames < MIN_FRAMES)
         return change;
     double seconds = (double)length_of(frame) / NS_PER_SECOND;
@@ -335,22 +340,39 @@ static const struct window *window_with(const struct baseline *baseline,
 struct change baseline_compare(const struct baseline *baseline, const struct frame *frame,
                                const struct row *row, const struct column *column)
 {
+    if (baseline->runs.mean && is_whole_run(frame))
+        return compare_runs(&baseline->runs, frame, row, column);
     const struct window *window = window_with(baseline, column);
-
     return window ? compare(window, frame, row, column) : (struct change){.trend = TREND_UNKNOWN};
+}
+
+/* The outliers and drift of the baseline's runs matter as much as those of the frame's. */
+static void note_runs(const struct frame *mean, struct frame *frame)
+{
+    if (mean->runs.count > 1) {
+        frame_note(frame, "the baseline is the mean of %zu runs of: %s", mean->runs.count,
+                   mean->target);
+        runs_note_disturbances(mean, "in the baseline, ", frame);
+    } else if (mean->interval) {
+        frame_note(frame,
+                   "the command took %.3f s, and %.3f s in the baseline (%+.1f%%); one run shows "
+                   "no noise, so use -r to tell a change from chance",
+                   (double)frame->interval / NS_PER_SECOND, (double)mean->interval / NS_PER_SECOND,
+                   100 * ((double)frame->interval / (double)mean->interval - 1));
+    }
 }
 
 void baseline_note(const struct baseline *baseline, struct frame *frame)
 {
-    const struct window *window = NULL;
+    const struct frame *mean = is_whole_run(frame) ? baseline->runs.mean : NULL;
+    bool has_any = false;
 
     array_each (column, &frame->plan->columns)
-        if (!window && column_is_listed(column))
-            window = window_with(baseline, column);
-    if (!window)
+        has_any |=
+            column_is_listed(column) && (mean ? plan_column(mean->plan, column->metric.name) != NULL
+                                              : window_with(baseline, column) != NULL);
+    if (!has_any)
         frame_note(frame, "the baseline has none of these figures; name them with -P, -e or -M");
-    else if (are_whole_runs(window, frame))
-        frame_note(frame, "the command took %.3f s, and %.3f s in the baseline (%+.1f%%)",
-                   (double)frame->time / NS_PER_SECOND, (double)window->sum->time / NS_PER_SECOND,
-                   100 * ((double)frame->time / (double)window->sum->time - 1));
+    else if (mean)
+        note_runs(mean, frame);
 }

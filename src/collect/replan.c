@@ -37,6 +37,7 @@ struct plan_use run_plan_use(const struct run *run, unsigned row_kinds)
                              .whole_cores = whole_cpus && !target->cpus.count && !by_code &&
                                             !(row_kinds & (TASK_ROWS | 1U << ROW_CPU)),
                              .sampled = by_code,
+                             .command = target->command != NULL,
                              .context = run->interactive};
 }
 

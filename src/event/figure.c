@@ -44,6 +44,14 @@ static const struct {
                                TASK_ROWS | 1U << ROW_NAME},
     [FIGURE_LAST_CPU] = {"last-cpu", "The CPU that a task last ran on", TASK_ROWS},
     [FIGURE_STATE] = {"task-state", "A task's state: 0 to 8 for " TASK_STATES, TASK_ROWS},
+    [FIGURE_DURATION] = {"duration_time", "Nanoseconds that passed while counting",
+                         1U << ROW_TOTAL},
+    [FIGURE_COMMAND_USER_TIME] = {"user_time", "Nanoseconds that the command ran in user mode",
+                                  1U << ROW_TOTAL},
+    [FIGURE_COMMAND_SYSTEM_TIME] = {"system_time", "Nanoseconds that the command ran in the kernel",
+                                    1U << ROW_TOTAL},
+    [FIGURE_PEAK_MEMORY] = {"peak-memory", "Resident bytes of the command's largest process",
+                            1U << ROW_TOTAL},
 };
 
 enum figure figure_named(const char *name)

@@ -1,10 +1,12 @@
 /* RFC 4180, but for its line ends. The first frame settles the columns. */
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "base/print.h"
 #include "export/report.h"
+#include "hwtop/runs.h"
 
 #define DIGITS 9
 #define FIRST_COLUMNS "time,interval,timestamp,scope,kind,id,name,pid"
@@ -97,7 +99,8 @@ static struct csv *csv_begin(const struct report *report, FILE *file)
     array_each (column, &csv->first_plan->columns) {
         const char *name = column->metric.name;
 
-        if (column->role == COLUMN_CONTEXT)
+        if ((column->role == COLUMN_CONTEXT && !column_is_command_total(column)) ||
+            column_is_hidden(column))
             continue;
         array_push(&csv->columns)->name = name;
         put_text(name, is_fixed_column(name) ? "_" : "", file);
@@ -105,6 +108,13 @@ static struct csv *csv_begin(const struct report *report, FILE *file)
             put_text(name, "_change", file);
             put_text(name, "_trend", file);
         }
+        if (report->frame->runs.count) {
+            put_text(name, "_spread", file);
+            put_text(name, "_min", file);
+            put_text(name, "_max", file);
+        }
+        if (report->frame->runs.count && report->baseline)
+            put_text(name, "_margin", file);
     }
     fprintf(file, "," LAST_COLUMNS "%s",
             csv->has_parents     ? ",parent"
@@ -114,6 +124,24 @@ static struct csv *csv_begin(const struct report *report, FILE *file)
         put_code_headings(csv, file);
     putc('\n', file);
     return csv;
+}
+
+/* The fields that a mean of runs adds to each value. */
+static void put_spread(const struct report *report, const struct row *row,
+                       const struct csv_column *field, struct change change, FILE *file)
+{
+    struct spread spread =
+        field->value.missing ? (struct spread){0} : spread_of(report->frame, row, field->column);
+
+    if (spread.runs > 1)
+        fprintf(file, ",%.*g,%.*g,%.*g", DIGITS, spread.deviation, DBL_DIG, spread.least, DBL_DIG,
+                spread.most);
+    else
+        fputs(",,,", file);
+    if (change.of_runs && change.trend != TREND_UNSURE)
+        fprintf(file, ",%.*g", DIGITS, change.margin);
+    else if (report->baseline)
+        putc(',', file);
 }
 
 static void put_value(const struct report *report, const struct row *row,
@@ -133,6 +161,8 @@ static void put_value(const struct report *report, const struct row *row,
         fprintf(file, ",%.*g,%s", DIGITS, change.delta, trend_name(change.trend));
     else if (report->baseline)
         fputs(",,", file);
+    if (report->frame->runs.count)
+        put_spread(report, row, field, change, file);
 }
 
 static const char *why_estimated(struct value value)
@@ -155,7 +185,7 @@ static void put_remarks(const struct csv *csv, const char *(*why_of)(struct valu
     array_each (field, &csv->columns) {
         const char *why = why_of(field->value);
 
-        if (!why)
+        if (!why || (field->column && column_is_command_total(field->column)))
             continue;
         if (stream)
             putc(' ', stream);

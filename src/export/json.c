@@ -7,6 +7,7 @@
 
 #include "base/print.h"
 #include "export/report.h"
+#include "hwtop/runs.h"
 
 #define JSON_OUTPUT_VERSION 1
 #define DIGITS 15 /* all that a double is sure to hold */
@@ -16,6 +17,7 @@ struct entry {
     const struct column *column;
     struct value value;
     struct change change;
+    struct spread spread;
     bool is_count;
     bool is_sampled; /* an event in a row of code, which then has: */
     uint64_t samples;
@@ -90,6 +92,30 @@ static void put_range(const struct entry *entry, FILE *file)
     fprintf(file, "[%.4g,%.4g]", entry->value.low, entry->value.high);
 }
 
+static bool has_spread(const struct entry *entry)
+{
+    return entry->spread.runs > 1;
+}
+
+static void put_pair(double first, double second, FILE *file)
+{
+    putc('[', file);
+    put_real(first, file);
+    putc(',', file);
+    put_real(second, file);
+    putc(']', file);
+}
+
+static void put_deviation(const struct entry *entry, FILE *file)
+{
+    put_real(entry->spread.deviation, file);
+}
+
+static void put_extremes(const struct entry *entry, FILE *file)
+{
+    put_pair(entry->spread.least, entry->spread.most, file);
+}
+
 static void put_value(const struct entry *entry, FILE *file)
 {
     if (entry->value.missing)
@@ -121,6 +147,11 @@ static void put_change(const struct entry *entry, FILE *file)
         fputs("null", file);
     else
         put_real(entry->change.noise, file);
+    if (entry->change.of_runs && entry->change.trend != TREND_UNSURE) {
+        fputs(",\"interval\":", file);
+        put_pair(entry->change.delta - entry->change.margin,
+                 entry->change.delta + entry->change.margin, file);
+    }
     fprintf(file, ",\"trend\":\"%s\"}", trend_name(entry->change.trend));
 }
 
@@ -139,6 +170,8 @@ static const struct part {
     {",\"coverage\":{", is_partly_covered, put_coverage, false},
     {",\"estimated\":[", is_estimated, NULL, false},
     {",\"missing\":{", is_missing, put_reason, false},
+    {",\"spread\":{", has_spread, put_deviation, false},
+    {",\"extremes\":{", has_spread, put_extremes, false},
     {",\"baseline\":{", has_change, put_change, false},
 };
 
@@ -187,6 +220,7 @@ static void list_entries(entry_list *entries, const struct report *report, const
         }
         entry->is_count = report_is_count(report, row, column, entry->value.number);
         entry->change = report_change(report, row, column);
+        entry->spread = spread_of(report->frame, row, column);
     }
 }
 
@@ -245,6 +279,8 @@ static void put_row(const struct report *report, const struct row *row, entry_li
     list_entries(entries, report, row);
     for (size_t i = 0; i < LENGTH(parts); i++)
         put_part(&parts[i], entries, file);
+    if (report->frame->runs.count == 1)
+        fputs(",\"spread\":{}", file);
     putc('}', file);
 }
 
@@ -266,6 +302,10 @@ static void put_heading(const struct report *report, FILE *file)
         put_real(seconds_of(frame->interval), file);
     put_text(",\"preset\":", frame->plan->preset, file);
     put_text(",\"scope\":", report_scope(report), file);
+    if (frame->runs.count)
+        fprintf(file, ",\"runs\":%zu", frame->runs.count);
+    if (report->conclusion)
+        put_text(",\"conclusion\":", report->conclusion, file);
     fputs(",\"notes\":[", file);
     for (size_t i = 0; i < frame->notes.count; i++)
         put_text(i ? "," : "", frame->notes.at[i], file);

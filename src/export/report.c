@@ -20,6 +20,7 @@ void report_init(struct report *report, struct frame *frame, enum row_kind by,
     *report =
         (struct report){.frame = frame, .by = by, .baseline = baseline, .is_first = !previous};
     *array_push(&report->rows) = frame_total(frame);
+    report->conclusion = baseline ? baseline_conclusion(baseline, frame) : NULL;
     array_each (note, &frame->notes)
         if (!previous || !has_note(previous, *note))
             *array_push(&report->new_notes) = *note;
@@ -27,6 +28,7 @@ void report_init(struct report *report, struct frame *frame, enum row_kind by,
 
 void report_free(struct report *report)
 {
+    free(report->conclusion);
     array_free(&report->rows);
     array_free(&report->left_out);
     array_free(&report->tree);
@@ -43,9 +45,19 @@ int report_processes(const struct row *row)
     return strcmp(row->id, UNATTRIBUTED) != 0 ? row->tasks : 0;
 }
 
+bool column_is_command_total(const struct column *column)
+{
+    return column->role == COLUMN_CONTEXT && column->row_kinds == 1U << ROW_TOTAL;
+}
+
+bool column_is_hidden(const struct column *column)
+{
+    return column->role == COLUMN_INPUT && column->row_kinds == 1U << ROW_TOTAL;
+}
+
 bool report_includes(const struct frame *frame, const struct row *row, const struct column *column)
 {
-    if (row->kind == ROW_ANCESTOR)
+    if (row->kind == ROW_ANCESTOR || column_is_hidden(column))
         return false;
     if (row_kind_is_code(row->kind))
         return column_is_listed(column) || profile_has_column(frame, column);

@@ -21,6 +21,9 @@ struct report {
     ARRAY(const char *) new_notes;      /* the notes that the frame before did not have */
     const struct baseline *baseline;    /* or NULL */
     const struct column *lead;          /* the event that rows of code are ranked by; or NULL */
+    char *conclusion;                   /* see baseline_conclusion; or NULL */
+    const char *separator;              /* as in the writer's request */
+    const bool *is_dropped;             /* in a table, for each column: a note stands for it */
     bool is_first, is_tree;
 };
 
@@ -36,7 +39,7 @@ struct format_ops {
 };
 
 extern const struct format_ops table_format, csv_format, json_format, markdown_format,
-    prometheus_format, folded_format, pprof_format;
+    prometheus_format, perf_csv_format, folded_format, pprof_format;
 
 /* The report borrows from the frame. previous may be NULL. */
 void report_init(struct report *report, struct frame *frame, enum row_kind by,
@@ -49,6 +52,12 @@ const row_list *report_finest_rows(const struct report *report);
 
 /* How many processes a row of names sums; 0 for any other row. */
 int report_processes(const struct row *row);
+
+/* Whether it is one of a command's times or its peak memory, which nobody has to ask for. */
+bool column_is_command_total(const struct column *column);
+
+/* Whether it is an event that is there only to give such a total, which it would merely repeat. */
+bool column_is_hidden(const struct column *column);
 
 /* Whether a row carries the column: always if it is listed, else where it has a meaning. */
 bool report_includes(const struct frame *frame, const struct row *row, const struct column *column);

@@ -3,10 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "export/report.h"
-#include "hwtop/text_table.h"
+#include "event/figure.h"
+#include "export/cells.h"
 
-#define NUMBER_SIZE 48
 #define CALLER_WIDTH 40
 
 /* The columns beside the figures, each there only if some row has something to put in it. */
@@ -14,11 +13,10 @@ struct optional_columns {
     bool pid, user, name, coverage;
 };
 
-/* A lone total has room for the counts behind its metrics too. */
 static bool is_shown(const struct report *report, const struct column *column)
 {
-    if (report->by == ROW_TOTAL && column->role == COLUMN_INPUT)
-        return true;
+    if (report->is_dropped[column - report->frame->plan->columns.at])
+        return false;
     if (report->lead)
         return column_is_listed(column) && profile_has_column(report->frame, column);
     return column_is_listed(column) &&
@@ -60,53 +58,9 @@ static struct optional_columns optional_columns_of(const struct report *report)
 static const char *heading_of(struct text_table *table, const struct column *column)
 {
     const struct metric *metric = &column->metric;
-    const char *label = column_is_event(column) || !*metric->label ? metric->name : metric->label;
 
-    return arena_printf(&table->arena, "%s%s%s", label,
+    return arena_printf(&table->arena, "%s%s%s", cell_label(column),
                         *metric->unit && *metric->unit != '/' ? " " : "", metric->unit);
-}
-
-/* Counts keep every digit, and percentages get a decimal for which the screen has no room. */
-static char *format_number(char text[NUMBER_SIZE], const struct report *report,
-                           const struct row *row, const struct column *column, double number)
-{
-    struct metric metric = column->metric;
-
-    if (metric.decimals == 0 && strcmp(metric.unit, "%") == 0)
-        metric.decimals = 1;
-    if (!report_is_count(report, row, column, number))
-        return value_format(text, NUMBER_SIZE, &metric, number);
-    snprintf(text, NUMBER_SIZE, "%lld", llround(number));
-    return text;
-}
-
-static void add_change(struct text_table *table, const struct report *report, const struct row *row,
-                       const struct column *column)
-{
-    struct change change = report_change(report, row, column);
-    char text[NUMBER_SIZE];
-
-    if (change.trend == TREND_UNKNOWN)
-        text_table_cell(table, "%s", "");
-    else
-        text_table_cell(table, "%c%s %s", change.delta < 0 ? '-' : '+',
-                        format_number(text, report, row, column, fabs(change.delta)),
-                        trend_name(change.trend));
-}
-
-/* On a hybrid CPU, top-down belongs to one core type, and each type has metrics of its own. */
-static bool has_meaning(const struct report *report, const struct row *row,
-                        const struct column *column, enum missing missing)
-{
-    bool is_hybrid = report->frame->plan->machine->core_type_count > 1;
-
-    if (row->kind == ROW_ANCESTOR || !(column->row_kinds & 1U << row->kind))
-        return false;
-    if (!is_hybrid || column->missing || missing != MISSING_UNSUPPORTED)
-        return true;
-    if (row->core_type == ANY_CORE_TYPE)
-        return !*column->metric.parent;
-    return *row->id && !column->bindings[row->core_type].missing;
 }
 
 /* Returns its coverage. */
@@ -114,29 +68,18 @@ static double add_value(struct text_table *table, const struct report *report,
                         const struct row *row, const struct column *column)
 {
     struct value value = value_of(report->frame, row, column);
-    char text[NUMBER_SIZE];
+    char text[NUMBER_SIZE], deviation[NUMBER_SIZE];
 
-    if (value.missing && !has_meaning(report, row, column, value.missing))
-        text_table_cell(table, "-");
-    else if ((value.missing == MISSING_IDLE || (!value.missing && value.number == 0)) &&
-             row_kind_is_code(row->kind))
-        text_table_cell(table, "few");
-    else if (value.missing)
-        text_table_cell(table, "%s", missing_name(value.missing));
-    else
-        text_table_cell(table, "%s%s", value.estimated ? "~" : "",
-                        format_number(text, report, row, column, value.number));
-    if (report->baseline)
-        add_change(table, report, row, column);
+    cell_deviation(deviation, report, row, column);
+    text_table_cell(table, "%s%s%s", cell_value(text, report, row, column, value),
+                    *deviation ? " " : "", deviation);
+    if (report->baseline) {
+        struct change change = report_change(report, row, column);
+
+        cell_change(text, report, row, column, change);
+        text_table_cell(table, "%s%s%s", text, *text ? " " : "", trend_name(change.trend));
+    }
     return value.missing ? 1 : value.coverage;
-}
-
-static void add_coverage(struct text_table *table, double coverage)
-{
-    if (coverage < 1)
-        text_table_cell(table, "%.0f%%", fmin(99, fmax(1, 100 * coverage)));
-    else
-        text_table_cell(table, "%s", "");
 }
 
 static void add_value_headings(struct text_table *table, const struct report *report)
@@ -191,7 +134,7 @@ static void add_cells(struct text_table *table, const struct report *report, con
         if (is_shown(report, column))
             coverage = fmin(coverage, add_value(table, report, row, column));
     if (optional.coverage)
-        add_coverage(table, coverage);
+        cell_add_coverage(table, coverage);
     if (optional.name)
         text_table_cell(table, "%s%s", prefix, strcmp(row->name, row->id) != 0 ? row->name : "");
 }
@@ -302,24 +245,54 @@ static void add_code(struct text_table *table, const struct report *report)
         add_code_row(table, report, *row, with_callers);
 }
 
-/* A total with no rows under it reads better downwards. */
-static void add_lone_total(struct text_table *table, const struct report *report,
-                           struct optional_columns optional)
+/* A lone row */
+
+static bool is_whole_run(const struct frame *frame)
 {
-    text_table_column(table, ALIGN_LEFT, "Figure");
-    text_table_column(table, ALIGN_RIGHT, "Total");
-    if (report->baseline)
-        text_table_column(table, ALIGN_LEFT, "Change");
-    if (optional.coverage)
-        text_table_column(table, ALIGN_RIGHT, "Coverage");
-    array_each (column, &report->frame->plan->columns) {
-        if (!is_shown(report, column))
-            continue;
-        text_table_cell(table, "%s", heading_of(table, column));
-        double coverage = add_value(table, report, report->rows.at[0], column);
-        if (optional.coverage)
-            add_coverage(table, coverage);
-    }
+    return frame->is_summary || (frame->ends_command && frame->interval == frame->time);
+}
+
+/* A summary's only row would repeat the total, unless -u or --top has left others out. */
+static bool is_vertical(const struct report *report)
+{
+    const struct frame *frame = report->frame;
+    bool is_all = report->by == frame->whole || frame->whole == ROW_PROCESS;
+
+    if (report->by == ROW_TOTAL || row_kind_is_code(report->by))
+        return !report->lead;
+    return is_whole_run(frame) && report->rows.count <= 2 && is_all && !report->left_out.count &&
+           !mixes_top_downs(report, report->rows.at[0]);
+}
+
+/* The times that come from /proc only repeat the percentages that they are for. */
+static bool is_telling_input(const struct report *report, const struct column *column)
+{
+    enum figure figure = figure_named(column->metric.name);
+
+    return column->role == COLUMN_INPUT && !figure &&
+           !report->is_dropped[column - report->frame->plan->columns.at];
+}
+
+static bool has_command_total(const struct report *report, const struct column *column)
+{
+    return column_is_command_total(column) && is_whole_run(report->frame) &&
+           !value_of(report->frame, report->rows.at[0], column).missing;
+}
+
+/* Downwards there is room for a command's times, and for the counts behind the metrics. */
+static struct text_table lone_row_table(const struct report *report)
+{
+    column_list columns = {0};
+
+    array_each (column, &report->frame->plan->columns)
+        if (has_command_total(report, column))
+            *array_push(&columns) = column;
+    array_each (column, &report->frame->plan->columns)
+        if (is_shown(report, column) || is_telling_input(report, column))
+            *array_push(&columns) = column;
+    struct text_table table = vertical_table(report, &columns);
+    array_free(&columns);
+    return table;
 }
 
 static struct text_table table_of(const struct report *report)
@@ -331,10 +304,8 @@ static struct text_table table_of(const struct report *report)
         add_code(&table, report);
         return table;
     }
-    if (report->by == ROW_TOTAL || row_kind_is_code(report->by)) {
-        add_lone_total(&table, report, optional);
-        return table;
-    }
+    if (is_vertical(report))
+        return lone_row_table(report);
     add_heading(&table, report, optional);
     for (size_t i = 0; i < report->rows.count; i++) {
         const struct row *row = report->rows.at[i];
@@ -359,7 +330,10 @@ static char *title_of(const struct report *report)
     FILE *file = xopen_memstream(&title, &size);
 
     snprintf(preset, sizeof preset, "preset %s", frame->plan->preset);
-    if (frame->interval && frame->interval == frame->time)
+    if (frame->runs.count)
+        snprintf(span, sizeof span, "%s%zu run%s", frame->runs.count > 1 ? "mean of " : "",
+                 frame->runs.count, frame->runs.count > 1 ? "s" : "");
+    else if (frame->interval && frame->interval == frame->time)
         snprintf(span, sizeof span, "%.3f s", seconds_of(frame->interval));
     else if (frame->interval)
         snprintf(span, sizeof span, "%.3f s ending at %.3f s", seconds_of(frame->interval),
@@ -387,37 +361,121 @@ static char *title_of(const struct report *report)
     return title;
 }
 
+/* Around the table */
+
+/* Top-down that only fails to add up across core types has lines of its own. */
+static bool is_unsupported_everywhere(const struct report *report, const struct column *column)
+{
+    if (!column->missing && *column->metric.parent &&
+        report->frame->plan->machine->core_type_count > 1)
+        return false;
+    array_each (row, &report->rows)
+        if (value_of(report->frame, *row, column).missing != MISSING_UNSUPPORTED)
+            return false;
+    return true;
+}
+
+/* Sets is_dropped for the columns that no row supports, and returns their note or "". */
+static char *drop_unsupported(const struct report *report, bool *is_dropped)
+{
+    char *note;
+    size_t size;
+    FILE *file = xopen_memstream(&note, &size);
+
+    for (size_t i = 0; i < report->frame->plan->columns.count; i++) {
+        const struct column *column = &report->frame->plan->columns.at[i];
+
+        is_dropped[i] = is_shown(report, column) && is_unsupported_everywhere(report, column);
+        if (is_dropped[i])
+            fprintf(file, "%s%s",
+                    ftell(file) ? ", " : "Left out as unsupported: ", cell_label(column));
+    }
+    fclose(file);
+    return note;
+}
+
+/* "Elapsed 1.002 s, User time 0.5013 s", or "". */
+static char *command_totals_of(const struct report *report)
+{
+    const struct row *total = report->rows.at[0];
+    char *line, text[NUMBER_SIZE];
+    size_t size;
+    FILE *file = xopen_memstream(&line, &size);
+
+    array_each (column, &report->frame->plan->columns)
+        if (has_command_total(report, column) && !is_vertical(report))
+            fprintf(file, "%s%s %s %s", ftell(file) ? ", " : "", cell_label(column),
+                    cell_value(text, report, total, column, value_of(report->frame, total, column)),
+                    column->metric.unit);
+    fclose(file);
+    return line;
+}
+
+/* How a format marks the lines around the table. */
+struct style {
+    const char *title, *note, *footer; /* what goes before each */
+    const char *gap;                   /* before the table */
+    void (*print_text)(const char *text, FILE *file);
+    void (*print_table)(const struct text_table *table, FILE *file);
+};
+
+static void put_line(const struct style *style, const char *mark, const char *text, FILE *file)
+{
+    if (!text || !*text)
+        return;
+    fputs(mark, file);
+    style->print_text(text, file);
+    putc('\n', file);
+}
+
+/* The state is the latest note on unsupported columns, which is printed only when it changes. */
+static void write_styled(const struct style *style, void **state, struct report report, FILE *file)
+{
+    bool *is_dropped = xcalloc(report.frame->plan->columns.count, sizeof *is_dropped);
+
+    report.is_dropped = is_dropped;
+    char *unsupported = drop_unsupported(&report, is_dropped);
+    char *title = title_of(&report), *totals = command_totals_of(&report);
+    struct text_table table = table_of(&report);
+
+    fputs(report.is_first ? "" : "\n", file);
+    put_line(style, style->title, title, file);
+    array_each (note, &report.new_notes)
+        put_line(style, style->note, *note, file);
+    if (!*state || strcmp(*state, unsupported) != 0)
+        put_line(style, style->note, unsupported, file);
+    fputs(style->gap, file);
+    style->print_table(&table, file);
+    put_line(style, style->footer, totals, file);
+    put_line(style, style->footer, report.conclusion, file);
+    free(*state);
+    *state = unsupported;
+    text_table_free(&table);
+    free(totals);
+    free(title);
+    free(is_dropped);
+}
+
+static void print_plain_text(const char *text, FILE *file)
+{
+    fputs(text, file);
+}
+
 static void table_write(void **state, const struct report *report, FILE *file)
 {
-    struct text_table table = table_of(report);
-    char *title = title_of(report);
+    static const struct style style = {"# ", "# ", "# ", "", print_plain_text, text_table_print};
 
-    (void)state;
-    fprintf(file, "%s# %s\n", report->is_first ? "" : "\n", title);
-    array_each (note, &report->new_notes)
-        fprintf(file, "# %s\n", *note);
-    text_table_print(&table, file);
-    text_table_free(&table);
-    free(title);
+    write_styled(&style, state, *report, file);
 }
 
 static void markdown_write(void **state, const struct report *report, FILE *file)
 {
-    struct text_table table = table_of(report);
-    char *title = title_of(report);
+    static const struct style style = {
+        "### ", "\n> ", "\n", "\n", markdown_print_text, text_table_print_markdown};
 
-    (void)state;
-    fputs(report->is_first ? "### " : "\n### ", file);
-    markdown_print_text(title, file);
-    array_each (note, &report->new_notes) {
-        fputs("\n\n> ", file);
-        markdown_print_text(*note, file);
-    }
-    fputs("\n\n", file);
-    text_table_print_markdown(&table, file);
-    text_table_free(&table);
-    free(title);
+    write_styled(&style, state, *report, file);
 }
 
-const struct format_ops table_format = {.name = "table", .write = table_write};
-const struct format_ops markdown_format = {.name = "markdown", .write = markdown_write};
+const struct format_ops table_format = {.name = "table", .write = table_write, .release = free};
+const struct format_ops markdown_format = {
+    .name = "markdown", .write = markdown_write, .release = free};

@@ -25,6 +25,7 @@ static const struct format_ops *const formats[FORMAT_COUNT] = {
     [FORMAT_JSON] = &json_format,
     [FORMAT_MARKDOWN] = &markdown_format,
     [FORMAT_PROMETHEUS] = &prometheus_format,
+    [FORMAT_PERF_CSV] = &perf_csv_format,
     [FORMAT_FOLDED] = &folded_format,
     [FORMAT_PPROF] = &pprof_format,
 };
@@ -108,6 +109,7 @@ int writer_write(struct writer *writer, struct frame *frame, enum row_kind by,
 
     __fsetlocking(buffer, FSETLOCKING_BYCALLER); /* formats write a few bytes at a time */
     report_init(&report, frame, by, writer->previous, baseline);
+    report.separator = writer->request.separator;
     report_add_rows(&report, &writer->request.order);
     if (writer->ops->hides_notes && writer->request.messages)
         array_each (note, &report.new_notes)

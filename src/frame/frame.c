@@ -17,7 +17,7 @@ struct frame *frame_new(struct plan *plan, enum row_kind whole)
 
     frame->plan = plan_ref(plan);
     frame->whole = whole;
-    frame->target = "";
+    frame->target = frame->by = "";
     frame->own_cpu = -1;
     frame->references = 1;
     return frame;
@@ -35,6 +35,9 @@ void frame_unref(struct frame *frame)
         return;
     for (size_t kind = 0; kind < ROW_KIND_COUNT; kind++)
         array_free(&frame->rows[kind]);
+    array_each (run, &frame->runs)
+        frame_unref(*run);
+    array_free(&frame->runs);
     array_free(&frame->notes);
     map_free(&frame->index);
     arena_free(&frame->arena);
@@ -146,6 +149,17 @@ struct row *frame_row(struct frame *frame, enum row_kind kind, const char *id, u
         *array_push(&frame->rows[kind]) = row;
     }
     return row;
+}
+
+/* The old key stays in the index, where it no longer matches anything. */
+void frame_rename_row(struct frame *frame, struct row *row, const char *id)
+{
+    uint64_t key;
+
+    row->id = frame_text(frame, id);
+    row->birth = 0;
+    look_up(frame, row->kind, row->id, 0, &key);
+    map_put(&frame->index, key, row);
 }
 
 struct row *frame_numbered_row(struct frame *frame, enum row_kind kind, int number, uint64_t birth)

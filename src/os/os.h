@@ -91,6 +91,7 @@ struct os_child {
     pid_t pid;
     int socket;          /* on which it waits while it is held */
     int status;          /* once reaped, as a shell gives it */
+    long held_kib;       /* its resident memory while it was held */
     struct rusage usage; /* likewise; of it and the descendants that were waited for */
 };
 

@@ -144,6 +144,17 @@ int columns_add_preset(struct plan *plan, struct chooser *choosers, const struct
     return status;
 }
 
+int columns_add_command_totals(struct plan *plan, struct chooser *choosers, struct error *error)
+{
+    static struct preset_item totals[] = {{.name = "elapsed_seconds"},
+                                          {.name = "user_seconds"},
+                                          {.name = "system_seconds"},
+                                          {.name = "peak_memory_mib"}};
+
+    return columns_add(plan, choosers, &(preset_item_list){totals, LENGTH(totals), 0},
+                       COLUMN_CONTEXT, error);
+}
+
 struct operand *binding_new_operands(struct binding *binding, struct arena *arena)
 {
     struct operand *operands = arena_alloc(arena, binding->operand_count, sizeof *operands);

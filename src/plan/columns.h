@@ -19,6 +19,9 @@ int columns_add(struct plan *plan, struct chooser *choosers, const preset_item_l
 int columns_add_preset(struct plan *plan, struct chooser *choosers, const struct preset *preset,
                        bool with_context, struct error *error);
 
+/* A command's times and peak memory, as context: those that cannot be had are left out. */
+int columns_add_command_totals(struct plan *plan, struct chooser *choosers, struct error *error);
+
 /* Room for a binding's operands, none of them split. */
 struct operand *binding_new_operands(struct binding *binding, struct arena *arena);
 

@@ -221,6 +221,8 @@ int plan_import(struct machine *machine, const struct catalog *catalog, const st
     }
     int status = preset ? columns_add_preset(plan, choosers, preset, true, error)
                         : add_every_metric(plan, choosers, error);
+    if (!status)
+        status = columns_add_command_totals(plan, choosers, error);
     for (int type = 0; type < types; type++) {
         array_each (column, &plan->columns)
             if (!column->bindings[type].missing)

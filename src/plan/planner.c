@@ -87,6 +87,8 @@ static int make_plan(struct machine *machine, const struct catalog *catalog,
     if (!status)
         status = columns_add_preset(planner.plan, planner.choosers, preset,
                                     resolver.use.context || !is_bare, error);
+    if (!status && resolver.use.command)
+        status = columns_add_command_totals(planner.plan, planner.choosers, error);
     if (!status)
         status = lay_out(&planner, error);
     for (int type = 0; type < machine->core_type_count; type++) {

@@ -117,6 +117,9 @@ static enum cause settle_access(const struct chooser *chooser, struct event *eve
     if (!resolver->use.whole_cpus &&
         (figure_is_sensed(event->figure) || (event->pmu && event->pmu->kind == PMU_PACKAGE)))
         return CAUSE_SOCKETS_ONLY;
+    if (figure_row_kinds(event->figure) == 1U << ROW_TOTAL)
+        return event->figure == FIGURE_DURATION || resolver->use.command ? CAUSE_NONE
+                                                                         : CAUSE_NOT_FOR_TARGET;
     if (!event->pmu && event->figure && !(figure_row_kinds(event->figure) & rows_of(resolver->use)))
         return CAUSE_NOT_FOR_TARGET;
     if (!event->pmu)

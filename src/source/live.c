@@ -11,6 +11,8 @@
 #include "machine/topology.h"
 #include "os/os.h"
 #include "proc/task_search.h"
+#include "source/command_usage.h"
+#include "source/turns.h"
 
 #define MAX_COLLECTORS 5
 #define RESERVED_DESCRIPTORS 48 /* for files, the terminal and the probe */
@@ -23,6 +25,7 @@ struct live {
     struct run run;
     struct replanner replanner;
     const struct preset *preset;
+    struct turns turns;
     unsigned row_kinds; /* as asked for */
     enum row_kind whole;
     struct collector *collectors[MAX_COLLECTORS];
@@ -106,17 +109,14 @@ static void begin_counting(struct live *live)
             live->collectors[i]->ops->first_read(live->collectors[i]);
 }
 
-static int start(struct live *live, const struct preset *preset, unsigned row_kinds,
-                 struct error *error)
+/* Opens the counters of the plan that is in force. */
+static int start_collectors(struct live *live, unsigned row_kinds, struct error *error)
 {
     struct run *run = &live->run;
-    struct plan *plan;
-    int status = replanner_plan(&live->replanner, run, preset, row_kinds, &plan, error);
+    int status = 0;
 
-    if (status)
-        return status;
     plan_unref(run->plan);
-    run->plan = plan;
+    run->plan = turns_plan(&live->turns);
     run->row_kinds = measured_kinds(row_kinds);
     if (live->has_foreign_proc)
         run->row_kinds &= ~(1U << ROW_PROCESS | 1U << ROW_THREAD);
@@ -128,10 +128,25 @@ static int start(struct live *live, const struct preset *preset, unsigned row_ki
         stop(live);
         return status;
     }
-    live->preset = preset;
     live->row_kinds = row_kinds;
     begin_counting(live);
     return 0;
+}
+
+static int start(struct live *live, const struct preset *preset, unsigned row_kinds,
+                 struct error *error)
+{
+    struct plan *plan;
+    int status = replanner_plan(&live->replanner, &live->run, preset, row_kinds, &plan, error);
+
+    if (status)
+        return status;
+    plan_unref(live->turns.plan);
+    live->turns.plan = plan;
+    status = start_collectors(live, row_kinds, error);
+    if (status == 0)
+        live->preset = preset;
+    return status;
 }
 
 /* Frames */
@@ -190,6 +205,8 @@ static struct frame *collect(struct live *live)
     live->gap_began = 0;
     live->ended = target_is_gone(live);
     frame->ends_command = live->ended && os_child_reap(&live->run.child, false) >= 0;
+    command_usage_add(frame, &live->run.child);
+    turns_complete_frame(&live->turns, frame);
     return frame;
 }
 
@@ -327,7 +344,7 @@ static int set_row_kinds(struct source *source, unsigned row_kinds, struct error
 
 static struct plan *current_plan(struct source *source)
 {
-    return ((struct live *)source)->run.plan;
+    return ((struct live *)source)->turns.plan;
 }
 
 static void set_interval(struct source *source, uint64_t interval)
@@ -372,6 +389,11 @@ static int annotate(struct source *source, const struct row *function, enum row_
     return samples_annotate(((struct live *)source)->samples, function, kind, frame, error);
 }
 
+static bool command_is_running(struct source *source)
+{
+    return os_child_reap(&((struct live *)source)->run.child, false) == -EAGAIN;
+}
+
 static void signal_command(struct source *source, int signal)
 {
     os_child_signal(&((struct live *)source)->run.child, signal);
@@ -387,18 +409,25 @@ static int finish_command(struct source *source, int signal)
 
 /* Opening and closing */
 
-static void close_live(struct source *source)
+static void remove_collectors(struct live *live)
 {
-    struct live *live = (struct live *)source;
-
     stop(live);
     for (size_t i = 0; i < live->collector_count; i++)
         live->collectors[i]->ops->destroy(live->collectors[i]);
     if (live->run.child.state == CHILD_HELD)
         os_child_reap(&live->run.child, true);
+    live->collector_count = 0;
+}
+
+static void close_live(struct source *source)
+{
+    struct live *live = (struct live *)source;
+
+    remove_collectors(live);
     task_names_free(&live->ancestors);
     frame_unref(live->held);
     plan_unref(live->run.plan);
+    plan_unref(live->turns.plan);
     machine_unref(live->run.machine);
     array_free(&live->run.online);
     array_free(&live->run.focus);
@@ -459,6 +488,24 @@ static int release_command(struct run *run, struct error *error)
     return failure(error, -status, "cannot run '%s': %s", *run->target->command, strerror(-status));
 }
 
+static int rerun(struct source *source, size_t turn, struct error *error)
+{
+    struct live *live = (struct live *)source;
+    int status;
+
+    remove_collectors(live);
+    live->run.pids.count = 0;
+    live->turns.current = turn;
+    live->ended = false;
+    live->failure = 0;
+    if ((status = hold_command(&live->run, error)) || (status = add_collectors(live, error)) ||
+        (status = start_collectors(live, live->row_kinds, error)) ||
+        (status = release_command(&live->run, error)))
+        remove_collectors(live);
+    live->started = live->opened;
+    return status;
+}
+
 static struct run run_of(struct machine *machine, const struct live_request *request)
 {
     return (struct run){.machine = machine,
@@ -494,6 +541,8 @@ int source_open_live(struct machine *machine, const struct catalog *catalog,
                                           .set_focus = set_focus,
                                           .set_sampled = set_sampled,
                                           .annotate = annotate,
+                                          .rerun = rerun,
+                                          .command_is_running = command_is_running,
                                           .signal_command = signal_command,
                                           .finish_command = finish_command};
     struct live *live = xcalloc(1, sizeof *live);
@@ -502,6 +551,7 @@ int source_open_live(struct machine *machine, const struct catalog *catalog,
 
     *live = (struct live){.source.ops = &ops,
                           .run = run_of(machine_ref(machine), request),
+                          .turns.runs = request->runs,
                           .replanner = replanner_new(machine, catalog)};
     live->run.spare_descriptors = limit > RESERVED_DESCRIPTORS ? limit - RESERVED_DESCRIPTORS : 0;
     live->diagnosis = machine_diagnose(machine, !target_is_tasks(request->target));

@@ -25,6 +25,8 @@ struct replay {
     bool ended;          /* nothing follows it */
     struct error damage; /* why, if the file does not end there; else "" */
 
+    char by[16]; /* of the first frame */
+
     const struct preset *preset; /* NULL to show the file's own columns */
     struct plan *read, *shown;   /* the latest frame's plan as it was read, and for the preset */
     char *modes_note;            /* for the preset's columns, or NULL */
@@ -180,6 +182,7 @@ static void describe_timeline(const struct source *source, struct timeline *time
     const struct replay *replay = (const struct replay *)source;
 
     *timeline = replay->reader->timeline;
+    timeline->by = replay->by;
     timeline->damage = *replay->damage.message ? replay->damage.message : NULL;
 }
 
@@ -232,6 +235,7 @@ static int start(struct replay *replay, struct error *error)
         return status;
     if (!replay->next)
         return failure(error, EBADMSG, "%s holds no frames", replay->reader->input->name);
+    snprintf(replay->by, sizeof replay->by, "%s", replay->next->by);
     if (selection && (selection->preset || selection->event_count || selection->metric_count))
         status =
             catalog_select(replay->catalog, replay->next->plan->machine, selection, &preset, error);

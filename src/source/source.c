@@ -54,6 +54,16 @@ void source_set_focus(struct source *source, const struct focus *focus)
         source->ops->set_focus(source, focus);
 }
 
+int source_rerun(struct source *source, size_t turn, struct error *error)
+{
+    return source->ops->rerun ? source->ops->rerun(source, turn, error) : 0;
+}
+
+bool source_command_is_running(struct source *source)
+{
+    return source->ops->command_is_running && source->ops->command_is_running(source);
+}
+
 void source_signal_command(struct source *source, int signal)
 {
     if (source->ops->signal_command)

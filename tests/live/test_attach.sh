@@ -306,7 +306,7 @@ test_a_command_keeps_its_status_and_output() {
     hwtop -b -- sh -c 'echo out; echo err >&2; exit 7' >stdout 2>stderr || status=$?
     expect_equal "$status $(cat stdout)" "7 out"
     expect_text stderr '^err$'
-    expect_text stderr '^total'
+    expect_text stderr '^Elapsed'
     hwtop -b -- sh -c 'kill -9 $$' 2>stderr || status=$?
     expect_equal "$status" 137
     expect_refusal 127 "cannot run 'no-such-program': No such file" hwtop -b -- no-such-program

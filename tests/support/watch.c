@@ -9,9 +9,10 @@ int watch_open(struct watch *watch)
 {
     struct selection selection = {watch->preset, .metrics = &watch->metrics,
                                   .metric_count = watch->metrics != NULL};
-    struct live_request request = {&watch->target, NULL, 1U << watch->by,
-                                   watch->interval ? watch->interval : NS_PER_SECOND,
-                                   watch->interactive};
+    struct live_request request = {.target = &watch->target,
+                                   .row_kinds = 1U << watch->by,
+                                   .interval = watch->interval ? watch->interval : NS_PER_SECOND,
+                                   .interactive = watch->interactive};
     int status = machine_discover(&watch->machine, &watch->error);
 
     watch->target = (struct target){.cgroup = watch->cgroup, .user = ANY_USER};

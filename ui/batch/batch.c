@@ -15,14 +15,16 @@ int batch_open(struct batch *batch, const struct options *options, struct error 
         .format = options->format,
         .path = path_is_standard(options->output) ? NULL : options->output,
         .stream = stream,
+        .separator = options->separator,
         .messages = stream == stderr ? NULL : stderr,
         .order = options->order,
     };
-    bool asks_for_reports = options->format_given || options->output || options->summary;
+    bool asks_for_reports =
+        options->format_given || options->output || options->summary || options->runs;
 
     *batch = (struct batch){.by = options->by,
-                            .by_is_settled =
-                                options->by_given || options->order.tree || !options->replay};
+                            .by_is_settled = options->by_given || options->order.tree ||
+                                             options->by == ROW_TOTAL || !options->replay};
     if (path_is_standard(options->record) && !asks_for_reports)
         return 0;
     return writer_open(&request, &batch->writer, error);
@@ -46,7 +48,9 @@ static int report(struct batch *batch, const struct session *session, struct fra
 {
     if (!batch->writer)
         return 0;
-    if (!batch->by_is_settled) {
+    if (session->options->by_given) {
+        batch->by = session->options->by; /* which a replay may have set since batch_open */
+    } else if (!batch->by_is_settled) {
         batch->by = default_kind_of(frame);
         batch->by_is_settled = batch->by != ROW_TOTAL;
     }
@@ -55,13 +59,6 @@ static int report(struct batch *batch, const struct session *session, struct fra
     batch->had_rows |= frame_rows(frame, batch->by)->count > 0;
     batch->reports++;
     return writer_write(batch->writer, frame, batch->by, session->baseline, error);
-}
-
-/* A command gets only its summary, unless intervals were asked for. */
-static bool reports_intervals(const struct options *options)
-{
-    return !options->summary &&
-           (!options->target.command || options->interval_given || options->iterations);
 }
 
 int batch_run(struct batch *batch, struct session *session, struct error *error)
@@ -75,7 +72,8 @@ int batch_run(struct batch *batch, struct session *session, struct error *error)
         int event = session_next(session, NULL, 0, &frame, error);
 
         if (event == SESSION_FRAME) {
-            int status = reports_intervals(options) ? report(batch, session, frame, error) : 0;
+            int status =
+                options->only_summary || frame->run ? 0 : report(batch, session, frame, error);
 
             frame_unref(frame);
             if (status < 0)
@@ -101,6 +99,8 @@ int batch_conclude(struct batch *batch, const struct session *session, struct er
 
     if (session->summary && summary_is_due(batch, options))
         status = report(batch, session, session->summary, error);
+    if (!session->summary && !batch->reports && !options->runs && session->control.was_disabled)
+        fputs("hwtop: counting was never enabled, so there is nothing to report\n", stderr);
     if (status == 0 && options->replay && batch->reports && !batch->had_rows)
         fprintf(stderr, "hwtop: the replay holds no rows by %s, so only the total was shown\n",
                 row_kind_name(batch->by));

@@ -1,5 +1,6 @@
 #include "cli/option_table.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
@@ -77,6 +78,10 @@ static int take_interval(struct options *options, const char *text, uint64_t uni
 
 static int take_seconds(struct options *options, const char *text, struct error *error)
 {
+    if (*text == 'd' || (*text == '-' && !isdigit((unsigned char)text[1])))
+        return failure(
+            error, EINVAL,
+            "here it takes the interval in seconds; for perf stat's -d, use -P cache or -P tlb");
     return take_interval(options, text, NS_PER_SECOND, "seconds", error);
 }
 
@@ -129,10 +134,27 @@ static int take_format(struct options *options, const char *word, struct error *
     return choice < 0 ? choice : 0;
 }
 
+static int take_separator(struct options *options, const char *text, struct error *error)
+{
+    (void)error;
+    options->separator = strcmp(text, "\\t") == 0 ? "\t" : text; /* as perf does */
+    options->format = FORMAT_PERF_CSV;
+    options->format_given = true;
+    return 0;
+}
+
+static int take_limit(struct options *options, const char *text, struct error *error)
+{
+    return limit_parse(array_push(&options->limits), text, error);
+}
+
 #define FIELD(member) .field = offsetof(struct options, member)
 #define LIST(member) FIELD(member), .is_list = true
 #define NUMBER(member, from, to) FIELD(member), .least = (from), .most = (to)
 #define LIVE_RUN (TOPIC_LIVE | TOPIC_RUN)
+#define REPEATING .topics = LIVE_RUN, .excludes = TOPIC_INTERVALS
+#define BY(word)                                                                                   \
+    .topics = TOPIC_BY | TOPIC_RUN, .excludes = TOPIC_BY, .take = take_by, .implied = (word)
 #define LISTING(what) .action = (what), .topics = TOPIC_ACTION, .excludes = TOPIC_ACTION | TOPIC_RUN
 
 const struct option_spec option_specs[] = {
@@ -158,14 +180,16 @@ const struct option_spec option_specs[] = {
      LIST(events)},
     {'M', "metric", "LIST", "metrics: ipc, PAPI_L2_TCM, LABEL=FORMULA", .topics = TOPIC_RUN,
      LIST(metrics)},
-    {'d', "delay", "SECONDS", "the interval (1; at least 0.01)", .topics = TOPIC_DELAY | LIVE_RUN,
-     .excludes = TOPIC_DELAY, .take = take_seconds},
-    {'I', NULL, "MILLISECONDS", "the same in milliseconds", .topics = TOPIC_DELAY | LIVE_RUN,
-     .excludes = TOPIC_DELAY, .take = take_milliseconds},
-    {'n', "iterations", "N", "stop after N intervals", .topics = TOPIC_RUN,
+    {'d', "delay", "SECONDS", "the interval (1; at least 0.01)",
+     .topics = TOPIC_DELAY | TOPIC_INTERVALS | LIVE_RUN, .excludes = TOPIC_DELAY,
+     .take = take_seconds},
+    {'I', NULL, "MILLISECONDS", "the same in milliseconds",
+     .topics = TOPIC_DELAY | TOPIC_INTERVALS | LIVE_RUN, .excludes = TOPIC_DELAY,
+     .take = take_milliseconds},
+    {'n', "iterations", "N", "stop after N intervals", .topics = TOPIC_INTERVALS | TOPIC_RUN,
      NUMBER(iterations, 1, LONG_MAX)},
     {0, "by", "KIND", "cpu|core|l3|node|socket|pmu|process|thread|\ncgroup|name|function|line",
-     .topics = TOPIC_RUN, .take = take_by},
+     .topics = TOPIC_BY | TOPIC_RUN, .take = take_by},
     {0, "callers", NULL, "sample who calls each function, too", .topics = TOPIC_RUN,
      FIELD(callers)},
     {0, "tree", NULL, "processes below their parents", .topics = TOPIC_RUN, FIELD(order.tree)},
@@ -177,12 +201,37 @@ const struct option_spec option_specs[] = {
     {'b', "batch", NULL, "print reports in place of the dashboard", .heading = "Output",
      FIELD(batch)},
     {0, "format", "FORMAT", "table|csv|json|markdown|prometheus|\nfolded|pprof; implies -b",
-     .take = take_format},
+     .topics = TOPIC_FORMAT, .take = take_format},
     {'o', "output", "FILE", "write reports to a file; implies -b", FIELD(output)},
     {0, "summary", NULL, "one report for the whole run, at its end", .topics = TOPIC_RUN,
      FIELD(summary)},
     {0, "theme", "NAME|FILE", "the dashboard's colours", FIELD(theme)},
     {0, "ascii", NULL, "draw with ASCII characters only", FIELD(ascii)},
+
+    {'r', "repeat", "N", "run the command N times, and give the mean and spread",
+     .heading = "Did my change help?", REPEATING, NUMBER(runs, 1, RUNS_MAX)},
+    {0, "warmup", "N", "first run it N times without keeping the counts", REPEATING,
+     NUMBER(warmups, 0, RUNS_MAX)},
+    {0, "prepare", "LINE", "a shell command to run before each run", REPEATING, FIELD(prepare)},
+    {0, "against", "LINE", "the old command, to run in turns with the new one", REPEATING,
+     FIELD(against)},
+    {0, "fail-if", "LIMIT", "exit with 3 if it holds: 'ipc<1', 'instructions>+2%'",
+     .topics = TOPIC_RUN, .take = take_limit},
+
+    {'D', "start-after", "MS", "count only after so many milliseconds; -1: on enable",
+     .heading = "As in perf stat", .topics = LIVE_RUN, NUMBER(start_after, -1, INT_MAX)},
+    {0, "control", "CHANNEL", "take enable and disable: fifo:CTL[,ACK] or fd:CTL[,ACK]",
+     .topics = LIVE_RUN, FIELD(control)},
+    {'x', "field-separator", "SEP", "print counts in perf's CSV layout", .topics = TOPIC_FORMAT,
+     .excludes = TOPIC_FORMAT, .take = take_separator},
+    {'A', "no-aggr", NULL, "--by cpu", BY("cpu")},
+    {0, "per-core", NULL, "--by core", BY("core")},
+    {0, "per-socket", NULL, "--by socket", BY("socket")},
+    {0, "per-node", NULL, "--by node", BY("node")},
+    {0, "per-thread", NULL, "--by thread", BY("thread")},
+    {0, "topdown", NULL, "-P topdown", .topics = TOPIC_RUN, FIELD(topdown)},
+    {0, "td-level", "N", "every node of the top-down tree down to level N", .topics = TOPIC_RUN,
+     NUMBER(topdown_level, 1, TOPDOWN_LEVELS)},
 
     {0, "record", "FILE", "save every interval, to replay anywhere",
      .heading = "Recordings (- is stdout or stdin)", .topics = TOPIC_RUN, FIELD(record)},

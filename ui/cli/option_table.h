@@ -10,11 +10,13 @@
 enum topic {
     TOPIC_TASKS = 1 << 0,
     TOPIC_CGROUP = 1 << 1,
-    TOPIC_COMMAND = 1 << 2,
+    TOPIC_BY = 1 << 2,
     TOPIC_LIVE = 1 << 3, /* means nothing in a replay */
     TOPIC_RUN = 1 << 4,  /* means nothing to a listing */
     TOPIC_DELAY = 1 << 5,
     TOPIC_ACTION = 1 << 6,
+    TOPIC_FORMAT = 1 << 7,
+    TOPIC_INTERVALS = 1 << 8, /* asks for a report of each */
 };
 
 struct option_spec {
@@ -28,8 +30,9 @@ struct option_spec {
     /* Its message need not name the option. Without it, the argument or true is stored at field. */
     int (*take)(struct options *options, const char *argument, struct error *error);
     size_t field;
-    bool is_list;     /* the field is a text_list, to which each argument is added */
-    long least, most; /* when they differ, the field is a long in this range */
+    bool is_list;        /* the field is a text_list, to which each argument is added */
+    long least, most;    /* when they differ, the field is a long in this range */
+    const char *implied; /* what take gets, for an option with no argument of its own */
     enum action action;
 };
 

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "cli/option_table.h"
+#include "cli/perf_flags.h"
 #include "hwtop/text.h"
 
 #define FIRST_LONG_CODE (UCHAR_MAX + 1) /* getopt's code for option_specs[0] by its name */
@@ -107,7 +108,7 @@ static int store(struct options *options, const struct option_spec *spec, const 
     const char **text = field;
 
     if (spec->take)
-        return spec->take(options, argument, error);
+        return spec->take(options, spec->implied ? spec->implied : argument, error);
     if (spec->least != spec->most)
         return store_number(field, spec, argument, error);
     if (spec->action)
@@ -156,11 +157,14 @@ static int refuse_option(struct parser *parser, const char *word, struct error *
 {
     if (optopt >= FIRST_LONG_CODE)
         return failure(error, EINVAL, "%s takes no argument", identify(parser, optopt).spelling);
-    if (optopt)
-        return failure(error, EINVAL, "unknown option '-%c'; see hwtop --help", optopt);
 
-    struct nearest nearest = {.typed = arena_strndup(&parser->arena, word, strcspn(word, "="))};
-    for (const struct option *name = parser->names; name->name; name++)
+    struct nearest nearest = {.typed =
+                                  optopt ? arena_printf(&parser->arena, "-%c", optopt)
+                                         : arena_strndup(&parser->arena, word, strcspn(word, "="))};
+    const char *advice = perf_flag_advice(nearest.typed);
+    if (advice)
+        return failure(error, EINVAL, "%s is an option of perf stat; %s", nearest.typed, advice);
+    for (const struct option *name = parser->names; !optopt && name->name; name++)
         nearest_offer(&nearest, arena_printf(&parser->arena, "--%s", name->name));
     return failure(error, EINVAL, "unknown option '%s'%s", nearest.typed,
                    *nearest.hint ? nearest.hint : "; see hwtop --help");
@@ -173,7 +177,7 @@ static bool skips_checks(const struct options *options)
 
 static int read_arguments(struct parser *parser, int argc, char **argv, struct error *error)
 {
-    static const struct option_spec command = {.topics = TOPIC_COMMAND | TOPIC_LIVE | TOPIC_RUN};
+    static const struct option_spec command = {.topics = TOPIC_LIVE | TOPIC_RUN};
     int status = 0, code;
 
     prepare_getopt(parser);
@@ -237,14 +241,38 @@ static bool wants_profile_file(const struct options *options)
     return options->format == FORMAT_FOLDED || options->format == FORMAT_PPROF;
 }
 
+static bool repeats(const struct options *options)
+{
+    return options->runs || options->warmups || options->prepare || options->against;
+}
+
+static int check_comparison(const struct options *options, struct error *error)
+{
+    if (repeats(options) && !options->target.command)
+        return failure(error, EINVAL,
+                       "-r, --warmup, --prepare and --against need a command; put it after --");
+    if (options->against && options->baseline)
+        return failure(error, EINVAL, "--against cannot be used with --baseline");
+    array_each (limit, &options->limits)
+        if (limit->is_on_change && !options->against && !options->baseline)
+            return failure(error, EINVAL,
+                           "--fail-if '%s' limits a change, so it needs --against or --baseline",
+                           limit->text);
+    if (options->start_after < 0 && !options->control)
+        return failure(error, EINVAL, "-D -1 would never count; add --control, to enable it");
+    return 0;
+}
+
 static int check_whole(const struct options *options, struct error *error)
 {
     const struct target *target = &options->target;
-    bool is_for_frames = options->format == FORMAT_CSV || options->format == FORMAT_PROMETHEUS ||
-                         wants_profile_file(options);
+    bool is_for_frames = options->format == FORMAT_CSV || options->format == FORMAT_PERF_CSV ||
+                         options->format == FORMAT_PROMETHEUS || wants_profile_file(options);
 
     if (target->children && !target->pids.count && !target->names.count)
         return failure(error, EINVAL, "--children means nothing without -p");
+    if (options->topdown && options->preset)
+        return failure(error, EINVAL, "--topdown cannot be used with -P");
     if (options->force && !options->record)
         return failure(error, EINVAL, "--force means nothing without --record");
     if (options->cpu_model && !options->replay && !options->baseline)
@@ -265,7 +293,25 @@ static int check_whole(const struct options *options, struct error *error)
     if (options->action != ACTION_WATCH && is_for_frames)
         return failure(error, EINVAL, "--format %s is for counts; here use table, json or markdown",
                        format_name(options->format));
-    return check_files(options, error);
+    int status = check_comparison(options, error);
+    return status < 0 ? status : check_files(options, error);
+}
+
+static void select_topdown(struct options *options)
+{
+    static const char *const levels[TOPDOWN_LEVELS] = {
+        "busy_pct,ipc,tma_retiring,tma_bad_speculation,tma_frontend_bound,tma_backend_bound,"
+        "TopdownL1",
+        "TopdownL2",
+        "TopdownL3",
+        "TopdownL4",
+        "TopdownL5",
+        "TopdownL6"};
+
+    if (options->topdown && !options->topdown_level)
+        options->preset = "topdown";
+    for (long level = 0; level < options->topdown_level; level++)
+        *array_push(&options->metrics) = levels[level];
 }
 
 static void fill_defaults(struct options *options, bool on_terminal)
@@ -283,9 +329,18 @@ static void fill_defaults(struct options *options, bool on_terminal)
         options->by = target_is_command(target) ? ROW_PROCESS
                       : target_is_tasks(target) ? ROW_THREAD
                                                 : ROW_CPU;
-    options->batch |= !on_terminal || options->format_given || options->output ||
-                      options->order.top || path_is_standard(options->record) ||
-                      options->action != ACTION_WATCH;
+    select_topdown(options);
+    if (!options->runs && repeats(options))
+        options->runs = options->against ? RUNS_DEFAULT : 1;
+    if (!options->by_given && !options->order.tree &&
+        (options->runs || options->format == FORMAT_PERF_CSV))
+        options->by = ROW_TOTAL;
+    options->only_summary =
+        options->summary || ((target->command || options->format == FORMAT_PERF_CSV) &&
+                             !options->interval_given && !options->iterations);
+    options->batch |= options->runs || options->limits.count || !on_terminal ||
+                      options->format_given || options->output || options->order.top ||
+                      path_is_standard(options->record) || options->action != ACTION_WATCH;
 }
 
 int options_parse(struct options *options, int argc, char **argv, bool on_terminal,
@@ -316,6 +371,7 @@ void options_free(struct options *options)
     array_free(&options->target.cpus);
     array_free(&options->events);
     array_free(&options->metrics);
+    array_free(&options->limits);
 }
 
 struct selection options_selection(const struct options *options)

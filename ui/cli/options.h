@@ -6,10 +6,14 @@
 
 #include <stdio.h>
 
+#include "cli/limit.h"
 #include "hwtop/source.h"
 #include "hwtop/writer.h"
 
 #define INTERVAL_DEFAULT NS_PER_SECOND
+#define RUNS_DEFAULT 10 /* with --against */
+#define TOPDOWN_LEVELS 6
+#define RUNS_MAX 100000
 #define INTERVAL_MAX (86400 * NS_PER_SECOND)
 
 enum action {
@@ -44,6 +48,17 @@ struct options {
     bool summary, callers, force, ascii;
     const char *output;
     const char *record, *replay, *cpu_model, *baseline;
+    const char *separator; /* of -x */
+    bool only_summary;     /* no interval is reported: asked for, or implied */
+
+    long start_after; /* in milliseconds; -1 to wait for --control */
+    const char *control;
+    bool topdown;
+    long topdown_level; /* or 0 */
+    long runs, warmups; /* runs is 0 unless the command is repeated or compared */
+    const char *prepare, *against;
+    ARRAY(struct limit) limits;
+
     const char *theme;
     const char *pattern; /* of --list-events */
 };

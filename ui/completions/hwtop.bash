@@ -34,7 +34,7 @@ _hwtop() {
     -p | --pid) if [[ $cur == [0-9]* ]]; then _pids; else _pnames -s; fi ;;
     -u | --user) _hwtop_offer "$cur" < <(compgen -u) ;;
     -e | --event) _hwtop_offer "$cur" < <(_hwtop_names "$program" events) ;;
-    -M | --metric | --sort) _hwtop_offer "$cur" < <(_hwtop_names "$program" metrics) ;;
+    -M | --metric | --sort | --fail-if) _hwtop_offer "$cur" < <(_hwtop_names "$program" metrics) ;;
     -P | --preset)
         _hwtop_offer "$cur" < <(_hwtop_names "$program" presets)
         [[ $cur != */* ]] || _filedir ini
@@ -49,6 +49,9 @@ _hwtop() {
             awk -v option="$prev" '$1 == option { print $3 }' | tr -s '|;' '\n')
         ;;
     -o | --output | --record | --replay | --baseline) _filedir ;;
+    --against | --prepare) _hwtop_offer "$cur" < <(compgen -c -- "$cur") ;;
+    --control) _hwtop_offer "$cur" < <(printf '%s\n' fifo: fd:) ;;
+    -r | --repeat | --warmup | --td-level | -D | --start-after | -x | --field-separator) ;;
     -t | --tid | -C | --cpu | -d | --delay | -I | -n | --iterations | --top | --cpu-model) ;;
     *) _hwtop_offer "$cur" < <("$program" --help | sed -nE 's/^ +(-., )?(--?[[:alpha:]-]+).*/\2/p') ;;
     esac

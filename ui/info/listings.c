@@ -43,7 +43,8 @@ static struct plan *plan_of(const struct info *info, const struct preset *preset
                             unsigned row_kinds, struct error *error)
 {
     const struct target machine = {.user = ANY_USER};
-    const struct live_request request = {&machine, preset, row_kinds, INTERVAL_DEFAULT, false};
+    const struct live_request request = {
+        .target = &machine, .preset = preset, .row_kinds = row_kinds, .interval = INTERVAL_DEFAULT};
     struct plan *plan = NULL;
 
     source_preview_live(info->machine, info->catalog, &request, &plan, error);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "hwtop/recorder.h"
+#include "hwtop/runs.h"
 #include "hwtop/text.h"
 #include "session/signals.h"
 
@@ -43,19 +44,25 @@ static int open_replay(struct session *session, const char *path, const struct s
 
 static int load_baseline(struct session *session, struct error *error)
 {
-    const struct selection selection = options_selection(session->options);
     struct source *source = NULL;
     struct frame *frame;
-    int event = open_replay(session, session->options->baseline, &selection, &source, error);
+    frame_list runs = {0};
+    int event =
+        open_replay(session, session->options->baseline, &session->selection, &source, error);
 
     session->baseline = baseline_new();
     while (event >= 0 && event != SOURCE_ENDED) {
         event = source_next(source, NULL, 0, &frame, error);
         if (event == SOURCE_FRAME) {
             baseline_add(session->baseline, frame);
+            if (frame->run)
+                runs_add(&runs, frame);
             frame_unref(frame);
         }
     }
+    if (runs.count)
+        baseline_set_runs(session->baseline, &runs, false);
+
     struct timeline timeline;
     if (event >= 0 && source_timeline(source, &timeline) && timeline.damage)
         error_set(&session->baseline_damage,
@@ -71,7 +78,7 @@ static unsigned row_kinds_of(const struct options *options)
         return options_screen_rows(options);
     return 1U << options->by | (options->callers ? 1U << ROW_STACK : 0) |
            (options->order.tree ? 1U << ROW_ANCESTOR : 0) |
-           (options->record && !options->by_given ? 1U << ROW_PROCESS : 0);
+           (options->record && !options->by_given && !options->runs ? 1U << ROW_PROCESS : 0);
 }
 
 static int check_sort(const struct plan *plan, const char *sort, struct error *error)
@@ -105,13 +112,14 @@ static int prepare_live(struct session *session, struct live_request *request, s
 {
     const struct options *options = session->options;
     const struct selection saved = {.preset = options->saved_preset};
-    int status = machine_discover(&session->machine, error);
+    int status = session->machine ? 0 : machine_discover(&session->machine, error);
 
     *request = (struct live_request){
         .target = &session->target,
         .row_kinds = row_kinds_of(options),
         .interval = options->interval,
         .interactive = !options->batch,
+        .runs = (size_t)options->runs,
     };
     if (status < 0)
         return status;
@@ -139,25 +147,73 @@ static int status_of_failed_exec(int code)
     return code == ENOENT ? STATUS_NOT_FOUND : 0;
 }
 
+int session_launch(struct session *session, size_t turn, struct error *error)
+{
+    int status = session->source ? source_rerun(session->source, turn, error)
+                                 : source_open_live(session->machine, session->catalog,
+                                                    &session->request, &session->source, error);
+
+    if (status == 0)
+        control_start(&session->control, session->source);
+    else if (session->target.command)
+        session->command_status = status_of_failed_exec(-status);
+    return status;
+}
+
 static int open_live(struct session *session, struct error *error)
 {
     const struct options *options = session->options;
     struct target *target = &session->target;
-    struct live_request request;
-    int status = prepare_live(session, &request, error);
+    int status = prepare_live(session, &session->request, error);
 
     if (status == 0)
-        status = check_live_sort(session, &request, error);
+        status = check_live_sort(session, &session->request, error);
     if (path_is_standard(options->record))
         target->command_fds[STDOUT_FILENO] = STDERR_FILENO;
     if (status == 0 && target->command && !options->batch)
         status = held_output_open(&session->held, target->command_fds, error);
-    if (status < 0 || (status = signals_catch(!target->command, error)) < 0)
+    if (status < 0 || (status = signals_catch(target->command != NULL, error)) < 0)
         return status;
-    status =
-        source_open_live(session->machine, session->catalog, &request, &session->source, error);
-    if (status < 0 && target->command)
-        session->command_status = status_of_failed_exec(-status);
+    return options->runs ? 0 : session_launch(session, 0, error);
+}
+
+static int preview_live(struct session *session, struct plan **plan, struct error *error)
+{
+    struct live_request request;
+    int status = prepare_live(session, &request, error);
+
+    return status < 0
+               ? status
+               : source_preview_live(session->machine, session->catalog, &request, plan, error);
+}
+
+/* Adds the figure of a limit to what is counted, and fails now if it cannot be, not after the run.
+ */
+static int count_limited_figure(struct session *session, const struct limit *limit,
+                                struct error *error)
+{
+    struct selection *selection = &session->selection;
+    struct plan *plan = NULL;
+    int status = preview_live(session, &plan, error);
+
+    if (status == 0 && !plan_column(plan, limit->name)) {
+        const char **metrics =
+            arena_alloc(&session->arena, selection->metric_count + 1, sizeof *metrics);
+
+        if (!selection->preset && !selection->event_count && !selection->metric_count)
+            selection->preset = arena_strdup(&session->arena, plan->preset);
+        for (size_t i = 0; i < selection->metric_count; i++)
+            metrics[i] = selection->metrics[i];
+        metrics[selection->metric_count++] = limit->name;
+        selection->metrics = metrics;
+        plan_unref(plan);
+        plan = NULL;
+        if ((status = preview_live(session, &plan, error)) < 0)
+            error_set(error, "--fail-if: %s", error->message);
+    }
+    if (status == 0)
+        status = limit_check_plan(limit, plan, error);
+    plan_unref(plan);
     return status;
 }
 
@@ -169,16 +225,19 @@ static void begin(struct session *session, const struct options *options)
         .selection = options_selection(options),
         .target = options->target,
         .held = HELD_OUTPUT_NONE,
+        .control = CONTROL_CLOSED,
     };
 }
 
 /* Signals are caught only after the files are open, so Ctrl-C can cut a slow one short. */
 int session_open(struct session *session, const struct options *options, struct error *error)
 {
-    int status = 0;
-
     begin(session, options);
-    if (options->baseline)
+    int status = control_open(&session->control, options, error);
+
+    for (size_t i = 0; status == 0 && !options->replay && i < options->limits.count; i++)
+        status = count_limited_figure(session, &options->limits.at[i], error);
+    if (status == 0 && options->baseline)
         status = load_baseline(session, error);
     if (status == 0 && options->replay)
         status =
@@ -189,26 +248,19 @@ int session_open(struct session *session, const struct options *options, struct 
         status = recorder_open(options->record, options->force, &session->recorder, error);
     if (status < 0)
         return status;
-    return options->replay ? signals_catch(true, error) : open_live(session, error);
+    return options->replay ? signals_catch(false, error) : open_live(session, error);
 }
 
 int session_preview(struct session *session, const struct options *options, struct plan **plan,
                     struct error *error)
 {
-    struct live_request request;
-    int status;
-
     begin(session, options);
-    if (options->replay) {
-        status =
-            open_replay(session, options->replay, &session->selection, &session->source, error);
-        *plan = status < 0 ? NULL : plan_ref(source_plan(session->source));
-        return status;
-    }
-    status = prepare_live(session, &request, error);
-    return status < 0
-               ? status
-               : source_preview_live(session->machine, session->catalog, &request, plan, error);
+    if (!options->replay)
+        return preview_live(session, plan, error);
+    int status =
+        open_replay(session, options->replay, &session->selection, &session->source, error);
+    *plan = status < 0 ? NULL : plan_ref(source_plan(session->source));
+    return status;
 }
 
 void session_close(struct session *session)
@@ -216,6 +268,8 @@ void session_close(struct session *session)
     recorder_close(session->recorder, &(struct error){0});
     source_close(session->source);
     held_output_close(&session->held);
+    control_close(&session->control);
+    runs_free(&session->runs);
     frame_unref(session->summary);
     baseline_free(session->baseline);
     machine_unref(session->machine);

@@ -2,12 +2,16 @@
 #include "session/session.h"
 
 #include <assert.h>
+#include <signal.h>
 #include <string.h>
 
 #include "hwtop/recorder.h"
+#include "hwtop/runs.h"
 #include "session/signals.h"
 
-enum { OWN_SIGNALS, OWN_HELD_OUTPUT, OWN_COUNT };
+#define COMMAND_POLL_MS 20
+
+enum { OWN_SIGNALS, OWN_HELD_OUTPUT, OWN_CONTROL, OWN_COUNT };
 
 void session_quit(struct session *session)
 {
@@ -18,17 +22,40 @@ void session_quit(struct session *session)
         session->done = true;
 }
 
-/* Ctrl-C has reached a command by itself, and without a screen to close there is no more to do. */
+/* A command decides what a signal means, and is counted until it ends. Only the screen closes. */
 static void take_signal(struct session *session)
 {
     struct caught caught = signals_take();
-    bool is_commands = caught.by_keys && session->target.command;
+    bool has_command = source_command_is_running(session->source);
 
-    if (!caught.number || (is_commands && (session->options->batch || session->done)))
+    if (caught.number && !caught.by_keys)
+        source_signal_command(session->source, caught.number);
+    if (!caught.number || caught.number == SIGUSR1 || caught.number == SIGUSR2)
         return;
-    if (!is_commands)
-        session->signal = caught.number;
-    session_quit(session);
+    session->signal = caught.number;
+    if (!has_command || (!session->options->batch && !session->done))
+        session_quit(session);
+}
+
+static int record(struct session *session, struct frame *frame, struct error *error)
+{
+    const struct options *options = session->options;
+
+    if (!options->replay && (options->by_given || options->runs))
+        frame->by = row_kind_name(options->by);
+    int status = session->recorder ? recorder_write(session->recorder, frame, error) : 0;
+    if (status < 0) {
+        recorder_close(session->recorder, &(struct error){0});
+        session->recorder = NULL;
+    }
+    return status;
+}
+
+/* It is added after the recording, as it concerns this comparison and not the counts. */
+static void note_baseline_damage(const struct session *session, struct frame *frame)
+{
+    if (*session->baseline_damage.message)
+        frame_note(frame, "%s", session->baseline_damage.message);
 }
 
 /* Frames that a seek brings back have been recorded and summed already. */
@@ -42,12 +69,35 @@ static int keep_frame(struct session *session, struct frame *frame, struct error
     session->revisiting = false;
     session->latest = frame->time;
     session->done |= ++session->frames == options->iterations;
-    int status = session->recorder ? recorder_write(session->recorder, frame, error) : 0;
-    if (*session->baseline_damage.message) /* it concerns this run, and not the recording */
-        frame_note(frame, "%s", session->baseline_damage.message);
-    if (options->summary || options->target.command)
+    int status = options->runs ? 0 : record(session, frame, error);
+    note_baseline_damage(session, frame);
+    if (frame->run && options->batch) {
+        runs_add(&session->runs, frame);
+    } else if (options->only_summary || options->target.command || options->limits.count) {
         frame_accumulate(&session->summary, frame);
+        session->summary->is_summary = true;
+    }
     return status;
+}
+
+int session_add_run(struct session *session, struct frame *run, struct error *error)
+{
+    runs_add(&session->runs, run);
+    run->run = (int)session->runs.count;
+    run->time = session->runs_time += run->interval;
+    return record(session, run, error);
+}
+
+/* Leaves out the time in which counting was disabled. Returns the event that remains. */
+static int apply_control(struct session *session, int event, struct frame **frame)
+{
+    if (event == SOURCE_FRAME &&
+        (*frame = control_filter(&session->control, session->source, *frame)))
+        return SOURCE_FRAME;
+    if ((event == SOURCE_ENDED || (event == SOURCE_FRAME && session->done && session->quitting)) &&
+        (*frame = control_flush(&session->control)))
+        return SOURCE_FRAME;
+    return event == SOURCE_FRAME ? SOURCE_WOKEN : event;
 }
 
 /* One wait on the source, which also serves the session's own descriptors. */
@@ -57,6 +107,8 @@ static int step(struct session *session, struct pollfd *watched, size_t count, s
     struct pollfd fds[OWN_COUNT + SESSION_MAX_WATCHED] = {
         [OWN_SIGNALS] = {.fd = signals_descriptor(), .events = POLLIN},
         [OWN_HELD_OUTPUT] = {.fd = session->held.pipe, .events = POLLIN},
+        [OWN_CONTROL] = {.fd = session->ended ? -1 : control_descriptor(&session->control),
+                         .events = POLLIN},
     };
     int event = SOURCE_WOKEN, status;
 
@@ -64,22 +116,23 @@ static int step(struct session *session, struct pollfd *watched, size_t count, s
     for (size_t i = 0; i < count; i++)
         fds[OWN_COUNT + i] = (struct pollfd){.fd = watched[i].fd, .events = watched[i].events};
     if (session->ended)
-        poll(fds, OWN_COUNT + count, -1);
+        poll(fds, OWN_COUNT + count, session->done ? COMMAND_POLL_MS : -1);
     else
         event = source_next(session->source, fds, OWN_COUNT + count, frame, error);
     for (size_t i = 0; i < count; i++)
         watched[i].revents = fds[OWN_COUNT + i].revents;
 
-    session->ended |= event == SOURCE_ENDED;
     session->done |= session->quitting && event != SOURCE_WOKEN;
+    event = apply_control(session, event, frame);
+    session->ended |= event == SOURCE_ENDED;
     if (fds[OWN_SIGNALS].revents)
         take_signal(session);
     if (fds[OWN_HELD_OUTPUT].revents)
         held_output_serve(&session->held);
+    if (fds[OWN_CONTROL].revents)
+        control_serve(&session->control, session->source);
     if (event == SOURCE_FRAME && (status = keep_frame(session, *frame, error)) < 0) {
         frame_unref(*frame);
-        recorder_close(session->recorder, &(struct error){0});
-        session->recorder = NULL;
         return status;
     }
     return event;
@@ -148,30 +201,56 @@ int session_select(struct session *session, const struct selection *selection, s
     return 0;
 }
 
-/* No key and no -n ends a command: it runs on, counted, until it is done or hwtop is signalled. */
+/*
+ * No key and no -n ends a command: it runs on, counted, until it is done. Even when the counting
+ * has ended or failed first, its output must be drained and its signals passed on.
+ */
 static int wait_for_command(struct session *session, struct error *error)
 {
-    int event = SOURCE_WOKEN;
+    int status = 0;
 
     session->done = true;
-    if (!session->options->batch && !session->ended && !session->signal)
-        fputs("hwtop: waiting for the command; Ctrl-C interrupts it\n", stderr);
-    while (event >= 0 && !session->ended && !session->signal) {
+    while (!session->ended || source_command_is_running(session->source)) {
         struct frame *frame;
+        int event = step(session, NULL, 0, &frame, error);
 
-        event = step(session, NULL, 0, &frame, error);
         if (event == SOURCE_FRAME)
             frame_unref(frame);
+        status = event < 0 ? event : status;
+        session->ended |= event < 0;
     }
-    session->command_status = source_finish_command(session->source, session->signal);
-    held_output_serve(&session->held);
-    return event < 0 ? event : 0;
+    session->command_status = source_finish_command(session->source, 0);
+    return status;
+}
+
+int session_run_command(struct session *session, char *const *argv, size_t turn,
+                        struct error *error)
+{
+    frame_unref(session->summary);
+    session->summary = NULL;
+    session->target.command = argv;
+    int status = session_launch(session, turn, error);
+
+    session->ended = status < 0;
+    return status < 0 ? status : wait_for_command(session, error);
 }
 
 int session_finish(struct session *session, struct error *error)
 {
+    const struct options *options = session->options;
+    int waited = 0;
+
     held_output_release(&session->held);
-    int waited = session->target.command ? wait_for_command(session, error) : 0;
+    if (options->target.command && !options->runs) {
+        if (!options->batch && source_command_is_running(session->source))
+            fputs("hwtop: waiting for the command; Ctrl-C interrupts it\n", stderr);
+        waited = wait_for_command(session, error);
+        held_output_serve(&session->held);
+    }
+    if (options->runs || session->runs.count) {
+        frame_unref(session->summary);
+        session->summary = session->runs.count ? runs_mean(&session->runs) : NULL;
+    }
     int closed = recorder_close(session->recorder, error);
 
     session->recorder = NULL;

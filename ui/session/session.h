@@ -7,6 +7,7 @@
 #include "cli/options.h"
 #include "hwtop/baseline.h"
 #include "hwtop/source.h"
+#include "session/control.h"
 #include "session/held_output.h"
 
 #define SESSION_MAX_WATCHED 7
@@ -28,7 +29,10 @@ struct session {
 
     struct error bad_setting; /* why the saved preset is not in force; or "" */
 
-    struct frame *summary; /* the run so far, with --summary or a command; else NULL */
+    struct frame *summary; /* the run so far, if a summary or a limit needs it; in the end the mean
+                              of any runs */
+    frame_list runs;       /* of -r, or of a recording of it */
+    int signal;            /* the latest that asked hwtop to stop, or 0 */
     int command_status;    /* once finished; 127 or 126 when the command could not start */
 
     /* The rest is the session's own. */
@@ -36,18 +40,20 @@ struct session {
     struct arena arena; /* owns the selection */
     struct recorder *recorder;
     struct held_output held;
+    struct control control;
+    struct live_request request;
+    uint64_t runs_time;           /* of all runs so far */
     struct error baseline_damage; /* or "" */
     long frames;
-    int signal;      /* one that the command has yet to be sent */
     uint64_t latest; /* the time of the newest frame so far */
     bool revisiting; /* since a seek, no frame has been newer than that */
     bool ended, quitting, done;
 };
 
 /*
- * Attaches, or opens the replay; a command starts here. From now on SIGINT, SIGTERM and SIGHUP
- * only make session_next quit. The options outlive the session, which needs session_close either
- * way.
+ * Attaches, or opens the replay; a command starts here. From now on a signal is passed on to the
+ * command, or else makes session_next quit. The options outlive the session, which needs
+ * session_close either way.
  */
 int session_open(struct session *session, const struct options *options, struct error *error);
 
@@ -61,6 +67,16 @@ int session_preview(struct session *session, const struct options *options, stru
  */
 int session_next(struct session *session, struct pollfd *watched, size_t watched_count,
                  struct frame **frame, struct error *error);
+
+/*
+ * With -r, session_open starts nothing. This runs one command to its end, and leaves its summary
+ * and status in the session. turn picks the groups that it counts; see source_rerun.
+ */
+int session_run_command(struct session *session, char *const *argv, size_t turn,
+                        struct error *error);
+
+/* Records a run, and keeps it for the mean. */
+int session_add_run(struct session *session, struct frame *run, struct error *error);
 
 /* Seeks in a replay; use it in place of source_seek. */
 int session_seek(struct session *session, uint64_t time, struct error *error);
@@ -78,5 +94,8 @@ void session_quit(struct session *session);
  * waits for it, and completes the recording.
  */
 int session_finish(struct session *session, struct error *error);
+
+/* For open.c and session.c: opens the live source, or starts its command again. */
+int session_launch(struct session *session, size_t turn, struct error *error);
 
 void session_close(struct session *session);

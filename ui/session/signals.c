@@ -16,7 +16,7 @@ static bool is_impatient;
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     static time_t first; /* only this handler, which blocks the others, touches it */
-    unsigned char news = (unsigned char)number;
+    unsigned char byte = (unsigned char)number;
     int saved_errno = errno;
 
     (void)context;
@@ -25,25 +25,37 @@ static void on_signal(int number, siginfo_t *info, void *context)
         signal(number, SIG_DFL);
         raise(number);
     }
-    if (number == SIGINT && info->si_code == SI_KERNEL)
-        news |= BY_KEYS;
-    if (write(pipe_ends[1], &news, 1) < 0)
-        errno = saved_errno; /* a full pipe has news enough */
+    if ((number == SIGINT || number == SIGQUIT) && info->si_code == SI_KERNEL)
+        byte |= BY_KEYS;
+    if (write(pipe_ends[1], &byte, 1) < 0)
+        errno = saved_errno; /* a full pipe wakes the session anyway */
 }
 
-int signals_catch(bool impatient, struct error *error)
+/* One that was ignored from the start, as under nohup, stays so. */
+static void catch_unless_ignored(int number, const struct sigaction *action)
+{
+    struct sigaction previous;
+
+    if (sigaction(number, NULL, &previous) == 0 && previous.sa_handler != SIG_IGN)
+        sigaction(number, action, NULL);
+}
+
+int signals_catch(bool for_command, struct error *error)
 {
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
-    struct sigaction hangup;
 
     if (pipe_ends[0] < 0 && pipe2(pipe_ends, O_CLOEXEC | O_NONBLOCK) != 0)
         return failure(error, EIO, "cannot make a pipe: %s", strerror(errno));
-    is_impatient = impatient;
+    is_impatient = !for_command;
     sigfillset(&action.sa_mask);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* as by nohup */
-        sigaction(SIGHUP, &action, NULL);
+    catch_unless_ignored(SIGHUP, &action);
+    if (for_command) {
+        catch_unless_ignored(SIGQUIT, &action);
+        catch_unless_ignored(SIGUSR1, &action);
+        catch_unless_ignored(SIGUSR2, &action);
+    }
     return 0;
 }
 
@@ -54,9 +66,9 @@ int signals_descriptor(void)
 
 struct caught signals_take(void)
 {
-    unsigned char news;
+    unsigned char byte;
 
-    if (read(pipe_ends[0], &news, 1) != 1)
+    if (read(pipe_ends[0], &byte, 1) != 1)
         return (struct caught){0};
-    return (struct caught){news & ~BY_KEYS, news & BY_KEYS};
+    return (struct caught){byte & ~BY_KEYS, byte & BY_KEYS};
 }

@@ -1,8 +1,8 @@
 /*
- * The child is held on a socket pair. The child sends a byte once it is waiting, and one releases
- * it. It then answers with the errno of its exec, or with nothing when the exec closes its end.
- * Capabilities that hwtop has from its file need no dropping: an exec works them out afresh from
- * the new file.
+ * The child is held on a socket pair. The child sends its size once it is waiting, and a byte
+ * releases it. It then answers with the errno of its exec, or with nothing when the exec closes its
+ * end. Capabilities that hwtop has from its file need no dropping: an exec works them out afresh
+ * from the new file.
  */
 #include "os/os.h"
 
@@ -55,13 +55,15 @@ static void arrange_descriptors(const int fds[3])
 
 static _Noreturn void become_command(char *const *argv, const int fds[3], const int ends[2])
 {
+    struct rusage usage;
     char go;
 
     close(ends[0]);
     restore_signals();
     arrange_descriptors(fds);
     os_restore_descriptor_limit();
-    send(ends[1], "", 1, MSG_NOSIGNAL);
+    getrusage(RUSAGE_SELF, &usage);
+    send(ends[1], &usage.ru_maxrss, sizeof usage.ru_maxrss, MSG_NOSIGNAL);
     if (TEMP_FAILURE_RETRY(read(ends[1], &go, 1)) == 1) {
         execvp(argv[0], argv);
         send(ends[1], &errno, sizeof errno, MSG_NOSIGNAL);
@@ -71,6 +73,7 @@ static _Noreturn void become_command(char *const *argv, const int fds[3], const 
 
 int os_child_start(struct os_child *child, char *const *argv, const int fds[3])
 {
+    long held_kib = 0;
     int ends[2];
 
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
@@ -84,9 +87,10 @@ int os_child_start(struct os_child *child, char *const *argv, const int fds[3])
     if (pid == 0)
         become_command(argv, fds, ends);
     close(ends[1]);
-    TEMP_FAILURE_RETRY(read(ends[0], &(char){0}, 1));
+    TEMP_FAILURE_RETRY(read(ends[0], &held_kib, sizeof held_kib));
     if (status == 0)
-        *child = (struct os_child){.state = CHILD_HELD, .pid = pid, .socket = ends[0]};
+        *child = (struct os_child){
+            .state = CHILD_HELD, .pid = pid, .socket = ends[0], .held_kib = held_kib};
     else
         close(ends[0]);
     return status;

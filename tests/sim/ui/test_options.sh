@@ -61,7 +61,7 @@ test_each_obstacle_has_its_own_cause() {
     expect_json frame '.[0].notes | any(test("exposes no PMU")) and any(test("paranoid is 2"))'
     HWTOP_SIM_SET='fast pmu=0' hwtop-sim -n 1 -e sched:sched_switch,INST_RETIRED:ANY_P >report
     expect_text report '# sched:sched_switch: .*tracefs'
-    expect_no_text report '# .*ANY_P'
+    expect_no_text report '# INST_RETIRED:ANY_P'
 }
 
 test_a_broken_file_that_would_replace_a_preset_is_reported() {

@@ -181,7 +181,7 @@ TEST(two_runs_of_a_command_compare_whole)
     assert_contains(slow->notes.at[0], "took 9.000 s, and 3.000 s in the baseline (+200.0%)");
     struct change change = change_of(slow, ROW_CPU, "cycles");
     assert_near(change.delta, 6000, 1e-6);
-    assert_int_equal(change.trend, TREND_CHANGED);
+    assert_int_equal(change.trend, TREND_UNSURE); /* its intervals say nothing of other runs */
     /* Its last interval is no whole run. */
     change = change_of(ending_a_command(one_cpu(1, 1000, 1000), 9), ROW_CPU, "cycles");
     assert_near(change.delta, 0, 1e-6);

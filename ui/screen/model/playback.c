@@ -29,7 +29,10 @@ struct timeline playback_timeline(const struct dashboard *dashboard)
     else if (shown->count)
         timeline = (struct timeline){history_at(shown, shown->count - 1)->time,
                                      history_at(&dashboard->scrollback.recent, 0)->time,
-                                     shown->count, false, NULL};
+                                     shown->count,
+                                     false,
+                                     NULL,
+                                     ""};
     return timeline;
 }
 

@@ -1,0 +1,101 @@
+#include "analysis/compare.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analysis/runs.h"
+#include "analysis/statistics.h"
+
+#define ALPHA 0.05
+#define ALPHA_FOR_TIME 0.01 /* the part of it that the elapsed time has to itself */
+
+enum trend trend_of(struct change change, enum better better)
+{
+    if (fabs(change.delta) <= change.noise)
+        return TREND_STEADY;
+    if (better == BETTER_NEITHER)
+        return TREND_CHANGED;
+    return (change.delta > 0) == (better == BETTER_HIGHER) ? TREND_BETTER : TREND_WORSE;
+}
+
+/* For one job, fewer events are better. A rate is neither: it also rises when the job speeds up. */
+static enum better better_for_a_job(const struct column *column)
+{
+    if (column_is_event(column))
+        return BETTER_LOWER;
+    return strstr(column->metric.unit, "/s") ? BETTER_NEITHER : column->metric.better;
+}
+
+/*
+ * Bonferroni's correction: all columns, in all rows of this kind, share one chance of a false
+ * alarm. The elapsed time is the main question, so it has a larger part than the others.
+ */
+static double corrected_alpha(const struct frame *frame, const struct row *row,
+                              const struct column *column)
+{
+    size_t columns = 0;
+
+    if (strcmp(column->metric.name, "elapsed_seconds") == 0)
+        return ALPHA_FOR_TIME;
+    array_each (each, &frame->plan->columns)
+        columns += !each->missing;
+    return (ALPHA - ALPHA_FOR_TIME) / (double)(columns * frame->rows[row->kind].count);
+}
+
+/* These two use up their numbers, and give no degrees of freedom when there are too few. */
+
+static struct estimate estimate_from_pairs(const number_list *before, number_list *after)
+{
+    after->count = before->count < after->count ? before->count : after->count;
+    for (size_t i = 0; i < after->count; i++)
+        after->at[i] -= before->at[i];
+    numbers_compact(after);
+    return after->count < 2 ? (struct estimate){0}
+                            : estimate_paired(sample_of(after->at, after->count));
+}
+
+static struct estimate estimate_from_series(number_list *before, number_list *after)
+{
+    numbers_compact(before);
+    numbers_compact(after);
+    if (before->count < 2 || after->count < 1)
+        return (struct estimate){0};
+    return estimate_welch(sample_of(before->at, before->count), sample_of(after->at, after->count));
+}
+
+struct change compare_runs(const struct reference *reference, const struct frame *frame,
+                           const struct row *row, const struct column *column)
+{
+    const struct row *old_row = runs_find_row(reference->mean, frame, row);
+    const struct column *old_column = plan_column(reference->mean->plan, column->metric.name);
+
+    if (!old_row || !old_column)
+        return (struct change){.trend = TREND_UNKNOWN};
+    struct value old = value_of(reference->mean, old_row, old_column),
+                 new = value_of(frame, row, column);
+    if (old.missing || new.missing)
+        return (struct change){.trend = TREND_UNKNOWN};
+
+    struct change change = {.trend = TREND_UNSURE,
+                            .before = old.number,
+                            .delta = new.number - old.number,
+                            .of_runs = true};
+    number_list before = runs_values(reference->mean, old_row, old_column);
+    number_list after = runs_values(frame, row, column);
+    struct estimate estimate = reference->interleaved ? estimate_from_pairs(&before, &after)
+                                                      : estimate_from_series(&before, &after);
+    array_free(&before);
+    array_free(&after);
+    if (estimate.freedom == 0)
+        return change;
+
+    /* A ratio of means is shown, but a mean of ratios is tested. The interval covers both. */
+    double gap = fabs(change.delta - estimate.difference);
+    double least = fmax(NOISE_FLOOR * fabs(old.number), column_is_event(column) ? RARE_EVENTS : 0);
+
+    change.margin = gap + estimate_margin(estimate, ALPHA);
+    change.noise =
+        fmax(gap + estimate_margin(estimate, corrected_alpha(frame, row, column)), least);
+    change.trend = trend_of(change, better_for_a_job(column));
+    return change;
+}

@@ -1,0 +1,24 @@
+/*
+ * Compares whole runs of a command, for baseline.c. Each run did one job, so counts compare as they
+ * are, and the noise is the scatter between runs: that between a run's intervals says nothing of
+ * it.
+ */
+#pragma once
+
+#include "hwtop/baseline.h"
+
+#define NOISE_FLOOR 1e-3 /* of the level: no counter repeats more exactly */
+#define RARE_EVENTS 3    /* what was never seen may still happen this often */
+
+/* Runs to compare with. */
+struct reference {
+    struct frame *mean; /* from runs_mean; NULL for none */
+    bool interleaved;   /* its runs took turns with those of the frame, so they form pairs */
+};
+
+/* frame is a mean of runs, or one whole run. */
+struct change compare_runs(const struct reference *reference, const struct frame *frame,
+                           const struct row *row, const struct column *column);
+
+/* Steady within the change's noise; beyond it, the word for its direction. */
+enum trend trend_of(struct change change, enum better better);

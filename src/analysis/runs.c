@@ -1,0 +1,214 @@
+#include "analysis/runs.h"
+
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+
+#include "analysis/statistics.h"
+#include "event/figure.h"
+
+#define MIN_RUNS_TO_WARN 5
+#define OUTLIER_SHARE 0.1 /* of the median; less than this is not worth a warning */
+#define DRIFT_SHARE 0.05  /* of the mean, likewise */
+#define DRIFT_ALPHA 0.01
+
+/* Rows across runs */
+
+static bool is_task(const struct row *row)
+{
+    return (row->kind == ROW_PROCESS || row->kind == ROW_THREAD) &&
+           strcmp(row->id, UNATTRIBUTED) != 0;
+}
+
+static bool is_older(const struct row *a, const struct row *b)
+{
+    return a->birth != b->birth ? a->birth < b->birth : a->number < b->number;
+}
+
+/* "cc1" for the first task of that name, then "cc1#2". */
+static const char *lasting_id(const struct frame *frame, const struct row *task, char id[NAME_MAX])
+{
+    size_t place = 1;
+
+    array_each (other, &frame->rows[task->kind])
+        place += is_older(*other, task) && strcmp((*other)->name, task->name) == 0;
+    snprintf(id, NAME_MAX, place > 1 ? "%.200s#%zu" : "%.200s", task->name, place);
+    return id;
+}
+
+void runs_add(frame_list *runs, const struct frame *run)
+{
+    struct frame *copy = NULL;
+    char id[NAME_MAX];
+
+    frame_accumulate(&copy, run);
+    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++)
+        for (size_t i = 0; i < copy->rows[kind].count; i++)
+            if (is_task(copy->rows[kind].at[i]))
+                frame_rename_row(copy, copy->rows[kind].at[i],
+                                 lasting_id(run, run->rows[kind].at[i], id));
+    *array_push(runs) = copy;
+}
+
+void runs_free(frame_list *runs)
+{
+    array_each (run, runs)
+        frame_unref(*run);
+    array_free(runs);
+}
+
+/* The launched command's row, which is the only process to carry the frame's target. */
+static const struct row *command_row(const struct frame *frame)
+{
+    array_each (row, &frame->rows[ROW_PROCESS])
+        if (*frame->target && strcmp((*row)->command, frame->target) == 0)
+            return *row;
+    return NULL;
+}
+
+const struct row *runs_find_row(struct frame *mean, const struct frame *frame,
+                                const struct row *row)
+{
+    char id[NAME_MAX];
+
+    if (row->kind == ROW_PROCESS && row == command_row(frame) && command_row(mean))
+        return command_row(mean); /* even if the two programs differ in name */
+    if (is_task(row) && !frame->runs.count)
+        return frame_find(mean, row->kind, lasting_id(frame, row, id), 0);
+    return frame_find(mean, row->kind, row->id, row->birth);
+}
+
+/* Values */
+
+number_list runs_values(const struct frame *frame, const struct row *row,
+                        const struct column *column)
+{
+    number_list numbers = {0};
+
+    if (!frame->runs.count)
+        *array_push(&numbers) = value_of(frame, row, column).number;
+    array_each (run, &frame->runs) {
+        const struct row *own = frame_find(*run, row->kind, row->id, row->birth);
+        struct value value = {.missing = MISSING_UNSUPPORTED};
+
+        if (own)
+            value = value_named(*run, own, column->metric.name);
+        *array_push(&numbers) = value.missing ? NAN : value.number;
+    }
+    return numbers;
+}
+
+void numbers_compact(number_list *numbers)
+{
+    size_t kept = 0;
+
+    array_each (number, numbers)
+        if (!isnan(*number))
+            numbers->at[kept++] = *number;
+    numbers->count = kept;
+}
+
+struct spread spread_of(const struct frame *frame, const struct row *row,
+                        const struct column *column)
+{
+    if (!frame->runs.count)
+        return (struct spread){0};
+    number_list numbers = runs_values(frame, row, column);
+    numbers_compact(&numbers);
+    struct sample sample = sample_of(numbers.at, numbers.count);
+    array_free(&numbers);
+    return (struct spread){sample.count, sqrt(sample.variance), sample.least, sample.most};
+}
+
+/* Warnings */
+
+static void note_outliers(const number_list *seconds, const char *prefix, struct frame *frame)
+{
+    double median = median_of(seconds->at, seconds->count);
+    double limit = fmax(outlier_distance(seconds->at, seconds->count), OUTLIER_SHARE * median);
+    size_t outliers = 0, worst = 0;
+
+    for (size_t i = 0; i < seconds->count; i++) {
+        outliers += fabs(seconds->at[i] - median) > limit;
+        if (fabs(seconds->at[i] - median) > fabs(seconds->at[worst] - median))
+            worst = i;
+    }
+    if (outliers)
+        frame_note(
+            frame, "%s%zu of %zu runs %s: run %zu took %.3g s, against a median of %.3g s; %s",
+            prefix, outliers, seconds->count, outliers > 1 ? "are outliers" : "is an outlier",
+            worst + 1, seconds->at[worst], median,
+            worst == 0 && seconds->at[0] > median ? "--warmup fills the caches first"
+                                                  : "other work may have disturbed it");
+}
+
+static void note_drift(const number_list *seconds, const char *prefix, struct frame *frame)
+{
+    struct estimate drift = estimate_drift(seconds->at, seconds->count);
+    double share = drift.difference / sample_of(seconds->at, seconds->count).mean;
+
+    if (fabs(share) > DRIFT_SHARE && fabs(drift.difference) > estimate_margin(drift, DRIFT_ALPHA))
+        frame_note(frame,
+                   "%sthe time drifts by %+.0f%% from the first run to the last; suspect heat, "
+                   "other work, or state that --prepare could reset",
+                   prefix, 100 * share);
+}
+
+void runs_note_disturbances(const struct frame *mean, const char *prefix, struct frame *frame)
+{
+    number_list seconds = {0};
+
+    array_each (run, &mean->runs)
+        *array_push(&seconds) = (double)(*run)->interval / NS_PER_SECOND;
+    if (seconds.count >= MIN_RUNS_TO_WARN && mean->interval) {
+        note_outliers(&seconds, prefix, frame);
+        note_drift(&seconds, prefix, frame);
+    }
+    array_free(&seconds);
+}
+
+/* The mean */
+
+/* When groups take turns, only some runs have counted each. */
+static size_t runs_that_counted(const struct frame *mean, size_t counter)
+{
+    size_t count = 0;
+
+    array_each (run, &mean->runs)
+        count += (*run)->plan != mean->plan || !frame_total(*run)->counts[counter].missing;
+    return count ? count : mean->runs.count;
+}
+
+static void divide_counts(struct frame *mean, size_t counter)
+{
+    if (figure_is_level(mean->plan->counters.at[counter].figure))
+        return; /* the sum holds the last reading */
+    float runs = (float)runs_that_counted(mean, counter);
+
+    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++) {
+        array_each (row, &mean->rows[kind]) {
+            struct count *count = &(*row)->counts[counter];
+
+            count->value /= runs;
+            count->enabled /= runs;
+            count->running /= runs;
+            count->blind /= runs;
+        }
+    }
+}
+
+struct frame *runs_mean(frame_list *runs)
+{
+    struct frame *mean = NULL;
+
+    array_each (run, runs)
+        frame_accumulate(&mean, *run);
+    mean->runs = *runs;
+    *runs = (frame_list){0};
+    for (size_t counter = 0; counter < mean->plan->counters.count; counter++)
+        divide_counts(mean, counter);
+    mean->time = mean->interval /= mean->runs.count;
+    mean->is_summary = true;
+    runs_note_disturbances(mean, "", mean);
+    return mean;
+}

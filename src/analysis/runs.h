@@ -1,0 +1,21 @@
+/* What the comparison of runs needs beyond hwtop/runs.h: a value run by run, and matching rows. */
+#pragma once
+
+#include "hwtop/runs.h"
+
+typedef ARRAY(double) number_list;
+
+/* A row's value in each run of a mean, or NAN where it has none. Any other frame is one run. */
+number_list runs_values(const struct frame *frame, const struct row *row,
+                        const struct column *column);
+
+/* Removes the NANs. */
+void numbers_compact(number_list *numbers);
+
+/* The row of a mean that stands for the same CPU, cgroup or task as a row of a frame; or NULL. */
+const struct row *runs_find_row(struct frame *mean, const struct frame *frame,
+                                const struct row *row);
+
+/* Tells in the frame's notes, after the prefix, of outliers and drift in the times of a mean's
+ * runs. */
+void runs_note_disturbances(const struct frame *mean, const char *prefix, struct frame *frame);

@@ -1,0 +1,149 @@
+/* -x: the layout of perf stat -x, for the programs that parse it. Like perf, it quotes nothing. */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "export/report.h"
+#include "hwtop/runs.h"
+
+struct line {
+    const struct report *report;
+    const struct row *row;
+    const char *separator;
+    FILE *file;
+};
+
+/* Each field but the last is followed by the separator. */
+#define put_field(line, ...)                                                                       \
+    (fprintf((line)->file, __VA_ARGS__), fputs((line)->separator, (line)->file))
+
+/* The time of an interval, and then what the row is. */
+static void put_prefix(const struct line *line)
+{
+    const struct frame *frame = line->report->frame;
+    const struct row *row = line->row;
+    const char *core = strchr(row->id, '-');
+
+    if (!frame->is_summary)
+        put_field(line, "%6" PRIu64 ".%09" PRIu64, frame->time / NS_PER_SECOND,
+                  frame->time % NS_PER_SECOND);
+    if (row->kind == ROW_TOTAL || row->kind == ROW_CGROUP)
+        return;
+    if (row->kind == ROW_CORE && core)
+        put_field(line, "%.*s-D0%s", (int)(core - row->id), row->id, core);
+    else if (row->kind == ROW_CPU || row->kind == ROW_SOCKET || row->kind == ROW_NODE)
+        put_field(line, "%s%s",
+                  row->kind == ROW_CPU    ? "CPU"
+                  : row->kind == ROW_NODE ? "N"
+                                          : "S",
+                  row->id);
+    else if (!row_kind_is_topology(row->kind) && strcmp(row->name, row->id) != 0)
+        put_field(line, "%s-%s", row->name, row->id);
+    else
+        put_field(line, "%s", row->id);
+    if (row_kind_is_topology(row->kind) && row->kind != ROW_CPU)
+        put_field(line, "%d", row->cpus);
+}
+
+static const char *unit_of(const struct column *column, const struct counter *counter)
+{
+    const char *name = column->metric.name;
+    size_t length = strcspn(name, ":");
+
+    if (length > 0 &&
+        (strncmp(name, "task-clock", length) == 0 || strncmp(name, "cpu-clock", length) == 0))
+        return "msec";
+    if (counter && counter->figure >= FIGURE_DURATION &&
+        counter->figure <= FIGURE_COMMAND_SYSTEM_TIME)
+        return "ns";
+    return column->metric.unit;
+}
+
+static void put_count(const struct line *line, const struct column *column, struct value value,
+                      const char *unit)
+{
+    if (value.missing)
+        put_field(line, value.missing == MISSING_UNSCHEDULED ? "<not counted>" : "<not supported>");
+    else if (strcmp(unit, "msec") == 0)
+        put_field(line, "%.2f", value.number / NS_PER_MS);
+    else if (line->report->frame->runs.count && !strchr(column->metric.name, '/'))
+        put_field(line, "%.0f", value.number);
+    else
+        put_field(line, "%.*f",
+                  report_is_count(line->report, line->row, column, value.number) ? 0 : 2,
+                  value.number);
+    put_field(line, "%s", unit);
+}
+
+/* perf's figure is the standard error of the mean, in percent of the mean. */
+static void put_noise(const struct line *line, const struct column *column, struct value value)
+{
+    struct spread spread = spread_of(line->report->frame, line->row, column);
+    bool is_known = !value.missing && value.number != 0 && spread.runs > 1;
+
+    put_field(line, "%.2f%%",
+              is_known ? 100 * spread.deviation / sqrt((double)spread.runs) / value.number : 0);
+}
+
+static void put_event(const struct line *line, const struct column *column)
+{
+    const struct frame *frame = line->report->frame;
+    const struct binding *binding = value_binding(frame, line->row, column);
+    int index = binding->missing || !binding->operand_count ? -1 : binding->operands->counter;
+    const struct counter *counter = index < 0 ? NULL : &frame->plan->counters.at[index];
+    struct value value = value_of(frame, line->row, column);
+    bool lacks_modifier = frame->plan->user_only && counter && counter->encoding.exclude_kernel &&
+                          !strpbrk(column->metric.name, ":/");
+
+    put_prefix(line);
+    put_count(line, column, value, unit_of(column, counter));
+    put_field(line, "%s%s", column->metric.name, lacks_modifier ? ":u" : "");
+    if (line->row->kind == ROW_CGROUP)
+        put_field(line, "%s", line->row->id);
+    if (frame->runs.count > 1)
+        put_noise(line, column, value);
+    put_field(line, "%.0f",
+              value.missing || !counter ? 0
+                                        : (double)line->row->counts[index].running * NS_PER_SECOND);
+    put_field(line, "%.2f",
+              value.missing == MISSING_UNSCHEDULED ? 0
+              : value.missing                      ? 100
+                                                   : 100 * value.coverage);
+    fprintf(line->file, "%s\n", line->separator); /* no metric, and no unit for it */
+}
+
+/* perf gives each further metric a line on which the fields of a count are empty. */
+static void put_metric(const struct line *line, const struct column *column)
+{
+    const struct frame *frame = line->report->frame;
+    struct value value = value_of(frame, line->row, column);
+    int empty_fields = 5 + (line->row->kind == ROW_CGROUP) + (frame->runs.count > 1);
+
+    if (value.missing)
+        return;
+    put_prefix(line);
+    while (empty_fields-- > 0)
+        fputs(line->separator, line->file);
+    put_field(line, "%.3f", value.number);
+    fprintf(line->file, "%s\n", column->metric.name);
+}
+
+/* Like perf, it prints either the total or the rows, so that nothing is summed twice. */
+static void perf_csv_write(void **state, const struct report *report, FILE *file)
+{
+    struct line line = {report, NULL, report->separator ? report->separator : ",", file};
+
+    (void)state;
+    for (size_t i = report->by != ROW_TOTAL; i < report->rows.count; i++) {
+        line.row = report->rows.at[i];
+        array_each (column, &report->frame->plan->columns)
+            if (column_is_event(column) && report_includes(report->frame, line.row, column))
+                put_event(&line, column);
+        array_each (column, &report->frame->plan->columns)
+            if (column->role == COLUMN_METRIC)
+                put_metric(&line, column);
+    }
+}
+
+const struct format_ops perf_csv_format = {
+    .name = "perf", .hides_notes = true, .write = perf_csv_write};

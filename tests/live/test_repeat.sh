@@ -1,0 +1,157 @@
+#!/bin/bash
+# Repeating, comparing and gating a command, and the habits of perf stat, on this kernel.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+counted() { # OPTION...
+    hwtop -e page-faults --format json -o out "$@"
+}
+
+expect_status() { # STATUS COMMAND...
+    local status=0
+    "${@:2}" 2>messages || status=$?
+    [[ $status = "$1" ]] || fail "status $status, not $1: $(<messages)"
+}
+
+# Each run faults in 1000 pages more than the last: 1000, 2000, 3000.
+test_repeats_give_the_mean_the_deviation_and_the_range() {
+    # shellcheck disable=SC2016 # for the inner shell
+    counted -r 3 -- sh -c 'echo >>runs; exec job $(wc -l <runs)000 0'
+    expect_json out 'length == 1 and .[0].runs == 3'
+    expect_json out '.[0].total | (.spread["page-faults"] | near(1000; 15)) and
+        (.events["page-faults"] | near(2200; 200)) and
+        (.extremes["page-faults"] | .[1] - .[0] | near(2000; 30))'
+}
+
+test_warm_ups_and_preparations_run_in_order_and_are_not_counted() {
+    counted -r 2 --warmup 1 --prepare 'job 5000 0; printf p >>log' \
+        --against "sh -c 'printf o >>log'" -- sh -c 'printf n >>log'
+    expect_equal "$(<log)" popnpopnpnpo
+    expect_json out '.[0] | .runs == 2 and .total.events["page-faults"] < 1000'
+}
+
+test_a_run_that_fails_stops_it_with_its_status() {
+    # shellcheck disable=SC2016 # for the inner shell
+    expect_refusal 7 'failed with status 7 in run 2 of 5' \
+        hwtop -r 5 -- sh -c 'echo >>runs; [ $(wc -l <runs) != 2 ] || exit 7'
+    expect_equal "$(wc -l <runs)" 2
+    expect_refusal 4 'against failed with status 4' hwtop --against 'exit 4' -- true
+    expect_refusal 5 'prepare failed with status 5' hwtop --prepare 'exit 5' -- true
+    expect_refusal 127 "cannot run 'no-such'" hwtop -r 2 -- no-such
+    expect_refusal 2 "'cycels'" hwtop -r 2 -e cycels -- true
+}
+
+test_a_signal_ends_the_repeats_with_the_runs_so_far() {
+    # shellcheck disable=SC2016 # for the inner shell
+    expect_status 143 counted -r 9 -- \
+        sh -c 'echo >>runs; [ $(wc -l <runs) != 3 ] || { kill $PPID; exec sleep 30; }'
+    expect_json out '.[0].runs == 2'
+}
+
+test_a_command_has_its_times_and_its_peak_memory() {
+    hwtop -e duration_time,user_time --format json -o out -- sh -c 'job 12800 30; sleep 0.2'
+    expect_json out '.[0].total | .events as $ns | .metrics |
+        .elapsed_seconds > 0.2 + 0.9 * (.user_seconds + .system_seconds) and .user_seconds > 0.01 and
+        (.elapsed_seconds | near($ns.duration_time / 1e9; 1e-9)) and
+        (.user_seconds | near($ns.user_time / 1e9; 1e-9)) and
+        (.peak_memory_mib | near(12800 * '"$(getconf PAGESIZE)"' / 1048576 + 1.5; 2))'
+}
+
+test_five_percent_more_faults_are_worse_and_cross_a_limit() {
+    expect_status 3 counted --fail-if 'page-faults>+2%' --against 'job 2000 0' -- job 2105 0
+    expect_text messages 'holds: page-faults changed by \+[45]\.'
+    expect_json out '.[0] | .runs == 10 and (.total.baseline["page-faults"] | .trend == "worse" and
+        (.delta | near(105; 3)) and .interval[0] <= .delta and .delta <= .interval[1])'
+    expect_status 0 counted --fail-if 'page-faults>+9%' --against 'job 2000 0' -- job 2105 0
+    expect_status 0 counted --fail-if 'page-faults>+2%' --against 'job 2000 0' -- job 2000 0
+}
+
+test_both_sides_pay_for_a_shell_or_neither() {
+    local line
+    for line in 'job 100 0' "job '100' 0" 'job 100 0 >/dev/null' 'X=1 job 100 0'; do
+        counted -r 4 --against "$line" -- job 100 0
+        expect_json out '.[0].total.baseline["page-faults"].delta | near(0; 12)'
+    done
+}
+
+test_recorded_runs_replay_as_their_mean_and_give_a_baseline_its_noise() {
+    counted -r 5 --record runs -- job 2000 0
+    hwtop --replay runs --format json >replayed
+    expect_equal "$(jq -S '{runs, total, rows}' replayed)" "$(jq -S '{runs, total, rows}' out)"
+    counted -r 5 --baseline runs -- job 1500 0
+    expect_json out '.[0].total.baseline["page-faults"].trend == "better"'
+    counted --baseline runs -- job 2500 0
+    expect_json out '.[0].total.baseline["page-faults"].trend == "worse"'
+}
+
+test_one_recorded_run_leaves_a_change_unsure() {
+    counted -d 0.01 --record run -- job 2000 40
+    cp "$(command -v job)" renamed
+    expect_status 0 counted --baseline run --fail-if 'page-faults>+2%' -- ./renamed 4000 0
+    expect_text messages 'does not hold.*use -r'
+    expect_json out '.[0] | (.notes | any(test("use -r"))) and
+        ([.total, .rows[0]] | all(.baseline["page-faults"] | .trend == "unsure" and (.delta | near(2000; 20))))'
+}
+
+test_tasks_are_matched_across_runs_by_name() {
+    counted -r 3 --by process -- job 1000 0
+    expect_json out '.[0].rows | map(select(.id == "job")) | length == 1 and
+        (.[0] | (.events["page-faults"] | near(1060; 60)) and .spread["page-faults"] < 10)'
+}
+
+test_a_summary_of_one_row_is_printed_downwards() {
+    hwtop -b -e page-faults -- job 1000 0 2>report
+    expect_text report '^Elapsed +[0-9.]+ +s$'
+    expect_text report '^page-faults +1[01][0-9][0-9]$'
+    hwtop -r 5 --format markdown -o report --against 'job 1000 0' -- job 2000 0
+    expect_text report '^\| page-faults \| 2[01].. \|.*\| \+[0-9.]+% ±[0-9.]+% \| worse \|'
+    tail -n 1 report >last
+    expect_text last 'more page faults'
+}
+
+test_only_the_enabled_regions_are_counted() {
+    mkfifo ctl ack
+    counted -D -1 --control fifo:ctl,ack -- job 10000 0 ctl ack
+    expect_json out '.[0].total | (.events["page-faults"] | near(10000; 20)) and .metrics.user_seconds == null'
+    counted -r 2 -D -1 --control fd:8,9 -- job 500 0 ctl ack 4 8<>ctl 9<>ack
+    expect_json out '.[0].total.events["page-faults"] | near(2000; 20)'
+    hwtop -b -D -1 --control fifo:ctl -- true 2>messages
+    expect_text messages 'never enabled'
+}
+
+test_a_delay_leaves_out_the_start() {
+    counted -D 60000 -- job 1000 0 2>messages
+    expect_text messages 'never enabled'
+    counted -D 300 -- sh -c 'job 500 0; sleep 1; exec job 3000 0'
+    expect_json out '.[0].total.events["page-faults"] | near(3100; 150)'
+}
+
+# Numbers become N, and the metric that perf derives is left out.
+layout_of() { # FILE
+    grep -Ev '^(#|$)' "$1" | sed -E 's/;[^;]*;[^;]*$//; s/[0-9]+/N/g; s/^ +/ /' | uniq
+}
+
+test_the_csv_of_x_has_the_layout_of_perf() {
+    local flags
+    command -v perf >/dev/null || skip "no perf"
+    ((EUID == 0)) || skip "not root"
+    for flags in '' '-r 3' '-a -A' '-a --per-core' '-a --per-socket' '-a --per-node' '-a -A -I 1000'; do
+        # shellcheck disable=SC2086 # words
+        perf stat -x ';' -o theirs $flags -e cpu-clock,page-faults -- job 1000 0
+        # shellcheck disable=SC2086
+        hwtop -x ';' -o ours $flags -e cpu-clock,page-faults -- job 1000 0
+        diff <(layout_of theirs | sort -u) <(layout_of ours | sort -u) >&2 || fail "with '$flags'"
+    done
+}
+
+test_every_signal_reaches_the_command_which_is_counted_to_its_end() {
+    local signal
+    for signal in TERM HUP QUIT USR1 USR2; do
+        # shellcheck disable=SC2016 # for the inner shell
+        env --default-signal hwtop -e page-faults --format json -o out -- sh -c \
+            'trap "exec job 3000 0" $0; kill -$0 $PPID; while :; do sleep 0.05; done' $signal
+        expect_json out '.[0].total.events["page-faults"] > 3000'
+    done
+}
+
+run_tests
