@@ -36,6 +36,7 @@ peers   node                     nodejs                  nodejs            nodej
 peers   g++                      g++                     gcc-c++           gcc
 bench   htop                     htop                    htop              htop
 bench   btop                     btop                    btop              btop
+bench   hyperfine                hyperfine               hyperfine         hyperfine
 guest   qemu-system-aarch64      qemu-system-arm         -                 -
 guest   aarch64-linux-gnu-gcc    gcc-aarch64-linux-gnu   -                 -
 guest   cpio                     cpio                    -                 -

@@ -149,6 +149,8 @@ bench_long_recording() {
 
 # shellcheck source=tests/bench/functions.sh
 . "$ROOT/tests/bench/functions.sh"
+# shellcheck source=tests/bench/repeat.sh
+. "$ROOT/tests/bench/repeat.sh"
 
 printf '%-52s %9s %9s  %-12s %7s\n' '' hwtop peer '' ratio
 status=0
