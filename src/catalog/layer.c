@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "catalog/topdown.h"
+#include "event/spec.h"
 #include "hwtop/text.h"
 
 #define SPACES " \t"
@@ -107,11 +108,11 @@ static size_t label_length(const char *item)
 typedef int item_adder(struct layer *layer, const char *label, const char *text,
                        struct origin origin, struct error *error);
 
-static int add_items(struct layer *layer, const char *list, item_adder *add, struct origin origin,
-                     struct error *error)
+static int add_items(struct layer *layer, const char *list, size_t (*length_of)(const char *list),
+                     item_adder *add, struct origin origin, struct error *error)
 {
-    for (const char *at = list; *(at += strspn(at, "," SPACES)); at += formula_item_length(at)) {
-        const char *item = keep_part(layer, at, formula_item_length(at));
+    for (const char *at = list; *(at += strspn(at, "," SPACES)); at += length_of(at)) {
+        const char *item = keep_part(layer, at, length_of(at));
         size_t label = label_length(item);
         int status = add(layer, label ? keep_part(layer, item, label) : NULL,
                          label ? keep(layer, item + label + 1) : item,
@@ -123,9 +124,43 @@ static int add_items(struct layer *layer, const char *list, item_adder *add, str
     return 0;
 }
 
+/* "{a,b}:u" is a:u and b:u in one group. Of a group's modifiers, S and W change no count. */
+static int add_event_group(struct layer *layer, const char *text, struct origin origin,
+                           struct error *error)
+{
+    const char *close = strchr(text, '}');
+    size_t first = layer->items.count, kept = 0;
+    int status = 0;
+
+    if (!close || strchr(text + 1, '{') || (close[1] && close[1] != ':')) {
+        error_set(error, "the group '%s' needs one closing '}', and then only modifiers", text);
+        return origin_blame(origin, error);
+    }
+    char *modifiers = keep(layer, close + 1);
+    for (const char *letter = close + 1; *letter; letter++)
+        if (!strchr(":SW", *letter))
+            modifiers[kept++] = *letter;
+    for (const char *at = keep_part(layer, text + 1, (size_t)(close - text - 1));
+         !status && *(at += strspn(at, "," SPACES)); at += event_spec_length(at))
+        status = layer_add_events(layer,
+                                  arena_printf(&layer->arena, "%s%s%.*s",
+                                               keep_part(layer, at, event_spec_length(at)),
+                                               kept ? ":" : "", (int)kept, modifiers),
+                                  origin, error);
+    for (size_t i = first; i < layer->items.count; i++)
+        layer->items.at[i].group = (int)first + 1;
+    return status;
+}
+
 static int add_event_item(struct layer *layer, const char *label, const char *text,
                           struct origin origin, struct error *error)
 {
+    struct event_spec spec;
+
+    if (!label && *text == '{')
+        return add_event_group(layer, text, origin, error);
+    if (!label && event_spec_parse(text, &spec, error) == 0 && spec.label)
+        label = keep(layer, spec.label);
     const char *name = label ? label : text;
 
     if (!*text) {
@@ -164,13 +199,13 @@ static int add_metric_item(struct layer *layer, const char *label, const char *t
 int layer_add_events(struct layer *layer, const char *list, struct origin origin,
                      struct error *error)
 {
-    return add_items(layer, list, add_event_item, origin, error);
+    return add_items(layer, list, event_spec_length, add_event_item, origin, error);
 }
 
 int layer_add_metrics(struct layer *layer, const char *list, struct origin origin,
                       struct error *error)
 {
-    return add_items(layer, list, add_metric_item, origin, error);
+    return add_items(layer, list, formula_item_length, add_metric_item, origin, error);
 }
 
 /* The sections */

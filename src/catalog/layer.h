@@ -67,6 +67,7 @@ struct preset_item {
     bool is_event;
     bool optional;       /* left out where it cannot be had */
     bool is_fallback;    /* only wanted when the item before it cannot be had */
+    int group;           /* the same for events that were in one pair of braces; else 0 */
     unsigned core_types; /* 1 << type, for those on which to count it; 0 for all */
     struct origin origin;
 };

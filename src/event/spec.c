@@ -80,7 +80,8 @@ int event_spec_parse(const char *text, struct event_spec *spec, struct error *er
     if (open != close) {
         *open = *close = '\0';
         stpcpy(spec->pmu, event);
-        stpcpy(spec->modifiers, close + 1 + (close[1] == ':'));
+        for (char *end = spec->modifiers, *rest = close + 1; rest;)
+            end = stpcpy(end, strsep(&rest, ":"));
         event = open + 1;
     }
     stpcpy(spec->event, event);
@@ -96,6 +97,31 @@ int event_spec_parse(const char *text, struct event_spec *spec, struct error *er
         return take_terms(text, spec, error);
     spec->terms[spec->term_count++] = (struct event_term){.key = spec->term_text, .number = 1};
     return 0;
+}
+
+size_t event_spec_length(const char *list)
+{
+    bool in_slashes = false;
+    size_t length = 0;
+
+    for (int depth = 0; list[length] && (list[length] != ',' || in_slashes || depth > 0);
+         length++) {
+        in_slashes ^= list[length] == '/';
+        depth += (list[length] == '{') - (list[length] == '}');
+    }
+    return length;
+}
+
+void event_spec_expand(const struct event_spec *spec, const char *definition, char *text,
+                       size_t size)
+{
+    struct event_spec inner;
+
+    if (!*spec->pmu || event_spec_parse(definition, &inner, &(struct error){0}))
+        snprintf(text, size, "%s%s%s", definition, *spec->modifiers ? ":" : "", spec->modifiers);
+    else
+        snprintf(text, size, "%s/%s%s/%s%s", spec->pmu, inner.event, strchrnul(spec->event, ','),
+                 inner.modifiers, spec->modifiers);
 }
 
 const char *event_spec_name(const struct event_spec *spec)

@@ -42,6 +42,16 @@ struct event_spec {
 /* -EINVAL if it is malformed. Even then, the spec has all that could be made out. */
 int event_spec_parse(const char *text, struct event_spec *spec, struct error *error);
 
+/* The length of a list's first event: up to a comma that is in neither slashes nor braces. */
+size_t event_spec_length(const char *list);
+
+/*
+ * Writes the spec with its name replaced by the name's definition, and its other terms and its
+ * modifiers added to the definition's.
+ */
+void event_spec_expand(const struct event_spec *spec, const char *definition, char *text,
+                       size_t size);
+
 /* The first term if it is a bare word, which is then the name of an event; else "". */
 const char *event_spec_name(const struct event_spec *spec);
 

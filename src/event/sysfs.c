@@ -204,12 +204,15 @@ int sysfs_encode_name(const struct event_query *query, const char *name)
     return failure(query->error, EOPNOTSUPP, "this machine has no event %s", name);
 }
 
-/* "cpu" is the core PMU of any core type, and "uncore_" goes without saying. */
-static int find_pmu(const struct event_query *query, const char *name, const struct pmu **pmu)
+/* "cpu" is the core PMU of any core type, and "uncore_" goes without saying. NAME_* is the family.
+ */
+static int find_pmu(const struct event_query *query, const char *typed, const struct pmu **pmu)
 {
+    char name[EVENT_MAX_LENGTH + 1], uncore[sizeof name + sizeof "uncore_"];
     struct nearest nearest = {.typed = name};
-    char uncore[EVENT_MAX_LENGTH + sizeof "uncore_"];
+    int wildcard = is_among(typed, "*_[*]") ? 2 : is_among(typed, "*[*]") ? 1 : 0;
 
+    snprintf(name, sizeof name, "%.*s", (int)strlen(typed) - wildcard, typed);
     if (strcasecmp(name, "cpu") == 0)
         return (*pmu = query->core_type->pmu) ? 0 : event_set_pmu(query, NULL);
     snprintf(uncore, sizeof uncore, "uncore_%s", name);

@@ -21,8 +21,6 @@ static int refuse_unknown(const struct chooser *chooser, const char *name, bool 
         return failure(error, EINVAL, "'%s' is a metric, not an event; name it with -M", name);
     if (scope_has_formula(&chooser->scope, name))
         return failure(error, EINVAL, "'%s' is defined in terms of itself", name);
-    if (*name == '{')
-        return failure(error, EINVAL, "'%s': leave out the braces; hwtop makes the groups", name);
     if (!as_event)
         scope_offer_metrics(&chooser->scope, &nearest);
     event_offer_names(chooser->machine, scope_pfm_table(&chooser->scope), &nearest);

@@ -126,19 +126,44 @@ static size_t metric_find(const struct pack_metric *metric, int event)
     return at;
 }
 
-static struct pack_metric metric_of(const struct resolver *resolver, const struct column *column,
-                                    int type)
+static void metric_add(struct pack_metric *metric, const struct chooser *chooser,
+                       const struct column *column)
 {
-    const struct binding *binding = &column->bindings[type];
+    const struct binding *binding = &column->bindings[chooser->core_type];
+
+    for (size_t i = 0; i < binding->operand_count && metric->count < FORMULA_MAX_NAMES; i++) {
+        int event = core_event(chooser->context, binding->formula->names[i]);
+
+        if (event != NO_EVENT && metric_find(metric, event) == metric->count)
+            metric->events[metric->count++] = event;
+    }
+}
+
+/* The events that the user put in braces with this one are packed as if it needed them. */
+static void metric_add_braces(struct pack_metric *metric, const struct plan *plan,
+                              const struct chooser *chooser, const preset_item_list *items,
+                              const char *name)
+{
+    int group = 0;
+
+    array_each (item, items)
+        if (!group && item->group && strcasecmp(item->name, name) == 0)
+            group = item->group;
+    array_each (item, items)
+        if (group && item->group == group)
+            metric_add(metric, chooser, plan_column(plan, item->name));
+}
+
+static struct pack_metric metric_of(const struct plan *plan, const struct chooser *chooser,
+                                    const struct column *column)
+{
     struct pack_metric metric = {.level_1 = column_is_stacked(column),
                                  .optional = column->role == COLUMN_CONTEXT};
 
-    for (size_t i = 0; i < binding->operand_count; i++) {
-        int event = core_event(resolver, binding->formula->names[i]);
-
-        if (event != NO_EVENT && metric_find(&metric, event) == metric.count)
-            metric.events[metric.count++] = event;
-    }
+    metric_add(&metric, chooser, column);
+    for (size_t i = 0; metric.count && i < chooser->scope.count; i++)
+        metric_add_braces(&metric, plan, chooser, &chooser->scope.layers[i]->items,
+                          column->metric.name);
     return metric;
 }
 
@@ -206,7 +231,7 @@ void groups_add_core(struct plan *plan, const struct chooser *chooser)
                                    .slots_apart = resolver->use.sampled};
 
     array_each (column, &plan->columns)
-        *array_push(&request.metrics) = metric_of(resolver, column, type);
+        *array_push(&request.metrics) = metric_of(plan, chooser, column);
     bin_list bins = pack(&request);
     array_each (bin, &bins)
         add_bin(plan, chooser, bin);

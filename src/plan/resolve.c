@@ -26,6 +26,27 @@ static int parse(const struct chooser *chooser, const char *text, struct event *
                        event, error);
 }
 
+/* Between slashes a name is the CPU file's, for that PMU, and never a user's label. */
+static const struct named_event *definition_of(const struct scope *scope,
+                                               const struct event_spec *spec, size_t *depth)
+{
+    const struct named_event *named;
+    struct event_spec inner;
+
+    if (!*spec->pmu)
+        return scope_event(scope, spec->event, depth);
+    if (!*event_spec_name(spec) || strcspn(spec->event, ",=") != strcspn(spec->event, ","))
+        return NULL;
+    while ((named = scope_event(scope, event_spec_name(spec), depth)) && named->origin.path)
+        ++*depth;
+    if (!named || !named->text)
+        return named;
+    event_spec_parse(named->text, &inner, &(struct error){0});
+    bool is_core = !*inner.pmu || event_spec_has_core_pmu(&inner);
+    return (is_core ? event_spec_has_core_pmu(spec) : !strcasecmp(inner.pmu, spec->pmu)) ? named
+                                                                                         : NULL;
+}
+
 /* Follows a name through the layers from depth on, down to something that the kernel knows. */
 static int resolve(const struct chooser *chooser, const char *name, size_t depth,
                    struct event *event, struct error *error)
@@ -33,15 +54,14 @@ static int resolve(const struct chooser *chooser, const char *name, size_t depth
     char text[3 * EVENT_MAX_LENGTH];
     struct event_spec spec;
 
-    event_spec_parse(name, &spec, error);
     const struct named_event *named =
-        *spec.pmu ? NULL : scope_event(&chooser->scope, spec.event, &depth);
+        event_spec_parse(name, &spec, error) ? NULL : definition_of(&chooser->scope, &spec, &depth);
     if (!named)
         return parse(chooser, name, event, error);
     if (!named->text)
         return -EOPNOTSUPP;
-    bool is_generic = named->is_alias && event_generic_name(spec.event);
-    snprintf(text, sizeof text, "%s%s%s", named->text, *spec.modifiers ? ":" : "", spec.modifiers);
+    bool is_generic = named->is_alias && event_generic_name(event_spec_name(&spec));
+    event_spec_expand(&spec, named->text, text, sizeof text);
     int status = resolve(chooser, text, depth + 1, event, error);
 
     /* The kernel's own mapping is used if it opens. The code still tells which counters suit. */
@@ -50,8 +70,6 @@ static int resolve(const struct chooser *chooser, const char *name, size_t depth
         struct event tried = generic;
 
         tried.encoding.exclude_kernel |= !chooser->machine->access.kernel;
-        tried.always_counts |=
-            !status && scope_constraint(&chooser->scope, event->code).always_counts;
         if (status || probed_status(chooser, &tried) == 0) {
             generic.code = status ? generic.code : event->code;
             *event = generic;

@@ -188,7 +188,9 @@ TEST(papi_names_count_what_they_say)
                        "PAPI_BR_NTK,PAPI_BR_PRC,PAPI_L1_DCA,PAPI_L2_DCA,PAPI_L2_DCR,PAPI_L2_DCW,"
                        "PAPI_L2_ICA,PAPI_L2_ICH,PAPI_L2_ICM,PAPI_L2_LDM,PAPI_L2_STM,PAPI_TLB_DM,"
                        "PAPI_TLB_IM,PAPI_FP_OPS,PAPI_SP_OPS,PAPI_DP_OPS,PAPI_FP_INS,PAPI_VEC_INS,"
-                       "PAPI_L1_DCM",
+                       "PAPI_L1_DCM,PAPI_TLB_TL,PAPI_LD_INS,PAPI_SR_INS,PAPI_LST_INS,PAPI_L1_ICM,"
+                       "PAPI_L1_LDM,PAPI_L1_STM,PAPI_L1_TCM,PAPI_L3_DCR,PAPI_L3_ICA,PAPI_L3_TCA,"
+                       "PAPI_L3_LDM,PAPI_L3_TCM",
             .pid = SIM_PID_FLOPS,
             .by = ROW_PROCESS};
 

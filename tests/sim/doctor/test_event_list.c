@@ -50,7 +50,8 @@ static void assert_taken(const struct listed_event *event)
     if (catalog_select(catalog, machine, &selection, &preset, &error) != 0 ||
         plan_build(machine, catalog, preset, use, &plan, &error) != 0)
         fail_msg("%s: %s", event->name, error.message);
-    else if (plan->columns.at[0].missing != listed_event_probe(event, machine, catalog))
+    else if (plan->columns.at[0].cause != CAUSE_NOT_FOR_TARGET &&
+             plan->columns.at[0].missing != listed_event_probe(event, machine, catalog))
         fail_msg("%s: planned as '%s'", event->name, plan->columns.at[0].why);
     plan_unref(plan);
 }

@@ -37,7 +37,7 @@ test_a_wrong_value_is_named() {
     refused "'0' is not a whole number" -n 0
     refused 'at the end of the formula for x' -M 'x=1 +'
     refused "'cycles' is an event; give the formula another label" -M 'cycles=cycles / 1e9,ipc'
-    refused 'leave out the braces' -e '{cycles,instructions}'
+    refused "needs one closing '}'" -e '{cycles,instructions'
     refused "theme 'nope'" -b --theme nope
     refused '-p needs LIST' -p
     refused 'put -p before it' 123

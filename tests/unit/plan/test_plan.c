@@ -326,6 +326,57 @@ TEST(counts_of_different_modes_make_no_ratio)
     plan_unref(plan);
 }
 
+TEST(every_spelling_of_perfs_finds_its_code)
+{
+    static const struct {
+        const char *machine, *event;
+        int core_type;
+        uint64_t config;
+    } cases[] = {
+        {"alderlake", "l1d_pend_miss.pending", 0, 0x148},
+        {"alderlake", "L1D_PEND_MISS.Pending:u", 0, 0x148},
+        {"alderlake", "cpu_core/br_misp_retired.all_branches/", 0, 0xc5},
+        {"alderlake", "cpu_atom/TOPDOWN_FE_BOUND.ALL/k", 1, 0x71},
+        {"alderlake", "cpu/l1d_pend_miss.pending,cmask=2,inv/", 0, 0x2800148},
+        {"tigerlake", "cpu/cycle_activity.stalls_total,cmask=1/pp", 0, 0x10004a3},
+        {"tigerlake", "cpu/cycles,cmask=1/", 0, 0x100003c},
+        {"zen4-epyc", "cpu/ex_ret_ops/", 0, 0xc1},
+        {"zen4-epyc", "ls_any_fills_from_sys.local_l2", 0, 0x144},
+        {"neoverse-n2", "ld_spec", 0, 0x70},
+        {"sapphirerapids", "uncore_imc_*/cas_count_write/", 0, 0xf005},
+    };
+
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        plan_on(cases[i].machine, "", NULL, cases[i].event, NULL);
+        assert_false(column(cases[i].event)->bindings[cases[i].core_type].missing);
+        assert_int_equal(counter_of(cases[i].event, cases[i].core_type)->encoding.config,
+                         cases[i].config);
+    }
+    assert_string_equal(rig.plan->groups.at[0].pmu_name, "uncore_imc");
+}
+
+TEST(a_name_term_is_a_label)
+{
+    plan_on("skylake", "", NULL, "cpu/event=0xc5,name=wrong/,cpu/branches,name='all'/u",
+            "x=wrong/instructions");
+    assert_int_equal(counter_of("wrong", 0)->encoding.config, 0xc5);
+    assert_true(counter_of("all", 0)->encoding.exclude_kernel);
+    assert_false(column("x")->missing);
+}
+
+TEST(events_in_braces_share_a_group)
+{
+    plan_on("zen1", "watchdog=0", NULL, "r1,r2,r4,r5,{r6,cpu/event=7,umask=1/k,b=r8,faults}:uS",
+            NULL);
+    assert_int_equal(plan_group_count(rig.plan, 0), 2);
+    assert_int_equal(group_of("r6:u", 0), 1);
+    assert_int_equal(group_of("cpu/event=7,umask=1/k:u", 0), 1);
+    assert_int_equal(group_of("b", 0), 1);
+    assert_true(counter_of("b", 0)->encoding.exclude_kernel);
+    assert_int_equal(rig_plan(&rig, NULL, "{cycles,instructions", NULL), -EINVAL);
+    assert_contains(rig.error.message, "closing '}'");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -351,6 +402,9 @@ int main(void)
         cmocka_unit_test(no_other_vendors_event_is_blamed),
         cmocka_unit_test(apples_cores_get_no_architected_code),
         cmocka_unit_test(counts_of_different_modes_make_no_ratio),
+        cmocka_unit_test(every_spelling_of_perfs_finds_its_code),
+        cmocka_unit_test(a_name_term_is_a_label),
+        cmocka_unit_test(events_in_braces_share_a_group),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
