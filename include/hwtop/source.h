@@ -14,8 +14,9 @@ struct live_request {
     const struct preset *preset;
     unsigned row_kinds; /* 1 << kind, for the rows that will be looked at */
     uint64_t interval;
-    bool interactive; /* add the context columns, and look up only the tasks in focus */
-    size_t runs;      /* how often the command will be run, if by source_rerun; else 0 */
+    bool interactive;  /* add the context columns, and look up only the tasks in focus */
+    bool summary_only; /* only the sum of all frames is looked at, so a task's row may come late */
+    size_t runs;       /* how often the command will be run, if by source_rerun; else 0 */
 };
 
 enum source_event {

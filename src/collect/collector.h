@@ -26,9 +26,9 @@ struct sample_subject {
 struct run {
     struct machine *machine;
     const struct target *target;
-    struct plan *plan;  /* fixed from start to stop */
-    unsigned row_kinds; /* likewise */
-    bool interactive;
+    struct plan *plan;              /* fixed from start to stop */
+    unsigned row_kinds;             /* likewise */
+    bool interactive, summary_only; /* as in struct live_request */
     uint64_t interval;
     intset online;            /* the target's CPUs that are online; refreshed before each collect */
     intset focus;             /* see run_in_focus */

@@ -183,10 +183,20 @@ static bool is_crowded_out(const struct run *run, const struct frame *frame)
         capacity_total(run->plan->capacity[type]))
         return true;
     double groups = (double)plan_group_count(run->plan, type);
-    struct count times = group_times(frame, by_cpu ? ROW_PROCESS : frame->whole, type);
+    struct count times = group_times(frame,
+                                     by_cpu                         ? ROW_PROCESS
+                                     : target_is_tasks(run->target) ? ROW_TOTAL
+                                                                    : frame->whole,
+                                     type);
 
     if (frame->whole == ROW_PROCESS)
-        times.running += group_times(frame, ROW_THREAD, type).running;
+        times.running +=
+            group_times(frame,
+                        frame->rows[ROW_THREAD].count || frame->rows[ROW_PROCESS].count == 1
+                            ? ROW_THREAD
+                            : ROW_PROCESS,
+                        type)
+                .running;
     return times.running <= times.enabled / groups * (1 - 0.5 / groups);
 }
 

@@ -97,11 +97,13 @@ static void sum_cpus(struct frame *frame, enum row_kind kind)
 static void split_by_core_type(struct frame *frame)
 {
     const struct plan *plan = frame->plan;
+    bool has_own_total = frame->rows[ROW_TOTAL].count && !(frame->derived & 1U << ROW_TOTAL);
+    enum row_kind whole = has_own_total ? ROW_TOTAL : frame->whole;
 
     for (int type = 0; type < plan->machine->core_type_count; type++) {
         struct row *sum = core_type_row(frame, type);
 
-        add_members(frame, sum, frame->whole);
+        add_members(frame, sum, whole);
         sum->core_type = type;
         for (size_t i = 0; plan->machine->core_type_count > 1 && i < plan->counters.count; i++)
             if (plan->counters.at[i].core_type != type)

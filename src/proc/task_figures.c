@@ -154,29 +154,57 @@ int thread_figures_read(struct figures *figures, pid_t pid, pid_t tid, unsigned 
     return figures->known ? 0 : task_stat_read(&(struct task_stat){0}, pid, tid);
 }
 
-int process_figures_read(struct figures *figures, pid_t pid, unsigned wanted, bool with_reaped)
+static void take_reaped(struct figures *reaped, uint64_t fields[STAT_FIELDS])
+{
+    fields[STAT_MINOR_FAULTS] = fields[STAT_REAPED_MINOR_FAULTS];
+    fields[STAT_MAJOR_FAULTS] = fields[STAT_REAPED_MAJOR_FAULTS];
+    fields[STAT_SYSTEM_TICKS] = fields[STAT_REAPED_SYSTEM_TICKS];
+    *reaped = (struct figures){0};
+    take_stat(reaped, fields);
+    figures_set(reaped, FIGURE_BUSY_TIME,
+                ticks_to_time(fields[STAT_REAPED_USER_TICKS] + fields[STAT_REAPED_SYSTEM_TICKS]));
+}
+
+int process_figures_read(struct figures *figures, pid_t pid, unsigned wanted,
+                         struct figures *reaped)
 {
     char text[1024];
-    uint64_t fields[STAT_FIELDS], busy, reaped_ticks = 0;
+    uint64_t fields[STAT_FIELDS], busy;
 
     *figures = (struct figures){0};
-    if (wanted & (with_reaped ? PROCESS_FIGURES : STAT_FIGURES)) {
+    if (wanted & STAT_FIGURES || reaped) {
         if (kernel_read(text, sizeof text, "/proc/%d/stat", pid) <= 0 || !split_stat(text, fields))
             return -ESRCH;
-        if (with_reaped) {
-            fields[STAT_MINOR_FAULTS] += fields[STAT_REAPED_MINOR_FAULTS];
-            fields[STAT_MAJOR_FAULTS] += fields[STAT_REAPED_MAJOR_FAULTS];
-            fields[STAT_SYSTEM_TICKS] += fields[STAT_REAPED_SYSTEM_TICKS];
-            reaped_ticks = fields[STAT_REAPED_USER_TICKS] + fields[STAT_REAPED_SYSTEM_TICKS];
-        }
         take_stat(figures, fields);
+        if (reaped)
+            take_reaped(reaped, fields);
     }
     if (wanted & 1U << FIGURE_BUSY_TIME) {
         if (os_process_cpu_time(pid, &busy) < 0)
             return -ESRCH;
-        figures_set(figures, FIGURE_BUSY_TIME, busy + ticks_to_time(reaped_ticks));
+        figures_set(figures, FIGURE_BUSY_TIME, busy);
     }
     return 0;
+}
+
+/* The line lists the real ID and then the effective one. */
+static bool ids_differ(const char *status, const char *key)
+{
+    const char *real = kernel_field(status, key);
+    char *effective;
+
+    if (!real)
+        return false;
+    unsigned long id = strtoul(real, &effective, 10);
+    return id != strtoul(effective, NULL, 10);
+}
+
+bool process_is_set_id(pid_t pid)
+{
+    char text[8192];
+
+    kernel_read(text, sizeof text, "/proc/%d/status", pid);
+    return ids_differ(text, "Uid") || ids_differ(text, "Gid");
 }
 
 void thread_children_read(intset *children, pid_t pid, pid_t tid)

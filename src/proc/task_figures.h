@@ -35,8 +35,12 @@ int task_stat_read(struct task_stat *stat, pid_t pid, pid_t tid);
 /* wanted is 1 << figure; only the files that it needs are read. Other figures may come along. */
 int thread_figures_read(struct figures *figures, pid_t pid, pid_t tid, unsigned wanted);
 
-/* The same for PROCESS_FIGURES, with or without those of the children that it has waited for. */
-int process_figures_read(struct figures *figures, pid_t pid, unsigned wanted, bool with_reaped);
+/* The same for PROCESS_FIGURES. reaped, unless NULL, gets those of the children it waited for. */
+int process_figures_read(struct figures *figures, pid_t pid, unsigned wanted,
+                         struct figures *reaped);
+
+/* Whether its effective user or group is not its real one, as after a set-user-ID exec. */
+bool process_is_set_id(pid_t pid);
 
 /* Adds the processes that the thread has started and not yet waited for. */
 void thread_children_read(intset *children, pid_t pid, pid_t tid);

@@ -75,6 +75,19 @@ const struct task_name *task_names_recent(struct task_names *names, pid_t id)
     return task_names_get(names, id);
 }
 
+struct task_name task_name_or_blank(const struct task_name *task, pid_t pid)
+{
+    static char blank[] = "";
+
+    return task ? *task
+                : (struct task_name){.tid = pid,
+                                     .pid = pid,
+                                     .uid = (uid_t)-1,
+                                     .name = blank,
+                                     .user = blank,
+                                     .command = blank};
+}
+
 void task_names_forget(struct task_names *names, pid_t id)
 {
     task_name_free(map_get(&names->by_tid, (uint64_t)id));

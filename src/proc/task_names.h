@@ -33,6 +33,9 @@ const struct task_name *task_names_get(const struct task_names *names, pid_t id)
 /* The same, but looked up again when that is due: soon for a task just seen, which may yet exec. */
 const struct task_name *task_names_recent(struct task_names *names, pid_t id);
 
+/* A copy that borrows the strings; for NULL, a process of no known name or user. */
+struct task_name task_name_or_blank(const struct task_name *task, pid_t pid);
+
 void task_names_forget(struct task_names *names, pid_t id);
 void task_names_free(struct task_names *names);
 

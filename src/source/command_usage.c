@@ -22,6 +22,10 @@ void command_usage_add(struct frame *frame, const struct os_child *command)
     /* The kernel's peak includes the copy of hwtop that the child was before its exec. */
     if (frame->ends_command && command->usage.ru_maxrss > command->held_kib + EXEC_KIB)
         figures_set(&figures, FIGURE_PEAK_MEMORY, (uint64_t)command->usage.ru_maxrss * KIB);
-    if (figures.known & figures_wanted(frame->plan))
-        row_fill_figures(frame_row(frame, ROW_HOST, "command", 0), frame, &figures);
+    if (!(figures.known & figures_wanted(frame->plan)))
+        return;
+    /* The total of tasks is measured. Any other is summed later, with the host rows. */
+    const row_list *totals = &frame->rows[ROW_TOTAL];
+    row_fill_figures(totals->count ? totals->at[0] : frame_row(frame, ROW_HOST, "command", 0),
+                     frame, &figures);
 }

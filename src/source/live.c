@@ -511,6 +511,7 @@ static struct run run_of(struct machine *machine, const struct live_request *req
     return (struct run){.machine = machine,
                         .target = request->target,
                         .interactive = request->interactive,
+                        .summary_only = request->summary_only,
                         .interval = request->interval};
 }
 

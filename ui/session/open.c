@@ -119,6 +119,8 @@ static int prepare_live(struct session *session, struct live_request *request, s
         .row_kinds = row_kinds_of(options),
         .interval = options->interval,
         .interactive = !options->batch,
+        .summary_only = options->batch && !options->record && !options->interval_given &&
+                        !options->iterations && !options->start_after && !options->control,
         .runs = (size_t)options->runs,
     };
     if (status < 0)

@@ -1,33 +1,71 @@
-/* The collector for -p, -t and a command. */
-#include <errno.h>
-#include <string.h>
-
+/*
+ * The collector for -p, -t and a command. The total comes from inherited evlists, the rows of tasks
+ * that run from their own evlists, and the rows of brief tasks from what they report at their exit.
+ */
+#include "collect/attach/busiest.h"
+#include "collect/attach/exit_reports.h"
+#include "collect/attach/notes.h"
 #include "collect/attach/targets.h"
-#include "collect/attach/unattributed.h"
-#include "probe/probe.h"
 
-/* Between frames the pages are polled for forks: more rarely, the more there are. */
+/* Between frames, new tasks are looked for: more rarely, the more threads there are. */
 #define POLL_SOONEST (50 * NS_PER_MS)
 #define POLL_PER_THREAD (200 * NS_PER_US)
-#define SHARE_STEP 5 /* percent; a note that is_open steady is repeated less */
+#define DRAIN_PAUSE (10 * NS_PER_MS) /* so that a storm of forks does not wake hwtop for each */
+#define FEW_THREADS 16
+
+/* Exit reports need groups for each CPU. Every fork copies them all and every frame reads them. */
+#define MOST_COPIED_EVENTS 2048
+#define MOST_READS 512
 
 struct attachment {
     struct collector collector;
     struct attach_context context;
     struct targets targets;
-    bool thread_rows; /* the screen may ask for them at any moment */
-    size_t left_out;  /* the threads that lack an evlist of their own and could do with one */
-    uint64_t next_poll;
-    double *excess;
+    unsigned kinds;  /* 1 << kind, for the task rows that are wanted */
+    size_t left_out; /* the threads that lack an evlist of their own and could do with one */
+    uint64_t next_poll, next_drain;
+    struct balance balances[ROW_KIND_COUNT];
+    struct frame *deferred; /* the rows that a change of plan cut short, for the next frame */
 };
 
-/* Inherited evlists count new tasks by themselves; only rows and /proc need them found. */
-static bool follows_forks(const struct attachment *attachment)
+#define each_tree(tree, attachment) array_each (tree, &(attachment)->targets.trees)
+
+static bool wants(const struct attachment *attachment, enum row_kind kind)
 {
-    return attachment->thread_rows || attachment->context.figures;
+    return attachment->kinds & 1U << kind;
 }
 
-/* Starting */
+/* Whether the rows need each thread's own counts. */
+static bool tells_apart(const struct attachment *attachment, const struct process_tree *tree)
+{
+    return wants(attachment, ROW_THREAD) ||
+           (wants(attachment, ROW_PROCESS) &&
+            (tree->has_children || attachment->context.descendants.forked == FORKED_PROCESSES));
+}
+
+/* Inherited evlists count new tasks by themselves; only rows and /proc need them found. */
+static bool follows_forks(const struct attachment *attachment, const struct process_tree *tree)
+{
+    return tells_apart(attachment, tree) || attachment->context.figures;
+}
+
+static size_t count_threads(const struct attachment *attachment)
+{
+    size_t count = 0;
+
+    each_tree(tree, attachment) array_each (process, &tree->processes) count +=
+        process->threads.count;
+    return count;
+}
+
+static void schedule_poll(struct attachment *attachment)
+{
+    uint64_t period = count_threads(attachment) * POLL_PER_THREAD;
+
+    attachment->next_poll = os_now() + (period > POLL_SOONEST ? period : POLL_SOONEST);
+}
+
+/* Own evlists */
 
 /* Whether a thread's two evlists would run side by side, and so lose nothing by multiplexing. */
 static bool fits_twice(const struct plan *plan)
@@ -40,26 +78,19 @@ static bool fits_twice(const struct plan *plan)
     return true;
 }
 
+/* In a summary each task's report will do, and the total is not to be multiplexed for nothing. */
 static void open_busiest(struct attachment *attachment)
 {
-    struct busiest busiest = {.context = &attachment->context};
+    struct attach_context *context = &attachment->context;
+    struct busiest busiest = {.context = context};
+    bool reports_will_do =
+        context->descendants.is_summary && context->reports && !fits_twice(context->run->plan);
 
-    if (!attachment->context.may_count)
+    if (!context->may_count)
         return;
-    array_each (tree, &attachment->targets.trees)
-        array_each (process, &tree->processes)
-            busiest_add_candidates(&busiest, process, attachment->thread_rows, false);
+    each_tree(tree, attachment) array_each (process, &tree->processes) busiest_add_candidates(
+        &busiest, process, tells_apart(attachment, tree) && !reports_will_do, false);
     attachment->left_out = busiest_open(&busiest, SIZE_MAX);
-}
-
-static void schedule_poll(struct attachment *attachment)
-{
-    uint64_t period = 0;
-
-    array_each (tree, &attachment->targets.trees)
-        array_each (process, &tree->processes)
-            period += process->threads.count * POLL_PER_THREAD;
-    attachment->next_poll = os_now() + (period > POLL_SOONEST ? period : POLL_SOONEST);
 }
 
 /* Without its own evlist, a thread's first child costs it the counts since the last frame. */
@@ -70,6 +101,8 @@ static void open_own_evlists(struct attachment *attachment, struct process_tree 
             thread_open_own(thread, &attachment->context, process_tree_awaits_exec(tree));
 }
 
+/* Starting */
+
 static void weigh_by_lifetime(struct attachment *attachment, struct process_tree *tree)
 {
     each_thread (thread, tree) {
@@ -78,57 +111,86 @@ static void weigh_by_lifetime(struct attachment *attachment, struct process_tree
     }
 }
 
+static bool can_have_reports(const struct attachment *attachment, size_t threads)
+{
+    const struct run *run = attachment->collector.run;
+    size_t shared = task_events_descriptors(run, threads), each = evlist_descriptors(run, true);
+
+    return attachment->kinds && attachment->targets.trees.at->kind != TARGET_THREADS &&
+           each <= MOST_COPIED_EVENTS && threads * run->online.count <= MOST_READS &&
+           shared <= run->spare_descriptors &&
+           threads * (each + evlist_descriptors(run, false)) <= run->spare_descriptors - shared &&
+           exit_reports_work(run->machine->cpus.at->id);
+}
+
+static void follow_descendants(struct attachment *attachment)
+{
+    struct attach_context *context = &attachment->context;
+    struct descendants *descendants = &context->descendants;
+    struct run *run = context->run;
+    intset tids = {0};
+
+    each_tree(tree, attachment) each_thread (thread, tree) if (evlist_is_open(&thread->inherited))
+        intset_add(&tids, thread->tid);
+    /* Descriptors go to the threads' own evlists first. */
+    size_t reserved = tids.count * evlist_descriptors(run, false);
+    if (attachment->kinds && tids.count && reserved < run->spare_descriptors &&
+        task_events_descriptors(run, tids.count) <= run->spare_descriptors - reserved &&
+        task_events_open(&descendants->events, run, &tids) == 0) {
+        descendants->names = &context->names;
+        descendants->has_reports = context->reports;
+        descendants->figures = run->target->cpus.count ? 0 : context->fallbacks;
+        each_tree(tree, attachment) process_tree_follow_descendants(tree, tids.count);
+        descendants->is_summary =
+            run->summary_only && process_tree_awaits_exec(attachment->targets.trees.at);
+    }
+    array_free(&tids);
+}
+
 static int start(struct collector *collector, struct error *error)
 {
     struct attachment *attachment = (struct attachment *)collector;
+    struct attach_context *context = &attachment->context;
     const struct run *run = collector->run;
-    bool may_count = run->machine->access.tasks;
-    size_t descriptors = 0;
+    size_t threads = 0;
 
     (void)error;
-    array_each (tree, &attachment->targets.trees)
-        descriptors += process_tree_list(tree) * evlist_descriptors(run);
-    bool inherits = may_count && descriptors <= run->spare_descriptors;
-    bool opens_both = fits_twice(run->plan) && 2 * descriptors <= run->spare_descriptors;
+    /* The screen may ask for threads at any moment. */
+    attachment->kinds = (run->interactive ? 1U << ROW_THREAD : 0) |
+                        (run->row_kinds & (1U << ROW_THREAD | 1U << ROW_PROCESS));
+    attachment->kinds |= attachment->kinds ? 1U << ROW_PROCESS : 0;
+    each_tree(tree, attachment) threads += process_tree_list(tree);
+    size_t descriptors = threads * evlist_descriptors(run, false);
+    bool inherits = run->machine->access.tasks && descriptors <= run->spare_descriptors;
+    bool opens_both =
+        fits_twice(run->plan) && 2 * descriptors <= run->spare_descriptors &&
+        (wants(attachment, ROW_THREAD) || (attachment->kinds && threads <= FEW_THREADS));
 
-    attach_context_start(&attachment->context, may_count, !inherits);
-    attachment->thread_rows = run->interactive || run_wants(run, ROW_THREAD);
-
-    attachment->excess = xcalloc(run->plan->counters.count + 1, sizeof *attachment->excess);
-    array_each (tree, &attachment->targets.trees) {
-
-        if (inherits && !tree->tids.count)
+    attach_context_start(context, run->machine->access.tasks, !inherits);
+    context->reports = inherits && can_have_reports(attachment, threads);
+    each_tree(tree, attachment)
+    {
+        if (inherits && tree->kind != TARGET_THREADS)
             process_tree_attach(tree);
         process_tree_watch(tree);
-        if (attachment->thread_rows && opens_both)
-            open_own_evlists(attachment, tree);
         if (!inherits)
             weigh_by_lifetime(attachment, tree);
     }
+    follow_descendants(attachment);
+    each_tree(tree, attachment) if (opens_both) open_own_evlists(attachment, tree);
     open_busiest(attachment);
     return 0;
 }
 
-/* Enabling would take as long as reading, so the counters run already and this reading starts them.
- */
+/* To enable the counters would take as long as to read them, so they run from the start. */
 static void first_read(struct collector *collector)
 {
     struct attachment *attachment = (struct attachment *)collector;
 
-    array_each (tree, &attachment->targets.trees)
-        process_tree_baseline(tree);
+    descendants_read(&attachment->context.descendants);
+    descendants_end_interval(&attachment->context.descendants);
+    each_tree(tree, attachment) process_tree_baseline(tree);
     schedule_poll(attachment);
-}
-
-static void stop(struct collector *collector)
-{
-    struct attachment *attachment = (struct attachment *)collector;
-
-    array_each (tree, &attachment->targets.trees)
-        process_tree_stop(tree);
-    attach_context_stop(&attachment->context);
-    free(attachment->excess);
-    attachment->excess = NULL;
 }
 
 /* Between frames */
@@ -136,13 +198,19 @@ static void stop(struct collector *collector)
 static uint64_t watch(struct collector *collector, poll_list *fds)
 {
     const struct attachment *attachment = (struct attachment *)collector;
-    bool polls = follows_forks(attachment) && attachment->context.may_count;
+    const struct descendants *descendants = &attachment->context.descendants;
+    bool polls = false;
 
-    array_each (tree, &attachment->targets.trees) {
+    each_tree(tree, attachment)
+    {
         *array_push(fds) = (struct pollfd){.fd = tree->state == TARGET_RUNNING ? tree->pidfd : -1,
                                            .events = POLLIN};
-        polls |= tree->pidfd < 0;
+        polls |=
+            tree->pidfd < 0 || (attachment->context.may_count && follows_forks(attachment, tree));
     }
+    if (attachment->next_drain > os_now())
+        return attachment->next_drain;
+    task_events_watch(&descendants->events, fds);
     return polls ? attachment->next_poll : OS_FOREVER;
 }
 
@@ -150,7 +218,8 @@ static void notice_ends(struct attachment *attachment)
 {
     bool all_are_over = true;
 
-    array_each (tree, &attachment->targets.trees) {
+    each_tree(tree, attachment)
+    {
         if (tree->pidfd < 0 && tree->state == TARGET_RUNNING && !process_tree_is_alive(tree))
             tree->state = TARGET_EXITED;
         all_are_over &= tree->state != TARGET_RUNNING;
@@ -158,145 +227,171 @@ static void notice_ends(struct attachment *attachment)
     attachment->collector.ended = all_are_over;
 }
 
+/* A tree whose rows are its total still needs the pages of new threads, to see them fork. */
 static bool find_new_tasks(struct attachment *attachment)
 {
-    bool found = false;
+    bool found = false, has_records = descendants_are_followed(&attachment->context.descendants);
 
-    array_each (tree, &attachment->targets.trees)
-        if (follows_forks(attachment))
-            found |=
-                process_tree_find_new(tree, attachment->thread_rows) || tree->forks == FORKS_RECENT;
+    each_tree(tree,
+              attachment) if (follows_forks(attachment, tree) ||
+                              (attachment->kinds && !has_records && tree->forks != FORKS_NONE))
+        found |= process_tree_find_new(tree, attachment->kinds && !has_records) ||
+                 tree->forks == FORKS_RECENT;
     return found;
 }
 
+/* Without exit reports, a new task is counted from when it is found, and half of hwtop's time may
+ * go to that. */
 static void serve(struct collector *collector, const struct pollfd *fds, size_t count)
 {
     struct attachment *attachment = (struct attachment *)collector;
+    struct descendants *descendants = &attachment->context.descendants;
+    size_t trees = attachment->targets.trees.count, serial = descendants->events.serial;
+    uint64_t began = os_now();
+    bool polls = began >= attachment->next_poll;
 
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count && i < trees; i++)
         if (fds[i].revents)
             attachment->targets.trees.at[i].state = TARGET_EXITED;
-    notice_ends(attachment);
+    descendants_read(descendants);
+    bool has_news = descendants->events.serial != serial;
+    bool hurries = has_news && descendants->forked && !descendants->has_reports;
     /* Evlists change hands only at the end of a frame, when they have just been read. */
-    if (attachment->context.may_count && find_new_tasks(attachment) && !attachment->left_out)
+    if (attachment->context.may_count && (polls || hurries) && find_new_tasks(attachment) &&
+        !attachment->left_out)
         open_busiest(attachment);
-    schedule_poll(attachment);
+    if (polls) {
+        descendants_look_up(descendants);
+        schedule_poll(attachment);
+    }
+    notice_ends(attachment);
+    if (has_news)
+        attachment->next_drain =
+            os_now() + (descendants->has_reports ? DRAIN_PAUSE : os_now() - began);
 }
 
 /* Frames */
 
-static void note_open_errors(const struct process_tree *tree, struct frame *frame)
-{
-    const struct task_names *names = &tree->context->names;
-
-    each_thread (thread, tree) {
-        if (!thread->open_error || thread->open_error == -ESRCH ||
-            thread->state == THREAD_INHERITED)
-            continue;
-        const struct task_name *task = task_names_get(names, thread->pid);
-        if (probe_classify(thread->open_error) == MISSING_FORBIDDEN)
-            frame_note(frame,
-                       "process %d%s%s may not be counted by this user, so only /proc is read; "
-                       "run hwtop with sudo",
-                       thread->pid, task ? " of " : "", task ? task->user : "");
-        else
-            frame_note(frame, "cannot open counters on process %d: %s", thread->pid,
-                       strerror(-thread->open_error));
-        return;
-    }
-}
-
-static void note_gaps(const struct attachment *attachment, const struct process_tree *tree,
-                      const struct thread_sums *sums)
-{
-    uint64_t time = sums->counted_time + sums->uncounted_time;
-    uint64_t share = time ? 100 * sums->counted_time / time : 100;
-
-    if (sums->uncounted_time || !sums->has_evlists)
-        note_open_errors(tree, sums->frame);
-    if (tree->total == TOTAL_INCOMPLETE)
-        frame_note(sums->frame,
-                   "process %d started threads during the attach or changed its user, so its total "
-                   "may lack some",
-                   tree->processes.at->pid);
-    if (!attachment->left_out)
-        return;
-    char consequence[128] = "the total is whole, but only the busiest threads are told apart";
-    if (tree->total == TOTAL_OF_THREADS)
-        snprintf(consequence, sizeof consequence,
-                 "only the busiest threads are counted, and cover at least %d%% of the CPU time",
-                 (int)(share / SHARE_STEP * SHARE_STEP));
-    note_few_descriptors(sums->frame, consequence,
-                         os_raise_descriptor_limit() +
-                             attachment->left_out * evlist_descriptors(attachment->context.run));
-}
-
-static void label(struct attachment *attachment, struct process_tree *tree, struct row *row,
-                  struct frame *frame)
-{
-    struct task_names *names = &attachment->context.names;
-    pid_t pid = tree->processes.at->pid;
-    bool is_in_proc = tree->state == TARGET_RUNNING || tree->kind == TARGET_COMMAND;
-    const struct task_name *task =
-        (is_in_proc ? task_names_recent(names, pid) : task_names_get(names, pid));
-
-    if (task)
-        row_label_task(row, frame, task);
-    row->pid = pid;
-    if (tree->kind == TARGET_COMMAND)
-        row->command = frame->target;
-}
-
 static void collect_tree(struct attachment *attachment, struct process_tree *tree,
-                         struct thread_sums sums)
+                         struct rows *rows, struct row *total)
 {
+    const struct run *run = attachment->collector.run;
+
     if (tree->state == TARGET_EXIT_REPORTED && !process_tree_is_counting(tree))
         return;
     if (tree->state == TARGET_EXITED)
         tree->state = TARGET_EXIT_REPORTED;
-    row_clear(sums.total, sums.frame->plan);
-    struct row *row = process_tree_collect(tree, &sums);
-    row->estimated |= attachment->left_out && tree->total == TOTAL_OF_THREADS;
-    label(attachment, tree, row, sums.frame);
-    note_gaps(attachment, tree, &sums);
+    struct row *own_total = row_scratch(run->plan);
+    struct thread_sums sums = {.frame = rows->frame,
+                               .by_cpu = run_wants(run, ROW_CPU) ? rows->frame : NULL,
+                               .rows = rows,
+                               .thread_rows = wants(attachment, ROW_THREAD),
+                               .tells_apart = tells_apart(attachment, tree),
+                               .total = row_scratch(run->plan),
+                               .process = row_scratch(run->plan)};
+
+    own_total->estimated = attachment->left_out && tree->total == TOTAL_OF_THREADS;
+    process_tree_collect(tree, &sums, own_total);
+    row_add(total, own_total, run->plan);
+    note_gaps(tree, &sums, attachment->left_out);
+    free(own_total);
+    free(sums.total);
+    free(sums.process);
+}
+
+static bool has_forked(const struct attachment *attachment)
+{
+    each_tree(tree, attachment) if (tree->forks != FORKS_NONE) return true;
+    return attachment->context.descendants.forked;
+}
+
+/* A task that is found after the records were read may have reported since, hence the second read.
+ */
+static void fill_frame(struct attachment *attachment, struct frame *frame, bool is_last)
+{
+    struct descendants *descendants = &attachment->context.descendants;
+    struct row *total = frame_row(frame, ROW_TOTAL, "total", 0);
+    struct rows rows;
+
+    descendants_read(descendants);
+    if (descendants->forked)
+        find_new_tasks(attachment);
+    descendants_look_up(descendants);
+    descendants_read(descendants);
+    /* Process rows that nobody asked for get what is known at no cost. */
+    rows_begin(&rows, frame, attachment->collector.run->target->user,
+               attachment->kinds | (frame->whole == ROW_PROCESS ? 1U << ROW_PROCESS : 0));
+    each_tree(tree, attachment) collect_tree(attachment, tree, &rows, total);
+    descendants_add_rows(descendants, &rows, is_last);
+    note_missed_descendants(descendants, frame);
+    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++) {
+        if (!rows.sums[kind])
+            continue;
+        balance_add(&attachment->balances[kind], &rows, kind, total);
+        if (is_last || !descendants_defer_rows(descendants))
+            rows_add_unattributed(&rows, kind, total, &attachment->balances[kind],
+                                  has_forked(attachment));
+    }
+    rows_end(&rows);
+    descendants_end_interval(descendants);
+}
+
+static void add_deferred_rows(struct attachment *attachment, struct frame *frame)
+{
+    struct frame *deferred = attachment->deferred;
+
+    deferred->interval = 0;
+    deferred->time = frame->time;
+    deferred->timestamp = frame->timestamp;
+    deferred->own_cpu = frame->own_cpu;
+    frame_accumulate(&frame, deferred);
+    frame_unref(deferred);
+    attachment->deferred = NULL;
 }
 
 static void collect(struct collector *collector, struct frame *frame)
 {
     struct attachment *attachment = (struct attachment *)collector;
-    const struct run *run = collector->run;
-    struct thread_sums sums = {.frame = frame,
-                               .by_cpu = run_wants(run, ROW_CPU) ? frame : NULL,
-                               .thread_rows = attachment->thread_rows,
-                               .total = row_scratch(frame->plan),
-                               .named = row_scratch(frame->plan)};
-    bool has_forked = false;
 
     frame->target = frame_text(frame, attachment->targets.title);
+    frame->whole =
+        attachment->kinds || collector->run->row_kinds != 1U << ROW_TOTAL ? ROW_PROCESS : ROW_TOTAL;
     notice_ends(attachment);
-    array_each (tree, &attachment->targets.trees) {
-        collect_tree(attachment, tree, sums);
-        has_forked |= tree->forks != FORKS_NONE;
-    }
-    if (attachment->thread_rows)
-        frame_add_unattributed(frame, sums.named, attachment->excess, has_forked);
-    free(sums.total);
-    free(sums.named);
+    fill_frame(attachment, frame, collector->ended);
+    if (attachment->deferred)
+        add_deferred_rows(attachment, frame);
     if (collector->ended)
         return;
-    if (find_new_tasks(attachment) || attachment->left_out || has_forked)
+    if (find_new_tasks(attachment) || attachment->left_out || has_forked(attachment))
         open_busiest(attachment);
     schedule_poll(attachment);
 }
 
 /* Ending */
 
+static void stop(struct collector *collector)
+{
+    struct attachment *attachment = (struct attachment *)collector;
+
+    if (descendants_defer_rows(&attachment->context.descendants) && !collector->ended) {
+        attachment->deferred = frame_new(collector->run->plan, ROW_PROCESS);
+        attachment->deferred->interval = 1;
+        fill_frame(attachment, attachment->deferred, true);
+    }
+    attach_context_stop(&attachment->context);
+    each_tree(tree, attachment) process_tree_stop(tree);
+    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++) {
+        free(attachment->balances[kind].counts);
+        attachment->balances[kind].counts = NULL;
+    }
+}
+
 static void destroy(struct collector *collector)
 {
     struct attachment *attachment = (struct attachment *)collector;
 
     stop(collector);
-
+    frame_unref(attachment->deferred);
     targets_free(&attachment->targets);
     task_names_free(&attachment->context.names);
     free(attachment);

@@ -2,14 +2,14 @@
 
 #define OPEN_BONUS 2 /* a thread must be this much busier to take over an open evlist */
 
-void busiest_add_candidates(struct busiest *busiest, struct process *process, bool thread_rows,
+void busiest_add_candidates(struct busiest *busiest, struct process *process, bool tells_apart,
                             bool busy_only)
 {
     array_each (thread, &process->threads) {
         bool is_open = evlist_is_open(&thread->own);
 
         busiest->open_count += is_open;
-        if (is_open || (thread_needs_own(thread, thread_rows) && (thread->weight || !busy_only)))
+        if (is_open || (thread_needs_own(thread, tells_apart) && (thread->weight || !busy_only)))
             *array_push(&busiest->candidates) = thread;
     }
 }
@@ -32,7 +32,8 @@ size_t busiest_open(struct busiest *busiest, size_t most)
     const struct run *run = busiest->context->run;
     struct thread **ranked = busiest->candidates.at;
     size_t count = busiest->candidates.count;
-    size_t affordable = busiest->open_count + run->spare_descriptors / evlist_descriptors(run);
+    size_t affordable =
+        busiest->open_count + run->spare_descriptors / evlist_descriptors(run, false);
 
     most = most < affordable ? most : affordable;
     most = most < count ? most : count;

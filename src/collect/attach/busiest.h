@@ -15,7 +15,7 @@ struct busiest {
 };
 
 /* Adds the threads that need an evlist of their own; with busy_only, those that ran lately. */
-void busiest_add_candidates(struct busiest *busiest, struct process *process, bool thread_rows,
+void busiest_add_candidates(struct busiest *busiest, struct process *process, bool tells_apart,
                             bool busy_only);
 
 /* Opens evlists on at most that many, and closes the others'. Returns how many are left out. */

@@ -3,14 +3,21 @@
 #include <errno.h>
 #include <math.h>
 
+#include "collect/attach/exit_reports.h"
+
 #define READ_ROUNDS 20
 #define CLOCK_SLACK (50 * NS_PER_US) /* a running thread's groups are read a moment apart */
+#define UNSEEN_CPU_SLACK (50.0 * NS_PER_MS)
 #define RELATIVE_SLACK 0.01
 
-/* In the table of a whole machine, the CPU rows come from another collector. */
-static bool is_split_by_cpu(const struct run *run)
+/*
+ * An inherited event gets a ring only if it is bound to a CPU. In the table of a whole machine, the
+ * CPU rows come from another collector.
+ */
+static bool is_split_by_cpu(const struct run *run, bool reports)
 {
-    return run->target->cpus.count || (run_wants(run, ROW_CPU) && target_is_tasks(run->target));
+    return reports || run->target->cpus.count ||
+           (run_wants(run, ROW_CPU) && target_is_tasks(run->target));
 }
 
 /*
@@ -20,6 +27,7 @@ static bool is_split_by_cpu(const struct run *run)
  */
 static const struct group *clock_group(const struct run *run, int cpu)
 {
+
     array_each (group, &run->plan->groups)
         if (group_counts_on(run->machine, group, cpu) &&
             (cpu < 0 || group->pmu->kind == PMU_SOFTWARE))
@@ -27,57 +35,103 @@ static const struct group *clock_group(const struct run *run, int cpu)
     return &bare_clock;
 }
 
-static size_t cost_on(const struct run *run, int cpu)
+int run_open_event(struct run *run, int *fd, const struct perf_event_attr *attr, pid_t pid, int cpu,
+                   int group_fd)
 {
-    size_t cost = clock_group(run, cpu) == &bare_clock;
+    int opened = run->spare_descriptors ? os_perf_open(attr, pid, cpu, group_fd, 0) : -EMFILE;
 
-    array_each (group, &run->plan->groups)
-        cost += group_counts_on(run->machine, group, cpu) ? group->count : 0;
-    return cost;
+    *fd = opened < 0 ? -1 : opened;
+    run->spare_descriptors -= opened >= 0;
+    return opened < 0 ? opened : 0;
 }
 
-size_t evlist_descriptors(const struct run *run)
+void run_close_event(struct run *run, int fd)
 {
-    size_t cost = 0;
+    os_close(fd);
+    run->spare_descriptors += fd >= 0;
+}
 
-    if (is_split_by_cpu(run))
+static size_t descriptors_on(const struct run *run, int cpu, bool reports)
+{
+    size_t count = 0;
+
+    if (clock_group(run, cpu) == &bare_clock)
+        count += 1 + reports;
+    array_each (group, &run->plan->groups)
+        if (group_counts_on(run->machine, group, cpu))
+            count += group->count + reports;
+    return count;
+}
+
+size_t evlist_descriptors(const struct run *run, bool reports)
+{
+    size_t count = 0;
+
+    if (is_split_by_cpu(run, reports))
         array_each (cpu, &run->online)
-            cost += cost_on(run, *cpu);
-    return cost ? cost : cost_on(run, -1);
+            count += descriptors_on(run, *cpu, reports);
+    return count ? count : descriptors_on(run, -1, reports);
+}
+
+/* A task's events end from the last member back, so the last one still sees all the others. */
+static int open_group(struct evlist *evlist, const struct group *group, struct place place)
+{
+    const struct perf_event_attr reporter = exit_report_attr();
+    size_t at = evlist->count++;
+    int status = run_open_group(evlist->run, &evlist->groups[at], group, &place);
+
+    if (!evlist->report_fds)
+        return status;
+    evlist->report_fds[at] = -1;
+    return status ? status
+                  : run_open_event(evlist->run, &evlist->report_fds[at], &reporter, place.pid,
+                                   place.cpu, evlist->groups[at].fds[0]);
 }
 
 /* The clock comes first. */
-static int open_on(struct evlist *evlist, struct run *run, struct place place, int cpu)
+static int open_on(struct evlist *evlist, struct place place, int cpu)
 {
+    const struct run *run = evlist->run;
     const struct group *clock = clock_group(run, cpu);
 
     place.cpu = cpu;
-    int status = run_open_group(run, &evlist->groups[evlist->count++], clock, &place);
+    int status = open_group(evlist, clock, place);
     array_each (group, &run->plan->groups)
         if (!status && group != clock && group_counts_on(run->machine, group, cpu))
-            status = run_open_group(run, &evlist->groups[evlist->count++], group, &place);
+            status = open_group(evlist, group, place);
     return status;
 }
 
-int evlist_open(struct evlist *evlist, struct run *run, struct place place)
+int evlist_open(struct evlist *evlist, struct run *run, struct place place, bool reports)
 {
-    size_t places = is_split_by_cpu(run) ? run->online.count : 1;
-    int status = places ? 0 : -ENODEV;
+    size_t places = is_split_by_cpu(run, reports) ? run->online.count : 1;
+    size_t room = places * (run->plan->groups.count + 1);
 
-    evlist->run = run;
-    evlist->groups = xcalloc(places * (run->plan->groups.count + 1), sizeof *evlist->groups);
+    *evlist = (struct evlist){.run = run,
+                              .groups = xcalloc(room, sizeof *evlist->groups),
+
+                              .report_fds = reports ? xcalloc(room, sizeof(int)) : NULL};
+    int status = places ? 0 : -ENODEV;
     for (size_t i = 0; !status && i < places; i++)
-        status = open_on(evlist, run, place, is_split_by_cpu(run) ? run->online.at[i] : -1);
+        status = open_on(evlist, place, is_split_by_cpu(run, reports) ? run->online.at[i] : -1);
     if (status)
         evlist_close(evlist);
+    else if (reports)
+        evlist->unclaimed = xcalloc(evlist->count, sizeof *evlist->unclaimed);
     return status;
 }
 
 void evlist_close(struct evlist *evlist)
 {
-    while (evlist->count)
-        perf_group_close(&evlist->groups[--evlist->count]);
+    for (size_t i = evlist->count; i-- > 0;) {
+        if (evlist->report_fds)
+            run_close_event(evlist->run, evlist->report_fds[i]);
+        perf_group_close(&evlist->groups[i]);
+    }
+
     free(evlist->groups);
+    free(evlist->report_fds);
+    free(evlist->unclaimed);
     *evlist = (struct evlist){0};
 }
 
@@ -135,26 +189,51 @@ static void add_busy_time(struct row *row, const struct frame *frame, uint64_t t
                 count_add(&row->counts[i], &busy);
 }
 
-/* Groups that share a CPU. Returns the time spent there. */
+/* The groups from first on that share its CPU. */
+static size_t groups_beside(const struct evlist *evlist, size_t first)
+{
+    size_t end = first + 1;
+
+    while (end < evlist->count && evlist->groups[end].cpu == evlist->groups[first].cpu)
+        end++;
+    return end - first;
+}
+
+/* Returns the time that groups which share a CPU spent there, and mends their enabled times. */
+static uint64_t time_behind(const struct run *run, const struct perf_group *groups,
+                            struct reading *deltas, size_t count)
+{
+    uint64_t time = groups->cpu < 0 ? deltas->enabled : deltas->running;
+
+    if (groups->cpu >= 0 || run->machine->core_type_count > 1)
+        bound_enabled_times(groups, deltas, count, time);
+    return time;
+}
+
 static uint64_t add_readings(struct run *run, struct perf_group *groups, struct reading *deltas,
                              size_t count, struct row *row, struct frame *by_cpu)
 {
-    const struct plan *plan = run->plan;
-    uint64_t time = groups->cpu < 0 ? deltas->enabled : deltas->running;
+    uint64_t time = time_behind(run, groups, deltas, count);
     struct row *cpu_row =
         by_cpu && groups->cpu >= 0 ? frame_numbered_row(by_cpu, ROW_CPU, groups->cpu, 0) : NULL;
 
-    if (groups->cpu >= 0 || plan->machine->core_type_count > 1)
-        bound_enabled_times(groups, deltas, count, time);
     for (size_t i = 0; i < count; i++) {
         run_watch_group(run, &groups[i], &deltas[i]);
-        row_add_reading(row, plan, groups[i].group, &deltas[i]);
+        row_add_reading(row, run->plan, groups[i].group, &deltas[i]);
         if (cpu_row)
-            row_add_reading(cpu_row, plan, groups[i].group, &deltas[i]);
+            row_add_reading(cpu_row, run->plan, groups[i].group, &deltas[i]);
     }
     if (cpu_row)
         add_busy_time(cpu_row, by_cpu, time);
     return time;
+}
+
+static void reading_add(struct reading *sum, const struct reading *part, size_t counters)
+{
+    sum->enabled += part->enabled;
+    sum->running += part->running;
+    for (size_t i = 0; i < counters; i++)
+        sum->values[i] += part->values[i];
 }
 
 bool evlist_read(struct evlist *evlist, struct row *row, struct frame *by_cpu, uint64_t *time)
@@ -163,18 +242,37 @@ bool evlist_read(struct evlist *evlist, struct row *row, struct frame *by_cpu, u
     struct reading *deltas = xreallocarray(NULL, evlist->count, sizeof *deltas);
     bool was_stale = evlist->is_stale, is_whole = true;
 
-    *time = 0;
-    for (size_t first = 0, i = 0; i < evlist->count; i++) {
+    for (size_t i = 0; i < evlist->count; i++) {
         is_whole &= read_group(evlist, &groups[i], &deltas[i]);
-        if (i + 1 == evlist->count || groups[i + 1].cpu != groups[i].cpu) {
-            *time += add_readings(evlist->run, &groups[first], &deltas[first], i + 1 - first, row,
-                                  by_cpu);
-            first = i + 1;
-        }
+        if (evlist->unclaimed)
+            reading_add(&evlist->unclaimed[i], &deltas[i], groups[i].group->count);
     }
+    uint64_t enabled = deltas->enabled;
+    *time = 0;
+    for (size_t first = 0, count; first < evlist->count; first += count) {
+        count = groups_beside(evlist, first);
+        *time += add_readings(evlist->run, &groups[first], &deltas[first], count, row, by_cpu);
+    }
+    /* Enabled time grows on any CPU, so it shows one that came online after the open. */
+    if (groups->cpu >= 0 && !evlist->run->target->cpus.count &&
+        (double)enabled > (1 + RELATIVE_SLACK) * (double)*time + UNSEEN_CPU_SLACK)
+        row_add_uncounted(row, evlist->run, enabled - *time, MISSING_NONE);
     free(deltas);
     evlist->is_stale = !is_whole;
     return is_whole && !was_stale; /* after a failure, a read spans two intervals */
+}
+
+uint64_t evlist_add_reported(const struct evlist *evlist, struct reading *readings, struct row *row)
+{
+    uint64_t time = 0;
+
+    for (size_t first = 0, count; first < evlist->count; first += count) {
+        count = groups_beside(evlist, first);
+        time += time_behind(evlist->run, &evlist->groups[first], &readings[first], count);
+    }
+    for (size_t i = 0; i < evlist->count; i++)
+        row_add_reading(row, evlist->run->plan, evlist->groups[i].group, &readings[i]);
+    return time;
 }
 
 void row_add_uncounted(struct row *row, const struct run *run, uint64_t time, enum missing missing)

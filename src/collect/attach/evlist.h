@@ -1,6 +1,7 @@
 /*
  * All the groups of a plan, open on one thread, as in libperf. thread.c reads them into rows. With
- * -C or CPU rows there is a set of groups for each CPU, and such groups' enabled times mislead.
+ * -C, CPU rows or exit reports there is a set of groups for each CPU, and such groups' enabled
+ * times mislead.
  */
 #pragma once
 
@@ -11,14 +12,23 @@ struct evlist {
     struct run *run;
     struct perf_group *groups; /* CPU by CPU, where it is split by CPU */
     size_t count;
-    bool is_stale; /* its last read failed */
+    int *report_fds; /* with reports: for each group, the last member, which reports it */
+
+    struct reading *unclaimed; /* with reports: each read adds to it, for others to take from */
+    bool is_stale;             /* its last read failed */
 };
 
-/* The descriptors that one evlist takes. */
-size_t evlist_descriptors(const struct run *run);
+/* Opens one event of no plan, out of the spare descriptors. On failure *fd is -1. */
+int run_open_event(struct run *run, int *fd, const struct perf_event_attr *attr, pid_t pid, int cpu,
+                   int group_fd);
+void run_close_event(struct run *run, int fd); /* or -1 */
 
-/* The place gives the thread, inherit and on_exec. On failure the evlist stays closed. */
-int evlist_open(struct evlist *evlist, struct run *run, struct place place);
+/* The descriptors that one evlist takes. */
+size_t evlist_descriptors(const struct run *run, bool reports);
+
+/* The place gives the thread, inherit and on_exec. With reports, see exit_reports.h. On failure
+ * the evlist stays closed. */
+int evlist_open(struct evlist *evlist, struct run *run, struct place place, bool reports);
 void evlist_close(struct evlist *evlist);
 bool evlist_is_open(const struct evlist *evlist);
 
@@ -28,8 +38,11 @@ bool evlist_is_open(const struct evlist *evlist);
  */
 bool evlist_read(struct evlist *evlist, struct row *row, struct frame *by_cpu, uint64_t *time);
 
-/* Adds CPU time that no evlist saw, for this reason. With no time and no reason it adds a true 0.
- */
+/* Adds readings, one for each group, and may change them. Returns their CPU time. */
+uint64_t evlist_add_reported(const struct evlist *evlist, struct reading *readings,
+                             struct row *row);
+
+/* Adds CPU time that no evlist saw, for this reason. With neither, it adds a true 0. */
 void row_add_uncounted(struct row *row, const struct run *run, uint64_t time, enum missing missing);
 
 /* Takes back what evlists have added to a row. */

@@ -9,7 +9,7 @@ int mmap_page_open(struct mmap_page *page, pid_t tid)
 {
     struct perf_event_attr attr = software_attr(PERF_COUNT_SW_DUMMY);
 
-    attr.task = true;
+    attr.task = attr.comm = true;
     *page = (struct mmap_page){0};
     int fd = os_perf_open(&attr, tid, -1, -1, 0);
     int status = fd < 0 ? fd : os_perf_map(fd, RING_PAGES, &page->header);
@@ -33,6 +33,26 @@ bool mmap_page_thread_ran(struct mmap_page *page)
     return !page->header || page->lock != before;
 }
 
+static const void *data_at(const struct perf_event_mmap_page *ring, uint64_t position)
+{
+    return (const char *)ring + ring->data_offset + (position & (ring->data_size - 1));
+}
+
+/* After a fork's header come the new task's PID and its creator's. */
+static unsigned record_at(const struct perf_event_mmap_page *ring, uint64_t position)
+{
+    const struct perf_event_header *header = data_at(ring, position);
+    const int32_t *pids = data_at(ring, position + sizeof *header);
+
+    switch (header->type) {
+    case PERF_RECORD_FORK: return pids[0] == pids[1] ? RECORDED_THREAD : RECORDED_PROCESS;
+    case PERF_RECORD_EXIT: return RECORDED_EXIT;
+    case PERF_RECORD_COMM:
+        return RECORDED_NAME | (header->misc & PERF_RECORD_MISC_COMM_EXEC ? RECORDED_EXEC : 0);
+    default: return RECORDED_THREAD; /* the ring was full, and more of the same were lost */
+    }
+}
+
 unsigned mmap_page_read_records(struct mmap_page *page)
 {
     struct perf_event_mmap_page *ring = page->header;
@@ -43,13 +63,8 @@ unsigned mmap_page_read_records(struct mmap_page *page)
     uint64_t head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE), at = ring->data_tail;
     if (at == head)
         return 0;
-    while (at < head) {
-        const struct perf_event_header *record =
-            (const void *)((const char *)ring + ring->data_offset + (at & (ring->data_size - 1)));
-
-        records |= record->type == PERF_RECORD_EXIT ? RECORDED_EXIT : RECORDED_FORK;
-        at += record->size;
-    }
+    for (; at < head; at += ((const struct perf_event_header *)data_at(ring, at))->size)
+        records |= record_at(ring, at);
     __atomic_store_n(&ring->data_tail, head, __ATOMIC_RELEASE);
     page->recorded |= records;
     return records;

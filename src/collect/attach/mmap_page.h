@@ -1,6 +1,6 @@
 /*
  * The mapped page and ring of a dummy perf event on one thread. They tell thread.c whether the
- * thread has run, forked or exited, which costs neither a system call nor a descriptor.
+ * thread has run, forked, exec'd or exited, which costs neither a system call nor a descriptor.
  */
 #pragma once
 
@@ -17,8 +17,12 @@ struct mmap_page {
 };
 
 enum recorded {
-    RECORDED_FORK = 1 << 0, /* of a thread or a process */
-    RECORDED_EXIT = 1 << 1, /* or a set-user-ID exec, which also ends a task's events */
+    RECORDED_THREAD = 1 << 0,
+    RECORDED_PROCESS = 1 << 1,
+    RECORDED_FORK = RECORDED_THREAD | RECORDED_PROCESS,
+    RECORDED_EXIT = 1 << 2, /* or a set-user-ID exec, which also ends a task's events */
+    RECORDED_NAME = 1 << 3,
+    RECORDED_EXEC = 1 << 4,
 };
 
 int mmap_page_open(struct mmap_page *page, pid_t tid);

@@ -100,7 +100,7 @@ static struct figures read_whole(const struct own_tasks *table, struct entry *en
     struct figures before = process->figures;
 
     figures_set(&before, FIGURE_BUSY_TIME, entry->cpu_time);
-    process_figures_read(&process->figures, process->pid, table->context.fallbacks & ~BUSY, false);
+    process_figures_read(&process->figures, process->pid, table->context.fallbacks & ~BUSY, NULL);
     figures_set(&process->figures, FIGURE_BUSY_TIME, cpu_time);
     return figures_since(&process->figures, &before);
 }
@@ -139,7 +139,7 @@ static void collect_entry(struct own_tasks *table, struct entry *entry, uint64_t
     follow_threads(table, entry);
     struct figures whole = read_whole(table, entry, cpu_time);
     row_clear(sums.total, run->plan);
-    sums.thread_rows = wants_thread_rows(run, process->pid);
+    sums.tells_apart = sums.thread_rows = wants_thread_rows(run, process->pid);
     array_each (thread, &process->threads)
         thread_collect(thread, &table->context, &sums);
     sums_add_unseen_time(&sums, run, &whole);
@@ -171,13 +171,17 @@ static void take_baseline(struct own_tasks *table, struct entry *entry)
 /* With no frame, takes the baseline. A process's clock is the cheapest sign that it has run. */
 static void scan_processes(struct own_tasks *table, struct frame *frame)
 {
-    struct thread_sums sums = {.frame = frame, .total = row_scratch(table->collector.run->plan)};
+    const struct run *run = table->collector.run;
+    struct rows rows = {0};
+    struct thread_sums sums = {.frame = frame, .rows = &rows, .total = row_scratch(run->plan)};
     struct busiest busiest = {.context = &table->context};
     struct map present = {0};
     struct entry *entry;
     intset pids = {0};
     uint64_t cpu_time;
 
+    if (frame)
+        rows_begin(&rows, frame, run->target->user, 1U << ROW_THREAD);
     bool sees_all = kernel_list_numbers(&pids, "/proc") == 0;
     array_each (pid, &pids) {
         if (os_process_cpu_time(*pid, &cpu_time) < 0) {
@@ -212,6 +216,7 @@ static void scan_processes(struct own_tasks *table, struct frame *frame)
     busiest_open(&busiest, MOST_COUNTED_THREADS);
     array_free(&pids);
     free(sums.total);
+    rows_end(&rows);
 }
 
 static bool needs_evlists(const struct run *run)

@@ -68,34 +68,83 @@ size_t process_list_threads(struct process *process)
     return process->threads.count - before;
 }
 
-static bool lost_its_events(const struct thread *thread, const struct attach_context *context)
+static bool is_running_still(const struct thread *thread, const struct attach_context *context)
 {
     const struct task_name *name = task_names_get(&context->names, thread->tid);
     struct task_stat stat;
 
-    return thread->page.header && task_stat_read(&stat, thread->pid, thread->tid) == 0 &&
-           !stat.exiting && (!name || name->birth == stat.birth);
+    return task_stat_read(&stat, thread->pid, thread->tid) == 0 && !stat.exiting &&
+           (!name || name->birth == stat.birth);
 }
 
-static bool close_exited(struct thread *thread, struct attach_context *context)
+/* Unless its page saw the exit, the thread may live on under its process's ID. */
+static void close_thread(struct thread *thread, enum thread_state state)
 {
-    bool lost_events = lost_its_events(thread, context);
-
-    if (mmap_page_is_childless(&thread->page))
+    if (mmap_page_is_childless(&thread->page) && thread->page.recorded & RECORDED_EXIT)
         evlist_close(&thread->inherited);
     evlist_close(&thread->own);
     mmap_page_close(&thread->page);
+    thread->ancestor = NULL;
     thread->records = 0;
-    thread->state = lost_events ? THREAD_SEPARATE : THREAD_GONE;
+    thread->state = state;
+}
+
+/* Returns whether it runs on without its events. */
+static bool close_exited(struct thread *thread, struct attach_context *context)
+{
+    bool lost_events = thread->page.header && is_running_still(thread, context);
+
+    close_thread(thread, lost_events ? THREAD_SEPARATE : THREAD_GONE);
     if (thread->state == THREAD_GONE && thread->tid != thread->pid)
         task_names_forget(&context->names, thread->tid);
     return lost_events;
+}
+
+/*
+ * An exec by another thread ends the main one and takes over its ID, with the events that it had.
+ * Returns that thread's state, or THREAD_GONE if there was no such exec. Where the thread was never
+ * found, the sign is a main thread that runs on after its exit, and not by a set-user-ID exec.
+ */
+static enum thread_state state_after_exec(struct process *process, const struct thread *leader,
+                                          const struct attach_context *context)
+{
+    array_each (thread, &process->threads) {
+        if (thread != leader && thread->records & RECORDED_EXEC) {
+            thread->records |= RECORDED_EXIT;
+            return thread->state;
+        }
+    }
+    bool had_others = process->threads.count > 1 || leader->page.recorded & RECORDED_THREAD;
+    return had_others && leader->page.recorded & RECORDED_EXIT &&
+                   is_running_still(leader, context) && !process_is_set_id(process->pid)
+               ? leader->state
+               : THREAD_GONE;
+}
+
+static void follow_exec(struct process *process, struct attach_context *context)
+{
+    array_each (leader, &process->threads) {
+        if (leader->tid != process->pid)
+            continue;
+        enum thread_state state = state_after_exec(process, leader, context);
+        if (state == THREAD_GONE)
+            return;
+        close_thread(leader, state);
+        mmap_page_open(&leader->page, leader->tid);
+        leader->page.recorded = RECORDED_THREAD; /* so no inherited evlist passes for its own */
+        leader->figures.known = 0;
+        leader->open_error = 0;
+        leader->was_running = true;
+        task_names_refresh(&context->names, &leader->tid, 1);
+    }
 }
 
 bool process_close_exited(struct process *process, struct attach_context *context)
 {
     bool lost_events = false;
     size_t kept = 0;
+
+    follow_exec(process, context);
 
     for (size_t i = 0; i < process->threads.count; i++) {
         struct thread *thread = &process->threads.at[i];

@@ -19,6 +19,8 @@ struct process {
     uint64_t birth;
     ARRAY(struct thread) threads;
     struct figures figures; /* of the whole, as last read */
+    struct figures reaped;  /* likewise, of the children that it has waited for */
+    struct figures delta;   /* of the whole, between the last two reads */
 };
 
 /* Fails with -ESRCH. Lists no thread yet. */

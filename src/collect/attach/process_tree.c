@@ -5,6 +5,7 @@
 #include "os/os.h"
 #include "proc/task_figures.h"
 
+#define CLOCKS_DIFFER 1.1 /* perf's clock runs on through interrupts and stolen time */
 #define ATTACH_ROUNDS 8
 #define ATTACH_TIMEOUT (50 * NS_PER_MS) /* after which it does not start over */
 
@@ -22,16 +23,21 @@ static void add_children(struct process_tree *tree, const intset *children)
 {
     struct process child;
 
-    array_each (pid, children)
-        if (!intset_has(&tree->older_children, *pid) && !has_process(tree, *pid) &&
-            process_find(&child, *pid) == 0)
-            *array_push(&tree->processes) = child;
+    array_each (pid, children) {
+        if (intset_has(&tree->older_children, *pid) || has_process(tree, *pid) ||
+            process_find(&child, *pid) < 0)
+            continue;
+        child.figures.known = child.reaped.known = ALL_FIGURES; /* they count from its birth */
+        *array_push(&tree->processes) = child;
+        tree->has_children = true;
+    }
 }
 
 /* Without a page, any thread that ran may have started a task. */
-static bool may_have_spawned(struct thread *thread)
+static bool may_have_spawned(struct process_tree *tree, struct thread *thread)
 {
     thread->records |= mmap_page_read_records(&thread->page);
+    tree->has_children |= (thread->records & RECORDED_PROCESS) != 0;
     bool spawned = thread->page.header ? thread->records & RECORDED_FORK : thread->was_running;
 
     thread->records &= ~(unsigned)RECORDED_FORK;
@@ -47,7 +53,7 @@ static size_t search_process(struct process_tree *tree, size_t index)
     if (tree->kind == TARGET_THREADS || process->state == PROCESS_GONE)
         return 0;
     array_each (thread, &process->threads) {
-        if (may_have_spawned(thread)) {
+        if (may_have_spawned(tree, thread)) {
             tree->forks = thread->page.header ? FORKS_RECENT : tree->forks;
             process_mark_unlisted(process);
             thread_children_read(&children, process->pid, thread->tid);
@@ -170,8 +176,40 @@ void process_tree_attach(struct process_tree *tree)
     process_tree_watch(tree);
 }
 
+static struct task_name name_of(const struct process_tree *tree, const struct process *process)
+{
+    struct task_name name =
+        task_name_or_blank(task_names_get(&tree->context->names, process->pid), process->pid);
+
+    name.birth = process->birth;
+    return name;
+}
+
+void process_tree_follow_descendants(struct process_tree *tree, size_t among)
+{
+    each_thread (thread, tree) {
+        if (!evlist_is_open(&thread->inherited))
+            continue;
+        const struct task_name name = name_of(tree, process);
+
+        thread->ancestor = descendants_add_ancestor(&tree->context->descendants, &thread->inherited,
+                                                    &name, thread->tid, among);
+        thread->records |= mmap_page_read_records(&thread->page);
+
+        thread->ancestor->target = tree->processes.at->pid;
+        if (!mmap_page_is_childless(&thread->page))
+            thread->ancestor->rest = REST_UNKNOWN;
+    }
+}
+
 bool process_tree_find_new(struct process_tree *tree, bool with_names)
 {
+    intset recorded = {0};
+
+    /* No thread lists an orphan as its child. */
+    descendants_list_processes(&tree->context->descendants, tree->processes.at->pid, &recorded);
+    add_children(tree, &recorded);
+    array_free(&recorded);
     if (!search(tree))
         return false;
     each_thread (thread, tree) {
@@ -194,41 +232,46 @@ static unsigned figures_wanted_of_processes(const struct process_tree *tree, boo
 
     if (tree->tids.count || context->run->target->cpus.count)
         return 0;
-    return (is_whole ? context->figures & ~BUSY : context->fallbacks) & PROCESS_FIGURES;
+    if (is_whole && !(context->figures & PROCESS_FIGURES & ~BUSY))
+        return 0;
+    return (is_whole ? context->figures : context->fallbacks) & PROCESS_FIGURES;
 }
 
-/* A launched child's figures pass to its parent when it is reaped; others' have to be kept. */
-static struct figures sum_processes(struct process_tree *tree, unsigned wanted)
+static void read_processes(struct process_tree *tree, bool is_whole)
 {
-    struct figures sum = {0}, now;
+    tree_figures_read(&tree->figures, tree->processes.at, tree->processes.count,
+                      figures_wanted_of_processes(tree, is_whole));
+}
 
-    array_each (process, &tree->processes) {
-        if (process->state != PROCESS_GONE &&
-            process_figures_read(&now, process->pid, wanted, tree->kind == TARGET_COMMAND) == 0)
-            process->figures = now;
-        else if (process == tree->processes.at)
-            return (struct figures){0};
-        else if (tree->kind == TARGET_COMMAND)
-            continue;
-        figures_add(&sum, &process->figures);
+/* A child from before the attach may be among the reaped. It shows as time that perf lacks. */
+static struct figures figures_of_tree(const struct process_tree *tree, uint64_t counted_time)
+{
+    struct figures with_reaped = tree->figures.own;
+
+    figures_add(&with_reaped, &tree->figures.reaped);
+    return tree->older_children.count &&
+                   with_reaped.values[FIGURE_BUSY_TIME] > counted_time + TICK_SLACK
+               ? tree->figures.own
+               : with_reaped;
+}
+
+/* Nobody inherits the figures of an orphan, or of a child whose parent ignores SIGCHLD. */
+static void mark_lost_figures(struct row *row, const struct process_tree *tree,
+                              const struct thread_sums *sums, const struct figures *whole)
+{
+    const struct plan *plan = sums->frame->plan;
+    uint64_t seen = whole->values[FIGURE_BUSY_TIME];
+
+    if (!tree->has_children || !(whole->known & BUSY) ||
+        (double)sums->counted_time <= CLOCKS_DIFFER * (double)seen + TICK_SLACK)
+        return;
+    for (size_t i = 0; i < plan->counters.count; i++) {
+        enum figure figure = plan->counters.at[i].figure;
+
+        if (tree->context->figures & whole->known & ~BUSY & 1U << figure)
+            row->counts[i] = count_from_part((double)whole->values[figure], sums->frame->interval,
+                                             (double)seen / (double)sums->counted_time);
     }
-    figures_add(&sum, &tree->gone_figures);
-    sum.known &= wanted;
-    return sum;
-}
-
-/* The sum dips by a tick or two when a child is reaped, so it is held until it has caught up. */
-static struct figures read_processes(struct process_tree *tree, unsigned wanted)
-{
-    struct figures now = wanted ? sum_processes(tree, wanted) : (struct figures){0};
-
-    for (enum figure time = FIGURE_BUSY_TIME; time <= FIGURE_SYSTEM_TIME; time++)
-        if (now.values[time] < tree->figures.values[time] &&
-            now.values[time] + TICK_SLACK >= tree->figures.values[time])
-            now.values[time] = tree->figures.values[time];
-    struct figures delta = figures_since(&now, &tree->figures);
-    tree->figures = now;
-    return delta;
 }
 
 static bool is_wholly_inherited(const struct process_tree *tree)
@@ -244,7 +287,8 @@ void process_tree_baseline(struct process_tree *tree)
 {
     each_thread (thread, tree)
         thread_baseline(thread, tree->context);
-    read_processes(tree, figures_wanted_of_processes(tree, is_wholly_inherited(tree)));
+    tree->figures = (struct tree_figures){0};
+    read_processes(tree, is_wholly_inherited(tree));
     tree->forks = tree->total == TOTAL_INCOMPLETE ? FORKS_EARLIER : FORKS_NONE;
 }
 
@@ -267,8 +311,7 @@ static bool close_exited(struct process_tree *tree)
             tree->processes.at[kept++] = *process;
             continue;
         }
-        if (tree->kind != TARGET_COMMAND)
-            figures_add(&tree->gone_figures, &process->figures);
+
         process_drop_threads(process, tree->context);
         task_names_forget(&tree->context->names, process->pid);
     }
@@ -287,42 +330,98 @@ static bool lost_events_at_exec(struct process_tree *tree)
            tree->exec_faults.leader_count == 0;
 }
 
-struct row *process_tree_collect(struct process_tree *tree, struct thread_sums *sums)
+static void add_process_row(struct process_tree *tree, const struct process *process,
+                            struct rows *rows, const struct row *counts)
+{
+    bool is_target = process == tree->processes.at;
+    bool has_exited = is_target ? tree->state != TARGET_RUNNING : process->state == PROCESS_GONE;
+
+    if (!rows->sums[ROW_PROCESS])
+        return;
+    if (!has_exited || (is_target && tree->kind == TARGET_COMMAND))
+        task_names_recent(&tree->context->names, process->pid);
+    const struct task_name name = name_of(tree, process);
+    struct row *row = rows_add(rows, ROW_PROCESS, &name, counts);
+    if (!row)
+        return;
+    row->exited = has_exited;
+    if (is_target && tree->kind == TARGET_COMMAND)
+        row->command = rows->frame->target;
+}
+
+/* Where perf gives no total, the process's own figures also cover its threads that were missed. */
+static void prefer_process_figures(struct thread_sums *sums, const struct process *process)
+{
+    const struct plan *plan = sums->frame->plan;
+
+    for (size_t i = 0; i < plan->counters.count; i++)
+        if (process->delta.known & 1U << plan->counters.at[i].figure)
+            sums->process->counts[i].missing = MISSING_UNSCHEDULED;
+    row_fill_figures(sums->process, sums->frame, &process->delta);
+    sums->process_time += process->delta.values[FIGURE_BUSY_TIME];
+}
+
+static void collect_process(struct process_tree *tree, struct process *process,
+                            struct thread_sums *sums)
+{
+    row_clear(sums->process, sums->frame->plan);
+    sums->process_time = 0;
+    sums->has_unknown = false;
+    array_each (thread, &process->threads) {
+        if (process->state == PROCESS_GONE && !thread->page.header && thread->state != THREAD_GONE)
+            sums->has_gaps = true;
+        thread_collect(thread, tree->context, sums);
+        tree->forks = thread->records & RECORDED_FORK ? FORKS_RECENT : tree->forks;
+        tree->has_children |= thread->records & RECORDED_PROCESS && tree->kind != TARGET_THREADS;
+    }
+    if (tree->total == TOTAL_OF_THREADS)
+        prefer_process_figures(sums, process);
+    sums->process->estimated = sums->has_unknown && tree->total != TOTAL_OF_THREADS;
+    if (tree->has_children && sums->process_time)
+        add_process_row(tree, process, sums->rows, sums->process);
+}
+
+static void fill_total(struct process_tree *tree, struct thread_sums *sums, struct row *row)
 {
     struct attach_context *context = tree->context;
-    const struct process *target = tree->processes.at;
-    struct row *row = frame_numbered_row(sums->frame, ROW_PROCESS, target->pid, target->birth);
-    bool is_whole = is_wholly_inherited(tree);
+    const struct figures in_proc = figures_of_tree(tree, sums->counted_time);
+    struct figures whole = in_proc;
 
-    array_each (process, &tree->processes) {
-        if (process != target || !context->may_count)
-            process_is_there(process);
-        array_each (thread, &process->threads) {
-            if (process->state == PROCESS_GONE && !thread->page.header &&
-                thread->state != THREAD_GONE)
-                sums->has_gaps = true;
-            thread_collect(thread, context, sums);
-            tree->forks = thread->records & RECORDED_FORK ? FORKS_RECENT : tree->forks;
-        }
-    }
-    if (tree->forks == FORKS_RECENT) {
-        sums->has_gaps = true;
-        tree->forks = FORKS_EARLIER;
-    }
-
-    struct figures whole = read_processes(tree, figures_wanted_of_processes(tree, is_whole));
     if (tree->total == TOTAL_OF_THREADS)
         sums_add_unseen_time(sums, context->run, &whole);
     if (close_exited(tree) || lost_events_at_exec(tree)) {
         sums->is_unreliable = true;
         mark_incomplete(tree);
     }
-    if (sums->has_evlists && !sums->is_unreliable && !sums->uncounted_time)
+    bool is_counted = sums->has_evlists && !sums->is_unreliable && !sums->uncounted_time;
+    if (is_counted)
         figures_set(&whole, FIGURE_BUSY_TIME, sums->counted_time);
     row_fill_from_sums(row, context, sums, &whole);
-    row->estimated = tree->total == TOTAL_INCOMPLETE;
-    row->exited = tree->state != TARGET_RUNNING;
-    return row;
+    if (is_counted)
+        mark_lost_figures(row, tree, sums, &in_proc);
+    row->estimated |= tree->total == TOTAL_INCOMPLETE;
+}
+
+void process_tree_collect(struct process_tree *tree, struct thread_sums *sums, struct row *total)
+{
+    const struct descendants *descendants = &tree->context->descendants;
+
+    array_each (process, &tree->processes)
+        if (process != tree->processes.at || !tree->context->may_count)
+            process_is_there(process);
+    read_processes(tree, is_wholly_inherited(tree));
+    tree->has_children |=
+        descendants->forked == FORKED_PROCESSES || descendants_defer_rows(descendants) ||
+        (tree->figures.reaped.values[FIGURE_FAULTS] && !tree->older_children.count);
+    array_each (process, &tree->processes)
+        collect_process(tree, process, sums);
+    if (tree->forks == FORKS_RECENT) {
+        sums->has_gaps = true;
+        tree->forks = FORKS_EARLIER;
+    }
+    fill_total(tree, sums, total);
+    if (!tree->has_children)
+        add_process_row(tree, tree->processes.at, sums->rows, total);
 }
 
 bool process_tree_is_counting(const struct process_tree *tree)

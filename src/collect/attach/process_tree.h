@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "collect/attach/busiest.h"
+#include "collect/attach/tree_figures.h"
 
 enum target_kind { TARGET_PROCESS, TARGET_THREADS, TARGET_COMMAND };
 
@@ -31,8 +31,8 @@ struct process_tree {
         FORKS_RECENT,  /* tasks may have come and gone unseen in this interval */
     } forks;
     struct perf_group exec_faults; /* counts a command's first page faults */
-    struct figures gone_figures;   /* of the processes that are gone */
-    struct figures figures;        /* of all the processes, as last read */
+    struct tree_figures figures;
+    bool has_children; /* processes, so that the total is no longer the target's row */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): thread is a declarator */
@@ -53,14 +53,18 @@ bool process_tree_awaits_exec(const struct process_tree *tree);
 /* Opens the pages of the new threads, and no evlist. */
 void process_tree_watch(struct process_tree *tree);
 
+/* Lets the descendants of each attached thread report to it. among is the number of such threads.
+ */
+void process_tree_follow_descendants(struct process_tree *tree, size_t among);
+
 /* Forgets what the tasks did until now. */
 void process_tree_baseline(struct process_tree *tree);
 
 /* Adds new tasks, with_names while /proc still has them. Returns whether there were any. */
 bool process_tree_find_new(struct process_tree *tree, bool with_names);
 
-/* Adds the tree's row and its threads' rows. The sums start empty. */
-struct row *process_tree_collect(struct process_tree *tree, struct thread_sums *sums);
+/* Adds the tree's counts to total, and its tasks' rows to the frame. The sums start empty. */
+void process_tree_collect(struct process_tree *tree, struct thread_sums *sums, struct row *total);
 
 /* Whether some inherited evlist is still open, for tasks that may outlive the target. */
 bool process_tree_is_counting(const struct process_tree *tree);

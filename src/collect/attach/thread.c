@@ -1,27 +1,13 @@
 #include "collect/attach/thread.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "probe/probe.h"
 #include "proc/task_figures.h"
 
 #define OPEN_TRIES 8
 #define LIFETIME_DISCOUNT 4096 /* so that a few frames outweigh it */
-
-struct row *row_scratch(const struct plan *plan)
-{
-    struct row *row = xcalloc(1, sizeof *row + plan->counters.count * sizeof *row->counts);
-
-    row->kind = ROW_THREAD;
-    row_clear(row, plan);
-    return row;
-}
-
-void row_clear(struct row *row, const struct plan *plan)
-{
-    for (size_t i = 0; i < plan->counters.count; i++)
-        row->counts[i] = (struct count){.missing = MISSING_UNSUPPORTED};
-}
 
 /* The figures of the plan that no perf event gives. */
 static unsigned figures_lacking(const struct plan *plan)
@@ -50,6 +36,7 @@ void attach_context_start(struct attach_context *context, bool may_count, bool n
 
 void attach_context_stop(struct attach_context *context)
 {
+    descendants_close(&context->descendants);
     free(context->part);
     free(context->inherited_part);
     context->part = context->inherited_part = NULL;
@@ -77,7 +64,7 @@ void thread_open_inherited(struct thread *thread, struct attach_context *context
     for (int tries = 1;; tries++) {
         thread_close(thread);
         mmap_page_open(&thread->page, thread->tid);
-        status = evlist_open(&thread->inherited, context->run, place);
+        status = evlist_open(&thread->inherited, context->run, place, context->reports);
         thread->records = mmap_page_read_records(&thread->page);
         if (tries == OPEN_TRIES ||
             !(status ? is_worth_retrying(status) : thread->records & RECORDED_FORK))
@@ -92,10 +79,12 @@ void thread_open_own(struct thread *thread, struct attach_context *context, bool
     struct place place = {.pid = thread->tid, .on_exec = on_exec};
     int status, tries = 0;
 
-    while (is_worth_retrying(status = evlist_open(&thread->own, context->run, place)) &&
+    while (is_worth_retrying(status = evlist_open(&thread->own, context->run, place, false)) &&
            ++tries < OPEN_TRIES)
         continue;
     set_open_error(thread, status);
+    if (status == 0)
+        descendants_note_counted(&context->descendants, thread->tid);
 }
 
 void thread_close(struct thread *thread)
@@ -103,6 +92,7 @@ void thread_close(struct thread *thread)
     evlist_close(&thread->own);
     evlist_close(&thread->inherited);
     mmap_page_close(&thread->page);
+    thread->ancestor = NULL;
 }
 
 /* Until it starts a task, what its inherited evlist counts is all its own. That saves counters. */
@@ -116,10 +106,10 @@ static bool has_counts(const struct thread *thread)
     return evlist_is_open(&thread->own) || inherited_is_own(thread);
 }
 
-bool thread_needs_own(const struct thread *thread, bool thread_rows)
+bool thread_needs_own(const struct thread *thread, bool tells_apart)
 {
     return thread->state != THREAD_GONE && !thread->open_error && !inherited_is_own(thread) &&
-           (thread_rows || thread->state != THREAD_INHERITED);
+           (tells_apart || thread->state != THREAD_INHERITED);
 }
 
 /* Reading */
@@ -128,8 +118,15 @@ static unsigned figures_to_read(const struct thread *thread, const struct attach
                                 bool is_shown)
 {
     bool lacks_counts = !has_counts(thread) && (is_shown || thread->state != THREAD_INHERITED);
+    bool may_lack_counts = thread->ancestor && context->descendants.is_summary;
 
-    return context->figures | (lacks_counts ? context->fallbacks : 0);
+    return context->figures | (lacks_counts || may_lack_counts ? context->fallbacks : 0);
+}
+
+static void clear_unclaimed(struct evlist *evlist)
+{
+    if (evlist->unclaimed)
+        memset(evlist->unclaimed, 0, evlist->count * sizeof *evlist->unclaimed);
 }
 
 static struct figures read_figures(struct thread *thread, unsigned wanted)
@@ -150,6 +147,7 @@ void thread_baseline(struct thread *thread, struct attach_context *context)
 
     if (evlist_is_open(&thread->inherited))
         evlist_read(&thread->inherited, context->part, NULL, &time);
+    clear_unclaimed(&thread->inherited);
     if (evlist_is_open(&thread->own))
         evlist_read(&thread->own, context->part, NULL, &time);
     read_figures(thread, figures_to_read(thread, context, false));
@@ -169,108 +167,151 @@ static void add_counts(struct thread_sums *sums, const struct row *part, uint64_
     sums->is_unreliable |= !is_whole;
 }
 
-static void add_thread_row(struct thread *thread, struct attach_context *context,
-                           struct thread_sums *sums)
-{
-    const struct task_name *name = task_names_recent(&context->names, thread->tid);
-    const struct task_name *process = task_names_get(&context->names, thread->pid);
-    const struct task_name *known = name ? name : process; /* it was gone before it was looked up */
-    uid_t user = context->run->target->user;
+/* A thread's own counts in one interval. They are in context->part. */
+struct own_part {
+    bool is_counted; /* by perf; else only /proc knows */
+    uint64_t time;
+};
 
-    if (sums->named)
-        row_add(sums->named, context->part, sums->frame->plan);
-    if (user != ANY_USER && (!known || known->uid != user))
-        return;
-    struct row *row =
-        frame_numbered_row(sums->frame, ROW_THREAD, thread->tid, name ? name->birth : 0);
-    if (known)
-        row_label_task(row, sums->frame, known);
-    row->pid = thread->pid;
-    row->exited = thread->records & RECORDED_EXIT;
-    row_add(row, context->part, sums->frame->plan);
+/* What the inherited evlist counted, less what the descendants reported, misses no moment. */
+static bool subtract_descendants(struct thread *thread, struct attach_context *context,
+                                 uint64_t *time)
+{
+    const struct plan *plan = context->run->plan;
+
+    if (!thread->ancestor || thread->records & RECORDED_FORK ||
+        descendants_defer_rows(&context->descendants))
+        return false;
+    row_clear(context->inherited_part, plan);
+    if (!ancestor_add_own_counts(thread->ancestor, context->inherited_part, time))
+        return false;
+    row_clear(context->part, plan);
+    row_add(context->part, context->inherited_part, plan);
+    return true;
 }
 
-/* Leaves the thread's own counts in context->part. Returns their CPU time. */
-static uint64_t read_evlists(struct thread *thread, struct attach_context *context,
-                             struct thread_sums *sums)
+static struct own_part read_evlists(struct thread *thread, struct attach_context *context,
+                                    struct thread_sums *sums)
 {
     const struct plan *plan = sums->frame->plan;
+    bool is_separate = thread->state != THREAD_INHERITED, is_whole = true, own_is_whole = true;
     uint64_t time = 0;
-    bool is_whole = true;
 
     row_clear(context->part, plan);
     if (evlist_is_open(&thread->inherited)) {
-        row_clear(context->inherited_part, plan);
-        is_whole = evlist_read(&thread->inherited, context->inherited_part, sums->by_cpu, &time);
-        add_counts(sums, context->inherited_part, time, is_whole);
+        is_whole = evlist_read(&thread->inherited, context->part, sums->by_cpu, &time);
+        add_counts(sums, context->part, time, is_whole);
     }
-    thread->records |=
-        mmap_page_read_records(&thread->page); /* after the read, or a birth could slip between */
+    /* After the read, or a fork could slip between. */
+    thread->records |= mmap_page_read_records(&thread->page);
+    if (evlist_is_open(&thread->own) || !inherited_is_own(thread)) {
+        row_clear(context->part, plan);
+        time = 0;
+    }
     if (evlist_is_open(&thread->own)) {
-        is_whole = evlist_read(&thread->own, context->part,
-                               thread->state == THREAD_INHERITED ? NULL : sums->by_cpu, &time);
-        if (thread->state != THREAD_INHERITED)
-            add_counts(sums, context->part, time, is_whole);
-    } else if (inherited_is_own(thread)) {
-        row_add(context->part, context->inherited_part, plan);
+        own_is_whole =
+            evlist_read(&thread->own, context->part, is_separate ? sums->by_cpu : NULL, &time);
+        if (is_separate)
+            add_counts(sums, context->part, time, own_is_whole);
     }
+    bool is_counted = has_counts(thread);
+    if (is_whole && !is_separate && subtract_descendants(thread, context, &time))
+        is_counted = true;
+    else
+        is_whole = evlist_is_open(&thread->own) ? own_is_whole : is_whole;
+    if (!descendants_defer_rows(&context->descendants))
+        clear_unclaimed(&thread->inherited);
     thread->was_running = time > 0 || !is_whole;
     if (!is_whole)
         row_discard_counts(context->part, context->run);
-    return is_whole ? time : 0;
+    return (struct own_part){is_counted, is_whole ? time : 0};
 }
 
-/* Where only the total matters, a busy thread is read whatever its page says. */
-static void add_to_total(struct thread *thread, struct thread_sums *sums)
+static void add_thread_row(const struct thread *thread, struct attach_context *context,
+                           struct rows *rows)
 {
-    uint64_t time;
+    const struct task_name *name = task_names_recent(&context->names, thread->tid);
+    struct task_name known =
+        task_name_or_blank(name ? name : task_names_get(&context->names, thread->pid), thread->pid);
 
-    sums->is_unreliable |= !evlist_read(&thread->inherited, sums->total, sums->by_cpu, &time);
-    sums->counted_time += time;
-    sums->has_evlists = true;
-    thread->was_running = time > 0;
+    known.tid = thread->tid;
+    known.birth = name ? name->birth : 0; /* or it was gone before it was looked up */
+    struct row *row = rows_add(rows, ROW_THREAD, &known, context->part);
+    if (row)
+        row->exited = thread->records & RECORDED_EXIT;
+}
+
+static void hand_over(struct descendant *task, const struct attach_context *context,
+                      struct own_part own, const struct figures *delta)
+{
+    if (task->state == DESCENDANT_ANCESTOR)
+        figures_add(&task->figures, delta);
+    if (!own.is_counted)
+        return;
+    if (!task->counts)
+        task->counts = row_scratch(context->run->plan);
+    row_add(task->counts, context->part, context->run->plan);
+    task->counted_time += own.time;
+}
+
+static void add_own_part(const struct thread *thread, struct attach_context *context,
+                         struct thread_sums *sums, struct own_part own, struct figures delta)
+{
+    struct descendant *task = thread->state == THREAD_INHERITED
+                                  ? descendants_claim(&context->descendants, thread->tid)
+                                  : NULL;
+
+    if (task) {
+        hand_over(task, context, own, &delta);
+        return;
+    }
+    sums->has_unknown |= !own.is_counted && !(delta.known & BUSY);
+    if (!own.time || (!own.is_counted && context->run->target->cpus.count))
+        return;
+    figures_set(&delta, FIGURE_BUSY_TIME, own.time);
+    row_fill_figures(context->part, sums->frame, &delta);
+    row_miss_figures(context->part, sums->frame, context->figures);
+    if (sums->process) {
+        row_add(sums->process, context->part, context->run->plan);
+        sums->process_time += own.time;
+    }
+    if (sums->thread_rows)
+        add_thread_row(thread, context, sums->rows);
 }
 
 void thread_collect(struct thread *thread, struct attach_context *context, struct thread_sums *sums)
 {
-    if (thread->was_running && thread->state == THREAD_INHERITED &&
-        evlist_is_open(&thread->inherited) && !sums->thread_rows && !context->figures) {
-        add_to_total(thread, sums);
-        return;
-    }
     bool may_have_run = thread->state != THREAD_GONE &&
-                        (mmap_page_thread_ran(&thread->page) || thread->was_running);
+                        (thread->was_running || mmap_page_thread_ran(&thread->page));
     bool has_descendants = evlist_is_open(&thread->inherited) && !inherited_is_own(thread);
 
     thread->weight /= 2;
     sums->has_evlists |= evlist_is_open(&thread->inherited) || evlist_is_open(&thread->own);
     if (!may_have_run && !has_descendants)
         return;
-    uint64_t time = read_evlists(thread, context, sums);
+    struct own_part own = read_evlists(thread, context, sums);
+    if (thread->records & RECORDED_NAME && (sums->thread_rows || thread->tid == thread->pid))
+        task_names_refresh(&context->names, &thread->tid, 1);
+    thread->records &= ~(unsigned)RECORDED_NAME;
     if (!may_have_run)
         return;
 
-    unsigned wanted = figures_to_read(thread, context, sums->thread_rows);
-    struct figures delta = read_figures(thread, wanted);
+    struct figures delta =
+        read_figures(thread, figures_to_read(thread, context, sums->tells_apart));
     enum missing lack =
         thread->open_error ? probe_classify(thread->open_error) : MISSING_UNSCHEDULED;
     figures_add(&sums->figures, &delta);
-    sums->has_gaps |= (figures_to_read(thread, context, false) & ~delta.known) != 0;
-    if (!has_counts(thread)) {
-        time = delta.values[FIGURE_BUSY_TIME];
-        thread->was_running = time > 0 || !(delta.known & BUSY);
-        row_add_uncounted(context->part, context->run, time, lack);
+    if (!own.is_counted) {
+        own.time = delta.values[FIGURE_BUSY_TIME];
+        thread->was_running = own.time > 0 || !(delta.known & BUSY);
+        row_add_uncounted(context->part, context->run, own.time, lack);
     }
-    if (!has_counts(thread) && thread->state != THREAD_INHERITED) {
-        row_add_uncounted(sums->total, context->run, time, lack);
-        sums->uncounted_time += time;
+    if (!own.is_counted && thread->state != THREAD_INHERITED) {
+        row_add_uncounted(sums->total, context->run, own.time, lack);
+        sums->uncounted_time += own.time;
+        sums->has_gaps |= (context->fallbacks & ~delta.known) != 0;
     }
-    thread->weight += time;
-
-    if (!time || !sums->thread_rows || (!has_counts(thread) && context->run->target->cpus.count))
-        return;
-    figures_set(&delta, FIGURE_BUSY_TIME, time);
-    row_fill_figures(context->part, sums->frame, &delta);
-    row_miss_figures(context->part, sums->frame, context->figures);
-    add_thread_row(thread, context, sums);
+    sums->has_gaps |= (context->figures & ~delta.known) != 0;
+    thread->weight += own.time;
+    add_own_part(thread, context, sums, own, delta);
 }

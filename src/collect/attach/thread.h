@@ -5,23 +5,22 @@
  */
 #pragma once
 
-#include "collect/attach/evlist.h"
+#include "collect/attach/descendants.h"
 #include "collect/attach/mmap_page.h"
-#include "proc/figure_set.h"
-#include "proc/task_names.h"
 
 #define BUSY (1U << FIGURE_BUSY_TIME)
-#define TICK_SLACK (25 * NS_PER_MS) /* by which two of the scheduler's clocks may disagree */
 
 /* What all the threads of one collector share. Zeroed but for the run, it is stopped. */
 struct attach_context {
     struct run *run;
     struct task_names names;
-    bool may_count;             /* this user may open perf events on tasks */
-    unsigned figures;           /* 1 << figure, to read from /proc for every thread */
-    unsigned fallbacks;         /* and for those that have no counts */
-    struct row *part;           /* a thread's counts, on their way into its rows */
-    struct row *inherited_part; /* the same with those of its descendants */
+    struct descendants descendants; /* of the targets; closed in the table of own tasks */
+    bool reports;                   /* the inherited evlists have exit reports */
+    bool may_count;                 /* this user may open perf events on tasks */
+    unsigned figures;               /* 1 << figure, to read from /proc for every thread */
+    unsigned fallbacks;             /* and for those that have no counts */
+    struct row *part;               /* a thread's counts, on their way into its rows */
+    struct row *inherited_part;     /* the same with those of its descendants */
 };
 
 /* Each state leads only to those below it. */
@@ -36,22 +35,27 @@ struct thread {
     enum thread_state state;
     pid_t pid, tid;
     struct mmap_page page;
-    struct evlist inherited; /* counts it and every task that it starts */
-    struct evlist own;       /* counts it alone */
-    struct figures figures;  /* as last read */
-    uint64_t weight;         /* its CPU time, the recent counting for more */
-    unsigned records;        /* enum recorded that have yet to be acted on */
-    int open_error;          /* why it cannot have counters, or 0 */
-    bool was_running;        /* at the last read, so it may have stayed on its CPU since */
+    struct evlist inherited;   /* counts it and every task that it starts */
+    struct evlist own;         /* counts it alone */
+    struct ancestor *ancestor; /* what its descendants report to, or NULL */
+    struct figures figures;    /* as last read */
+    uint64_t weight;           /* its CPU time, the recent counting for more */
+    unsigned records;          /* enum recorded that have yet to be acted on */
+    int open_error;            /* why it cannot have counters, or 0 */
+    bool was_running;          /* at the last read, so it may have stayed on its CPU since */
 };
 
 /* Some threads' sums over one interval. */
 struct thread_sums {
     struct frame *frame;
-    struct frame *by_cpu;    /* the frame again, if CPU rows are wanted of these threads */
+    struct frame *by_cpu; /* the frame again, if CPU rows are wanted of these threads */
+    struct rows *rows;
     bool thread_rows;        /* are wanted */
+    bool tells_apart;        /* a row needs each thread's own counts: that one, or its process's */
     struct row *total;       /* with each count in it once */
-    struct row *named;       /* the sum of the thread rows; may be NULL */
+    struct row *process;     /* the own counts of one process's threads; may be NULL */
+    uint64_t process_time;   /* behind those */
+    bool has_unknown;        /* one of them ran, and what it did is not known */
     uint64_t counted_time;   /* the CPU time behind the total, by perf's clock */
     uint64_t uncounted_time; /* what is missing from it, by the scheduler's */
     struct figures figures;
@@ -61,10 +65,6 @@ struct thread_sums {
 
 void attach_context_start(struct attach_context *context, bool may_count, bool needs_busy_time);
 void attach_context_stop(struct attach_context *context);
-
-/* A row of no frame, to add counts in. The caller frees it. */
-struct row *row_scratch(const struct plan *plan);
-void row_clear(struct row *row, const struct plan *plan);
 
 /* Opens its page and inherited evlist, again if a task that it starts inherits only a part. */
 void thread_open_inherited(struct thread *thread, struct attach_context *context, bool on_exec);
@@ -80,7 +80,7 @@ void thread_weigh_by_lifetime(struct thread *thread);
 void thread_collect(struct thread *thread, struct attach_context *context,
                     struct thread_sums *sums);
 
-/* Whether only an evlist of its own can count it, or with thread_rows give it a row. */
-bool thread_needs_own(const struct thread *thread, bool thread_rows);
+/* Whether only an evlist of its own can count it, or tell it apart from the rest. */
+bool thread_needs_own(const struct thread *thread, bool tells_apart);
 
 void thread_close(struct thread *thread);

@@ -1,0 +1,126 @@
+/* The row of a descendant's whole life: what it reported, and stand-ins for what it did not. */
+#include "collect/attach/descendants.h"
+
+#include <math.h>
+
+/* Its own evlist opened a moment after its birth. Where /proc cannot tell, that was like the rest.
+ */
+static void add_head(struct row *row, const struct plan *plan, const struct descendant *task,
+                     uint64_t time)
+{
+    double unseen = fmax((double)time / (double)task->counted_time - 1, 0);
+
+    for (size_t i = 0; i < plan->counters.count; i++) {
+        enum figure figure = plan->counters.at[i].figure;
+        struct count *count = &row->counts[i];
+
+        if (count->missing)
+            continue;
+        if (task->head.known & 1U << figure) {
+            count->value += (double)task->head.values[figure];
+        } else {
+            count->blind += (float)(count->enabled * unseen);
+            count->enabled += (float)(count->enabled * unseen);
+        }
+    }
+}
+
+static void fill_from_own_evlist(struct row *row, const struct descendant *task, uint64_t time)
+{
+    const struct run *run = task->ancestor->evlist.run;
+    struct row *own = row_scratch(run->plan);
+
+    if (task->counted_time) {
+        row_add(own, task->counts, run->plan);
+        add_head(own, run->plan, task, time);
+    } else {
+        row_add_uncounted(own, run, time, MISSING_UNSCHEDULED);
+    }
+    for (size_t i = 0; i < run->plan->counters.count; i++)
+        if (row->counts[i].missing == MISSING_UNSUPPORTED)
+            row->counts[i] = own->counts[i];
+    free(own);
+}
+
+/* /proc was last read some time before the exit of all but the command, which is a zombie now. */
+static void fill_from_proc(struct row *row, const struct frame *frame,
+                           const struct descendants *descendants, const struct descendant *task,
+                           uint64_t time)
+{
+    const struct figures *figures = &task->figures;
+    double seen = (double)figures->values[FIGURE_BUSY_TIME] / (double)time;
+    double share = task->has_exited && task->state != DESCENDANT_ANCESTOR ? fmin(seen, 1) : 1;
+
+    for (size_t i = 0; i < frame->plan->counters.count; i++) {
+        enum figure figure = frame->plan->counters.at[i].figure;
+        struct count *count = &row->counts[i];
+        bool is_known = figures->known & 1U << figure;
+
+        if (figure == FIGURE_BUSY_TIME && count->missing)
+            *count = count_scaled((double)time, frame->interval, frame->interval);
+        else if (descendants->figures & 1U << figure &&
+                 (count->missing || (count->blind > 0 && is_known)))
+            *count = count_from_part((double)figures->values[figure], time, is_known ? share : 0);
+    }
+}
+
+/* Returns its CPU time. */
+static uint64_t count_life(struct row *row, const struct frame *frame,
+                           const struct descendants *descendants, const struct descendant *task)
+{
+    uint64_t time = task->head.values[FIGURE_BUSY_TIME] + task->counted_time;
+
+    if (!task->head.known &&
+        task->figures.values[FIGURE_BUSY_TIME] > time + (time ? TICK_SLACK : 0))
+        time = task->figures.values[FIGURE_BUSY_TIME];
+    if (task->reported) {
+        row_add(row, task->reported, frame->plan);
+        time = task->reported_time;
+    } else if (task->state == DESCENDANT_ANCESTOR) {
+        ancestor_add_own_counts(task->ancestor, row, &time);
+    }
+    if (time) {
+        fill_from_own_evlist(row, task, time);
+        fill_from_proc(row, frame, descendants, task, time);
+    }
+    return time;
+}
+
+static void add_rows(const struct descendants *descendants, struct descendant *task,
+                     struct rows *rows, const struct row *counts)
+{
+    struct task_name thread = task->process->name;
+    struct row *row;
+
+    thread.tid = task->tid;
+    thread.name = task->comm;
+    thread.birth = task->tid == thread.pid ? thread.birth : task->birth;
+    if ((row = rows_add(rows, ROW_THREAD, &thread, counts)))
+        row->exited = task->has_exited;
+    /* Until there is a second process, the target's row is the total. */
+    if ((descendants->forked == FORKED_PROCESSES || descendants_defer_rows(descendants)) &&
+        (row = rows_add(rows, ROW_PROCESS, &task->process->name, counts)) &&
+        task->tid == thread.pid)
+        row->exited = task->has_exited;
+}
+
+void descendants_add_rows(struct descendants *descendants, struct rows *rows, bool is_last)
+{
+    struct row *counts = row_scratch(rows->frame->plan);
+    bool adds_all = is_last && descendants_defer_rows(descendants);
+
+    array_each (each, &descendants->all) {
+        struct descendant *task = *each;
+
+        if (task->state != DESCENDANT_EXITED &&
+            !(adds_all && (task->state == DESCENDANT_YOUNG || task->state == DESCENDANT_ANCESTOR)))
+            continue;
+        row_clear(counts, rows->frame->plan);
+        if (count_life(counts, rows->frame, descendants, task))
+            add_rows(descendants, task, rows, counts);
+        else
+            descendants->missed +=
+                task->has_exited && task->tid == task->process->name.pid && !task->reported;
+    }
+    free(counts);
+}

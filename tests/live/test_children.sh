@@ -1,0 +1,142 @@
+#!/bin/bash
+# The rows of a target's children, however brief, on this machine's kernel.
+# shellcheck disable=SC2016 # jq's variables, and the commands'
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+# Functions for filters: an event's sum over the rows of all frames, or over their totals.
+JQ_PRELUDE='def rows($event): [.[].rows[].events[$event]] | add;
+    def totals($event): [.[].total.events[$event]] | add;
+    def named($name): [.[].rows[] | select(.name == $name)];
+    def faults: .events["page-faults"];'
+
+# Runs a function as the caller, and for root as an ordinary user too. AS runs its commands.
+as_each_user() { # FUNCTION
+    cp "$BUILD"/hwtop "$BUILD"/workload/{brief,stages} .
+    PATH=$PWD:$PATH
+    hwtop -e alignment-faults --format json -o probe.json -- true 2>/dev/null
+    jq -e '.total.events["alignment-faults"]' probe.json >/dev/null || skip "may not use perf events"
+    AS=env "$1"
+    rm -f ./*.json
+    ((EUID != 0)) || (($(</proc/sys/kernel/perf_event_paranoid) > 2)) || AS=as_user "$1"
+}
+
+# Many kernels write no exit reports, and there a child counts only if hwtop finds it in time.
+need_exit_reports() {
+    (($(uname -r | cut -d. -f1) >= 7)) || skip "needs Linux 7 or later"
+}
+
+count() { # OPTION... -- COMMAND...
+    "$AS" hwtop --format json -o out.json -e page-faults,task-clock "$@" >truth.json
+}
+
+two_hundred_children() {
+    count -- brief 200 300
+    expect_json out.json "$(jq -sc 'INDEX(.id)' truth.json)"' as $truth |
+        (named("blink") | length == 200 and all(faults - $truth[.id].faults | near(-3; 3))) and
+        (named("brief") | length == 1 and (.[0] | faults < 200 * 20)) and
+        named("unattributed") == [] and rows("page-faults") == totals("page-faults") and
+        (rows("task-clock") / totals("task-clock") | near(1; 0.001))'
+}
+
+# The kernel's own count, which brief prints, also has the faults that the kernel made for a child.
+test_each_of_200_children_has_its_own_faults() {
+    need_exit_reports
+    as_each_user two_hundred_children
+}
+
+grandchildren() {
+    count -- sh -c 'stages fork touch 700 sleep 1.1 touch 300 & brief 3 2000; wait'
+    expect_json out.json '(named("blink") | length == 3 and all(faults | near(2010; 20))) and
+        (named("stages") | map(faults) | max | near(1010; 20)) and
+        (named("sh") | length == 1 and (.[0] | faults < 500)) and named("unattributed") == []'
+}
+
+test_a_summary_gives_a_child_its_whole_life_across_intervals() {
+    need_exit_reports
+    as_each_user grandchildren
+}
+
+in_intervals() {
+    count -I 50 -- brief 100 500
+    expect_json out.json '(named("brief") | map(.id) | min_by(tonumber)) as $parent |
+        (rows("page-faults") / totals("page-faults") | near(1; 0.01)) and
+        (named("blink") | map(.id) | unique | length >= 50) and
+        ([.[].rows[] | select(.id == $parent) | faults] | add < 100 * 20)'
+}
+
+test_rows_add_up_in_intervals_too() {
+    need_exit_reports
+    as_each_user in_intervals
+}
+
+attached() {
+    "$AS" mkfifo -m 666 go
+    "$AS" sh -c 'echo $$ >pid.json; read _ <go; brief 20 1000 >truth.json; :' &
+    await test -s pid.json
+    "$AS" hwtop -p "$(<pid.json)" --by process -d 100 -e page-faults --format json -o out.json \
+        -- sh -c "echo >go; while [ -e /proc/$(<pid.json)/fd/1 ]; do sleep 0.01; done"
+    rm go
+    expect_json out.json '(named("blink") | length == 20 and all(faults | near(1010; 20))) and
+        (named("sh")[0] | faults < 100) and rows("page-faults") == totals("page-faults")'
+}
+
+test_the_brief_children_of_an_attached_process_have_rows() {
+    need_exit_reports
+    as_each_user attached
+}
+
+daemon() {
+    count -- stages fork-and-leave name daemon touch 2000 write ready sleep 2 -- await ready
+    rm ready
+    expect_json out.json '(named("daemon")[0] | faults | near(2010; 40)) and
+        (named("stages")[0] | faults < 300)'
+}
+
+test_a_child_that_outlives_the_command_keeps_its_counts() {
+    as_each_user daemon
+}
+
+test_children_with_one_pid_are_told_apart() {
+    need_exit_reports
+    ((EUID == 0)) && brief -r 2 1 &>/dev/null || skip "may not choose a PID"
+    AS=env count -- brief -r 20 100
+    expect_json out.json 'named("blink") | length == 20 and all(faults | near(110; 20))'
+}
+
+test_a_child_of_root_is_not_taken_to_be_root() {
+    need_exit_reports
+    ((EUID == 0)) || skip "needs two users"
+    cp "$BUILD/workload/stages" .
+    hwtop -b -o table -e page-faults -- sh -c \
+        'for i in 1 2 3 4 5; do setpriv --reuid=65534 ./stages touch 3000; done'
+    expect_equal "$(grep -c 'stages' table)" 6 # with the title
+    expect_no_text <(grep -v 'sh -c' table) ' root .*stages'
+}
+
+exec_from_a_thread() {
+    for options in '' '-I 100'; do
+        # shellcheck disable=SC2086
+        count $options -- stages thread sleep 0.15 exec sleep 0.35 touch 20000
+        expect_json out.json '(totals("page-faults") | near(20200; 200)) and
+            rows("page-faults") == totals("page-faults") and
+            (named("stages") | map(faults) | add > 20000) and all(.total | has("estimated") | not)'
+    done
+}
+
+test_an_exec_from_a_thread_counts_nothing_twice() {
+    as_each_user exec_from_a_thread
+}
+
+system_time() {
+    count -M busy_pct,system_pct -- stages repeat 40 fork system 0.005
+    expect_json out.json '.[0].total.metrics | .system_pct > .busy_pct / 2'
+    count -M busy_pct,system_pct -- stages ignore-children repeat 40 fork system 0.005
+    expect_json out.json '.[0].total.metrics | .system_pct == null or .system_pct > .busy_pct / 2'
+}
+
+test_the_system_time_of_brief_children_is_included_or_missing() {
+    as_each_user system_time
+}
+
+run_tests
