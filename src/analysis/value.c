@@ -12,6 +12,7 @@
 #define FULL_COVERAGE 0.9995 /* the kernel reads a group's two clocks a moment apart */
 #define SHARE_SLACK 5.0      /* points that a top-down share may stray beyond 0 to 100 */
 #define SUM_SLACK 10.0       /* and a whole level from 100 */
+#define STRAY_EVENTS 1000.0  /* misses that may be counted beside no accesses at all */
 #define NEARLY_IDLE_PCT 2.0
 
 /* 1 << type, for each core type on which the row spent time. Never empty. */
@@ -147,6 +148,18 @@ static enum missing add_operands(struct operand_sums *sum, const struct plan *pl
     return MISSING_NONE;
 }
 
+/* Whether a share's whole counted nothing, though a part of it counted plenty. */
+static bool has_part_without_whole(const struct frame *frame, const struct operand_sums *sum)
+{
+    double names[FORMULA_MAX_NAMES];
+
+    for (size_t i = 0; i < sum->first->operand_count; i++)
+        names[i] = sum->names[i] != 0 ? sum->names[i] : 1;
+    return formula_evaluate(sum->first->formula,
+                            &(struct formula_inputs){names, (double)frame->interval / NS_PER_SECOND,
+                                                     1}) > 100 * STRAY_EVENTS;
+}
+
 static struct value evaluate(const struct frame *frame, const struct row *row,
                              const struct operand_sums *sum)
 {
@@ -193,6 +206,9 @@ static struct value compute(const struct frame *frame, const struct row *row,
     if (missing)
         return (struct value){.missing = missing};
     struct value value = evaluate(frame, row, &sum);
+    if (value.missing == MISSING_IDLE && !row_kind_is_code(row->kind) &&
+        strcmp(column->metric.unit, "%") == 0 && has_part_without_whole(frame, &sum))
+        return (struct value){.missing = MISSING_IMPLAUSIBLE};
     /* A ratio of too few samples is withheld, as one with nothing below the line is. */
     if (sum.first->operand_count > 1 && interval_is_too_wide(&value, &column->metric))
         return (struct value){.missing = MISSING_IDLE};

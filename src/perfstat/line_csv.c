@@ -148,7 +148,9 @@ static bool take_share(struct fields *fields, struct reading *reading)
         if (at_runtime) {
             const char *share = take_number(fields);
 
-            reading->runtime = is_integer(field) ? strtod(field, NULL) : 0;
+            /* A run time that cannot be read stays 0, and the share serves alone. */
+            digits_parse(&(struct digits){0}, field, NOTATION_WHOLE, &reading->runtime,
+                         &(struct error){0});
             return capture_scan_share(share, &reading->share) == strlen(share);
         }
         if (first && !is_number(field) && !strchr(field, '%'))

@@ -185,7 +185,7 @@ test_a_sliver_on_one_core_type_is_scaled_back_by_its_run_time() {
     sliver 2750 2.00 97250 97.00 | replay --by pmu
     expect_json out.json '.[0].rows[] | select(.id == "cpu_atom") | .estimated == null and
         .events == {branches: 110, "branch-misses": 3} and (.metrics.branch_miss_pct | near(2.75; 1e-9))'
-    sliver 500 0.00 99500 99.00 | replay --by pmu
+    sliver 500.0 0.00 '99 500' 99.00 | replay --by pmu
     expect_json out.json '.[0].rows[] | select(.id == "cpu_atom") | .events.branches == 20'
 }
 
@@ -193,6 +193,22 @@ test_a_sliver_with_no_run_time_is_an_estimate() {
     counts 4000 'cpu_atom/branches/  (0.10%)' 50000 'cpu_core/branches/  (99.90%)' | replay --by pmu
     expect_json out.json '.[0] | .total.estimated == null and
         (.rows | map([.events.branches, .estimated])) == [[4, ["branches"]], [49950, null]]'
+}
+
+test_hits_serve_as_well_as_accesses() {
+    counts 750 mem_load_retired.l1_hit 250 mem_load_retired.l1_miss | replay
+    expect_total '.metrics.l1d_miss_pct == 25'
+    counts 500 mem_load_retired.l1_hit 250 mem_load_retired.fb_hit 250 mem_load_retired.l1_miss | replay
+    expect_total '.metrics.l1d_miss_pct == 25'
+    counts 750 mem_load_uops_retired.l1_hit 250 mem_load_uops_retired.l1_miss | replay --cpu-model adl_e
+    expect_total '.metrics.l1d_miss_pct == 25'
+    counts 200 mem_load_retired.l1_miss 50 mem_load_retired.l2_miss 5 mem_load_retired.l3_miss | replay
+    expect_total '.metrics.l2_miss_pct == 25 and .metrics.llc_miss_pct == 10'
+}
+
+test_misses_with_no_reads_are_implausible() {
+    counts 9000 instructions 0 ll_cache_rd 70000 ll_cache_miss_rd 0 l1d_cache 0 l1d_cache_refill | replay
+    expect_total '.missing.llc_miss_pct == "implausible" and .missing.l1d_miss_pct == "idle"'
 }
 
 test_each_heading_comes_once() {
