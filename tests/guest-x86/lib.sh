@@ -18,9 +18,10 @@ on_guests() { # FUNCTION MACHINE:KERNEL...
 }
 
 # Boots once and runs a script, which has hwtop, mix, perf, tmux and the functions of guest.sh.
-# The files that it leaves in its working folder come back to ours.
+# The files that it leaves in its working folder come back to ours, and are copied to KEEP if set.
 in_guest() { # X86_GUEST_OPTION... <SCRIPT
     cat "$GUEST/guest.sh" - >script
+    [[ -z ${KEEP:-} ]] || at_exit cp -r . "$KEEP/${FUNCNAME[1]}-$MACHINE-$KERNEL"
     "$GUEST/x86-guest" run --machine "$MACHINE" --kernel "$KERNEL" --timeout 600 --out . \
         --with "$BUILD/hwtop" --with script "$@" -- sh -e /host/script
 }

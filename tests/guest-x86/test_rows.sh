@@ -1,0 +1,99 @@
+#!/bin/bash
+# The machine-wide task table on the kernel's own x86 drivers, against truth.tsv.
+# shellcheck disable=SC2016 # the guest's and jq's variables
+# shellcheck source=tests/guest-x86/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# In each frame, a row for each of two functions has half a CPU and that function's figures.
+expect_both_workers() { # FILE CORE_TYPE
+    expect_truth "$1" 'length >= 2 and all(.[]; . as $frame | ("crunch", "miss_icache") as $name |
+        truth($name; '"$2"') as $truth | [$frame.rows[] | select(.name == $name)] | length == 1 and
+        (.[0] | (.metrics.busy_pct | near(50; 5)) and (.metrics.ipc | within($truth.ipc; 0.1)) and
+            ('"$(has_top_down && echo false || echo true)"' or level_1_is($truth; 5))))'
+}
+
+# Before Zen 4, AMD's cores have no events for top-down.
+has_top_down() {
+    [[ $MACHINE != zen[23] ]]
+}
+
+# Two workers share a CPU, so their timeslices follow the same tick as the kernel's rotation.
+workers_have_their_own_figures() {
+    in_guest --smp 4 --slow 4 <<'END'
+taskset -p 1 $$ >/dev/null
+start_workers() { # CPU
+    for name in crunch miss_icache; do
+        mkdir -p /sys/fs/cgroup/$name
+        start_mix -e -c $1 $name
+        echo $MIX >/sys/fs/cgroup/$name/cgroup.procs
+    done
+}
+report() { hwtop -d 0.5 -n 2 --format json "$@"; }
+hwtop -b -n 1 -d 0.01 --by thread >/dev/null # The emulator translates the code on its first run.
+start_workers 3
+report --by process >process.json
+report --by cgroup >cgroup.json
+report -G crunch >one-cgroup.json
+report --by thread >thread.json
+report --by thread -d 1 -n 1 >first.json & report --by thread -d 1 -n 1 >second.json; wait $!
+tmux -u new-session -d -x 120 -y 20 'hwtop -d 0.5 -n 3 --record screen.hwtop; touch ended; sleep 60'
+shows_workers() { tmux capture-pane -p >now.txt && grep -q crunch now.txt; }
+await shows_workers
+while sleep 0.3 && shows_workers; do cp now.txt screen.txt; done
+await test -e ended
+tmux kill-server
+stop_mix
+if [ -e /sys/bus/event_source/devices/cpu_core ]; then
+    start_workers 1
+    report --by thread >p-core.json
+fi
+END
+    local file type=0
+    [[ $MACHINE != alderlake ]] || { type=1 && expect_both_workers p-core.json 0; }
+    hwtop --replay screen.hwtop --by process --format json >screen.json
+    cat first.json second.json >both.json
+    for file in process cgroup thread both screen; do expect_both_workers "$file.json" $type; done
+    expect_truth one-cgroup.json 'length == 2 and all(.[].total.metrics;
+        (.busy_pct | near(50; 5)) and (.ipc | within(truth("crunch"; '$type').ipc; 0.1)))'
+    expect_text screen.txt '(4[5-9]|5[0-5])% .*crunch|crunch.* (4[5-9]|5[0-5])%'
+    # One group holds the default screen where there are eight counters and a metrics register.
+    [[ $MACHINE != @(sapphirerapids|tigerlake) ]] || {
+        hwtop --replay screen.hwtop --by cpu --format json >cpus.json
+        expect_json cpus.json 'all(.[].rows[]; .estimated == null and .coverage == null)'
+    }
+}
+on_guests workers_have_their_own_figures sapphirerapids:6.12 skylake:6.1 alderlake:6.12 zen4:6.12
+
+# The guest's clock runs at full speed here, so that the idle CPU's own timers stay few.
+an_idle_cpu_is_left_asleep() {
+    in_guest --smp 4 --append isolcpus=2 >out.json <<'END'
+taskset -p 1 $$ >/dev/null
+interrupts() { awk -v cpu=$1 '$(cpu + 2) ~ /^[0-9]+$/ { n += $(cpu + 2) } END { print n }' /proc/interrupts; }
+rates() { # NAME
+    sleep 2
+    idle=$(interrupts 3) isolated=$(interrupts 2)
+    sleep 3
+    echo "{\"$1\": {\"idle\": $((($(interrupts 3) - idle) / 3)), \"isolated\": $(($(interrupts 2) - isolated))}}"
+}
+rates alone
+taskset 1 tmux -u new-session -d -x 120 -y 20 hwtop
+await sh -c 'tmux capture-pane -p | grep -q PID'
+rates hwtop
+tmux kill-server
+hwtop -b -n 1 -d 0.1 --format json >isolated.json
+hwtop -b -n 1 -d 0.1 --format json -C 2 >named.json
+hwtop --explain --by process --format json >plan.json
+group='{branches,branches,branches,branches}'
+perf stat -C 3 -e "$group,$group,$group" -o /dev/null -- sleep 60 2>/dev/null &
+rates perf
+END
+    cat out.json
+    local peer=alone
+    jq -e '.pmus[-1].groups | length == 1' <(jq '.pmus |= map(select(.name | test("^cpu")))' plan.json) || peer=perf
+    expect_json out.json 'add | .hwtop.idle <= .'$peer'.idle + 10 and .hwtop.isolated <= .alone.isolated + 10'
+    expect_json isolated.json '.[0] | (.rows[2].missing.ipc == "unscheduled") and any(.notes[]; test("CPU 2 is isolated"))'
+    expect_json named.json '.[0].rows | length == 1 and .[0].missing.cycles == null'
+}
+on_guests an_idle_cpu_is_left_asleep sapphirerapids:6.1 zen3:6.12
+
+run_tests
