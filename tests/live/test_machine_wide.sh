@@ -93,6 +93,56 @@ test_frantic_switching_is_estimated_from_bursts() {
     expect_rows 'all(.row.events["busy-time"] / .time | near(1; 0.3))'
 }
 
+# Naming the event asks for an exact count; the metric alone lets the events close.
+test_frantic_switching_is_shared_out_from_the_exact_total() {
+    local before
+    need_cpus
+    pingpong 60000 >/dev/null &
+    before=$(awk '$1 == "ctxt" { print $2 }' /proc/stat)
+    hwtop -n 2 -d 0.5 -M switches_per_s --summary --format json >out.json
+    local switches=$(($(awk '$1 == "ctxt" { print $2 }' /proc/stat) - before))
+    ((switches > 100000)) || skip "this machine is too slow or too busy"
+    expect_json out.json ".[0].total.events[\"context-switches\"] / $switches | . > 0.7 and . <= 1"
+    expect_json out.json 'any(.[0].rows[]; .estimated | index("switches_per_s"))'
+    hwtop -n 1 -d 0.3 -e context-switches --format json >out.json
+    expect_json out.json 'all(.[0].rows[]; .estimated == null)'
+}
+
+test_a_task_that_never_sleeps_is_charged_to_the_end_of_each_frame() {
+    need_cpus
+    start_threads -b 1
+    local before after
+    before=$(awk '{ n += $1 } END { print n }' /proc/"$WORKLOAD"/task/*/schedstat)
+    hwtop -n 3 -I 200 --by process -e busy-time --format json >out.json
+    after=$(awk '{ n += $1 } END { print n }' /proc/"$WORKLOAD"/task/*/schedstat)
+    expect_json out.json "[.[].rows[] | select(.id == \"$WORKLOAD\") | .events[\"busy-time\"]] |
+        length == 3 and (add / $((after - before)) | . > 0.6 and . < 1.2)"
+}
+
+test_a_brief_process_is_not_given_to_root() {
+    ((EUID == 0)) || skip "needs root"
+    cp "$BUILD/workload/brief" .
+    start_summary --by process -e page-faults
+    as_user ./brief 10 500 >truth.json
+    for _ in {1..10}; do as_user ./brief 0 0; done
+    kill -INT "$HWTOP"
+    wait "$HWTOP" || :
+    expect_json out.json '[.[0].rows[] | select(.name == "brief" or .name == "blink")] |
+        length >= 10 and all(.user != "root")'
+}
+
+test_tasks_outside_the_pid_namespace_are_unattributed() {
+    unshare -pf --mount-proc true || skip "cannot make a PID namespace"
+    unshare -pf --mount-proc --kill-child hwtop -o out.json --summary --by process -e page-faults --format json \
+        -a -- sh -c 'touch began; until [ -e ended ]; do sleep 0.02; done' &
+    await test -e began
+    brief 1 20000 >/dev/null
+    touch ended
+    wait $!
+    expect_json out.json '.[0] | any(.notes[]; test("PID namespace")) and
+        (.rows[] | select(.id == "unattributed") | .events["page-faults"] >= 20000)'
+}
+
 test_being_stopped_gives_no_thread_more_than_a_cpu() {
     need_cpus
     start_threads -b 1
@@ -149,6 +199,21 @@ test_brief_processes_are_charged_to_their_cgroup() {
     end_summary
     expect_json out.json '.[0].rows[] | select(.id == "'"$ID"'") |
         (.events["page-faults"] | near(20500; 1500)) and (.name | test("^hwtop-test-[0-9]+$"))'
+}
+
+test_a_task_that_moves_is_charged_to_each_cgroup() {
+    make_cgroup cgroup2
+    ! grep -q perf_event /proc/self/cgroup || skip "perf_event is in cgroup v1"
+    printf '%s\n' 5.7 "$(uname -r)" | sort -CV || skip "samples name no cgroup before Linux 5.7"
+    mkdir "$FOLDER"/{a,b}
+    at_exit rmdir "$FOLDER"/{a,b}
+    start_summary -d 60 --by cgroup -e page-faults
+    # The shell itself takes the faults, by growing a string.
+    bash -c 'echo $$ >"$0/a/cgroup.procs"; printf -v text %40000000s; sleep 0.01
+        echo $$ >"$0/b/cgroup.procs"; sleep 0.05' "$FOLDER"
+    end_summary
+    expect_json out.json '.[0].rows | map({(.id): .events["page-faults"]}) | add |
+        .["'"$ID"'/a"] > 10 * .["'"$ID"'/b"]'
 }
 
 # The quota is 5%, but a busy kernel lets a cgroup run well past it for a while.

@@ -183,7 +183,8 @@ static void label(const struct row_maker *maker, struct row *row, struct task *t
         row->user = frame_text(frame, process->user);
     if (process->command)
         row->command = frame_text(frame, process->command);
-    if (in_focus && maker->run->interactive && !cgroup_rows_wanted(maker->run))
+    if (in_focus && maker->run->interactive &&
+        (!task->located || maker->run->opened == process->pid))
         task_locate(task, maker->cgroups);
     if (task->cgroup)
         row->cgroup = frame_text(frame, task->cgroup);

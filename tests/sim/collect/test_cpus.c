@@ -198,6 +198,58 @@ TEST(a_stall_gives_no_task_more_than_its_time)
     assert_near(number(ROW_PROCESS, "cc1", "busy_pct"), 94, 2);
 }
 
+static int idle_cpu(void)
+{
+    int cpu = (int)rig.machine->cpus.count - 1;
+
+    while (cpu > 0 && sim_truth(SIM_CPU, cpu).busy > 0.02)
+        cpu--;
+    assert_true(cpu > 0);
+    return cpu;
+}
+
+TEST(an_idle_cpu_takes_few_interrupts)
+{
+    watch("sapphirerapids", "", "cache");
+    size_t before = sim_interrupts(idle_cpu());
+    next();
+    assert_in_range(sim_interrupts(idle_cpu()) - before, 1, 10);
+}
+
+TEST(an_isolated_cpu_is_left_alone)
+{
+    watch("tigerlake", "isolated=4", "overview");
+    assert_int_equal(sim_interrupts(4), 0);
+    assert_int_equal(value(ROW_CPU, "4", "ipc").missing, MISSING_UNSCHEDULED);
+    assert_near(number(ROW_CPU, "4", "busy_pct"), 100, 1);
+    assert_noted("CPU 4 is isolated");
+}
+
+TEST(an_isolated_cpu_is_counted_when_named)
+{
+    intset_add(&target.cpus, 4);
+    watch("tigerlake", "isolated=4", "overview");
+    assert_true(number(ROW_CPU, "4", "ipc") > 0);
+}
+
+TEST(throttled_time_is_scaled_and_marked)
+{
+    watch("tigerlake", "throttled=1@0.2 throttled=0@0.7", "overview");
+    struct value instructions = value(ROW_CPU, "4", "instructions");
+    double truth = sim_truth(SIM_CPU, 4).instructions * 1e9;
+
+    assert_near(instructions.number, truth, 0.02 * truth);
+    assert_near(instructions.coverage, 0.5, 0.02);
+    assert_true(value(ROW_PROCESS, "cc1", "busy_pct").estimated);
+    assert_noted("throttled");
+}
+
+TEST(opening_waits_for_no_grace_period)
+{
+    assert_int_equal(try_open("skylake", "", "cache"), 0);
+    assert_in_range(os_now() % (3600 * NS_PER_SECOND), 0, 20 * NS_PER_MS);
+}
+
 TEST(a_cpu_goes_offline_and_comes_back)
 {
     watch("tigerlake", "offline=4@1.5 online=4@2.5", "overview");
@@ -209,6 +261,15 @@ TEST(a_cpu_goes_offline_and_comes_back)
     next();
     assert_near(number(ROW_CPU, "4", "ipc"), ipc, 0.01);
     assert_near(number(ROW_PROCESS, "solver", "busy_pct"), 100, 1);
+}
+
+TEST(switches_add_up_over_tasks_and_cpus)
+{
+    watch("tigerlake", "", "software");
+    assert_near(number(ROW_PROCESS, "cc1", "switches_per_s"),
+                1e9 * sim_truth(SIM_PROCESS, SIM_PID_BRANCH).switches, 1);
+    assert_near(number(ROW_TOTAL, "total", "switches_per_s"),
+                1e9 * sim_truth(SIM_MACHINE, 0).switches, 1);
 }
 
 TEST(cpus_come_before_tasks_when_descriptors_are_few)
@@ -302,6 +363,12 @@ int main(void)
         WATCHING(a_user_narrows_the_tasks),
         WATCHING(births_and_exits_are_followed),
         WATCHING(a_stall_gives_no_task_more_than_its_time),
+        WATCHING(an_idle_cpu_takes_few_interrupts),
+        WATCHING(an_isolated_cpu_is_left_alone),
+        WATCHING(an_isolated_cpu_is_counted_when_named),
+        WATCHING(throttled_time_is_scaled_and_marked),
+        WATCHING(opening_waits_for_no_grace_period),
+        WATCHING(switches_add_up_over_tasks_and_cpus),
         WATCHING(a_cpu_goes_offline_and_comes_back),
         WATCHING(cpus_come_before_tasks_when_descriptors_are_few),
         WATCHING(without_access_proc_stands_in),

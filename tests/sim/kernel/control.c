@@ -96,6 +96,12 @@ static void rewind_proc(long unused)
         (*thread)->usage = (struct usage){0};
 }
 
+static void announce_throttling(long unused)
+{
+    (void)unused;
+    sim_visit_events(sim_write_throttling, NULL);
+}
+
 static const struct knob {
     const char *name;
     long *field;             /* or NULL */
@@ -114,6 +120,8 @@ static const struct knob {
     {"steal", &sim.stolen, NULL},
     {"filter", &sim.filtered, NULL},
     {"brief", &sim.brief, NULL},
+    {"isolated", &sim.isolated, NULL},
+    {"throttled", &sim.throttled, announce_throttling},
     {"errno", &sim.failing_errno, NULL},
     {"fail", &sim.failing_call, NULL},
     {"offline", NULL, set_offline},

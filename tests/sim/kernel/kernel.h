@@ -84,6 +84,7 @@ struct processor {
     event_list groups;  /* the leaders of CPU and cgroup scope */
     uint64_t scheduled; /* the sim.changes that its segments' groups reflect */
     bool sampled;
+    size_t interrupts; /* by perf: its timers, and calls about this CPU's events */
     struct usage usage;
     double idle;
 };
@@ -145,6 +146,7 @@ struct kernel {
     ARRAY(struct setting) pending;
     long fast, stopped, vary, uid, perfmon, paranoid, seccomp, has_pmu, watchdog, stolen;
     long filtered, brief;
+    long isolated, throttled;
     long descriptor_limit, failing_call, failing_errno;
 
     ARRAY(struct processor) cpus;
@@ -248,6 +250,7 @@ void sim_visit_events(void (*visit)(struct event *event, void *context), void *c
 /* ring.c */
 
 void sim_write_sample(struct event *event, const struct thread *thread, int cpu, uint64_t time);
+void sim_write_throttling(struct event *event, void *context); /* a visitor of events */
 void sim_announce(uint32_t record_type, const struct thread *thread);
 short sim_poll_event(struct event *event);
 void sim_unmap_all(void);

@@ -110,6 +110,17 @@ size_t sim_read_event(const struct event *event, uint64_t *words)
     return (size_t)(next - words);
 }
 
+static void interrupt_cpu_of(const struct event *event)
+{
+    if (event && !event->thread)
+        sim_cpu(event->cpu)->interrupts++;
+}
+
+size_t sim_interrupts(int cpu)
+{
+    return sim_cpu(cpu)->interrupts;
+}
+
 ssize_t os_perf_read(int fd, uint64_t *words, size_t size)
 {
     int status = sim_enter(CALL_PERF_READ);
@@ -118,6 +129,7 @@ ssize_t os_perf_read(int fd, uint64_t *words, size_t size)
 
     if (status < 0 || !event)
         return status < 0 ? status : -EBADF;
+    interrupt_cpu_of(event);
     if (event->state == EVENT_ERROR)
         return 0;
     size_t length = sim_read_event(event, all) * sizeof *all;
@@ -132,6 +144,7 @@ static int begin_ioctl(int fd, struct event **event)
     int status = sim_enter(CALL_IOCTL);
 
     *event = sim_event(fd);
+    interrupt_cpu_of(*event);
     sim.changes++;
     return status < 0 ? status : *event ? 0 : -EBADF;
 }

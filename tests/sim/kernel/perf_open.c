@@ -230,6 +230,14 @@ int os_perf_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int gro
     event->cgroup = cgroup ? xstrdup(cgroup_of(pid)) : NULL;
     event->state = attr->disabled ? EVENT_OFF : EVENT_ON;
     event->next_sample = (double)attr->sample_period;
+    /* On Linux 6.12 a cgroup's times were seen to start far from 0. */
+    if (cgroup && sim.model->version >= LINUX(6, 12))
+        event->enabled = event->running = 3 * SECOND;
+    /* Up to Linux 6.1 the group moves to the hardware's context, which takes an RCU grace period.
+     */
+    if (wanted.leader && event->unit && event->unit->core && !sim_group_unit(wanted.leader) &&
+        sim.model->version < LINUX(6, 2))
+        sim_run_until(sim.now + 21 * MILLISECOND);
     sim_join_group(event, wanted.leader ? wanted.leader : event);
     return sim_install((struct descriptor){.event = event});
 }

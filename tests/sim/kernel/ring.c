@@ -111,6 +111,23 @@ static uint64_t ids_of(const struct thread *thread)
     return thread ? pair(thread->process->pid, thread->tid) : 0;
 }
 
+static bool samples_switches(const struct event *event)
+{
+    return !event->unit && event->code == PERF_COUNT_SW_CONTEXT_SWITCHES &&
+           event->attr.sample_period && event->state == EVENT_ON;
+}
+
+/* Linux 6.12 prepares one record for all of a CPU's switch samplers, with the first one's id. */
+static uint64_t sample_id(const struct event *event)
+{
+    if (samples_switches(event) && event->cpu >= 0 && sim.model->version >= LINUX(6, 12))
+        array_each (leader, &sim_cpu(event->cpu)->groups)
+            array_each (member, &(*leader)->members)
+                if (samples_switches(*member))
+                    return (*member)->id;
+    return event->id;
+}
+
 /* The fields that samples and the other records' trailers have in the same order. */
 static void put_origin(struct record *record, const struct event *event, struct origin origin)
 {
@@ -121,7 +138,7 @@ static void put_origin(struct record *record, const struct event *event, struct 
     if (fields & PERF_SAMPLE_TIME)
         put(record, origin.time);
     if (fields & PERF_SAMPLE_ID)
-        put(record, event->id);
+        put(record, record->header.type == PERF_RECORD_SAMPLE ? sample_id(event) : event->id);
     if (fields & PERF_SAMPLE_STREAM_ID)
         put(record, event->id);
     if (fields & PERF_SAMPLE_CPU)
@@ -219,6 +236,22 @@ void sim_write_sample(struct event *event, const struct thread *thread, int cpu,
     }
     if (fields & PERF_SAMPLE_CGROUP)
         put(&record, sim_cgroup_inode(thread));
+    output(event, &record, origin);
+}
+
+void sim_write_throttling(struct event *event, void *context)
+{
+    struct origin origin = {NULL, event->cpu, sim.now};
+    struct record record;
+
+    (void)context;
+    if (!event->ring || !event->attr.sample_period)
+        return;
+    begin(&record, sim.throttled ? PERF_RECORD_THROTTLE : PERF_RECORD_UNTHROTTLE, 0);
+    put(&record, sim.now);
+    put(&record, event->id);
+    put(&record, event->id);
+    put_trailer(&record, event, origin);
     output(event, &record, origin);
 }
 

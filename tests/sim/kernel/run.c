@@ -96,6 +96,14 @@ double sim_rate_of(const struct event *event, const struct profile *profile, int
     return count_in(event, &(struct spell){sim_cpu(cpu), &segment, 1, 0});
 }
 
+static bool is_throttled(const struct event *leader)
+{
+    array_each (member, &leader->members)
+        if (sim.throttled && (*member)->attr.sample_period)
+            return true;
+    return false;
+}
+
 static void credit_group(const struct event *leader, const struct spell *spell, double share)
 {
     if (leader->state != EVENT_ON)
@@ -109,7 +117,7 @@ static void credit_group(const struct event *leader, const struct spell *spell, 
         if (share == 0)
             continue;
         event->running += share * spell->length;
-        event->count += share * count_in(event, spell);
+        event->count += is_throttled(leader) ? 0 : share * count_in(event, spell);
         if (event->thread && event->ring)
             event->ring->page->lock += 2;
     }
@@ -177,7 +185,7 @@ static uint64_t next_tick(const struct event *leader, uint64_t now)
     uint64_t next = OS_FOREVER;
 
     array_each (member, &leader->members)
-        if (samples(*member) && is_clock(*member))
+        if (samples(*member) && is_clock(*member) && !sim.throttled)
             next =
                 earlier(next, now + (uint64_t)fmax(1, (*member)->next_sample - (*member)->count));
     return next;
@@ -202,6 +210,7 @@ static void take_samples(const struct event *leader, const struct spell *spell, 
         event->next_sample = (samples_code ? event->next_sample : event->count) + period;
         if (thread || !(is_clock(event) && event->attr.exclude_idle))
             sim_write_sample(event, thread, spell->cpu->id, now);
+        spell->cpu->interrupts += is_clock(event);
         if (event->sample_limit && --event->sample_limit == 0)
             event->state = EVENT_OFF;
     }

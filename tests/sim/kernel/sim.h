@@ -24,6 +24,8 @@
  *   steal=N         another user has N general counters pinned on every CPU
  *   filter=CODE     a hypervisor hides the event of this code, in decimal: it runs and reads 0
  *   brief           tasks sleep before each tick, so the kernel never rotates their groups
+ *   isolated=CPU    that CPU, which is not 0, is isolated
+ *   throttled=0|1   the kernel stops the groups that sample, as Linux 6.16 does
  *   offline=CPU, online=CPU
  *   thread=TID      that task starts a thread like itself; new IDs count up from SIM_FIRST_BORN
  *   fork=TID        the same, as a process
@@ -79,6 +81,9 @@ void sim_file(const char *name, const char *format, ...) PRINTF_LIKE(2, 3);
 
 size_t sim_open_descriptors(void);
 size_t sim_open_maps(void);
+
+/* How often perf has interrupted a CPU, by a timer or for a call about one of its events. */
+size_t sim_interrupts(int cpu);
 
 /* The fallible calls since the start, and the errnos that the Nth can return, ending in 0. */
 size_t sim_calls(void);

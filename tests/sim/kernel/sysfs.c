@@ -124,6 +124,9 @@ static void add_cpus(void)
 {
     sim_folder(CPU_FOLDER);
     sim_live_file("online", print_online, NULL);
+    if (sim.isolated)
+        sim_file("isolated", "%ld", sim.isolated);
+    sim_file("nohz_full", "(null)");
     sim_file("present", "0-%zu", sim.cpus.count - 1);
     sim_file("possible", "0-%zu", sim.cpus.count - 1);
     sim_file("smt/active", "%d", sim.model->threads > 1);
