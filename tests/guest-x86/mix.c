@@ -1,5 +1,4 @@
 /* A workload whose functions each have known counter rates in x86-guest. See README.md. */
-#define _GNU_SOURCE
 #include <err.h>
 #include <pthread.h>
 #include <sched.h>
@@ -36,7 +35,7 @@ enum { MAX_ITEMS = 256, TSC_PER_MICROSECOND = 2000, DEFAULT_MXCSR = 0x1F80 };
 #define DEFINE(name, profile)                                                                      \
     __attribute__((noipa)) static void name(uint64_t until)                                        \
     {                                                                                              \
-        __builtin_ia32_ldmxcsr(DEFAULT_MXCSR | (profile >> 1) << 13 | (profile & 1) << 6);         \
+        __builtin_ia32_ldmxcsr(DEFAULT_MXCSR | ((profile) >> 1) << 13 | ((profile)&1) << 6);       \
         while (__builtin_ia32_rdtsc() < until)                                                     \
             __asm__ volatile("pause" : : "D"(until));                                              \
     }
@@ -63,7 +62,8 @@ __attribute__((noipa)) static void run_round(const Step *first, int count)
     for (int i = 0; i < count; i++)
         total += first[i].weight;
     for (int i = 0; i < count; i++) {
-        uint64_t ticks = round_us * duty * first[i].weight / total * TSC_PER_MICROSECOND;
+        uint64_t ticks =
+            (uint64_t)(round_us * duty * first[i].weight / total * TSC_PER_MICROSECOND);
         first[i].run(__builtin_ia32_rdtsc() + ticks);
     }
 }
@@ -101,14 +101,14 @@ static void *work(void *argument)
         if (child > 0)
             waitpid(child, NULL, 0);
         if (duty < 1)
-            usleep(round_us * (1 - duty));
+            usleep((useconds_t)(round_us * (1 - duty)));
     }
     return NULL;
 }
 
 static void run_process(intptr_t first_worker)
 {
-    pthread_t others[MAX_ITEMS];
+    pthread_t others[MAX_ITEMS] = {0};
 
     for (int i = 1; i < threads; i++)
         if (pthread_create(&others[i], NULL, work, (void *)(first_worker + i)))
@@ -129,10 +129,10 @@ static int add_step(char *word)
     const char *name = strsep(&word, "=");
 
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
-        if (strcmp(name, functions[i].name) || step_count == MAX_ITEMS)
+        if (strcmp(name, functions[i].name) != 0 || step_count == MAX_ITEMS)
             continue;
         steps[step_count] = functions[i];
-        steps[step_count].weight = word ? atof(word) : 1;
+        steps[step_count].weight = word ? strtod(word, NULL) : 1;
         return steps[step_count++].weight > 0;
     }
     return 0;
@@ -142,17 +142,17 @@ int main(int argc, char **argv)
 {
     for (int option; (option = getopt(argc, argv, "s:t:p:ec:r:d:fw:")) != -1;) {
         switch (option) {
-        case 's': seconds = atof(optarg); break;
-        case 't': threads = atoi(optarg); break;
-        case 'p': processes = atoi(optarg); break;
+        case 's': seconds = strtod(optarg, NULL); break;
+        case 't': threads = (int)strtol(optarg, NULL, 10); break;
+        case 'p': processes = (int)strtol(optarg, NULL, 10); break;
         case 'e': one_each = 1; break;
-        case 'r': round_us = atof(optarg); break;
-        case 'd': duty = atof(optarg) / 100; break;
+        case 'r': round_us = strtod(optarg, NULL); break;
+        case 'd': duty = strtod(optarg, NULL) / 100; break;
         case 'f': fork_rounds = 1; break;
-        case 'w': wait_seconds = atof(optarg); break;
+        case 'w': wait_seconds = strtod(optarg, NULL); break;
         case 'c':
-            while (optarg && cpu_count < MAX_ITEMS)
-                cpus[cpu_count++] = atoi(strsep(&optarg, ","));
+            for (char *list = optarg; list && cpu_count < MAX_ITEMS;)
+                cpus[cpu_count++] = (int)strtol(strsep(&list, ","), NULL, 10);
             break;
         default: return refuse();
         }
@@ -163,7 +163,7 @@ int main(int argc, char **argv)
     if (!step_count || threads < 1 || threads > MAX_ITEMS || processes < 1 || duty <= 0)
         return refuse();
 
-    usleep(wait_seconds * 1e6);
+    usleep((useconds_t)(wait_seconds * 1e6));
     for (int i = 1; i < processes; i++) {
         pid_t child = fork();
 

@@ -121,14 +121,11 @@ test_a_task_that_never_sleeps_is_charged_to_the_end_of_each_frame() {
 
 test_a_brief_process_is_not_given_to_root() {
     ((EUID == 0)) || skip "needs root"
-    cp "$BUILD/workload/brief" .
-    start_summary --by process -e page-faults
-    as_user ./brief 10 500 >truth.json
-    for _ in {1..10}; do as_user ./brief 0 0; done
-    kill -INT "$HWTOP"
-    wait "$HWTOP" || :
-    expect_json out.json '[.[0].rows[] | select(.name == "brief" or .name == "blink")] |
-        length >= 10 and all(.user != "root")'
+    cp "$(type -P true)" changed-user
+    start_summary --by process -u root -e page-faults
+    for _ in {1..10}; do as_user ./changed-user; done
+    end_summary
+    expect_json out.json '.[0].rows | any(.id == "'"$BASHPID"'") and all(.name != "changed-user")'
 }
 
 test_tasks_outside_the_pid_namespace_are_unattributed() {
