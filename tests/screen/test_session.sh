@@ -22,4 +22,30 @@ test_held_output_is_cut_to_its_newest_part() {
     expect_text all 'cut to its last 16 MiB, dropping 1048587 bytes'
 }
 
+test_a_command_may_say_much_while_it_handles_a_signal() {
+    cat >talker <<'END'
+#!/bin/sh
+trap 'seq 40000; exit 5' TERM
+touch ready
+while :; do sleep 0.05; done
+END
+    chmod +x talker
+    launch 120x40 'hwtop -- ./talker'
+    await test -e ready
+    shows 'q +[Qq]uit'
+    kill -TERM "$(launched_pid)"
+    expect_shell_back 5
+    terminal capture-pane -pJ -S - >all
+    expect_text all '^40000$'
+}
+
+test_repeats_show_their_progress_and_then_clear_it() {
+    launch 120x40 "hwtop -r 2 -- sh -c 'until [ -e finish ]; do sleep 0.05; done'"
+    shows 'hwtop: run 1 of 2'
+    touch finish
+    expect_shell_back 0
+    expect_text screen '^# .*mean of 2 runs'
+    expect_no_text screen 'run . of 2|left$'
+}
+
 run_tests

@@ -1,0 +1,189 @@
+/* Means of runs, their warnings, and the words and the last line of a comparison. */
+#include "support/testing.h"
+
+#include "hwtop/baseline.h"
+#include "hwtop/runs.h"
+#include "support/planning.h"
+
+#define RUNS 10
+
+struct job {
+    double seconds, instructions, branch_misses, cache_misses;
+};
+
+static const struct job old_job = {1, 3e9, 5e7, 1e6};
+static struct rig rig;
+static uint64_t seed = 1;
+
+static int start(__attribute__((unused)) void **state)
+{
+    rig_open(&rig, "zen4-epyc", "");
+    return rig_plan(&rig, NULL, "instructions,branch-misses,cache-misses", "elapsed_seconds");
+}
+
+static int stop(__attribute__((unused)) void **state)
+{
+    rig_close(&rig);
+    return 0;
+}
+
+static void add_run(frame_list *runs, struct job job)
+{
+    struct frame *frame = rig_frame(&rig, ROW_PROCESS);
+    struct row *row = frame_numbered_row(frame, ROW_PROCESS, 100 + (int)runs->count, 0);
+
+    frame->interval = (uint64_t)(job.seconds * NS_PER_SECOND);
+    row->name = "job";
+    rig_count(&rig, row, ANY_CORE_TYPE, "duration_time", (double)frame->interval);
+    rig_count(&rig, row, 0, "instructions", job.instructions);
+    if (job.branch_misses > 0)
+        rig_count(&rig, row, 0, "branch-misses", job.branch_misses);
+    rig_count(&rig, row, 0, "cache-misses", job.cache_misses);
+    runs_add(runs, frame);
+    frame_unref(frame);
+}
+
+/* Nearly normal, with a deviation of 1%. */
+static double noisy(double number)
+{
+    double sum = 0;
+
+    for (int i = 0; i < 12; i++)
+        sum += (double)random_below(&seed, 1000) / 1000;
+    return number * (1 + (sum - 6) / 100);
+}
+
+static frame_list runs_of(struct job job)
+{
+    frame_list runs = {0};
+
+    for (int i = 0; i < RUNS; i++)
+        add_run(&runs, (struct job){noisy(job.seconds), noisy(job.instructions),
+                                    noisy(job.branch_misses), noisy(job.cache_misses)});
+    return runs;
+}
+
+struct comparison {
+    struct baseline *baseline;
+    struct frame *mean;
+};
+
+static struct comparison compare(struct job new_job, bool interleaved)
+{
+    frame_list old_runs = runs_of(old_job), new_runs = runs_of(new_job);
+    struct comparison comparison = {baseline_new(), runs_mean(&new_runs)};
+
+    baseline_set_runs(comparison.baseline, &old_runs, interleaved);
+    return comparison;
+}
+
+static void release(struct comparison comparison)
+{
+    baseline_free(comparison.baseline);
+    frame_unref(comparison.mean);
+}
+
+TEST(a_count_is_the_mean_over_the_runs_that_counted_it)
+{
+    frame_list runs = {0};
+
+    add_run(&runs, (struct job){1, 100, 10, 1});
+    add_run(&runs, (struct job){2, 200, 0, 1});
+    add_run(&runs, (struct job){3, 600, 20, 1});
+    struct frame *mean = runs_mean(&runs);
+    const struct row *job = frame_find(mean, ROW_PROCESS, "job", 0);
+    struct spread spread = spread_of(mean, job, plan_column(mean->plan, "branch-misses"));
+
+    assert_near(value_named(mean, job, "instructions").number, 300, 0);
+    assert_near(value_named(mean, job, "branch-misses").number, 15, 0);
+    assert_near(value_named(mean, job, "elapsed_seconds").number, 2, 0);
+    assert_int_equal(spread.runs, 2);
+    assert_near(spread.deviation, 7.0710678, 1e-6);
+    frame_unref(mean);
+}
+
+static void expect_note(const double seconds[6], const char *note)
+{
+    frame_list runs = {0};
+
+    for (int i = 0; i < 6; i++)
+        add_run(&runs, (struct job){seconds[i], 1, 1, 1});
+    struct frame *mean = runs_mean(&runs);
+    assert_int_equal(mean->notes.count, note != NULL);
+    if (note)
+        assert_contains(mean->notes.at[0], note);
+    frame_unref(mean);
+}
+
+TEST(outliers_and_drift_get_a_note)
+{
+    expect_note((double[]){1, 1.02, 0.98, 1.01, 0.99, 1}, NULL);
+    expect_note((double[]){2, 1.02, 0.98, 1.01, 0.99, 1}, "run 1 took 2 s, against a median of 1");
+    expect_note((double[]){0.9, 0.94, 0.98, 1.02, 1.06, 1.1}, "drifts by +20%");
+}
+
+/* Four independent values: without the correction, 19% of the trials would raise an alarm. */
+TEST(intervals_cover_the_truth_and_false_alarms_are_rare)
+{
+    enum { TRIALS = 400 };
+    static const char *const names[] = {"elapsed_seconds", "instructions", "branch-misses",
+                                        "cache-misses"};
+
+    for (int interleaved = 0; interleaved <= 1; interleaved++) {
+        int alarms = 0, covered = 0;
+
+        for (int trial = 0; trial < TRIALS; trial++) {
+            struct comparison same = compare(old_job, interleaved);
+            bool has_alarm = false;
+
+            for (size_t i = 0; i < LENGTH(names); i++) {
+                struct change change =
+                    baseline_compare(same.baseline, same.mean, frame_total(same.mean),
+                                     plan_column(rig.plan, names[i]));
+
+                has_alarm |= change.trend != TREND_STEADY;
+                covered += fabs(change.delta) <= change.margin;
+            }
+            alarms += has_alarm;
+            release(same);
+        }
+        assert_in_range(alarms, 0, TRIALS * 6 / 100);
+        assert_near(covered / (4.0 * TRIALS), 0.95, 0.02);
+    }
+}
+
+static void expect_conclusion(struct job new_job, const char *start, const char *middle,
+                              const char *end)
+{
+    struct comparison comparison = compare(new_job, true);
+    char *line = baseline_conclusion(comparison.baseline, comparison.mean);
+
+    assert_contains(line, start);
+    assert_contains(line, middle);
+    assert_string_equal(line + strlen(line) - strlen(end), end);
+    free(line);
+    release(comparison);
+}
+
+/* The cache misses change by more, but are too few to matter, or go the wrong way. */
+TEST(the_last_line_names_what_explains_the_time)
+{
+    expect_conclusion((struct job){0.88, 3e9, 3.1e7, 5e5}, "% faster: the same instructions, 3", "",
+                      "% fewer branch misses");
+    expect_conclusion((struct job){0.88, 3e9, 3.1e7, 9e6}, "% faster", "", "% fewer branch misses");
+    expect_conclusion((struct job){3, 4.5e9, 5e7, 5e7}, " times slower: ", "% more instructions, ",
+                      " times the cache misses");
+    expect_conclusion(old_job, "No change in time", "", ": the same instructions");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_count_is_the_mean_over_the_runs_that_counted_it),
+        cmocka_unit_test(outliers_and_drift_get_a_note),
+        cmocka_unit_test(intervals_cover_the_truth_and_false_alarms_are_rare),
+        cmocka_unit_test(the_last_line_names_what_explains_the_time),
+    };
+
+    return cmocka_run_group_tests(tests, start, stop);
+}
