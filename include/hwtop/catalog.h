@@ -36,6 +36,7 @@ struct preset {
     const char *problem;     /* "FILE:LINE:COLUMN: cause" when a mistake disables it, else NULL */
     const char *passed_over; /* the problem of a user's file that would have replaced it, or NULL */
     const struct layer *layer;
+    const char *warning; /* like a problem, about a section that has no effect; or NULL */
 };
 
 /* What a user asks to see: -P, -e and -M. The lists are as typed, commas and labels included. */

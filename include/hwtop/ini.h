@@ -25,6 +25,10 @@ int ini_read_text(const char *path, const char *text, ini_visitor *visit, void *
                   struct error *error);
 int ini_read_file(const char *path, ini_visitor *visit, void *context, struct error *error);
 
+/* The same, but visit_heading is called for each "[section]" too, even one with no keys. */
+int ini_read_file_with_headings(const char *path, ini_visitor *visit, ini_visitor *visit_heading,
+                                void *context, struct error *error);
+
 /* Reports a mistake at a column of the entry's line. Returns -EINVAL. */
 int ini_fail(const struct ini_entry *entry, int column, struct error *error, const char *format,
              ...) PRINTF_LIKE(4, 5);

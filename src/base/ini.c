@@ -16,8 +16,8 @@ struct reader {
     int line;
     struct ini_entry entry; /* the place of the line that inih has */
     bool in_section;
-    char *continuation; /* the lines that its backslash joins to it, or NULL */
-    ini_visitor *visit;
+    char *continuation;                 /* the lines that its backslash joins to it, or NULL */
+    ini_visitor *visit, *visit_heading; /* the second may be NULL */
     void *context;
     struct error *error;
     int status;
@@ -86,6 +86,18 @@ static void take_continuation(struct reader *reader)
     fclose(joined);
 }
 
+/* inih tells of a section only along with its keys. */
+static char *announce_heading(struct reader *reader, char *line)
+{
+    char *name = xasprintf("%.*s", (int)strcspn(line + 1, "]"), line + 1);
+
+    reader->entry.section = text_trim(name);
+    reader->entry.key = reader->entry.value = "";
+    reader->status = reader->visit_heading(reader->context, &reader->entry, reader->error);
+    free(name);
+    return reader->status ? NULL : line;
+}
+
 /* Checks what inih would get wrong or leave unexplained. Returns NULL after a refusal. */
 static char *check_line(struct reader *reader, char *line)
 {
@@ -100,7 +112,7 @@ static char *check_line(struct reader *reader, char *line)
             return refuse(reader, column, "the section's name lacks its ]");
         if (strcspn(line, "]") > MAX_SECTION)
             return refuse(reader, column, "the section's name is too long");
-        return line;
+        return reader->visit_heading ? announce_heading(reader, line) : line;
     }
     if (!reader->in_section)
         return refuse(reader, column, "this key needs a [section] above it");
@@ -163,11 +175,15 @@ static int take_from_inih(void *user, const char *section, const char *key, cons
     return true;
 }
 
-int ini_read_text(const char *path, const char *text, ini_visitor *visit, void *context,
-                  struct error *error)
+static int read_text(const char *path, const char *text, ini_visitor *visit,
+                     ini_visitor *visit_heading, void *context, struct error *error)
 {
-    struct reader reader = {
-        .rest = text, .entry.path = path, .visit = visit, .context = context, .error = error};
+    struct reader reader = {.rest = text,
+                            .entry.path = path,
+                            .visit = visit,
+                            .visit_heading = visit_heading,
+                            .context = context,
+                            .error = error};
 
     if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         reader.rest += strlen(BYTE_ORDER_MARK);
@@ -178,7 +194,19 @@ int ini_read_text(const char *path, const char *text, ini_visitor *visit, void *
     return reader.status;
 }
 
+int ini_read_text(const char *path, const char *text, ini_visitor *visit, void *context,
+                  struct error *error)
+{
+    return read_text(path, text, visit, NULL, context, error);
+}
+
 int ini_read_file(const char *path, ini_visitor *visit, void *context, struct error *error)
+{
+    return ini_read_file_with_headings(path, visit, NULL, context, error);
+}
+
+int ini_read_file_with_headings(const char *path, ini_visitor *visit, ini_visitor *visit_heading,
+                                void *context, struct error *error)
 {
     FILE *file = fopen(path, "re");
     int status = -errno;
@@ -196,7 +224,7 @@ int ini_read_file(const char *path, ini_visitor *visit, void *context, struct er
     else if (strlen(text) < length)
         status = failure(error, EINVAL, "%s: not UTF-8 text; save it as UTF-8", path);
     else
-        status = ini_read_text(path, text, visit, context, error);
+        status = read_text(path, text, visit, visit_heading, context, error);
     free(text);
     fclose(file);
     return status;

@@ -85,11 +85,13 @@ static struct preset *load_user_preset(struct catalog *catalog, const char *name
 {
     struct layer *layer = layer_new(name, path);
     struct error error;
-    int status = ini_read_file(path, layer_take_entry, layer, &error);
+    int status =
+        ini_read_file_with_headings(path, layer_take_entry, layer_check_heading, layer, &error);
 
     if (!status && !layer->items.count)
         status = failure(&error, EINVAL, "%s:1:1: no 'metrics' or 'events' under [preset]", path);
     struct preset *preset = preset_new(catalog, layer);
+    preset->warning = layer->warning;
     preset->problem = status ? arena_strdup(&layer->arena, error.message) : NULL;
     return preset;
 }
@@ -351,6 +353,7 @@ static int add_to_preset(struct catalog *catalog, const struct machine *machine,
         status = layer_expand_groups(layer, catalog, machine, error);
     struct preset *result = preset_new(catalog, layer);
     result->path = base ? base->path : NULL;
+    result->warning = base ? base->warning : NULL;
     result->passed_over = base ? base->passed_over : NULL;
     *preset = result;
     return status;

@@ -350,32 +350,66 @@ static int take_metric(struct layer *layer, const char *metric, const struct ini
     return 0;
 }
 
-int layer_take_entry(void *context, const struct ini_entry *entry, struct error *error)
+enum section {
+    SECTION_PRESET,
+    SECTION_EVENTS,
+    SECTION_FORMULAS,
+    SECTION_THRESHOLDS,
+    SECTION_METRIC,
+    SECTION_CPU,
+    SECTION_COUNTERS,
+    SECTION_TREE
+};
+
+/* An enum section, or -1 after an error. *argument is the name in "[metric NAME]". */
+static int section_of(const struct ini_entry *entry, const char **argument, struct error *error)
 {
-    enum { PRESET, EVENTS, FORMULAS, THRESHOLDS, METRIC, CPU, COUNTERS, TREE };
     static const char *const sections[] = {"preset", "events", "formulas", "thresholds",
                                            "metric", "cpu",    "counters", "tree"};
-    struct layer *layer = context;
-    const char *section = entry->section, *argument = section + strcspn(section, SPACES);
+    const char *section = entry->section;
 
-    if (strncasecmp(section, "metric", strlen("metric")) == 0 && argument - section == 6)
-        section = "metric";
+    *argument = section + strcspn(section, SPACES);
+    if (strncasecmp(section, "metric", strlen("metric")) == 0 && *argument - section == 6)
+        return SECTION_METRIC;
     if (is_node_name(section)) { /* "[metric NAME]" would be too long for some nodes */
-        argument = section;
-        section = "metric";
+        *argument = section;
+        return SECTION_METRIC;
     }
+    return choose("section", section, sections, LENGTH(sections), entry, error);
+}
+
+int layer_check_heading(void *context, const struct ini_entry *entry, struct error *error)
+{
+    struct layer *layer = context;
+    const char *argument;
+    int section = section_of(entry, &argument, error);
+
+    if (section == SECTION_CPU)
+        ini_fail(entry, entry->key_column, error,
+                 "[cpu] is for CPU files, and selects no CPU in a preset");
+    if ((section < 0 || section == SECTION_CPU) && !layer->warning)
+        layer->warning = keep(layer, error->message);
+    return 0;
+}
+
+int layer_take_entry(void *context, const struct ini_entry *entry, struct error *error)
+{
+    struct layer *layer = context;
+    const char *argument;
+
     if (!*entry->key)
         return ini_fail(entry, entry->key_column, error, "a name must come before '='");
-    switch (choose("section", section, sections, LENGTH(sections), entry, error)) {
-    case PRESET: return take_preset(layer, entry, error);
-    case EVENTS: return take_event(layer, entry, error);
-    case FORMULAS:
+    switch (section_of(entry, &argument, error)) {
+    case SECTION_PRESET: return take_preset(layer, entry, error);
+    case SECTION_EVENTS: return take_event(layer, entry, error);
+    case SECTION_FORMULAS:
         return add_formula(layer, entry->key, entry->value, origin_of_value(layer, entry), error);
-    case THRESHOLDS: return take_property(layer, entry->key, PROPERTY_THRESHOLD, entry, error);
-    case METRIC: return take_metric(layer, argument, entry, error);
-    case CPU: return take_cpu(layer, entry, error);
-    case TREE: return layer_take_node(layer, entry, error);
-    case COUNTERS: return layer_take_counters(layer, entry, error);
+    case SECTION_THRESHOLDS:
+        return take_property(layer, entry->key, PROPERTY_THRESHOLD, entry, error);
+    case SECTION_METRIC: return take_metric(layer, argument, entry, error);
+    case SECTION_CPU: return take_cpu(layer, entry, error);
+    case SECTION_TREE: return layer_take_node(layer, entry, error);
+    case SECTION_COUNTERS: return layer_take_counters(layer, entry, error);
     default: return -EINVAL;
     }
 }

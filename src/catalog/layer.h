@@ -103,7 +103,8 @@ struct match_rule {
 /* Strings are "" where the file has none. */
 struct layer {
     const char *name;
-    const char *path; /* as in struct origin */
+    const char *warning; /* as in struct preset */
+    const char *path;    /* as in struct origin */
     const char *title, *inherit, *pfm, *checked, *summary, *help;
     const char *unread; /* the text of a CPU file that is yet to be parsed, or NULL */
     long order;
@@ -122,6 +123,9 @@ void layer_free(struct layer *layer);
 
 /* An ini_visitor whose context is the layer. */
 int layer_take_entry(void *context, const struct ini_entry *entry, struct error *error);
+
+/* For the headings of a user's preset. One that has no effect sets the layer's warning. */
+int layer_check_heading(void *layer, const struct ini_entry *entry, struct error *error);
 
 /* Add a list as -e or -M takes it, with its labels. */
 int layer_add_events(struct layer *layer, const char *list, struct origin origin,

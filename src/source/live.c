@@ -190,8 +190,7 @@ static struct frame *collect(struct live *live)
     }
     if (live->run.row_kinds != measured_kinds(live->row_kinds))
         frame_note(frame, "No task rows: " FOREIGN_PROC);
-    if (live->preset->passed_over)
-        frame_note(frame, "%s; the built-in preset is used", live->preset->passed_over);
+    note_preset_mistakes(frame, live->preset);
     for (size_t i = 0; i < live->diagnosis.count; i++)
         frame_note(frame, "%s", live->diagnosis.lines[i]);
     live->run.starvation = (struct starvation){0};

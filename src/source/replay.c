@@ -151,6 +151,8 @@ static int deliver_next(struct replay *replay, struct frame **frame, struct erro
     replay->started = true;
     replay->next = NULL;
 
+    if (replay->preset)
+        note_preset_mistakes(given, replay->preset);
     if (seekable && read_ahead(replay, &replay->damage) < 0)
         frame_note(given, "%s; the replay ends here", replay->damage.message);
     *frame = given;

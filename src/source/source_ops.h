@@ -34,3 +34,6 @@ struct source_ops {
 struct source {
     const struct source_ops *ops;
 };
+
+/* Tells in a frame's notes what was wrong with the user's file for its preset. */
+void note_preset_mistakes(struct frame *frame, const struct preset *preset);
