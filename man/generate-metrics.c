@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "catalog/scope.h"
+#include "catalog/topdown.h"
 
 #define FOLD_AT 60
 
@@ -31,6 +31,45 @@ static const char introduction[] =
     "The top-down limits are Intel's, which AMD and Arm cores borrow.\n"
     "Those on MPKI are the ones that AWS gives for Graviton,\n"
     "and the rest are hwtop's own.\n";
+
+static const char tree_introduction[] =
+    ".Sh THE TOP-DOWN TREE\n"
+    "Each node is a metric in percent.\n"
+    "A CPU has the nodes that its vendor publishes for it, with the vendor's\n"
+    "formulas and limits;\n"
+    ".Nm hwtop Fl -list-metrics\n"
+    "shows this machine's, and\n"
+    ".Fl -explain\n"
+    "their formulas.\n"
+    ".Fl M\n"
+    "also takes perf's groups:\n"
+    ".Cm TopdownL3\n"
+    "or\n"
+    ".Cm PipelineL2\n"
+    "for a level, and\n"
+    ".Cm tma_l1_bound_group\n"
+    "for a node's children.\n"
+    ".Bl -tag -width Ds\n"
+    ".It Intel P-cores\n"
+    "Six levels.\n"
+    "Below level 2 most nodes are shares of cycles, which overlap:\n"
+    "rank them, but do not add them up.\n"
+    "A cost is a count times a typical latency, and is marked as an estimate.\n"
+    ".It Intel E-cores\n"
+    "Three levels, all in slots.\n"
+    "Stalls on L2 and DRAM are added as evidence.\n"
+    ".It AMD, since Zen 4\n"
+    "Two levels.\n"
+    "The nodes below them are evidence that hwtop adds, with limits of its own.\n"
+    ".It Arm\n"
+    "Four levels on Neoverse N3, V3 and the larger C1 cores,\n"
+    "each a share of the stalls of the node above.\n"
+    "Earlier Neoverse cores have level 1.\n"
+    ".El\n"
+    ".Pp\n"
+    "Names, codes, formulas and limits come from Intel's perfmon (TMA 5.01 to 5.2),\n"
+    "pmu-tools, Linux, and Arm's telemetry solution and event data.\n"
+    ".Bl -tag -width Ds\n";
 
 static const char checks[] =
     ".Sh CPUS\n"
@@ -63,7 +102,7 @@ static const char ending[] = ".Sh SEE ALSO\n"
                              ".Xr hwtop 1 ,\n"
                              ".Xr hwtop-presets 5\n";
 
-/* The files of src/catalog/metrics, in reading order. */
+/* The files of src/catalog/metrics, in reading order. The tree has a section of its own. */
 static const struct {
     const char *file, *heading;
 } chapters[] = {
@@ -77,6 +116,7 @@ static const struct {
     {"prefetch", "Prefetches"},
     {"system", "The kernel"},
     {"command", "A whole command"},
+    {"tree", NULL},
     {"papi", "PAPI's names, as counts per interval"},
 };
 
@@ -170,8 +210,49 @@ static void print_metrics(const struct catalog *catalog)
     puts(".Sh METRICS");
     for (size_t i = 0; i < LENGTH(chapters); i++)
         array_each (layer, &catalog->metrics)
-            if (strcmp((*layer)->name, chapters[i].file) == 0)
+            if (chapters[i].heading && strcmp((*layer)->name, chapters[i].file) == 0)
                 print_chapter(catalog, *layer, chapters[i].heading);
+}
+
+/* A few nodes have another parent on some CPUs. */
+static void print_parents(const struct catalog *catalog, const char *name)
+{
+    const char *first = NULL, *second = NULL;
+
+    array_each (cpu, &catalog->cpus) {
+        const struct scope scope = scope_of(catalog, *cpu, NULL);
+        const char *parent = scope_text(&scope, name, PROPERTY_PARENT);
+
+        if (is_node_name(parent))
+            *(!first || strcmp(first, parent) == 0 ? &first : &second) = parent;
+    }
+    if (first)
+        printf(second ? "It is below\n.Va %s\nor\n" : "It is below\n.Va %s .\n", first);
+    if (second)
+        printf(".Va %s .\n", second);
+}
+
+static void print_node(const struct catalog *catalog, const struct layer *layer, const char *name)
+{
+    const struct scope scope = {.layers = {layer}, .count = 1};
+
+    printf(".It Va %s Pq Dq %s\n", name, scope_text(&scope, name, PROPERTY_LABEL));
+    print_prose(scope_text(&scope, name, PROPERTY_HELP));
+    print_parents(catalog, name);
+    print_prose(scope_text(&scope, name, PROPERTY_ADVICE));
+    array_each (alias, &layer->properties)
+        if (alias->key == PROPERTY_NODE && strcmp(alias->text, name) == 0)
+            printf(".Pq also Va %s\n", alias->metric);
+}
+
+static void print_tree(const struct catalog *catalog)
+{
+    fputs(tree_introduction, stdout);
+    array_each (layer, &catalog->metrics)
+        array_each (property, &(*layer)->properties)
+            if (property->key == PROPERTY_LABEL && is_node_name(property->metric))
+                print_node(catalog, *layer, property->metric);
+    puts(".El");
 }
 
 static void print_range(const char *prefix, struct range range)
@@ -230,6 +311,7 @@ int main(void)
     fputs(introduction, stdout);
     print_presets(catalog);
     print_metrics(catalog);
+    print_tree(catalog);
     print_cpus(catalog);
     fputs(ending, stdout);
     catalog_close(catalog);

@@ -22,7 +22,7 @@ struct topdown_node {
     const char *locate;   /* the events to sample to find its code, between spaces */
     int level;
     bool is_leaf;
-    bool is_evidence; /* it is hwtop's own: the vendor publishes nothing this deep */
+    bool is_evidence; /* it is hwtop's own, where the vendor's tree stops short of a cause */
 };
 
 /* Zeroed, it is empty. */

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "catalog/formula.h"
+#include "catalog/topdown.h"
+#include "hwtop/drill.h"
 #include "hwtop/profile.h"
 
 #define MIN_COVERAGE 0.05
@@ -46,25 +48,6 @@ static double flagged_value(const struct frame *frame, const struct row *row,
                : 0;
 }
 
-/* The largest flagged share under a parent. Doing useful work is no bottleneck. */
-static const struct column *worst_share(const struct frame *frame, const struct row *row,
-                                        const char *parent)
-{
-    const struct column *worst = NULL;
-    double largest = 0;
-
-    array_each (column, &frame->plan->columns) {
-        if (strcmp(column->metric.parent, parent) != 0 || column->metric.better == BETTER_HIGHER)
-            continue;
-        double share = flagged_value(frame, row, column);
-        if (share > largest) {
-            worst = column;
-            largest = share;
-        }
-    }
-    return worst;
-}
-
 /* Of the metrics outside top-down, the one furthest above its threshold. */
 static const struct column *worst_metric(const struct frame *frame, const struct row *row,
                                          bool from_hardware)
@@ -89,7 +72,7 @@ static const struct column *worst_metric(const struct frame *frame, const struct
     return worst;
 }
 
-static bool ran_too_little(const struct frame *frame, const struct row *row)
+bool verdict_ran_too_little(const struct frame *frame, const struct row *row)
 {
     double cpus = cpus_at_work(frame, row);
 
@@ -109,16 +92,23 @@ static bool has_breakdown(const struct frame *frame, const struct row *row)
 /* Time off the CPU comes first: no tuning of the code wins it back. */
 const struct column *verdict_bound_by(const struct frame *frame, const struct row *row)
 {
-    if (ran_too_little(frame, row))
+    if (verdict_ran_too_little(frame, row))
         return NULL;
     const struct column *found = worst_metric(frame, row, false);
     if (found)
         return found;
     if (!has_breakdown(frame, row))
         return worst_metric(frame, row, true);
-    const struct column *share = worst_share(frame, row, TOP_DOWN_ROOT);
-    found = share ? worst_share(frame, row, share->metric.name) : NULL;
-    return found ? found : share;
+    const struct path path = path_of(frame, row);
+    for (int i = 0; i < path.length; i++) {
+        const struct path_step *step = &path.steps[i];
+
+        /* Doing useful work is no bottleneck. */
+        if (step->column->metric.better != BETTER_HIGHER && *step->column->metric.bound &&
+            (is_node_name(step->column->metric.name) || step->value.coverage >= MIN_COVERAGE))
+            found = step->column;
+    }
+    return found;
 }
 
 /* The machine's verdict */
@@ -129,7 +119,7 @@ struct finding {
 };
 
 /* A hybrid's total has no top-down, so its busiest core type speaks for it. */
-static const struct row *row_to_judge(struct frame *frame)
+const struct row *verdict_main_row(struct frame *frame)
 {
     const struct row *busiest = frame_total(frame);
     double most = -1;
@@ -159,7 +149,7 @@ static const struct row *main_cause(struct frame *frame, enum row_kind kind, str
                         row_share_on(frame, *row, finding.row->core_type);
 
         if (weight > most && strcmp((*row)->id, UNATTRIBUTED) != 0 &&
-            !ran_too_little(frame, *row)) {
+            !verdict_ran_too_little(frame, *row)) {
             cause = *row;
             most = weight;
         }
@@ -185,17 +175,35 @@ static struct finding find_among(struct frame *frame, enum row_kind kind)
     return finding;
 }
 
+/* Where nothing holds a row back, the drill still tells what kind of work it retires. */
+static struct finding find_in_row(const struct frame *frame, const struct row *row)
+{
+    struct finding finding = {row, verdict_bound_by(frame, row)};
+
+    if (!finding.column && !verdict_ran_too_little(frame, row)) {
+        const struct path path = path_of(frame, row);
+
+        if (path.length && path.steps[path.length - 1].column->metric.better == BETTER_HIGHER)
+            finding.column = path.steps[path.length - 1].column;
+    }
+    return finding;
+}
+
+/* Its row is NULL if too little ran. */
 static struct finding find(struct frame *frame)
 {
-    const struct row *row = row_to_judge(frame);
+    const struct row *row = verdict_main_row(frame);
     double cpus = cpus_at_work(frame, frame_total(frame));
 
     if (row->cpus && cpus >= 0 && cpus < MIN_MACHINE_CPUS)
         return (struct finding){0};
-    struct finding finding = {row, verdict_bound_by(frame, row)};
+    struct finding finding = find_in_row(frame, row);
     if (!finding.column)
         finding = find_among(frame, ROW_CGROUP);
-    return finding.column ? finding : find_among(frame, ROW_PROCESS);
+    if (!finding.column)
+        finding = find_among(frame, ROW_PROCESS);
+    return finding.column || verdict_ran_too_little(frame, row) ? finding
+                                                                : (struct finding){row, NULL};
 }
 
 static void print_value(FILE *out, const struct metric *metric, double number, bool labelled)
@@ -225,40 +233,110 @@ static void print_evidence(FILE *out, const struct frame *frame, const struct ro
     free(names);
 }
 
-/* False if the metric is gone from this frame. */
-static bool describe(struct verdict *verdict, struct frame *frame, struct finding finding)
+/* "Backend 87% > Memory 75% > DRAM 60% of cycles" */
+static void print_path(FILE *out, const struct path *path, int first)
+{
+    for (int i = first; i < path->length; i++) {
+        const struct path_step *step = &path->steps[i];
+
+        fprintf(out, "%s%s %.0f%%",
+                i == first                ? ""
+                : step->node->is_evidence ? "; evidence: "
+                                          : " > ",
+                step->node->label, step->value.number);
+        if (i + 1 == path->length && strcmp(step->node->share_of, TOP_DOWN_ROOT) != 0)
+            fprintf(out, " %s", node_share_phrase(step->node));
+    }
+}
+
+/* The drill is the way on from any node with children; elsewhere the metric names a preset. */
+static void advise(struct verdict *verdict, const struct plan *plan, const struct metric *metric,
+                   const struct path *path)
+{
+    const struct topdown_node *node = path->length ? path->steps[path->length - 1].node : NULL;
+    bool has_tree = node && is_node_name(node->name) && *metric->parent;
+    const char *deeper = has_tree && !node->is_leaf ? DRILL_PRESET : metric->deeper;
+    const char *limit = "";
+
+    if (has_tree && node->is_evidence)
+        limit = " The vendor publishes nothing deeper for this CPU: the last step is evidence, and "
+                "no share of the one before.";
+    else if (has_tree && node->is_leaf && node->level <= 2)
+        limit = " This CPU's top-down tree goes no deeper here.";
+    snprintf(verdict->advice, sizeof verdict->advice, "%s%s",
+             node && *node->advice ? node->advice : metric->help, limit);
+    snprintf(verdict->preset, sizeof verdict->preset, "%s",
+             strcmp(deeper, plan->preset) != 0 ? deeper : "");
+    verdict->path_length = path->length;
+    for (int i = 0; i < path->length; i++)
+        snprintf(verdict->path[i], sizeof verdict->path[i], "%s",
+                 node_short_name(path->steps[i].node->name));
+}
+
+/* A preset that cannot see a bottleneck must not deny one. */
+static void describe_no_finding(struct verdict *verdict, const struct frame *frame,
+                                const struct row *row)
+{
+    snprintf(verdict->text, sizeof verdict->text, "%s",
+             has_breakdown(frame, row)
+                 ? "No top-down share of lost slots is above its threshold."
+                 : "Nothing that was measured is above its threshold; top-down was not among it.");
+}
+
+/* For a node, the sentence has the path from this step on. */
+static void write_sentence(char *buffer, size_t size, struct frame *frame, struct finding finding,
+                           const struct row *cause, const struct path *path, int first_step)
 {
     const struct metric *metric = &finding.column->metric;
-    struct value value = value_mainly(frame, finding.row, finding.column);
-    bool is_part = !row_kind_is_topology(finding.row->kind) && finding.row->kind != ROW_TOTAL;
-    bool is_one_process = frame->whole == ROW_PROCESS && frame->rows[ROW_PROCESS].count == 1;
-    const struct row *cause =
-        is_part ? finding.row
-                : main_cause(frame, is_one_process ? ROW_THREAD : ROW_PROCESS, finding);
-    char *line;
-    size_t size;
+    const struct row *function = profile_blame(frame, finding.column, cause);
+    char *sentence;
+    size_t length;
+    FILE *out = xopen_memstream(&sentence, &length);
 
-    if (value.missing)
-        return false;
-    FILE *out = xopen_memstream(&line, &size);
-    fprintf(out, "Bound by %s (", metric->bound);
-    print_value(out, metric, value.number, strcasecmp(metric->label, metric->bound) != 0);
+    fprintf(out, metric->better == BETTER_HIGHER ? "Mostly %s (" : "Bound by %s (", metric->bound);
+    if (is_node_name(metric->name) && path->length)
+        print_path(out, path, first_step);
+    else
+        print_value(out, metric, value_mainly(frame, finding.row, finding.column).number,
+                    strcasecmp(metric->label, metric->bound) != 0);
     fputc(')', out);
     if (finding.row->kind == ROW_PMU)
         fprintf(out, " on %s", finding.row->name);
     if (cause)
-        fprintf(out, is_part ? " in %s" : ", mostly %s", cause->name);
-    const struct row *function = profile_blame(frame, finding.column, cause);
+        fprintf(out, cause == finding.row ? " in %s" : ", mostly %s", cause->name);
     if (function)
         fprintf(out, ", top function %.60s", function->name);
     print_evidence(out, frame, cause ? cause : finding.row, metric);
     fclose(out);
-    snprintf(verdict->line, sizeof verdict->line, "%s", line);
+    snprintf(buffer, size, "%s", sentence);
+    free(sentence);
+}
+
+/* False if the metric is gone from this frame. */
+static bool describe(struct verdict *verdict, struct frame *frame, struct finding finding,
+                     bool names_cause)
+{
+    const struct metric *metric = &finding.column->metric;
+    bool is_part = !row_kind_is_topology(finding.row->kind) && finding.row->kind != ROW_TOTAL;
+    bool is_one_process = frame->whole == ROW_PROCESS && frame->rows[ROW_PROCESS].count == 1;
+    const struct path path = path_to(frame, finding.row, finding.column);
+    struct finding weighed = finding;
+
+    if (value_mainly(frame, finding.row, finding.column).missing)
+        return false;
+    if (is_node_name(metric->name) && path.length) /* a deep one may have no threshold */
+        weighed.column = path.steps[0].column;
+    const struct row *cause =
+        is_part        ? finding.row
+        : !names_cause ? NULL
+                       : main_cause(frame, is_one_process ? ROW_THREAD : ROW_PROCESS, weighed);
+
+    write_sentence(verdict->line, sizeof verdict->line, frame, finding, cause, &path,
+                   path.length - 1);
+    write_sentence(verdict->text, sizeof verdict->text, frame, finding, cause, &path, 0);
     verdict->subject = (struct verdict_subject){finding.row->kind, hash_text(finding.row->id)};
     snprintf(verdict->metric, sizeof verdict->metric, "%s", metric->name);
-    snprintf(verdict->preset, sizeof verdict->preset, "%s",
-             strcmp(metric->deeper, frame->plan->preset) != 0 ? metric->deeper : "");
-    free(line);
+    advise(verdict, frame->plan, metric, &path);
     return true;
 }
 
@@ -274,8 +352,20 @@ static const struct row *find_subject(struct frame *frame, struct verdict_subjec
 static bool still_holds(const struct frame *frame, const struct row *row,
                         const struct column *column)
 {
-    return !ran_too_little(frame, row) &&
+    return !verdict_ran_too_little(frame, row) &&
            value_mainly(frame, row, column).number >= threshold_of(frame, row, column) / 2;
+}
+
+/* A finding below the one that stands only adds to it. */
+static bool goes_deeper(const struct frame *frame, struct finding finding, const char *metric)
+{
+    const struct path path =
+        finding.column ? path_to(frame, finding.row, finding.column) : (struct path){0};
+
+    for (int i = 0; i < path.length; i++)
+        if (is_node_name(metric) && strcmp(path.steps[i].column->metric.name, metric) == 0)
+            return true;
+    return false;
 }
 
 void verdict_update(struct verdict *verdict, struct frame *frame)
@@ -285,16 +375,33 @@ void verdict_update(struct verdict *verdict, struct frame *frame)
     const struct column *held = plan_column(frame->plan, verdict->metric);
     bool is_first = !verdict->frames++;
 
-    verdict->challenges = strcmp(name, verdict->metric) == 0 ? 0 : verdict->challenges + 1;
+    verdict->challenges =
+        strcmp(name, verdict->metric) == 0 || goes_deeper(frame, finding, verdict->metric)
+            ? 0
+            : verdict->challenges + 1;
     if (verdict->challenges && verdict->challenges < FRAMES_TO_CHANGE && !is_first) {
         /* The old verdict stands, with this frame's values, for as long as there are any. */
         const struct row *row = find_subject(frame, verdict->subject);
 
         if (!*verdict->metric || (held && row && still_holds(frame, row, held) &&
-                                  describe(verdict, frame, (struct finding){row, held})))
+                                  describe(verdict, frame, (struct finding){row, held}, true)))
             return;
     }
     *verdict = (struct verdict){.frames = verdict->frames};
     if (finding.column)
-        describe(verdict, frame, finding);
+        describe(verdict, frame, finding, true);
+    else if (finding.row)
+        describe_no_finding(verdict, frame, finding.row);
+}
+
+struct verdict verdict_of_row(struct frame *frame, const struct row *row)
+{
+    struct verdict verdict = {0};
+    struct finding finding = find_in_row(frame, row);
+
+    if (finding.column)
+        describe(&verdict, frame, finding, row->kind == ROW_PMU);
+    else if (!verdict_ran_too_little(frame, row))
+        describe_no_finding(&verdict, frame, row);
+    return verdict;
 }

@@ -170,6 +170,7 @@ void catalog_close(struct catalog *catalog)
     free_layers(&catalog->generated);
     free_layers(&catalog->others);
     array_free(&catalog->presets);
+    array_free(&catalog->extended);
     free(catalog);
 }
 
@@ -357,6 +358,35 @@ static int add_to_preset(struct catalog *catalog, const struct machine *machine,
     result->passed_over = base ? base->passed_over : NULL;
     *preset = result;
     return status;
+}
+
+static bool same_items(const preset_item_list *a, const preset_item_list *b)
+{
+    for (size_t i = 0; a->count == b->count && i < a->count; i++)
+        if (strcmp(a->at[i].name, b->at[i].name) != 0 || a->at[i].core_types != b->at[i].core_types)
+            return false;
+    return a->count == b->count;
+}
+
+const struct preset *catalog_add_items(struct catalog *catalog, const struct preset *base,
+                                       preset_item_list *items)
+{
+    const struct layer *parent = base ? base->layer : NULL;
+
+    array_each (known, &catalog->extended) {
+        if ((*known)->layer->parent == parent && same_items(&(*known)->layer->items, items)) {
+            array_free(items);
+            return *known;
+        }
+    }
+    struct layer *layer = layer_new(base ? base->name : "custom", "");
+    struct preset *preset = preset_new(catalog, layer);
+
+    *preset = base ? *base : *preset;
+    preset->layer = layer;
+    layer->parent = parent;
+    layer->items = *items;
+    return *array_push(&catalog->extended) = preset;
 }
 
 int catalog_select(struct catalog *catalog, const struct machine *machine,

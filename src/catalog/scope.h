@@ -13,11 +13,12 @@
 typedef ARRAY(struct layer *) layer_list;
 
 struct catalog {
-    layer_list metrics;             /* the portable ones, in every scope */
-    layer_list cpus;                /* by name; see catalog_load_cpu */
-    layer_list generated;           /* one for each such file; NULL until it is needed */
-    layer_list others;              /* those of presets and selections */
-    ARRAY(struct preset *) presets; /* in the picker's order */
+    layer_list metrics;              /* the portable ones, in every scope */
+    layer_list cpus;                 /* by name; see catalog_load_cpu */
+    layer_list generated;            /* one for each such file; NULL until it is needed */
+    layer_list others;               /* those of presets and selections */
+    ARRAY(struct preset *) presets;  /* in the picker's order */
+    ARRAY(struct preset *) extended; /* by catalog_add_items */
 };
 
 struct scope {
@@ -80,6 +81,10 @@ const char *scope_vendor(const struct scope *scope);
 struct nearest;
 void scope_offer_metrics(const struct scope *scope, struct nearest *nearest);
 void scope_offer_events(const struct scope *scope, struct nearest *nearest);
+
+/* A preset with these items after those of base, which may be NULL. It takes the list. */
+const struct preset *catalog_add_items(struct catalog *catalog, const struct preset *base,
+                                       preset_item_list *items);
 
 /* Lists a user's preset file; a visitor for config_each_file. */
 void catalog_add_file(void *catalog, const char *name, const char *path);

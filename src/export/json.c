@@ -8,6 +8,8 @@
 #include "base/print.h"
 #include "export/report.h"
 #include "hwtop/runs.h"
+#include "hwtop/text.h"
+#include "hwtop/verdict.h"
 
 #define JSON_OUTPUT_VERSION 1
 #define DIGITS 15 /* all that a double is sure to hold */
@@ -312,6 +314,23 @@ static void put_heading(const struct report *report, FILE *file)
     putc(']', file);
 }
 
+static void put_verdict(const struct report *report, FILE *file)
+{
+    struct verdict verdict = {0};
+
+    verdict_update(&verdict, report->frame);
+    if (!*verdict.text) {
+        fputs(",\"verdict\":null", file);
+        return;
+    }
+    fputs(",\"verdict\":{\"path\":[", file);
+    for (int i = 0; i < verdict.path_length; i++)
+        put_text(i ? "," : "", verdict.path[i], file);
+    put_text("],\"text\":", text_clean(verdict.text), file);
+    put_text(",\"advice\":", text_clean(verdict.advice), file);
+    putc('}', file);
+}
+
 static void json_write(void **state, const struct report *report, FILE *file)
 {
     entry_list entries = {0};
@@ -320,6 +339,7 @@ static void json_write(void **state, const struct report *report, FILE *file)
     put_heading(report, file);
     if (report->lead)
         put_sampling(report, file);
+    put_verdict(report, file);
     fputs(",\"total\":", file);
     put_row(report, report->rows.at[0], &entries, file);
     fputs(",\"rows\":[", file);

@@ -5,6 +5,9 @@
 
 #include "event/figure.h"
 #include "export/cells.h"
+#include "hwtop/drill.h"
+#include "hwtop/text.h"
+#include "hwtop/verdict.h"
 
 #define CALLER_WIDTH 40
 
@@ -429,6 +432,28 @@ static void put_line(const struct style *style, const char *mark, const char *te
 }
 
 /* The state is the latest note on unsupported columns, which is printed only when it changes. */
+static void put_verdict(const struct style *style, struct verdict verdict, FILE *file)
+{
+    put_line(style, style->footer, text_clean(verdict.text), file);
+    put_line(style, style->footer, text_clean(verdict.advice), file);
+}
+
+/* A summary names a bottleneck if it has one. The drill always reports, on each core type. */
+static void put_verdicts(const struct style *style, struct frame *frame, FILE *file)
+{
+    bool is_drill = strcmp(frame->plan->preset, DRILL_PRESET) == 0;
+    struct verdict whole = {0};
+
+    if (is_drill || frame->is_summary)
+        verdict_update(&whole, frame);
+    if (is_drill || *whole.line)
+        put_verdict(style, whole, file);
+    if (is_drill && whole.subject.kind == ROW_PMU)
+        array_each (row, frame_rows(frame, ROW_PMU))
+            if (hash_text((*row)->id) != whole.subject.id_hash)
+                put_verdict(style, verdict_of_row(frame, *row), file);
+}
+
 static void write_styled(const struct style *style, void **state, struct report report, FILE *file)
 {
     bool *is_dropped = xcalloc(report.frame->plan->columns.count, sizeof *is_dropped);
@@ -447,6 +472,7 @@ static void write_styled(const struct style *style, void **state, struct report 
     fputs(style->gap, file);
     style->print_table(&table, file);
     put_line(style, style->footer, totals, file);
+    put_verdicts(style, report.frame, file);
     put_line(style, style->footer, report.conclusion, file);
     free(*state);
     *state = unsupported;

@@ -19,18 +19,32 @@ static struct metric copy_metric(struct metric metric, struct arena *arena)
     return metric;
 }
 
-static const struct topdown_node *copy_node(const struct scope *scope, const char *metric,
-                                            struct arena *arena)
+static const struct topdown_node *copy_node(struct topdown_node node, struct arena *arena)
 {
-    struct topdown_node node;
     const char **texts[] = {&node.name,     &node.parent, &node.label,   &node.advice,
                             &node.share_of, &node.gate,   &node.or_else, &node.locate};
 
-    if (!scope_node(scope, metric, &node))
-        return NULL;
     for (size_t i = 0; i < LENGTH(texts); i++)
         *texts[i] = arena_strdup(arena, *texts[i]);
     return arena_copy(arena, &node, 1, sizeof node);
+}
+
+struct column column_copy(struct column column, struct arena *arena)
+{
+    column.metric = copy_metric(column.metric, arena);
+    column.why = arena_strdup(arena, column.why);
+    for (struct binding *each = column.bindings; each < column.bindings + MAX_CORE_TYPES; each++) {
+        if (each->missing) {
+            *each = (struct binding){.missing = each->missing, .text = ""};
+            continue;
+        }
+        each->text = arena_strdup(arena, each->text);
+        formula_parse(each->text, arena, &each->formula, &(size_t){0}, &(struct error){0});
+        each->node = each->node ? copy_node(*each->node, arena) : NULL;
+        each->operands =
+            arena_copy(arena, each->operands, each->operand_count, sizeof *each->operands);
+    }
+    return column;
 }
 
 static struct column event_column(const char *name, enum column_role role, struct arena *arena)
@@ -62,6 +76,7 @@ static int choose_formulas(struct plan *plan, struct chooser *choosers,
 
     for (int type = 0; type < plan->machine->core_type_count; type++) {
         struct binding *binding = &column->bindings[type];
+        struct topdown_node node;
         struct choice choice;
 
         if (item->core_types && !(item->core_types & 1U << type))
@@ -73,7 +88,8 @@ static int choose_formulas(struct plan *plan, struct chooser *choosers,
         } else if (choice.formula) {
             set_formula(binding, choice.formula, &plan->arena);
             binding->threshold = scope_threshold(&choosers[type].scope, item->name);
-            binding->node = copy_node(&choosers[type].scope, item->name, &plan->arena);
+            if (scope_node(&choosers[type].scope, item->name, &node))
+                binding->node = copy_node(node, &plan->arena);
             describer = describer ? describer : &choosers[type].scope;
         } else {
             binding->missing = reason_missing(choice.reason);

@@ -31,3 +31,6 @@ void columns_add_inputs(struct plan *plan); /* each counter, under its own name 
 
 /* Once all columns have operands: sums up what is missing, and which rows each column suits. */
 void columns_finish(struct plan *plan);
+
+/* A copy for another plan's arena. Its operands still name the old plan's counters. */
+struct column column_copy(struct column column, struct arena *arena);

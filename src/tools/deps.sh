@@ -31,7 +31,7 @@ test    setpriv                  util-linux              util-linux        util-
 test    setcap                   libcap2-bin             libcap            libcap
 peers   perf                     linux-perf              perf              perf
 peers   go                       golang-go               golang            go
-peers   python3                  python3                 python3           python
+test    python3                  python3                 python3           python
 peers   node                     nodejs                  nodejs            nodejs
 peers   g++                      g++                     gcc-c++           gcc
 bench   htop                     htop                    htop              htop

@@ -21,11 +21,11 @@ TEST(the_header_and_the_verdict_say_what_goes_on)
 
     assert_shows(stage, "SIMULATED .* 8 CPUs · 6 of 7 counters free .* overview · [0-9] groups, "
                         "[0-9]+% each · 1.0 s · self 0\\.[0-9]%");
-    assert_shows(stage, "postgres.* m memory preset");
+    assert_shows(stage, "postgres.* m drill preset");
     assert_shows(stage, "9310 .* branches +cc1 -O2 parser.c");
     stage_type(stage, "m");
     stage_run(stage, 1);
-    assert_shows(stage, " memory · ");
+    assert_shows(stage, " drill · ");
     stage_close(stage);
 }
 

@@ -94,10 +94,23 @@ static void change_preset(struct dashboard *dashboard, int direction)
 
 static void follow_verdict(struct dashboard *dashboard)
 {
-    if (*dashboard->verdict.preset)
-        dashboard_select_preset(dashboard, dashboard->verdict.preset);
-    else
-        dashboard_say(dashboard, "No bottleneck stands out, so there is no preset to suggest.");
+    const struct verdict *verdict = &dashboard->verdict;
+    bool is_drill = strcmp(verdict->preset, DRILL_PRESET) == 0 ||
+                    (dashboard->session->is_drilling && dashboard_frame(dashboard));
+
+    if (is_drill && dashboard->session->machine) {
+        struct list *focus = dashboard->focus;
+
+        dashboard->focus = NULL; /* the verdict is not about the row under the cursor */
+        dashboard_open_view(dashboard, &topdown_view);
+        dashboard->view->focus_below = focus;
+    } else if (*verdict->preset) {
+        dashboard_select_preset(dashboard, verdict->preset);
+    } else if (*verdict->line) {
+        dashboard_say(dashboard, "No preset looks deeper than this one; i has the advice.");
+    } else {
+        dashboard_say(dashboard, "%s", *verdict->text ? verdict->text : "Too little ran to judge.");
+    }
 }
 
 /* Passes over groupings that the frame lacks, and core types where there is but one. */

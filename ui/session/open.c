@@ -250,7 +250,8 @@ int session_open(struct session *session, const struct options *options, struct 
         status = recorder_open(options->record, options->force, &session->recorder, error);
     if (status < 0)
         return status;
-    return options->replay ? signals_catch(false, error) : open_live(session, error);
+    status = options->replay ? signals_catch(false, error) : open_live(session, error);
+    return status < 0 ? status : session_begin_drill(session, error);
 }
 
 int session_preview(struct session *session, const struct options *options, struct plan **plan,
@@ -275,6 +276,8 @@ void session_close(struct session *session)
     frame_unref(session->summary);
     baseline_free(session->baseline);
     machine_unref(session->machine);
+    drill_free(session->drill);
+    free(session->followed.id);
     catalog_close(session->catalog);
     arena_free(&session->arena);
 }

@@ -74,7 +74,10 @@ static int keep_frame(struct session *session, struct frame *frame, struct error
     if (frame->run && options->batch) {
         runs_add(&session->runs, frame);
     } else if (options->only_summary || options->target.command || options->limits.count) {
-        frame_accumulate(&session->summary, frame);
+        if (strcmp(frame->plan->preset, DRILL_PRESET) == 0)
+            drill_accumulate(&session->summary, frame);
+        else
+            frame_accumulate(&session->summary, frame);
         session->summary->is_summary = true;
     }
     return status;
@@ -135,6 +138,8 @@ static int step(struct session *session, struct pollfd *watched, size_t count, s
         frame_unref(*frame);
         return status;
     }
+    if (event == SOURCE_FRAME && !session->done)
+        session_drill_on(session, *frame);
     return event;
 }
 
@@ -193,7 +198,7 @@ int session_select(struct session *session, const struct selection *selection, s
     struct arena arena = {0};
     int status = catalog_select(session->catalog, machine, selection, &preset, error);
 
-    if (status < 0 || (status = source_switch(session->source, preset, error)) < 0)
+    if (status < 0 || (status = session_switch(session, preset, error)) < 0)
         return status;
     session->selection = selection_copy(selection, &arena);
     arena_free(&session->arena);

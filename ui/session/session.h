@@ -6,6 +6,7 @@
 
 #include "cli/options.h"
 #include "hwtop/baseline.h"
+#include "hwtop/drill.h"
 #include "hwtop/source.h"
 #include "session/control.h"
 #include "session/held_output.h"
@@ -35,7 +36,16 @@ struct session {
     int signal;            /* the latest that asked hwtop to stop, or 0 */
     int command_status;    /* once finished; 127 or 126 when the command could not start */
 
+    struct drill *drill; /* NULL until the drill preset is first selected */
+    bool is_drilling;    /* it is in force, and live */
+
     /* The rest is the session's own. */
+    const struct preset *drill_base;
+    struct followed {
+        enum row_kind kind;
+        char *id; /* NULL for the whole */
+        uint64_t birth;
+    } followed; /* the row that the drill goes by */
     struct target target;
     struct arena arena; /* owns the selection */
     struct recorder *recorder;
@@ -85,6 +95,17 @@ struct selection selection_copy(const struct selection *selection, struct arena 
 
 /* Switches to a selection, which it copies. On failure the old one stays. */
 int session_select(struct session *session, const struct selection *selection, struct error *error);
+
+/* The drill goes by this row from now on; NULL stands for the whole. */
+void session_follow(struct session *session, const struct row *row);
+
+/* As drill_pin, and switches the counters. Only while it is drilling. */
+int session_pin(struct session *session, int core_type, const char *node, struct error *error);
+
+/* For the session's own files: source_switch with the drill in mind, its start, and its steps. */
+int session_switch(struct session *session, const struct preset *preset, struct error *error);
+int session_begin_drill(struct session *session, struct error *error);
+void session_drill_on(struct session *session, struct frame *frame);
 
 /* Ends the current interval. Keep calling session_next until it says QUIT, which is soon. */
 void session_quit(struct session *session);

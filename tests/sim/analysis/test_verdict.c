@@ -64,7 +64,7 @@ TEST(the_machines_verdict_names_cause_evidence_and_next_step)
     watch("tigerlake", "", "overview", 0);
     assert_contains(verdict.line, "Bound by backend (46%)");
     assert_contains(verdict.line, "mostly postgres: L3 MPKI 30.9");
-    assert_string_equal(verdict.preset, "memory");
+    assert_string_equal(verdict.preset, "drill");
     watch("tigerlake", "", "overview", SIM_PID_BRANCH);
     assert_string_equal(verdict.metric, "bad_spec_pct");
     assert_string_equal(verdict.preset, "branch");

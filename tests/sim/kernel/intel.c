@@ -283,6 +283,15 @@ static double count_stalls(const struct core *core, uint64_t code, const struct 
     case 0x1001012: return ON(GOLDEN_COVE, work->load_tlb.cycles);
     case 0x1001011: return ON(GOLDEN_COVE, work->code_tlb.cycles);
     case 0x8a2: return 1.2 * work->stalls.store;
+    case 0x483: return work->code_tlb.cycles;
+    case 0x1000114: return ON(SKYLAKE, 0.25 * work->stalls.core); /* the divider is active */
+    case 0x1000914: return ON(WILLOW_COVE, 0.25 * work->stalls.core);
+    case 0x10009b0: return ON(GOLDEN_COVE, 0.25 * work->stalls.core);
+    case 0x1000860: return ON(EARLY, 1.2 * work->stalls.dram); /* a read is outstanding */
+    case 0x1000820: return ON(GOLDEN_COVE, 1.2 * work->stalls.dram);
+    case 0x4000860: return ON(EARLY, 0.3 * work->stalls.dram); /* several are */
+    case 0x4000820:
+    case 0xc000820: return ON(GOLDEN_COVE, 0.3 * work->stalls.dram);
     default: return count_family(core, code, work);
     }
 }
@@ -291,6 +300,7 @@ static double count_big(const struct core *core, uint64_t code, const struct sim
 {
     double lost = dropped(core, work), starved = (work->fetch_latency + lost) / core->width;
     double issued = work->retiring + 0.6 * work->bad_spec;
+    double issued_heavy = work->busy > 0 ? issued * work->heavy / work->retiring : 0;
     double not_taken = work->branches.conditional - work->branches.conditional_taken;
 
     switch (code) {
@@ -311,6 +321,11 @@ static double count_big(const struct core *core, uint64_t code, const struct sim
     case 0x1c2: return ON(GOLDEN_COVE, work->heavy);
     case 0x4c2: return ON(SKYLAKE, work->instructions + work->heavy - work->retiring);
     case 0x10e: return ON(EARLY, issued);
+    /* Microcode issues two fifths of the heavy operations, and the first decoder the rest. */
+    case 0x3079: return ON(EARLY, 0.4 * issued_heavy);
+    case 0x479: return 0.3 * issued;
+    case 0x156: return ON(WILLOW_COVE, 0.1 * issued + 0.3 * 0.6 * issued_heavy);
+    case 0x1000156: return ON(WILLOW_COVE, 0.1 * issued);
     case 0x1ae: return ON(GOLDEN_COVE, issued);
     case 0x10d: return ON(EARLY, recovery_cycles(core, work->bad_spec));
     case 0x20010d: return ON(SKYLAKE, recovery_cycles(core, work->core_bad_spec));
@@ -352,6 +367,9 @@ static double count_small(const struct core *core, uint64_t code, const struct s
     case 0x373: return work->bad_spec - work->mispredict;
     case 0x74: return work->backend;
     case 0x174: return work->backend - work->memory;
+    case 0x274: return 0.3 * work->memory;
+    case 0x4074: return 0.5 * work->memory;
+    case 0x2071: return 0.6 * work->fetch_latency;
     case 0x134: return work->stalls.l2;
     case 0x234: return work->stalls.l3;
     case 0x434: return work->stalls.dram;

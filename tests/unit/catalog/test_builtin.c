@@ -3,14 +3,16 @@
 
 #include <stdio.h>
 
-#include "catalog/scope.h"
+#include "catalog/topdown.h"
 #include "event/event.h"
 #include "event/figure.h"
 
 #define MAX_LABEL 11
+#define MAX_NODE_LABEL 17
 #define MAX_BOUND 9
 
-extern const struct builtin_file builtin_metrics[], builtin_cpus[], builtin_presets[];
+extern const struct builtin_file builtin_metrics[], builtin_cpus[], builtin_generated[],
+    builtin_presets[];
 
 static struct catalog *catalog;
 
@@ -30,6 +32,7 @@ TEST(every_file_loads)
 {
     assert_files_load(builtin_metrics);
     assert_files_load(builtin_cpus);
+    assert_files_load(builtin_generated);
     assert_files_load(builtin_presets);
 }
 
@@ -37,11 +40,13 @@ TEST(every_cpu_descends_from_generic)
 {
     array_each (cpu, &catalog->cpus) {
         const struct scope scope = scope_of(catalog, *cpu, NULL);
+        const struct layer *oldest = *cpu;
 
         assert_true(*(*cpu)->title);
         assert_in_range(scope.count, catalog->metrics.count + 1, SCOPE_MAX_LAYERS - 3);
-        assert_string_equal(scope.layers[scope.count - catalog->metrics.count - 1]->name,
-                            "generic");
+        while (oldest->parent)
+            oldest = oldest->parent;
+        assert_string_equal(oldest->name, "generic");
     }
 }
 
@@ -112,7 +117,8 @@ TEST(every_formula_serves_a_metric)
     array_each (cpu, &catalog->cpus) {
         array_each (named, &(*cpu)->formulas)
             if (!label_of(named->name) && !is_used_in(&catalog->metrics, named->name) &&
-                !is_used_in(&catalog->cpus, named->name))
+                !is_used_in(&catalog->cpus, named->name) &&
+                !is_used_in(&catalog->generated, named->name))
                 fail_msg("%s: nothing uses %s", (*cpu)->name, named->name);
         array_each (property, &(*cpu)->properties)
             assert_metric(property->metric);
@@ -140,12 +146,17 @@ static void assert_described(const struct scope *scope, const char *name)
     const struct metric metric = scope_describe(scope, name);
     char evidence[256], *rest = evidence;
 
-    if (strlen(metric.label) > MAX_LABEL || strlen(metric.bound) > MAX_BOUND)
+    if (is_node_name(name) && !*metric.parent) /* not in this CPU's tree */
+        return;
+    if (strlen(metric.label) > (is_node_name(name) ? MAX_NODE_LABEL : MAX_LABEL) ||
+        strlen(metric.bound) > MAX_BOUND)
         fail_msg("%s: \"%s\" or \"%s\" is too long", name, metric.label, metric.bound);
     assert_sentence(name, metric.help, '.');
     if (scope_threshold(scope, name) > 0 && !*metric.bound)
         fail_msg("%s has a threshold, but no word for the verdict", name);
-    if (*metric.parent && strcmp(metric.parent, "slots") != 0)
+    if (is_node_name(name))
+        assert_sentence(name, scope_text(scope, name, PROPERTY_ADVICE), '.');
+    else if (*metric.parent && strcmp(metric.parent, "slots") != 0)
         assert_string_equal(scope_describe(scope, metric.parent).parent, "slots");
     if (*metric.deeper)
         assert_preset(metric.deeper);
@@ -163,7 +174,7 @@ TEST(every_metric_is_described_on_every_cpu)
             array_each (property, &(*layer)->properties) {
                 if (property->key == PROPERTY_LABEL)
                     assert_described(&scope, property->metric);
-                else if (!(*cpu)->parent)
+                else if (!(*cpu)->parent && property->key != PROPERTY_NODE)
                     assert_metric(property->metric);
             }
         }
@@ -172,7 +183,7 @@ TEST(every_metric_is_described_on_every_cpu)
 
 TEST(every_preset_explains_itself)
 {
-    assert_int_equal(catalog->presets.count, 11);
+    assert_int_equal(catalog->presets.count, 12);
     assert_string_equal(catalog->presets.at[0]->name, "overview");
     array_each (each, &catalog->presets) {
         const struct preset *preset = *each;
@@ -234,12 +245,22 @@ static const struct {
     {"arl_e", "", "intel", 6, 0, "c5 c6", "cpu_atom"},
     {"arl_lpe", "", "intel", 6, 0, "c5", "cpu_lowpower"},
     {"intel", "", "intel", 6, 0, "2a 3e aa bd c5 cc", "cpu"},
+    {"rkl", "icl", "intel", 6, 0, "a7", "cpu"},
+    {"ptl_p", "", "intel", 6, 0, "cc d5 e5", "cpu_core"},
+    {"ptl_e", "", "intel", 6, 0, "cc d5 e5", "cpu_atom"},
+    {"cwf", "", "intel", 6, 0, "dd", "cpu"},
+    {"grr", "", "intel", 6, 0, "b6", "cpu"},
+    {"ehl", "", "intel", 6, 0, "96 9c", "cpu"},
+    {"snr", "", "intel", 6, 0, "86", "cpu"},
+    {"nvl_p", "", "intel", 0x12, 0, "01 03", "cpu_core"},
+    {"nvl_e", "", "intel", 0x12, 0, "01 03", "cpu_atom"},
+    {"hygon", "amd64_fam17h_zen1", "amd", 0x18, 0, "00 04", "cpu"},
     {"zen1", "amd64_fam17h_zen1", "amd", 0x17, 0, "00 01 2f 50 5f", "cpu"},
     {"zen2", "amd64_fam17h_zen2", "amd", 0x17, 0, "30 4f 60 7f 90 91 a0 af", "cpu"},
     {"zen3", "amd64_fam19h_zen3", "amd", 0x19, 0, "00 0f 20 5f", "cpu"},
     {"zen4", "amd64_fam19h_zen4", "amd", 0x19, 0, "10 11 1f 60 af", "cpu"},
     {"zen5", "", "amd", 0x1a, 0, "00 2f 40 4f 60 7f d0 d7", "cpu"},
-    {"amd", "", "amd", 0x1a, 0, "50 5f 80 af c0 cf d8 ef", "cpu"},
+    {"zen6", "", "amd", 0x1a, 0, "50 5f 80 af c0 cf d8 ef", "cpu"},
     {"amd", "", "amd", 0x15, 0, "01", "cpu"},
     {"a72", "", "arm", 0x41, 3, "d08", "armv8_cortex_a72"},
     {"a76", "", "arm", 0x41, 0x41, "d0b", "armv8_cortex_a76"},
@@ -250,7 +271,13 @@ static const struct {
     {"n2_r0p0", "arm_n2", "arm", 0x6d, 0, "d49", "armv8_pmuv3_0"},
     {"n2", "arm_n2", "arm", 0x41, 3, "d49", "armv8_pmuv3_0"},
     {"n2", "arm_n2", "arm", 0x41, 0x10, "d49", "armv8_pmuv3_0"},
-    {"arm", "", "arm", 0x41, 0, "d03 d8e", "armv8_pmuv3_0"},
+    {"n3", "", "arm", 0x41, 0, "d8e", "armv8_pmuv3_0"},
+    {"v3", "", "arm", 0x41, 0, "d83 d84", "armv8_pmuv3_0"},
+    {"c1_ultra", "", "arm", 0x41, 0, "d8c", "armv8_pmuv3_0"},
+    {"a53", "", "arm", 0x41, 0, "d03", "armv8_pmuv3_0"},
+    {"x4", "", "arm", 0x41, 0, "d82", "armv8_pmuv3_0"},
+    {"ampereonex", "", "arm", 0xc0, 0, "ac4", "armv8_pmuv3_0"},
+    {"arm", "", "arm", 0x41, 0, "d04", "armv8_pmuv3_0"},
     {"generic", "", "", 6, 0, "55", "cpu"},
 };
 
@@ -277,7 +304,7 @@ static int open_catalog(__attribute__((unused)) void **state)
     setenv("XDG_CONFIG_HOME", "/nonexistent", true);
     catalog = catalog_open();
     array_each (cpu, &catalog->cpus)
-        catalog_load_cpu(catalog, *cpu);
+        scope_of(catalog, *cpu, NULL); /* reads all of its layers */
     return 0;
 }
 

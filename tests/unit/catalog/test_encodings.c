@@ -282,7 +282,10 @@ static bool agrees_with_list(const struct scope *scope, const struct named_event
 
 static bool is_checked_by_list(const struct layer *cpu)
 {
-    return strstr(cpu->checked, "vendor list");
+    array_each (row, &listed)
+        if (lists_cpu(row, cpu))
+            return strstr(cpu->checked, "vendor list");
+    return false;
 }
 
 TEST(codes_agree_with_the_vendors_lists)
@@ -294,6 +297,35 @@ TEST(codes_agree_with_the_vendors_lists)
         total += is_checked_by_list(*cpu) ? each_event(*cpu, agrees_with_list) : 0;
     assert_true(total > 1000);
     print_message("%zu codes agree\n", total);
+}
+
+/* The generated layers, which need no REFERENCE_DIR */
+
+static bool agrees_with_generated(const struct scope *scope, const struct named_event *event)
+{
+    size_t depth = 0;
+    uint64_t ours;
+
+    while (scope->layers[depth] != catalog_generated(catalog, scope->cpu))
+        depth++;
+    const struct named_event *theirs = scope_event(scope, event->name, &depth);
+    if (!theirs || !event_raw_code(event->text, false, &ours) ||
+        is_among(unlisted, event->name, ours))
+        return false;
+    if (strcmp(event->text, theirs->text) != 0)
+        fail_msg("%s: %s is %s, but %s in the vendor's table", scope->cpu->name, event->name,
+                 event->text, theirs->text);
+    return true;
+}
+
+/* A CPU file inherits its codes, and would hide those that have moved on a newer core. */
+TEST(codes_agree_with_the_generated_layers)
+{
+    size_t total = 0;
+
+    array_each (cpu, &catalog->cpus)
+        total += (*cpu)->match_rules.count ? each_event(*cpu, agrees_with_generated) : 0;
+    assert_true(total > 2000);
 }
 
 /* "2" or "0-3", with the more generous of "0-3;smt_off=0-7". */
@@ -335,8 +367,9 @@ static bool constraint_is_as_listed(const struct scope *scope, const struct list
     /* Skymont's fixed counters 4 to 6 are not planned for. Their events fit any general one. */
     if (is_fixed && row->counters[5] <= '3')
         return constraint.fixed == 1U << (row->counters[5] - '0');
-    return !is_general(row) || (constraint.counters ? constraint.counters : all_counters) ==
-                                   mask_of_code(scope->cpu, row->code);
+    /* The kernel, and other events with the same unit mask, may narrow the vendor's list. */
+    return !is_general(row) || !((constraint.counters ? constraint.counters : all_counters) &
+                                 ~mask_of_code(scope->cpu, row->code));
 }
 
 TEST(counter_rules_agree_with_the_vendors_lists)
@@ -368,6 +401,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(codes_agree_with_libpfm4),
         cmocka_unit_test(codes_agree_with_the_vendors_lists),
+        cmocka_unit_test(codes_agree_with_the_generated_layers),
         cmocka_unit_test(counter_rules_agree_with_the_vendors_lists),
     };
 

@@ -89,9 +89,11 @@ static int write_help(struct area page)
 
 static int write_notes(const struct dashboard *dashboard, struct area page)
 {
-    const char *verdict = dashboard->verdict.line;
+    const struct verdict *verdict = &dashboard->verdict;
 
-    put_wrapped(&page, ROLE_TITLE, *verdict ? verdict : "No bottleneck stands out.");
+    put_wrapped(&page, ROLE_TITLE, *verdict->text ? verdict->text : "Too little ran to judge.");
+    if (*verdict->advice)
+        put_wrapped(&page, ROLE_TEXT, verdict->advice);
     array_each (note, &dashboard_frame(dashboard)->notes) {
         cut_top(&page, 1);
         put_wrapped(&page, ROLE_WARNING, *note);

@@ -147,6 +147,7 @@ void dashboard_refresh(struct dashboard *dashboard)
                    available_kind(frame, dashboard->settings.grouping, ROW_CPU, ROW_SOCKET));
     list_keep_column(&dashboard->cores, plan);
     list_fill_tasks(&dashboard->tasks, &dashboard->scrollback, tasks, &dashboard->filter);
+    session_follow(dashboard->session, dashboard->view->subject.row);
     if (dashboard->view->ops->refresh)
         dashboard->view->ops->refresh(dashboard->view, dashboard);
 }

@@ -8,7 +8,9 @@
 #define LABEL_WIDTH 18
 #define BAR_WIDTH 12
 #define NUMBER_WIDTH 8
-#define SHARE_MOST_DEPTH 3
+#define SHARE_MOST_DEPTH 5
+#define ADVICE_LINES 2
+#define ADVICE_LEAST_HEIGHT 16
 #define SIDE_BY_SIDE_WIDTH 100
 #define CHART_LEAST_HEIGHT 8
 #define PAGE_LINES 3
@@ -176,6 +178,19 @@ static void draw_facts(const struct details *details, struct area line)
     put_fact(&line, "cgroup", ROLE_TEXT, row->cgroup);
 }
 
+static void draw_advice(const struct details *details, struct area *area)
+{
+    if (!details->bottleneck || area->height < ADVICE_LEAST_HEIGHT)
+        return;
+    const struct verdict verdict = verdict_of_row(details->frame, details->row);
+    struct area block =
+        cut_top(area, MIN(text_lines(verdict.advice, area->width - 2), ADVICE_LINES));
+
+    cut_left(&block, 1);
+    cut_right(&block, 1);
+    put_wrapped(&block, ROLE_TEXT, verdict.advice);
+}
+
 static void refresh(struct view *view, struct dashboard *dashboard)
 {
     struct details *details = (struct details *)view;
@@ -229,6 +244,7 @@ static void draw(struct view *view, struct dashboard *dashboard, struct area are
 
     draw_facts(details,
                cut_top(&area, details->bottleneck || !row_kind_is_topology(details->known->kind)));
+    draw_advice(details, &area);
     if (members && area.height >= 12) {
         int least = MIN(members + 1 + (int)framing, area.height / 3);
         int ideal = MIN(members + 1 + (int)framing, area.height - upper);

@@ -11,6 +11,7 @@
     VIEW(cores)                                                                                    \
     VIEW(tasks)                                                                                    \
     VIEW(history)                                                                                  \
+    VIEW(topdown)                                                                                  \
     VIEW(functions)                                                                                \
     VIEW(details)
 

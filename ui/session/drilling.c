@@ -1,0 +1,88 @@
+/* Runs the drill for a session: shows it each live frame, and switches the counters as it moves. */
+#include <string.h>
+
+#include "hwtop/profile.h"
+#include "session/session.h"
+
+/* Where nobody sees the intervals, short ones take the drill to the bottom of a short run. */
+#define UNSEEN_INTERVAL (250 * NS_PER_MS)
+
+static bool fits_one_group(void *session, const struct preset *step, int core_type)
+{
+    struct plan *plan = NULL;
+    bool fits =
+        source_preview(((struct session *)session)->source, step, &plan, &(struct error){0}) == 0 &&
+        plan_group_count(plan, core_type) <= 1;
+
+    plan_unref(plan);
+    return fits;
+}
+
+/* The drill outlives a visit to another preset, and goes on from where it was. */
+int session_switch(struct session *session, const struct preset *preset, struct error *error)
+{
+    bool is_drill = strcmp(preset->name, DRILL_PRESET) == 0;
+
+    if (is_drill && preset != session->drill_base) {
+        drill_free(session->drill);
+        session->drill = drill_new(session->catalog, source_plan(session->source)->machine, preset,
+                                   fits_one_group, session);
+        session->drill_base = preset;
+    }
+    if (is_drill)
+        preset = (session->machine ? drill_preset : drill_preset_of_all)(session->drill);
+    int status = source_switch(session->source, preset, error);
+    if (status == 0)
+        session->is_drilling = is_drill && session->machine;
+    return status;
+}
+
+int session_begin_drill(struct session *session, struct error *error)
+{
+    const struct options *options = session->options;
+    const struct plan *plan = source_plan(session->source);
+    const struct preset *preset;
+
+    /* Runs can only be compared if all of them count the same. */
+    if (options->runs || !session->selection.preset || strcmp(plan->preset, DRILL_PRESET) != 0)
+        return 0;
+    int status =
+        catalog_select(session->catalog, plan->machine, &session->selection, &preset, error);
+    if (status < 0 || !session->machine)
+        return status < 0 ? status : session_switch(session, preset, error);
+    session->drill = drill_new(session->catalog, plan->machine, preset, fits_one_group, session);
+    session->drill_base = preset;
+    session->is_drilling = true;
+    if (options->batch && (options->only_summary || options->target.command) &&
+        !options->interval_given && !options->iterations)
+        source_set_interval(session->source, UNSEEN_INTERVAL);
+    return 0;
+}
+
+void session_follow(struct session *session, const struct row *row)
+{
+    free(session->followed.id);
+    session->followed =
+        row ? (struct followed){row->kind, xstrdup(row->id), row->birth} : (struct followed){0};
+}
+
+/* A switch that fails leaves the old counters, or else fails the source's next frame. */
+void session_drill_on(struct session *session, struct frame *frame)
+{
+    const struct followed *followed = &session->followed;
+    const struct row *row =
+        followed->id ? frame_find(frame, followed->kind, followed->id, followed->birth) : NULL;
+
+    if (session->is_drilling && !frame_profile(frame) && (row || !followed->id) &&
+        drill_update(session->drill, frame, row))
+        source_switch(session->source, drill_preset(session->drill), &(struct error){0});
+}
+
+int session_pin(struct session *session, int core_type, const char *node, struct error *error)
+{
+    const struct preset *before = drill_preset(session->drill);
+
+    drill_pin(session->drill, core_type, node);
+    const struct preset *after = drill_preset(session->drill);
+    return after == before ? 0 : source_switch(session->source, after, error);
+}
