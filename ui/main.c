@@ -34,12 +34,11 @@ static bool succeeded(int status, const struct error *error)
 static int load_settings(struct screen_settings *settings, struct options *options,
                          struct error *error)
 {
-    bool chose = options->preset || options->events.count || options->metrics.count;
     int status = screen_settings_load(settings, options->theme, options->ascii, error);
 
     if (options->batch)
         return status; /* it only had a theme's name to check */
-    if (*settings->preset && !chose)
+    if (*settings->preset && !options_choose_figures(options))
         options->saved_preset = settings->preset;
     if (settings->interval && !options->interval_given)
         options->interval = settings->interval;

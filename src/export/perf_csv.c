@@ -50,7 +50,7 @@ static const char *unit_of(const struct column *column, const struct counter *co
     const char *name = column->metric.name;
     size_t length = strcspn(name, ":");
 
-    if (length > 0 &&
+    if (length >= strlen("cpu-clock") &&
         (strncmp(name, "task-clock", length) == 0 || strncmp(name, "cpu-clock", length) == 0))
         return "msec";
     if (counter && counter->figure >= FIGURE_DURATION &&
@@ -85,6 +85,14 @@ static void put_noise(const struct line *line, const struct column *column, stru
               is_known ? 100 * spread.deviation / sqrt((double)spread.runs) / value.number : 0);
 }
 
+static bool is_from_proc(const struct plan *plan, int counter)
+{
+    array_each (group, &plan->groups)
+        if ((size_t)counter - group->first < group->count)
+            return strcmp(group->pmu_name, "proc") == 0;
+    return false;
+}
+
 static void put_event(const struct line *line, const struct column *column)
 {
     const struct frame *frame = line->report->frame;
@@ -93,7 +101,7 @@ static void put_event(const struct line *line, const struct column *column)
     const struct counter *counter = index < 0 ? NULL : &frame->plan->counters.at[index];
     struct value value = value_of(frame, line->row, column);
     bool lacks_modifier = frame->plan->user_only && counter && counter->encoding.exclude_kernel &&
-                          !strpbrk(column->metric.name, ":/");
+                          !is_from_proc(frame->plan, index) && !strpbrk(column->metric.name, ":/");
 
     put_prefix(line);
     put_count(line, column, value, unit_of(column, counter));

@@ -144,6 +144,12 @@ test_the_csv_of_x_has_the_layout_of_perf() {
     done
 }
 
+test_x_counts_the_default_events_of_perf() {
+    hwtop -x, -- true 2>lines
+    expect_equal "$(cut -d, -f3 lines | sed 's/:u$//' | xargs)" \
+        'task-clock context-switches cpu-migrations page-faults cycles instructions branches branch-misses'
+}
+
 test_every_signal_reaches_the_command_which_is_counted_to_its_end() {
     local signal
     for signal in TERM HUP QUIT USR1 USR2; do

@@ -19,8 +19,7 @@ int batch_open(struct batch *batch, const struct options *options, struct error 
         .messages = stream == stderr ? NULL : stderr,
         .order = options->order,
     };
-    bool asks_for_reports =
-        options->format_given || options->output || options->summary || options->runs;
+    bool asks_for_reports = options->format_given || options->output || options->summary;
 
     *batch = (struct batch){.by = options->by,
                             .by_is_settled = options->by_given || options->order.tree ||

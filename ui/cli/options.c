@@ -14,6 +14,11 @@
 #define FIRST_LONG_CODE (UCHAR_MAX + 1) /* getopt's code for option_specs[0] by its name */
 #define NOT_AN_OPTION 1
 
+/* What a parser of perf stat's output expects to find. */
+#define PERF_DEFAULT_EVENTS                                                                        \
+    "task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-"  \
+    "misses"
+
 struct given {
     const struct option_spec *spec;
     const char *spelling; /* "-p" or "--pid", as the user chose */
@@ -330,6 +335,8 @@ static void fill_defaults(struct options *options, bool on_terminal)
                       : target_is_tasks(target) ? ROW_THREAD
                                                 : ROW_CPU;
     select_topdown(options);
+    if (options->format == FORMAT_PERF_CSV && !options->replay && !options_choose_figures(options))
+        *array_push(&options->events) = PERF_DEFAULT_EVENTS;
     if (!options->runs && repeats(options))
         options->runs = options->against ? RUNS_DEFAULT : 1;
     if (!options->by_given && !options->order.tree &&
@@ -372,6 +379,11 @@ void options_free(struct options *options)
     array_free(&options->events);
     array_free(&options->metrics);
     array_free(&options->limits);
+}
+
+bool options_choose_figures(const struct options *options)
+{
+    return options->preset || options->events.count || options->metrics.count;
 }
 
 struct selection options_selection(const struct options *options)

@@ -68,6 +68,9 @@ int options_parse(struct options *options, int argc, char **argv, bool on_termin
                   struct error *error);
 void options_free(struct options *options);
 
+/* Whether any of -P, -e and -M was given. */
+bool options_choose_figures(const struct options *options);
+
 /* -P, -e and -M. It borrows from the options. */
 struct selection options_selection(const struct options *options);
 

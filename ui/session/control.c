@@ -154,14 +154,14 @@ struct frame *control_flush(struct control *control)
 }
 
 /* The kernel gives a command's user and system time only for its whole life. */
-static void drop_whole_life_figures(struct frame *frame)
+static void drop_whole_life_figures(const struct frame *frame, enum row_kind kind)
 {
     for (size_t i = 0; i < frame->plan->counters.count; i++) {
         enum figure figure = frame->plan->counters.at[i].figure;
 
         if (figure == FIGURE_COMMAND_USER_TIME || figure == FIGURE_COMMAND_SYSTEM_TIME ||
             figure == FIGURE_PEAK_MEMORY)
-            array_each (row, &frame->rows[ROW_HOST])
+            array_each (row, &frame->rows[kind])
                 (*row)->counts[i] = (struct count){.missing = MISSING_UNSUPPORTED};
     }
 }
@@ -188,8 +188,10 @@ struct frame *control_filter(struct control *control, struct source *source, str
     bool ends_command = frame->ends_command, was_cut = control->request != CONTROL_NONE;
 
     control->was_disabled |= !control->enabled;
-    if (control->was_disabled)
-        drop_whole_life_figures(frame);
+    if (control->was_disabled) {
+        drop_whole_life_figures(frame, ROW_HOST);
+        drop_whole_life_figures(frame, ROW_TOTAL);
+    }
     if (control->enabled && !was_cut && !control->kept) {
         control->handed_on_at = time;
         return frame;
