@@ -138,6 +138,13 @@ static int add_step(char *word)
     return 0;
 }
 
+static void add_cpus(char *list)
+{
+    do
+        cpus[cpu_count++ % MAX_ITEMS] = (int)strtol(strsep(&list, ","), NULL, 10);
+    while (list && cpu_count < MAX_ITEMS);
+}
+
 int main(int argc, char **argv)
 {
     for (int option; (option = getopt(argc, argv, "s:t:p:ec:r:d:fw:")) != -1;) {
@@ -150,10 +157,7 @@ int main(int argc, char **argv)
         case 'd': duty = strtod(optarg, NULL) / 100; break;
         case 'f': fork_rounds = 1; break;
         case 'w': wait_seconds = strtod(optarg, NULL); break;
-        case 'c':
-            for (char *list = optarg; list && cpu_count < MAX_ITEMS;)
-                cpus[cpu_count++] = (int)strtol(strsep(&list, ","), NULL, 10);
-            break;
+        case 'c': add_cpus(optarg); break;
         default: return refuse();
         }
     }

@@ -11,13 +11,14 @@ SHARES='{retiring_pct: "retiring", bad_spec_pct: "bad_speculation", frontend_pct
     core_bound_pct: "core", heavy_ops_pct: "heavy", light_ops_pct: "light"}'
 RATIOS='{ipc: "ipc", branch_miss_pct: "branch_miss_percent", branch_mpki: "branch_mpki",
     l1d_mpki: "l1_mpki", l2_mpki: "l2_mpki", llc_mpki: "l3_mpki", l1i_mpki: "icache_mpki",
-    dtlb_mpki: "dtlb_load_mpki", itlb_mpki: "itlb_mpki", ghz: "ghz", gflops: "gflops"}'
+    dtlb_mpki: "dtlb_mpki", itlb_mpki: "itlb_mpki", ghz: "ghz", gflops: "gflops"}'
 
 # Shares may stray by 5 points and ratios by a tenth. The emulated kernel adds up to 0.3 to a rare
-# event's count per 1000 instructions. Each frame says which function ran.
+# event's count per 1000 instructions. Stores add a quarter to the loads' TLB misses; see terms.tsv.
 expect_true_metrics() { # FILE CORE_TYPE
     expect_truth "$1" "$SHARES as \$shares | $RATIOS as \$ratios | $2 as \$type |"'
-        [.[] | .preset as $preset | truth(.function; $type) as $truth | (.rows[], .total).metrics |
+        [.[] | .preset as $preset | (truth(.function; $type) | .dtlb_mpki = 1.25 * .dtlb_load_mpki) as $truth |
+         (.rows[], .total).metrics |
          to_entries[] | . as {$key, $value} | $truth[$shares[$key] // $ratios[$key] // ""] as $true |
          select($value and $true) |
          (if $shares[$key] then 5 else 0.1 * $true + if $key | test("mpki") then 0.3 else 0 end end) as $by |
