@@ -3,7 +3,7 @@
 C_FILES := $(call sources,src ui tests man)
 HEADERS := $(shell find include src ui tests -name '*.h')
 SCRIPTS := $(shell find .ci src ui tests -name '*.sh' -o -name '*.bash' -o -name run) \
-           tests/guest/pmu-guest
+           tests/guest/pmu-guest tests/guest-x86/x86-guest
 
 # SC2317 takes a function that is found by its name, as every test is, for unreachable.
 SHELLCHECK_FLAGS := --external-sources --source-path=SCRIPTDIR --exclude=SC2317
@@ -20,7 +20,8 @@ lint: ## clang-format, clang-tidy, shellcheck and mandoc
 format: ## rewrite the code as clang-format wants it
 	@clang-format -i $(C_FILES) $(HEADERS)
 
-tidy: $(C_FILES:%=$(BUILD)/tidy/%.ok)
+# The PMU model compiles only inside QEMU's tree.
+tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(filter-out %/pmu-model.c,$(C_FILES)))
 
 $(BUILD)/tidy/%.ok: % .clang-tidy $(HEADERS)
 	$(call say,TIDY,$<) mkdir -p $(@D) && \

@@ -31,7 +31,7 @@ $(BUILD)/tests/live/%: $(BUILD)/obj/tests/live/%.o $(BUILD)/libsupport.a $(LIBRA
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SIM) $(BUILD)/libsupport.a $(LIBRARIES)
 	$(link) $(TEST_LIBS)
 
-.PHONY: test test-programs check test-sanitize test-valgrind coverage test-guest guest-programs \
+.PHONY: test test-programs check test-sanitize test-valgrind coverage test-guest test-guest-x86 guest-programs \
         test-package test-fleet test-old-toolchain bench soak
 
 test-programs: $(BUILD)/hwtop $(BUILD)/hwtop-sim $(WORKLOADS) $(call programs_of,$(FOLDERS))
@@ -78,7 +78,7 @@ $(BUILD)/meter: $(BUILD)/obj/tests/bench/meter.o
 	$(link) -lutil
 
 bench: ## measure hwtop's cost beside its peers; ONLY=PATTERN picks some
-	@$(DEPS) build test peers bench
+	@$(DEPS) build test peers bench x86
 	@$(MAKE) $(JOBS) $(BUILD)/hwtop $(BUILD)/hwtop-sim $(BUILD)/meter $(WORKLOADS)
 	@BUILD=$(abspath $(BUILD)) tests/bench/bench.sh
 
@@ -98,3 +98,9 @@ test-guest: ## cross-build for arm64, and test on Linux with an emulated PMU
 	@$(DEPS) build test guest
 	@$(MAKE) $(JOBS) guest-programs
 	@BUILD=$(abspath $(BUILD)) tests/run $(wildcard tests/guest/test_*.sh)
+
+test-guest-x86: ## test on Linux's Intel and AMD drivers and a modelled PMU; GUESTS=all for every pair
+	@$(DEPS) build test x86
+	@$(MAKE) $(JOBS) $(BUILD)/hwtop $(WORKLOADS)
+	@tests/guest-x86/x86-guest setup
+	@BUILD=$(abspath $(BUILD)) tests/run $(wildcard tests/guest-x86/test_*.sh)

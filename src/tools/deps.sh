@@ -41,6 +41,15 @@ guest   qemu-system-aarch64      qemu-system-arm         -                 -
 guest   aarch64-linux-gnu-gcc    gcc-aarch64-linux-gnu   -                 -
 guest   cpio                     cpio                    -                 -
 guest   fdtput                   device-tree-compiler    -                 -
+x86     /usr/bin/meson           meson                   -                 -
+x86     /usr/bin/ninja           ninja-build             -                 -
+x86     lib:glib-2.0             libglib2.0-dev          -                 -
+x86     lib:pixman-1             libpixman-1-dev         -                 -
+x86     /usr/bin/python3         python3                 -                 -
+x86     dpkg-source              dpkg-dev                -                 -
+x86     cpio                     cpio                    -                 -
+x86     /usr/bin/xz              xz-utils                -                 -
+x86     /usr/bin/zstd            zstd                    -                 -
 clang   clang                    clang                   clang             clang
 clang   fuzzer                   libclang-rt-dev         compiler-rt       compiler-rt
 lint    clang-format             clang-format            clang-tools-extra clang

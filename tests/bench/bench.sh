@@ -56,7 +56,7 @@ bench_threads_mostly_asleep() {
     start_threads -n 1000 -w 10 -d 600
     read -r ours ours_size < <(attached_cost process)
     read -r peer peer_size < <(perf_cost)
-    report 'ms, --by process, 1000 threads, 10 waking' "$ours" "$peer" 'perf stat' at-least 10
+    report 'ms, --by process, 1000 threads, 10 waking' "$ours" "$peer" 'perf stat' at-least 20
     report 'KiB resident, the same' "$ours_size" "$peer_size" 'perf stat' at-most 0.5
     read -r ours ours_size < <(attached_cost thread)
     read -r peer peer_size < <(perf_cost --per-thread -x,)
@@ -80,7 +80,7 @@ bench_full_screen() {
     read -r btop _ < <(refresh_cost 1000 5 btop)
     read -r top _ < <(refresh_cost 1000 5 top -d 1)
     read -r htop _ < <(refresh_cost 1000 5 htop -d 10)
-    report 'ms, full screen, 5000 processes, 10 waking' "$ours" "$btop" btop at-least 10
+    report 'ms, full screen, 5000 processes, 10 waking' "$ours" "$btop" btop at-least 45
     report 'ms, the same' "$ours" "$top" top at-least 10
     report 'ms, the same' "$ours" "$htop" htop at-least 10
 }
@@ -122,7 +122,7 @@ bench_slowdown() {
     report 's for all runs of perf bench sched pipe' "$(calculate "$watched")" "$(calculate "$alone")" \
         unmonitored at-most 1.03
     report 's, the same with no task table' "$(calculate "$counted")" "$(calculate "$alone")" \
-        unmonitored at-most 1.03
+        unmonitored at-most 1.015
 }
 
 # The simulator's own work is part of these figures.
@@ -147,6 +147,8 @@ bench_long_recording() {
     report "KiB at most to replay all of it, in $wall ms" "$peak" 97656 limit at-most 1
 }
 
+# shellcheck source=tests/bench/machine.sh
+. "$ROOT/tests/bench/machine.sh"
 # shellcheck source=tests/bench/functions.sh
 . "$ROOT/tests/bench/functions.sh"
 # shellcheck source=tests/bench/repeat.sh
