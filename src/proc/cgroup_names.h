@@ -1,4 +1,7 @@
-/* Cgroups under the names that people know them by. */
+/*
+ * Cgroups under the names that people know them by. Every collector makes its cgroup rows here. The
+ * name comes from the path alone, so no container runtime is asked.
+ */
 #pragma once
 
 #include "hwtop/frame.h"

@@ -1,4 +1,7 @@
-/* What /proc knows of each CPU, and of the machine as a whole. It needs no privilege. */
+/*
+ * What /proc knows of each CPU and of the whole machine, for the collector of the whole machine. It
+ * needs no privilege. Times come in ticks of 10 ms, so they are used as shares of the interval.
+ */
 #pragma once
 
 #include "proc/figure_set.h"

@@ -103,7 +103,7 @@ static struct reading corrected_delta(const struct counted_cpu *cpu, const struc
 void counted_cpu_fill_row(struct counted_cpu *cpu, struct run *run, struct row *row,
                           const struct frame *frame)
 {
-    struct sampler *sampler = cpu->sampler;
+    struct switch_sampler *sampler = cpu->sampler;
 
     each_group (each, cpu) {
         struct reading delta = corrected_delta(cpu, each, frame->interval);

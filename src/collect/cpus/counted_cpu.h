@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "collect/switches/sampler.h"
+#include "collect/switches/switch_sampler.h"
 
 struct cpu_group {
     const struct group *group;
@@ -18,7 +18,7 @@ struct cpu_group {
 
 struct counted_cpu {
     int id;
-    struct sampler *sampler; /* or NULL */
+    struct switch_sampler *sampler; /* or NULL */
     int sampling_failure;
     bool is_broken; /* to be opened afresh */
     size_t count;

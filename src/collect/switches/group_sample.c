@@ -1,4 +1,4 @@
-#include "collect/switches/sample.h"
+#include "collect/switches/group_sample.h"
 
 #include <string.h>
 

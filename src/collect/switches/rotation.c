@@ -1,4 +1,4 @@
-#include "collect/switches/turns.h"
+#include "collect/switches/rotation.h"
 
 #define USUAL_TURN (18 * NS_PER_MS)
 #define SHORTEST_TURN (10 * NS_PER_MS)
@@ -10,7 +10,7 @@
 /* A change of turn interrupts the CPU twice. This keeps that to a few percent of hwtop's time. */
 #define TURN_PER_CPU (250 * NS_PER_US)
 
-bool turns_are_possible(const struct sampler *sampler)
+bool rotation_is_possible(const struct switch_sampler *sampler)
 {
     size_t groups = plan_group_count(sampler->slices.charges->plan, sampler->core_type),
            sampled = 0;
@@ -20,7 +20,7 @@ bool turns_are_possible(const struct sampler *sampler)
     return groups + sampler->has_rival > 1 && sampled == groups;
 }
 
-uint64_t turn_length(uint64_t interval, size_t groups, size_t cpus, uint64_t now)
+uint64_t rotation_turn_length(uint64_t interval, size_t groups, size_t cpus, uint64_t now)
 {
     uint64_t longest = interval / (TURNS_PER_INTERVAL * groups);
     uint64_t shortest = cpus * TURN_PER_CPU > SHORTEST_TURN ? cpus * TURN_PER_CPU : SHORTEST_TURN;
@@ -33,7 +33,7 @@ uint64_t turn_length(uint64_t interval, size_t groups, size_t cpus, uint64_t now
     return usual * 3 / 4 + now * 7919 / 13 % (usual / 2);
 }
 
-void turns_advance(struct sampler *sampler)
+void rotation_advance(struct switch_sampler *sampler)
 {
     size_t count = plan_group_count(sampler->slices.charges->plan, sampler->core_type);
 
@@ -56,7 +56,7 @@ void turns_advance(struct sampler *sampler)
         perf_group_enable(next);
 }
 
-void turns_end(struct sampler *sampler)
+void rotation_end(struct switch_sampler *sampler)
 {
     sampler->turn = 0;
     array_each (group, &sampler->groups)

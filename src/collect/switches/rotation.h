@@ -6,19 +6,19 @@
  */
 #pragma once
 
-#include "collect/switches/sampler.h"
+#include "collect/switches/switch_sampler.h"
 
 /* Whether the sampler has all of the plan's groups for its CPU, and they are multiplexed. */
-bool turns_are_possible(const struct sampler *sampler);
+bool rotation_is_possible(const struct switch_sampler *sampler);
 
 /*
  * The length of the next turn when so many CPUs take turns. It is 0 if the interval is too short
  * for each of so many groups to have a few.
  */
-uint64_t turn_length(uint64_t interval, size_t groups, size_t cpus, uint64_t now);
+uint64_t rotation_turn_length(uint64_t interval, size_t groups, size_t cpus, uint64_t now);
 
 /* Leaves only the next hardware group enabled. */
-void turns_advance(struct sampler *sampler);
+void rotation_advance(struct switch_sampler *sampler);
 
 /* Enables them all, for the kernel to rotate. */
-void turns_end(struct sampler *sampler);
+void rotation_end(struct switch_sampler *sampler);

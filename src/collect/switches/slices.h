@@ -10,7 +10,7 @@
 
 #include "collect/switches/budget.h"
 #include "collect/switches/gaps.h"
-#include "collect/switches/sample.h"
+#include "collect/switches/group_sample.h"
 
 /* Where a slice ends. */
 struct slice_end {

@@ -1,4 +1,4 @@
-#include "collect/switches/sampler.h"
+#include "collect/switches/switch_sampler.h"
 
 #include <errno.h>
 
@@ -21,15 +21,15 @@ bool group_can_be_sampled(const struct group *group)
     return group->pmu && (group->pmu->kind == PMU_CORE || group->pmu->kind == PMU_SOFTWARE);
 }
 
-struct sampler *sampler_new(struct charges *charges, int core_type)
+struct switch_sampler *sampler_new(struct charges *charges, int core_type)
 {
-    struct sampler *sampler = xcalloc(1, sizeof *sampler);
+    struct switch_sampler *sampler = xcalloc(1, sizeof *sampler);
 
-    *sampler = (struct sampler){.slices.charges = charges,
-                                .ring = {.owner = sampler, .sample_type = SAMPLE_FIELDS},
-                                .core_type = core_type,
-                                .tick = NO_TICK,
-                                .tells_cgroups = charges->tasks->cgroups != NULL};
+    *sampler = (struct switch_sampler){.slices.charges = charges,
+                                       .ring = {.owner = sampler, .sample_type = SAMPLE_FIELDS},
+                                       .core_type = core_type,
+                                       .tick = NO_TICK,
+                                       .tells_cgroups = charges->tasks->cgroups != NULL};
     return sampler;
 }
 
@@ -44,7 +44,7 @@ static uint32_t ring_bytes(const struct run *run)
     return bytes;
 }
 
-static int map_ring(struct sampler *sampler, const struct run *run, int fd)
+static int map_ring(struct switch_sampler *sampler, const struct run *run, int fd)
 {
     struct os_self self;
 
@@ -53,7 +53,7 @@ static int map_ring(struct sampler *sampler, const struct run *run, int fd)
     return ring_map(&sampler->ring, fd, pages ? pages : 1);
 }
 
-static struct perf_event_attr attr_of(const struct sampler *sampler, const struct run *run,
+static struct perf_event_attr attr_of(const struct switch_sampler *sampler, const struct run *run,
                                       enum sampling_event event)
 {
     static const uint64_t periods[SAMPLING_EVENTS] = {
@@ -78,12 +78,12 @@ static struct perf_event_attr attr_of(const struct sampler *sampler, const struc
         .wakeup_watermark = ring_bytes(run) / WAKE_UPS_PER_RING};
 }
 
-int sampler_ring_fd(const struct sampler *sampler)
+int sampler_ring_fd(const struct switch_sampler *sampler)
 {
     return sampler->groups.at->fds[EVENT_CLOCK];
 }
 
-static int add_sampling_events(struct sampler *sampler, const struct run *run,
+static int add_sampling_events(struct switch_sampler *sampler, const struct run *run,
                                struct sampled_group *group, const struct place *place)
 {
     bool is_first = sampler->groups.count == 0;
@@ -106,7 +106,7 @@ static int add_sampling_events(struct sampler *sampler, const struct run *run,
     return is_first ? os_perf_id(group->fds[EVENT_ONE_SHOT], &sampler->one_shot_id) : 0;
 }
 
-int sampler_open_group(struct sampler *sampler, struct run *run, struct perf_group *open,
+int sampler_open_group(struct switch_sampler *sampler, struct run *run, struct perf_group *open,
                        const struct group *group, const struct place *place)
 {
     struct sampled_group sampled = {.open = open};
@@ -138,7 +138,7 @@ static struct snapshot last_read(const struct sampled_group *group)
 }
 
 /* The first sample after a read names the task that ran at that read, if no other came between. */
-static void name_task_at_read(struct sampler *sampler, const struct group_sample *sample,
+static void name_task_at_read(struct switch_sampler *sampler, const struct group_sample *sample,
                               const struct slice_end *end)
 {
     struct sliced_group *clock = sampler->slices.groups.at;
@@ -153,7 +153,7 @@ static void name_task_at_read(struct sampler *sampler, const struct group_sample
                            &(struct group_sample){.time = sample->time, .tid = NO_TID}, &read);
 }
 
-static void take_sample(struct sampler *sampler, const struct group_sample *sample)
+static void take_sample(struct switch_sampler *sampler, const struct group_sample *sample)
 {
     for (size_t i = 0; i < sampler->groups.count; i++) {
         const struct sampled_group *group = &sampler->groups.at[i];
@@ -176,7 +176,7 @@ static void take_sample(struct sampler *sampler, const struct group_sample *samp
 
 void sampler_take_record(void *owner, const struct perf_event_header *record, uint64_t time)
 {
-    struct sampler *sampler = owner;
+    struct switch_sampler *sampler = owner;
     struct task_record task;
     struct group_sample sample;
 
@@ -195,7 +195,7 @@ void sampler_take_record(void *owner, const struct perf_event_header *record, ui
 
 /* How much is sampled */
 
-uint64_t sampler_demand(const struct sampler *sampler)
+uint64_t sampler_demand(const struct switch_sampler *sampler)
 {
     uint64_t demand = 0;
 
@@ -206,7 +206,7 @@ uint64_t sampler_demand(const struct sampler *sampler)
 }
 
 /* A change that fails costs time or leaves counts with no owner, but misleads nobody. */
-void sampler_set_sampling(struct sampler *sampler, enum sampling sampling)
+void sampler_set_sampling(struct switch_sampler *sampler, enum sampling sampling)
 {
     enum sampling before = sampler->slices.sampling;
 
@@ -227,7 +227,7 @@ void sampler_set_sampling(struct sampler *sampler, enum sampling sampling)
     }
 }
 
-void sampler_set_tick(struct sampler *sampler, uint64_t period)
+void sampler_set_tick(struct switch_sampler *sampler, uint64_t period)
 {
     if (period != sampler->tick)
         array_each (group, &sampler->groups)
@@ -238,12 +238,12 @@ void sampler_set_tick(struct sampler *sampler, uint64_t period)
 
 /* Reads */
 
-void sampler_end_interval(struct sampler *sampler)
+void sampler_end_interval(struct switch_sampler *sampler)
 {
     sampler->is_ending = true;
 }
 
-void sampler_skip_reads(struct sampler *sampler)
+void sampler_skip_reads(struct switch_sampler *sampler)
 {
     for (size_t i = 0; i < sampler->groups.count; i++) {
         struct snapshot read = last_read(&sampler->groups.at[i]);
@@ -252,7 +252,7 @@ void sampler_skip_reads(struct sampler *sampler)
     }
 }
 
-void sampler_begin_interval(struct sampler *sampler)
+void sampler_begin_interval(struct switch_sampler *sampler)
 {
     sampler->is_ending = false;
     array_each (sample, &sampler->late)
@@ -260,7 +260,7 @@ void sampler_begin_interval(struct sampler *sampler)
     array_free(&sampler->late);
 }
 
-bool sampler_take_reads(struct sampler *sampler)
+bool sampler_take_reads(struct switch_sampler *sampler)
 {
     for (size_t i = 0; i < sampler->groups.count; i++) {
         struct snapshot read = last_read(&sampler->groups.at[i]);
@@ -271,12 +271,12 @@ bool sampler_take_reads(struct sampler *sampler)
     return true;
 }
 
-void sampler_sample_once(const struct sampler *sampler)
+void sampler_sample_once(const struct switch_sampler *sampler)
 {
     os_perf_enable_once(sampler->groups.at->fds[EVENT_ONE_SHOT]);
 }
 
-void sampler_free(struct sampler *sampler)
+void sampler_free(struct switch_sampler *sampler)
 {
     if (!sampler)
         return;

@@ -18,7 +18,7 @@ struct sampled_group {
     uint64_t leader_id, clock_id;
 };
 
-struct sampler {
+struct switch_sampler {
     struct cpu_slices slices;
     ARRAY(struct sampled_group) groups; /* in the order of the slices' groups */
     struct ring ring;
@@ -28,7 +28,7 @@ struct sampler {
     int core_type;
     uint64_t one_shot_id;
     uint64_t tick; /* the period of the groups' clocks, or NO_TICK */
-    size_t turn;   /* counts the turns of turns.h; 0 while the kernel rotates the groups */
+    size_t turn;   /* counts the turns of rotation.h; 0 while the kernel rotates the groups */
     bool is_busy, is_shared; /* lately; see struct cpu_usage */
     bool took_turns;         /* at some time in this interval */
     bool was_throttled;      /* likewise */
@@ -39,39 +39,39 @@ struct sampler {
 
 bool group_can_be_sampled(const struct group *group);
 
-struct sampler *sampler_new(struct charges *charges, int core_type);
+struct switch_sampler *sampler_new(struct charges *charges, int core_type);
 
 /*
  * As run_open_group, with sampling. The first group keeps time, so it must need no hardware. Each
  * stays the caller's, to enable, to read, and to close once the sampler is freed.
  */
-int sampler_open_group(struct sampler *sampler, struct run *run, struct perf_group *open,
+int sampler_open_group(struct switch_sampler *sampler, struct run *run, struct perf_group *open,
                        const struct group *group, const struct place *place);
 
-int sampler_ring_fd(const struct sampler *sampler);
+int sampler_ring_fd(const struct switch_sampler *sampler);
 ring_visitor sampler_take_record;
 
 /* The samples that the switches so far would have taken, with dear ones counting for more. */
-uint64_t sampler_demand(const struct sampler *sampler);
+uint64_t sampler_demand(const struct switch_sampler *sampler);
 
 /* Call these with the ring drained. */
-void sampler_set_sampling(struct sampler *sampler, enum sampling sampling);
-void sampler_set_tick(struct sampler *sampler, uint64_t period);
+void sampler_set_sampling(struct switch_sampler *sampler, enum sampling sampling);
+void sampler_set_tick(struct switch_sampler *sampler, uint64_t period);
 
 /* An interval ends at a read of the groups. From this call on, later samples are set aside. */
-void sampler_end_interval(struct sampler *sampler);
+void sampler_end_interval(struct switch_sampler *sampler);
 
 /* With the ring drained: charges all up to that read. False if a sample must first name the running
  * task. */
-bool sampler_take_reads(struct sampler *sampler);
+bool sampler_take_reads(struct switch_sampler *sampler);
 
 /* Asks for that sample, which comes within microseconds. */
-void sampler_sample_once(const struct sampler *sampler);
+void sampler_sample_once(const struct switch_sampler *sampler);
 
 /* In place of sampler_take_reads: charges nothing up to that read. */
-void sampler_skip_reads(struct sampler *sampler);
+void sampler_skip_reads(struct switch_sampler *sampler);
 
 /* Charges the samples that were set aside. */
-void sampler_begin_interval(struct sampler *sampler);
+void sampler_begin_interval(struct switch_sampler *sampler);
 
-void sampler_free(struct sampler *sampler);
+void sampler_free(struct switch_sampler *sampler);

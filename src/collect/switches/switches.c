@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "collect/switches/turns.h"
+#include "collect/switches/rotation.h"
 #include "os/kernel_file.h"
 #include "os/os.h"
 
@@ -27,7 +27,7 @@
 
 #define FIRST_PID_NAMESPACE 0xEFFFFFFC /* its inode, on every kernel */
 
-static struct sampler *sampler_of(struct ring *const *ring)
+static struct switch_sampler *sampler_of(struct ring *const *ring)
 {
     return (*ring)->owner;
 }
@@ -79,12 +79,12 @@ void switches_start(struct switches *switches, struct run *run, const struct cgr
     switches->next_turn = OS_FOREVER;
 }
 
-void switches_join(struct switches *switches, struct sampler *sampler)
+void switches_join(struct switches *switches, struct switch_sampler *sampler)
 {
     *array_push(&switches->rings) = &sampler->ring;
 }
 
-void switches_leave(struct switches *switches, const struct sampler *sampler)
+void switches_leave(struct switches *switches, const struct switch_sampler *sampler)
 {
     array_each (ring, &switches->rings)
         if (sampler_of(ring) == sampler)
@@ -137,7 +137,7 @@ uint64_t switches_watch(const struct switches *switches, poll_list *fds)
     uint64_t deadline = switches->rings.count ? switches->next_review : OS_FOREVER;
 
     array_each (ring, &switches->rings) {
-        const struct sampler *sampler = sampler_of(ring);
+        const struct switch_sampler *sampler = sampler_of(ring);
         uint64_t due = sampler->turn ? switches->next_turn : OS_FOREVER;
 
         *array_push(fds) = (struct pollfd){.fd = sampler->hung_up ? -1 : sampler_ring_fd(sampler),
@@ -148,7 +148,7 @@ uint64_t switches_watch(const struct switches *switches, poll_list *fds)
     return deadline;
 }
 
-static uint64_t tick_for(const struct switches *switches, const struct sampler *sampler)
+static uint64_t tick_for(const struct switches *switches, const struct switch_sampler *sampler)
 {
     bool is_multiplexed =
         sampler->has_rival || plan_group_count(switches->run->plan, sampler->core_type) > 1;
@@ -178,7 +178,7 @@ static void keep_budgets(struct switches *switches)
     }
     switches->tick_stretch = 1 + ticking / CPUS_AT_FULL_TICK;
     array_each (ring, &switches->rings) {
-        struct sampler *sampler = sampler_of(ring);
+        struct switch_sampler *sampler = sampler_of(ring);
 
         budget_update(&sampler->budget,
                       &(struct budget_input){os_now(), sampler_demand(sampler), budget_share(heavy),
@@ -188,9 +188,9 @@ static void keep_budgets(struct switches *switches)
     }
 }
 
-static bool needs_turns(const struct sampler *sampler)
+static bool needs_turns(const struct switch_sampler *sampler)
 {
-    return sampler->is_shared && turns_are_possible(sampler);
+    return sampler->is_shared && rotation_is_possible(sampler);
 }
 
 static void take_turns(struct switches *switches)
@@ -200,14 +200,14 @@ static void take_turns(struct switches *switches)
     array_each (ring, &switches->rings)
         cpus += needs_turns(sampler_of(ring));
     uint64_t now = os_now();
-    uint64_t length =
-        cpus ? turn_length(switches->run->interval, most_groups(switches->run->plan), cpus, now)
-             : 0;
+    uint64_t length = cpus ? rotation_turn_length(switches->run->interval,
+                                                  most_groups(switches->run->plan), cpus, now)
+                           : 0;
     array_each (ring, &switches->rings) {
         if (length && needs_turns(sampler_of(ring)))
-            turns_advance(sampler_of(ring));
+            rotation_advance(sampler_of(ring));
         else if (sampler_of(ring)->turn)
-            turns_end(sampler_of(ring));
+            rotation_end(sampler_of(ring));
     }
     switches->next_turn = length ? now + length : OS_FOREVER;
 }
@@ -219,7 +219,7 @@ static void review_cpus(struct switches *switches)
     double time = switches->reviewed_time + passed, fade = exp2(-passed / REVIEW_EVERY);
 
     array_each (ring, &switches->rings) {
-        struct sampler *sampler = sampler_of(ring);
+        struct switch_sampler *sampler = sampler_of(ring);
         struct cpu_usage *usage = &sampler->slices.usage;
 
         sampler->is_busy = usage->busy > BUSY * time;
@@ -263,7 +263,7 @@ void switches_serve(struct switches *switches, const struct pollfd *fds, size_t 
 /* A task is sampled as it leaves, so one that is still running has to be asked for. */
 void switches_end_interval(struct switches *switches)
 {
-    ARRAY(struct sampler *) waiting = {0};
+    ARRAY(struct switch_sampler *) waiting = {0};
 
     drain_until_reads(switches);
     array_each (ring, &switches->rings) {

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "collect/switches/sampler.h"
+#include "collect/switches/switch_sampler.h"
 #include "collect/switches/task_rows.h"
 
 /* Zeroed, it is stopped. What it learns of tasks outlasts a stop. */
@@ -27,8 +27,8 @@ void switches_start(struct switches *switches, struct run *run, const struct cgr
 
 /* Samplers stay the caller's. Each needs its first group before it joins, and leaves before a stop.
  */
-void switches_join(struct switches *switches, struct sampler *sampler);
-void switches_leave(struct switches *switches, const struct sampler *sampler);
+void switches_join(struct switches *switches, struct switch_sampler *sampler);
+void switches_leave(struct switches *switches, const struct switch_sampler *sampler);
 
 /* Starts the first interval. Read the sampled groups first. */
 void switches_begin(struct switches *switches);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "collect/switches/sampler.h"
+#include "collect/switches/switch_sampler.h"
 #include "proc/cgroup_names.h"
 #include "proc/task_figures.h"
 
