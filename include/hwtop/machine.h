@@ -91,8 +91,10 @@ struct machine {
     struct core_type core_types[MAX_CORE_TYPES];
     int core_type_count; /* at least 1 */
     int references;
-    struct arena arena; /* owns the strings */
-    bool idle_polls;    /* idle CPUs spin instead of halting, so their counters run on */
+    struct arena arena;    /* owns the strings */
+    bool idle_polls;       /* idle CPUs spin instead of halting, so their counters run on */
+    bool lists_wrong_cpus; /* sysfs leaves out CPUs that hwtop may run on */
+    bool proc_is_subset;   /* /proc has only the tasks' folders */
 };
 
 /* Looks at this machine and probes its counters. Fails only if sysfs cannot be read. */
@@ -109,10 +111,10 @@ const struct cpu *machine_cpu(const struct machine *machine, int id); /* or NULL
 /* Fixed counters included. */
 int capacity_total(struct capacity capacity);
 
-/* What this user cannot count, with its true cause and the exact fix: the hardware, then access. */
+/* What this user cannot count, with its true cause and the exact fix: hardware, access, files. */
 struct diagnosis {
     size_t count;
-    char lines[2][256];
+    char lines[3][256];
 };
 
 /* whole_cpus says whether the target needs CPU-wide counting. */

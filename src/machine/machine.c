@@ -85,11 +85,13 @@ static bool idle_polls(void)
 static void describe_system(struct machine *machine)
 {
     struct os_self self;
+    char text[8];
 
     os_describe_self(&self);
     machine->host = text_clean(arena_strdup(&machine->arena, self.host));
     machine->kernel = text_clean(arena_strdup(&machine->arena, self.kernel));
     machine->simulated = self.simulated;
+    machine->proc_is_subset = kernel_read(text, sizeof text, "/proc/stat") == -ENOENT;
     machine->watchdog = machine_read_watchdog();
     machine->idle_polls = idle_polls();
 }

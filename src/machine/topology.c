@@ -7,6 +7,7 @@
 
 #include "machine/pmu.h"
 #include "os/kernel_file.h"
+#include "os/os.h"
 
 #define NODE_FOLDER "/sys/devices/system/node"
 #define UNKNOWN (-1)
@@ -144,6 +145,12 @@ static void place_cpus(struct machine *machine, const intset *online)
     read_core_types(machine);
 }
 
+static void add_online(void *online, int cpu)
+{
+    intset_add(online, cpu);
+}
+
+/* In a container, lxcfs may list CPUs from 0 up in place of those that its tasks really run on. */
 int topology_refresh(struct machine *machine, intset *online)
 {
     size_t known = machine->cpus.count;
@@ -151,6 +158,9 @@ int topology_refresh(struct machine *machine, intset *online)
 
     if (status < 0 || online->count == 0)
         return status < 0 ? status : -ENODATA;
+    size_t listed = online->count;
+    os_allowed_cpus(add_online, online);
+    machine->lists_wrong_cpus = online->count > listed;
     array_each (id, online)
         if (!machine_cpu(machine, *id))
             add_cpu(machine, *id);

@@ -61,6 +61,9 @@ struct os_self {
 
 void os_describe_self(struct os_self *self);
 
+/* Calls visit for each online CPU on which this thread may run. */
+void os_allowed_cpus(void (*visit)(void *context, int cpu), void *context);
+
 /* Moves this thread to one CPU; -1 gives it back the CPUs that it started with. */
 int os_run_on(int cpu);
 

@@ -29,6 +29,10 @@ static const struct remedy update_wsl = {
 static const struct remedy read_boot_log = {
     "see why with", "sudo dmesg | grep -i pmu",
     "The kernel may be older than the CPU, or the firmware may hide the PMU."};
+static const struct remedy mount_whole_proc = {"mount it without subset=pid", NULL,
+                                               "Under systemd, set ProcSubset=all."};
+static const struct remedy run_on_host = {"for every CPU, run hwtop on the host", NULL,
+                                          "The CPUs that hwtop may run on are counted as well."};
 static const struct remedy rebuild_kernel = {"boot one built with CONFIG_PERF_EVENTS=y", NULL,
                                              NULL};
 static const struct remedy read_audit_log = {"find its rule with", "sudo journalctl -g perf_event",
@@ -113,6 +117,9 @@ bool obstacle_in_access(const struct machine *machine, bool whole_cpus, struct o
         return false;
     if (access->refusal == EACCES && access->paranoid >= lowest_to_blame)
         return found_paranoid(access, whole_cpus, obstacle);
+    if (access->refusal == EACCES && access->paranoid == PARANOID_UNKNOWN)
+        return found(obstacle, &lower_paranoid[!access->tasks][whole_cpus],
+                     "Some counting is refused, and perf_event_paranoid cannot be read");
     if (access->refusal == EACCES)
         return found(obstacle, &read_audit_log, "A security module refuses perf_event_open");
     if (access->refusal == ENOSYS && access->paranoid == PARANOID_UNKNOWN)
@@ -121,6 +128,16 @@ bool obstacle_in_access(const struct machine *machine, bool whole_cpus, struct o
         return found(obstacle, &add_capability[access->paranoid >= PARANOID_REFUSES_ALL],
                      "No counters: a seccomp filter blocks perf_event_open");
     return found(obstacle, &try_again, "perf_event_open fails: %s", strerror(access->refusal));
+}
+
+bool obstacle_in_files(const struct machine *machine, struct obstacle *obstacle)
+{
+    if (machine->proc_is_subset)
+        return found(obstacle, &mount_whole_proc,
+                     "/proc hides its system files, so CPUs lack the figures that come from there");
+    return machine->lists_wrong_cpus &&
+           found(obstacle, &run_on_host,
+                 "hwtop may run on CPUs that sysfs does not list as online, as under lxcfs");
 }
 
 bool obstacle_in_capacity(const struct machine *machine, struct obstacle *obstacle)
@@ -173,6 +190,8 @@ struct diagnosis machine_diagnose(const struct machine *machine, bool whole_cpus
         (whole_cpus && machine->access.cpus && obstacle_in_idle(machine, &obstacle)))
         diagnosis_add(&diagnosis, &obstacle);
     if (obstacle_in_access(machine, whole_cpus, &obstacle))
+        diagnosis_add(&diagnosis, &obstacle);
+    if (whole_cpus && obstacle_in_files(machine, &obstacle))
         diagnosis_add(&diagnosis, &obstacle);
     return diagnosis;
 }

@@ -26,6 +26,9 @@ bool obstacle_in_hardware(const struct machine *machine, struct obstacle *obstac
 /* The kernel refuses this user something that the target needs. */
 bool obstacle_in_access(const struct machine *machine, bool whole_cpus, struct obstacle *obstacle);
 
+/* /proc or sysfs shows only a part of the machine, as in some containers and services. */
+bool obstacle_in_files(const struct machine *machine, struct obstacle *obstacle);
+
 /* Fewer counters run than the PMU has. */
 bool obstacle_in_capacity(const struct machine *machine, struct obstacle *obstacle);
 

@@ -27,6 +27,20 @@ void os_describe_self(struct os_self *self)
     }
 }
 
+void os_allowed_cpus(void (*visit)(void *context, int cpu), void *context)
+{
+    cpu_set_t allowed[CPU_SETS];
+
+    if (sched_getaffinity(0, sizeof allowed, allowed) != 0)
+        return;
+    for (int cpu = 0, left = CPU_COUNT_S(sizeof allowed, allowed); left > 0; cpu++) {
+        if (CPU_ISSET_S((size_t)cpu, sizeof allowed, allowed)) {
+            visit(context, cpu);
+            left--;
+        }
+    }
+}
+
 int os_run_on(int cpu)
 {
     static cpu_set_t first[CPU_SETS];

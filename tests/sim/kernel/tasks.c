@@ -160,6 +160,13 @@ void os_describe_self(struct os_self *self)
     snprintf(self->kernel, sizeof self->kernel, "%s", sim.model->release);
 }
 
+void os_allowed_cpus(void (*visit)(void *context, int cpu), void *context)
+{
+    array_each (cpu, &sim.cpus)
+        if (cpu->online)
+            visit(context, cpu->id);
+}
+
 int os_run_on(int cpu)
 {
     int status = sim_enter(CALL_AFFINITY);
