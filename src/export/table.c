@@ -139,7 +139,8 @@ static void add_cells(struct text_table *table, const struct report *report, con
     if (optional.coverage)
         cell_add_coverage(table, coverage);
     if (optional.name)
-        text_table_cell(table, "%s%s", prefix, strcmp(row->name, row->id) != 0 ? row->name : "");
+        text_table_cell(table, "%s%s", prefix,
+                        *prefix || strcmp(row->name, row->id) != 0 ? row->name : "");
 }
 
 static bool mixes_top_downs(const struct report *report, const struct row *row)

@@ -439,7 +439,6 @@ static int add_counting_collectors(struct live *live, struct error *error)
 {
     struct run *run = &live->run;
 
-    live->has_foreign_proc = proc_is_foreign();
     if (live->has_foreign_proc && target_is_tasks(run->target))
         return failure(error, EIO, "cannot follow tasks: " FOREIGN_PROC);
     if (run->target->command && !target_is_command(run->target))
@@ -551,6 +550,7 @@ int source_open_live(struct machine *machine, const struct catalog *catalog,
 
     *live = (struct live){.source.ops = &ops,
                           .run = run_of(machine_ref(machine), request),
+                          .has_foreign_proc = proc_is_foreign(),
                           .turns.runs = request->runs,
                           .replanner = replanner_new(machine, catalog)};
     live->run.spare_descriptors = limit > RESERVED_DESCRIPTORS ? limit - RESERVED_DESCRIPTORS : 0;

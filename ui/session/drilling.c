@@ -40,11 +40,13 @@ int session_switch(struct session *session, const struct preset *preset, struct 
 int session_begin_drill(struct session *session, struct error *error)
 {
     const struct options *options = session->options;
-    const struct plan *plan = source_plan(session->source);
     const struct preset *preset;
 
-    /* Runs can only be compared if all of them count the same. */
-    if (options->runs || !session->selection.preset || strcmp(plan->preset, DRILL_PRESET) != 0)
+    /* Runs can only be compared if all of them count the same. They have no source yet, either. */
+    if (options->runs)
+        return 0;
+    const struct plan *plan = source_plan(session->source);
+    if (!session->selection.preset || strcmp(plan->preset, DRILL_PRESET) != 0)
         return 0;
     int status =
         catalog_select(session->catalog, plan->machine, &session->selection, &preset, error);
