@@ -2,7 +2,7 @@
 # The rows of bench.sh for functions. hwtop samples a lone clock at a fixed rate, so perf gets that.
 # shellcheck disable=SC2154 # measure sets its results
 
-if grep -qw hypervisor /proc/cpuinfo; then RATE=2000; else RATE=4000; fi
+RATE=2000
 NODE_WORK='for (;;) JSON.parse(JSON.stringify(Array.from({length: 20000}, (_, i) => ({i, s: "x" + i}))))'
 PYTHON_WORK='import json
 while True: json.loads(json.dumps([{"i": i, "s": "x%d" % i} for i in range(20000)]))'

@@ -3,10 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-/* For each busy CPU. In a virtual machine a sample costs its target about 20 us, so it gets less.
- */
-#define SAMPLES_PER_SECOND 4000.0
-#define VIRTUAL_SAMPLES_PER_SECOND 2000.0
+/* For each busy CPU. A sample costs its target about 20 us in a virtual machine, so this is 4%. */
+#define SAMPLES_PER_SECOND 2000.0
 #define HARDWARE_SHARE 0.9 /* of that */
 #define CLOCK_SHARE 0.75   /* of the rest, beside other software events */
 #define MAX_BUSY_CPUS 16   /* more than these share their budgets, to bound hwtop's own work */
@@ -52,7 +50,7 @@ static double weight_of(const struct counter *counter)
 }
 
 static void add_hardware_group(sampled_groups *groups, const struct plan *plan,
-                               const struct group *planned, double budget)
+                               const struct group *planned)
 {
     double weights = 0;
     struct sampled_group *group = array_push(groups);
@@ -64,7 +62,8 @@ static void add_hardware_group(sampled_groups *groups, const struct plan *plan,
     for (size_t i = planned->first; i < planned->first + planned->count; i++)
         add_event(group, i, plan->counters.at[i].encoding);
     array_each (event, &group->events) {
-        event->budget = budget * weight_of(&plan->counters.at[event->counter]) / weights;
+        event->budget = HARDWARE_SHARE * SAMPLES_PER_SECOND *
+                        weight_of(&plan->counters.at[event->counter]) / weights;
         event->least_period = LEAST_HARDWARE_PERIOD;
         event->period = prime_from((uint64_t)(FIRST_HARDWARE_RATE / event->budget));
         /* On AMD a precise event moves to another PMU and leaves its group. Arm's is not exact. */
@@ -110,17 +109,15 @@ static void share_software_budget(struct sampled_group *group, double budget)
 
 void sampled_groups_choose(sampled_groups *groups, const struct plan *plan)
 {
-    double budget = plan->machine->virtual ? VIRTUAL_SAMPLES_PER_SECOND : SAMPLES_PER_SECOND;
-
     *array_push(groups) = (struct sampled_group){0};
     array_each (planned, &plan->groups) {
         if (planned->core_type != ANY_CORE_TYPE)
-            add_hardware_group(groups, plan, planned, HARDWARE_SHARE * budget);
+            add_hardware_group(groups, plan, planned);
         else
             add_software_events(groups->at, plan, planned);
     }
-    share_software_budget(
-        groups->at, sampled_groups_use_hardware(groups) ? (1 - HARDWARE_SHARE) * budget : budget);
+    double share = sampled_groups_use_hardware(groups) ? 1 - HARDWARE_SHARE : 1;
+    share_software_budget(groups->at, share * SAMPLES_PER_SECOND);
 }
 
 void sampled_groups_free(sampled_groups *groups)

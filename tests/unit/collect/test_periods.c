@@ -31,10 +31,10 @@ TEST(a_period_follows_the_rate_up_at_once_and_down_slowly)
     sampled_groups groups = groups_for("branch-misses");
     const struct sampled_event *event = groups.at[1].events.at;
 
-    assert_true(tune_for(&groups, 3.6e7, 1, 0.02));
-    assert_int_equal(event->period, 10007); /* the first prime from 3.6e7 / 3600 */
-    assert_false(tune_for(&groups, 6e7, 1, 1));
-    assert_true(tune_for(&groups, 3.6e8, 1, 1));
+    assert_true(tune_for(&groups, 1.8e7, 1, 0.02));
+    assert_int_equal(event->period, 10007); /* the first prime from 1.8e7 / 1800 */
+    assert_false(tune_for(&groups, 3e7, 1, 1));
+    assert_true(tune_for(&groups, 1.8e8, 1, 1));
     assert_int_equal(event->period, 100003);
     assert_false(tune_for(&groups, 0, 1, 1));
     assert_true(tune_for(&groups, 0, 1, 60));
@@ -47,10 +47,10 @@ TEST(many_busy_cpus_share_one_budget)
     sampled_groups groups = groups_for("cpu-clock");
     const struct sampled_event *event = groups.at[0].events.at;
 
-    assert_int_equal(event->period, 250007);
+    assert_int_equal(event->period, 500009);
     assert_false(tune_for(&groups, 1e9, 16, 1));
     assert_true(tune_for(&groups, 1e9, 384, 1));
-    assert_near(384e9 / (double)event->period, 64000, 100);
+    assert_near(384e9 / (double)event->period, 32000, 100);
     sampled_groups_free(&groups);
 }
 
