@@ -14,5 +14,6 @@ test-programs: $(BUILD)/generate-metrics
 
 .PHONY: screenshot
 
-screenshot: $(BUILD)/tests/screen/screenshot ## redraw the README's picture
+screenshot: $(BUILD)/tests/screen/screenshot ## redraw the README's pictures
 	$< >$(BUILD)/screenshot.svg && mv $(BUILD)/screenshot.svg man/
+	$< functions >$(BUILD)/functions.svg && mv $(BUILD)/functions.svg man/

@@ -252,15 +252,15 @@ test_a_recording_gives_every_format_without_the_program() {
     hwtop --replay run.hwtop --summary --format json >replayed
     expect_equal "$(jq -c '.sampling, .rows[0:3]' replayed)" "$(jq -c '.sampling, .rows[0:3]' out)"
 
-    hwtop --replay run.hwtop --format folded >folded
-    expect_text folded "main;run_round;pass_on;take_ten $(jq '.rows[2].samples[]' out)\$"
+    hwtop --replay run.hwtop --format folded >stacks
+    expect_text stacks "main;run_round;pass_on;take_ten $(jq '.rows[2].samples[]' out)\$"
     hwtop --replay run.hwtop --summary -b >table
     expect_text table '^ +[56][0-9]\.[0-9] .* program +run_round 100% +take_sixty$'
-    hwtop --replay run.hwtop --summary --format csv >csv
-    expect_text csv ',object,file,line,cpu-clock:u_samples,cpu-clock:u_share$'
-    expect_text csv ",function,take_sixty,.*/program,,,$(jq '.rows[0].samples[]' out),[56][0-9]"
-    hwtop --replay run.hwtop --summary --format prometheus >prometheus
-    expect_text prometheus '^hwtop_function_events_total\{function="take_sixty",event="cpu-clock:u"\} [1-9]'
+    hwtop --replay run.hwtop --summary --format csv >rows
+    expect_text rows ',object,file,line,cpu-clock:u_samples,cpu-clock:u_share$'
+    expect_text rows ",function,take_sixty,.*/program,,,$(jq '.rows[0].samples[]' out),[56][0-9]"
+    hwtop --replay run.hwtop --summary --format prometheus >series
+    expect_text series '^hwtop_function_events_total\{function="take_sixty",event="cpu-clock:u"\} [1-9]'
 }
 
 test_pprof_agrees_with_the_table() {

@@ -1,10 +1,14 @@
-/* Prints the dashboard on a simulated machine as SVG, for the README. */
+/*
+ * Prints the dashboard on a simulated machine as SVG, for the README.
+ * With any argument, it shows the functions of a process.
+ */
 #include <stdio.h>
 
 #include "support/stage.h"
 
 #define COLUMNS 120
 #define LINES 38
+#define FUNCTIONS_LINES 25
 #define CELL_WIDTH 8
 #define CELL_HEIGHT 16
 #define MARGIN 8
@@ -93,22 +97,29 @@ static int print_run(const struct stage *stage, int column, int line)
     return count;
 }
 
-int main(void)
+int main(int argc, UNUSED char **argv)
 {
-    const int width = COLUMNS * CELL_WIDTH + 2 * MARGIN, height = LINES * CELL_HEIGHT + 2 * MARGIN;
+    const int lines = argc > 1 ? FUNCTIONS_LINES : LINES;
+    const int width = COLUMNS * CELL_WIDTH + 2 * MARGIN, height = lines * CELL_HEIGHT + 2 * MARGIN;
 
     setenv("XDG_CONFIG_HOME", "/nonexistent", true);
-    struct stage *stage = stage_open("tigerlake", "vary exit=8088", "");
+    struct stage *stage =
+        stage_open("tigerlake", argc > 1 ? "" : "vary exit=8088", argc > 1 ? "-p 4121" : "");
 
     stage->grid.blends = true;
-    stage_resize(stage, COLUMNS, LINES);
+    stage_resize(stage, COLUMNS, lines);
     stage_run(stage, 12);
+    if (argc > 1) {
+        stage->dashboard.focus = NULL; /* the process, and not one of its threads */
+        stage_type(stage, "fc");
+        stage_run(stage, 61);
+    }
     printf("<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
            "viewBox=\"0 0 %d %d\" shape-rendering=\"crispEdges\" font-size=\"13.3\" "
            "font-family=\"DejaVu Sans Mono,Menlo,Consolas,monospace\">\n",
            width, height, width, height);
     print_box(0, 0, width, height, rgb(DEFAULT_BACKGROUND, 0));
-    for (int line = 0; line < LINES; line++)
+    for (int line = 0; line < lines; line++)
         for (int column = 0; column < COLUMNS;)
             column += print_run(stage, column, line);
     puts("</svg>");
