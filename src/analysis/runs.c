@@ -75,7 +75,14 @@ const struct row *runs_find_row(struct frame *mean, const struct frame *frame,
         return command_row(mean); /* even if the two programs differ in name */
     if (is_task(row) && !frame->runs.count)
         return frame_find(mean, row->kind, lasting_id(frame, row, id), 0);
-    return frame_find(mean, row->kind, row->id, row->birth);
+    const struct row *same = frame_find(mean, row->kind, row->id, row->birth);
+
+    /* Code is told apart by its file's path, which another build need not share. */
+    if (!same && row_kind_is_code(row->kind))
+        array_each (other, &mean->rows[row->kind])
+            if (strcmp((*other)->id, row->id) == 0)
+                return *other;
+    return same;
 }
 
 /* Values */
