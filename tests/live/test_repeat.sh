@@ -50,6 +50,7 @@ test_a_signal_ends_the_repeats_with_the_runs_so_far() {
 
 test_a_command_has_its_times_and_its_peak_memory() {
     hwtop -e duration_time,user_time --format json -o out -- sh -c 'job 12800 30; sleep 0.2'
+    # shellcheck disable=SC2016 # jq's variable
     expect_json out '.[0].total | .events as $ns | .metrics |
         .elapsed_seconds > 0.2 + 0.9 * (.user_seconds + .system_seconds) and .user_seconds > 0.01 and
         (.elapsed_seconds | near($ns.duration_time / 1e9; 1e-9)) and
