@@ -80,11 +80,11 @@ static size_t find_callers(struct profile *profile, const struct sample *sample,
 void profile_add(struct profile *profile, const struct sample *sample, size_t counter,
                  uint64_t period)
 {
-    struct function *callers[MAX_DEPTH];
+    struct function *callers[MAX_DEPTH] = {0};
     struct hit hit = {.counter = counter};
 
     locate(profile, sample->pid, sample->in_kernel, sample->address, &hit.location);
-    add_hit(&profile->addresses, &hit, NULL, period);
+    add_hit(&profile->addresses, &hit, callers, period);
     profile->sampling.samples++;
     profile->sampling.exact += sample->is_exact;
     if (sample->chain) {
