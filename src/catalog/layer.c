@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "catalog/name_index.h"
 #include "catalog/topdown.h"
 #include "event/spec.h"
 #include "hwtop/text.h"
@@ -30,6 +31,7 @@ struct layer *layer_new(const char *name, const char *path)
     layer->title = layer->inherit = layer->pfm = layer->checked = "";
     layer->summary = layer->help = "";
     layer->order = DEFAULT_ORDER;
+    layer->index = name_index_new();
     return layer;
 }
 
@@ -44,6 +46,7 @@ void layer_free(struct layer *layer)
     array_free(&layer->context);
     array_free(&layer->counter_rules);
     array_free(&layer->match_rules);
+    name_index_free(layer->index);
     arena_free(&layer->arena);
     free(layer);
 }

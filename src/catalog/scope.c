@@ -1,8 +1,8 @@
 #include "catalog/scope.h"
 
-#include <ctype.h>
 #include <string.h>
 
+#include "catalog/name_index.h"
 #include "catalog/topdown.h"
 #include "event/lookup.h"
 #include "hwtop/text.h"
@@ -28,43 +28,56 @@ struct scope scope_of(const struct catalog *catalog, const struct layer *cpu,
     return scope;
 }
 
-/* Most names differ in their first letter, and a plan compares tens of thousands. */
-static bool same_name(const char *a, const char *b)
+/* The layer's first event of this name, or with alias_only its first such alias; or NULL. */
+static const struct named_event *event_in(const struct layer *layer, const char *name,
+                                          uint64_t hash, bool alias_only)
 {
-    return tolower((unsigned char)*a) == tolower((unsigned char)*b) && strcasecmp(a, b) == 0;
+    struct entry_range range = name_index_find(layer, hash)->events;
+
+    for (size_t i = range.first; i < range.end; i++)
+        if (strcasecmp(layer->events.at[i].name, name) == 0 &&
+            (!alias_only || layer->events.at[i].is_alias))
+            return &layer->events.at[i];
+    return NULL;
 }
 
 /* An alias like "cycles" also answers to perf's other names for it, like "cpu-cycles". */
-static bool answers_to(const struct named_event *event, const char *name,
-                       const struct generic_event *generic)
-{
-    return same_name(event->name, name) ||
-           (generic && event->is_alias &&
-            (same_name(event->name, generic->name) || same_name(event->name, generic->alias)));
-}
-
 const struct named_event *scope_event(const struct scope *scope, const char *name, size_t *depth)
 {
     const struct generic_event *generic = generic_event_named(name);
+    const char *const names[] = {name, generic ? generic->name : "", generic ? generic->alias : ""};
+    const uint64_t hashes[] = {name_hash(names[0]), name_hash(names[1]), name_hash(names[2])};
 
-    for (; *depth < scope->count; ++*depth)
-        array_each (event, &scope->layers[*depth]->events)
-            if (answers_to(event, name, generic))
-                return event;
+    for (; *depth < scope->count; ++*depth) {
+        const struct named_event *first = NULL;
+
+        for (size_t i = 0; i < (generic ? LENGTH(names) : 1); i++) {
+            const struct named_event *event =
+                event_in(scope->layers[*depth], names[i], hashes[i], i > 0);
+
+            first = event && (!first || event < first) ? event : first;
+        }
+        if (first)
+            return first;
+    }
     return NULL;
 }
 
 bool scope_has_formula(const struct scope *scope, const char *name)
 {
-    for (size_t i = 0; i < scope->count; i++) {
-        array_each (named, &scope->layers[i]->formulas)
-            if (same_name(named->name, name))
+    uint64_t hash = name_hash(name);
+
+    for (size_t depth = 0; depth < scope->count; depth++) {
+        const struct layer *layer = scope->layers[depth];
+        const struct name_entries *entries = name_index_find(layer, hash);
+
+        for (size_t i = entries->formulas.first; i < entries->formulas.end; i++)
+            if (strcasecmp(layer->formulas.at[i].name, name) == 0)
                 return true;
-        array_each (event, &scope->layers[i]->events)
-            if (same_name(event->name, name))
-                return false;
-        array_each (property, &scope->layers[i]->properties)
-            if (same_name(property->metric, name) && !scope->layers[i]->path)
+        if (entries->events.end && event_in(layer, name, hash, false))
+            return false;
+        for (size_t i = entries->properties.first; !layer->path && i < entries->properties.end; i++)
+            if (strcasecmp(layer->properties.at[i].metric, name) == 0)
                 return true;
     }
     return false;
@@ -72,12 +85,17 @@ bool scope_has_formula(const struct scope *scope, const char *name)
 
 bool scope_next_formula(const struct scope *scope, const char *name, struct formula_cursor *cursor)
 {
+    uint64_t hash = name_hash(name);
+
     for (; cursor->depth < scope->count; cursor->depth++, cursor->next = 0) {
         const struct layer *layer = scope->layers[cursor->depth];
+        struct entry_range range = name_index_find(layer, hash)->formulas;
 
-        while (cursor->next < layer->formulas.count) {
+        if (cursor->next < range.first)
+            cursor->next = range.first;
+        while (cursor->next < range.end) {
             cursor->found = &layer->formulas.at[cursor->next++];
-            if (same_name(cursor->found->name, name))
+            if (strcasecmp(cursor->found->name, name) == 0)
                 return cursor->found->formula;
         }
     }
@@ -87,11 +105,17 @@ bool scope_next_formula(const struct scope *scope, const char *name, struct form
 const char *scope_gather(const struct scope *scope, const char *name,
                          struct property found[PROPERTY_COUNT])
 {
+    uint64_t hash = name_hash(name);
+
     for (size_t key = 0; key < PROPERTY_COUNT; key++)
         found[key] = (struct property){.text = "", .number = key == PROPERTY_DECIMALS ? -1 : 0};
-    for (size_t i = scope->count; i-- > 0;) {
-        array_each (property, &scope->layers[i]->properties) {
-            if (same_name(property->metric, name)) {
+    for (size_t depth = scope->count; depth-- > 0;) {
+        struct entry_range range = name_index_find(scope->layers[depth], hash)->properties;
+
+        for (size_t i = range.first; i < range.end; i++) {
+            const struct property *property = &scope->layers[depth]->properties.at[i];
+
+            if (strcasecmp(property->metric, name) == 0) {
                 found[property->key] = *property;
                 name = property->key == PROPERTY_LABEL ? property->metric : name;
             }

@@ -24,7 +24,8 @@ static bool suits_pmu(const struct layer *cpu, const char *pmu_name)
     return cpu->match_rules.count && !is_small && !(is_big && names_another);
 }
 
-/* Generic and sysfs names say nothing of the CPU, whatever file lists them. */
+/* Generic and sysfs names say nothing of the CPU, whatever file lists them. A NULL scope knows all
+ * others. */
 static size_t names_known(const struct scope *scope, const struct imported_counter *given,
                           size_t count, int core_type)
 {
@@ -35,7 +36,7 @@ static size_t names_known(const struct scope *scope, const struct imported_count
 
         snprintf(name, sizeof name, "%.*s", (int)strcspn(each->event, ","), each->event);
         known += each->core_type == core_type && !event_generic_name(name) && strpbrk(name, "._") &&
-                 scope_event(scope, name, &(size_t){0});
+                 (!scope || scope_event(scope, name, &(size_t){0}));
     }
     return known;
 }
@@ -89,9 +90,14 @@ const char *plan_guess_cpu(const struct catalog *catalog, const struct imported_
     layer_list best = {0};
     size_t most = 1;
 
+    *sure = true;
+    if (names_known(NULL, given, count, core_type) == 0)
+        return NULL;
     array_each (cpu, &catalog->cpus) {
+        if (!suits_pmu(*cpu, pmu_name))
+            continue;
         struct scope scope = scope_of(catalog, *cpu, NULL);
-        size_t known = suits_pmu(*cpu, pmu_name) ? names_known(&scope, given, count, core_type) : 0;
+        size_t known = names_known(&scope, given, count, core_type);
 
         if (known > most)
             best.count = 0;
@@ -102,7 +108,6 @@ const char *plan_guess_cpu(const struct catalog *catalog, const struct imported_
     }
     struct plan *first =
         best.count > 1 ? plan_as(catalog, best.at[0], given, count, core_type) : NULL;
-    *sure = true;
     for (size_t i = 1; *sure && i < best.count; i++) {
         struct plan *other = plan_as(catalog, best.at[i], given, count, core_type);
 
