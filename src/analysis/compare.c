@@ -6,6 +6,7 @@
 #include "analysis/runs.h"
 #include "analysis/statistics.h"
 
+#define MIN_PAIRS 5 /* with fewer, pairing costs more degrees of freedom than it gains */
 #define ALPHA 0.05
 #define ALPHA_FOR_TIME 0.01 /* the part of it that the elapsed time has to itself */
 
@@ -42,16 +43,20 @@ static double corrected_alpha(const struct frame *frame, const struct row *row,
     return (ALPHA - ALPHA_FOR_TIME) / (double)(columns * frame->rows[row->kind].count);
 }
 
-/* These two use up their numbers, and give no degrees of freedom when there are too few. */
+/* These two give no degrees of freedom when the numbers are too few. */
 
-static struct estimate estimate_from_pairs(const number_list *before, number_list *after)
+static struct estimate estimate_from_pairs(const number_list *before, const number_list *after)
 {
-    after->count = before->count < after->count ? before->count : after->count;
-    for (size_t i = 0; i < after->count; i++)
-        after->at[i] -= before->at[i];
-    numbers_compact(after);
-    return after->count < 2 ? (struct estimate){0}
-                            : estimate_paired(sample_of(after->at, after->count));
+    number_list differences = {0};
+    struct estimate estimate = {0};
+
+    for (size_t i = 0; i < before->count && i < after->count; i++)
+        *array_push(&differences) = after->at[i] - before->at[i];
+    numbers_compact(&differences);
+    if (differences.count >= MIN_PAIRS)
+        estimate = estimate_paired(sample_of(differences.at, differences.count));
+    array_free(&differences);
+    return estimate;
 }
 
 static struct estimate estimate_from_series(number_list *before, number_list *after)
@@ -82,8 +87,10 @@ struct change compare_runs(const struct reference *reference, const struct frame
                             .of_runs = true};
     number_list before = runs_values(reference->mean, old_row, old_column);
     number_list after = runs_values(frame, row, column);
-    struct estimate estimate = reference->interleaved ? estimate_from_pairs(&before, &after)
-                                                      : estimate_from_series(&before, &after);
+    struct estimate estimate =
+        reference->interleaved ? estimate_from_pairs(&before, &after) : (struct estimate){0};
+    if (estimate.freedom == 0)
+        estimate = estimate_from_series(&before, &after);
     array_free(&before);
     array_free(&after);
     if (estimate.freedom == 0)

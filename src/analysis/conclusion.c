@@ -7,6 +7,7 @@
 #define MAX_CAUSES 2
 #define TYPICAL_HERTZ 3e9
 #define LEAST_WEIGHT 0.02 /* of the run's cycles, for a cause to be named */
+#define LEAST_SHARE 0.1   /* by which it must change, unless the change is sure */
 #define LEAST_POINTS 5    /* by which a top-down share must move, likewise */
 
 /* The costs are rough. They only decide which changes are named, and are never shown. */
@@ -30,6 +31,7 @@ struct writing {
     const struct baseline *baseline;
     struct frame *frame;
     struct change time;
+    bool differs; /* in time or in instructions */
     FILE *line;
     int clauses;
 };
@@ -48,10 +50,16 @@ static bool has_moved(struct change change)
     return change.trend > TREND_STEADY;
 }
 
-/* Fewer misses do not explain a slower run. */
+/*
+ * Fewer misses do not explain a slower run. Once the two commands are known to differ, a cause need
+ * only be beyond its own 95% interval: it may rest on the few runs in which its group had a turn.
+ */
 static bool agrees_with_time(const struct writing *writing, struct change change)
 {
-    return has_moved(change) &&
+    bool is_likely = writing->differs && change.trend == TREND_STEADY &&
+                     fabs(change.delta) > fmax(change.margin, LEAST_SHARE * change.before);
+
+    return (has_moved(change) || is_likely) &&
            (!has_moved(writing->time) || (change.delta > 0) == (writing->time.delta > 0));
 }
 
@@ -221,6 +229,7 @@ char *baseline_conclusion(const struct baseline *baseline, struct frame *frame)
     writing.time = change_named(&writing, "elapsed_seconds");
     if (!writing.time.of_runs || writing.time.trend < TREND_STEADY)
         return NULL;
+    writing.differs = has_moved(writing.time) || has_moved(change_named(&writing, "instructions"));
     writing.line = xopen_memstream(&text, &size);
     put_time(writing.time, writing.line);
     put_work(&writing);
