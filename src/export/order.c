@@ -32,11 +32,13 @@ static double key_of(const struct frame *frame, const struct row *row, const str
     return value.missing ? -INFINITY : value.number;
 }
 
-/* A task's counters are enabled only while it runs, so their time tells how busy it was. */
+/* Where /proc has not told, a task's counters do, as they are enabled only while it runs. */
 static double time_counted(const struct plan *plan, const struct row *row)
 {
     double longest[MAX_CORE_TYPES] = {0}, longest_anywhere = 0, sum = 0;
 
+    if (row->busy_time)
+        return seconds_of(row->busy_time);
     for (size_t i = 0; i < plan->counters.count; i++) {
         int type = plan->counters.at[i].core_type;
         enum figure figure = plan->counters.at[i].figure;

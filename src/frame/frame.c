@@ -211,6 +211,7 @@ void row_add(struct row *sum, const struct row *part, const struct plan *plan)
         if (!figure_is_level(figure) || (adds_memory && figure == FIGURE_RESIDENT_BYTES))
             count_add(&sum->counts[i], &part->counts[i]);
     }
+    sum->busy_time += part->busy_time;
     sum->estimated |= part->estimated;
 }
 

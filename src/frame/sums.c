@@ -197,6 +197,7 @@ static void derive_again(struct frame *frame, enum row_kind kind)
 {
     array_each (row, &frame->rows[kind]) {
         (*row)->cpus = (*row)->tasks = 0;
+        (*row)->busy_time = 0;
         for (size_t i = 0; i < frame->plan->counters.count; i++)
             (*row)->counts[i] = (struct count){.missing = MISSING_UNSUPPORTED};
     }
@@ -270,6 +271,7 @@ static void add_later_row(struct frame *sum, const struct frame *frame, const st
         else if (!count.missing)
             into->counts[i] = count;
     }
+    into->busy_time += row->busy_time;
     into->estimated |= row->estimated;
 }
 

@@ -37,6 +37,8 @@ unsigned figures_wanted(const struct plan *plan)
 
 void row_fill_figures(struct row *row, const struct frame *frame, const struct figures *delta)
 {
+    if (delta->known & 1U << FIGURE_BUSY_TIME && !row->cpus)
+        row->busy_time = delta->values[FIGURE_BUSY_TIME];
     for (size_t i = 0; i < frame->plan->counters.count; i++) {
         enum figure figure = frame->plan->counters.at[i].figure;
 

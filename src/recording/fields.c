@@ -51,6 +51,7 @@ const struct field row_fields[] = {
     {FIELD(row, state)},
     {FIELD(row, last_cpu)},
     {FIELD(row, resident_bytes)},
+    {FIELD(row, busy_time)},
     {0},
 };
 // clang-format on

@@ -72,7 +72,7 @@ test_a_hybrid_table_has_a_line_for_each_core_type() {
     HWTOP_SIM=alderlake hwtop-sim -n 1 -P topdown --by process >out.txt
     expect_no_text out.txt unsupported
     expect_text out.txt '^ *total E +[0-9.]+ +~?[0-9]'
-    expect_text out.txt '^ *9310 P +- +~?29\.0 +~?41\.0 '
+    expect_text out.txt '^ *9310 P +- .* ~?29\.0 +~?41\.0 '
     expect_no_text out.txt '^ *7788 [PE]'
 }
 

@@ -3,8 +3,8 @@
  * type form a block, and blocks flow into lines. A few cells that are far from the rest are
  * flagged.
  */
+#include <assert.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "screen/widgets/widgets.h"
@@ -113,6 +113,7 @@ static struct heat_map heat_map_open(const struct table *table, int width, int h
     for (size_t i = list->totals; i < list->entries.count; i++)
         *array_push(&map.tiles) =
             (struct tile){i, .cpu = cpu_of(table->frame->plan->machine, list->entries.at[i].row)};
+    assert(map.tiles.at); /* only rows that do not fit a list become a map */
     qsort(map.tiles.at, map.tiles.count, sizeof *map.tiles.at, compare_tiles);
     map.has_sockets = map.tiles.at[0].cpu.socket != map.tiles.at[map.tiles.count - 1].cpu.socket;
     for (map.pitch = MOST_PITCH; map.pitch > 1 && flow(&map, width) > height;)
