@@ -20,6 +20,7 @@ END
     expect_truth machine.json '[.[0].rows[] | select(.name == "guess_branches")][0].metrics.retiring_pct |
         near(truth("guess_branches").retiring; 5)'
 }
+SUITS='sapphirerapids|tigerlake|zen' # the others cannot boot with one CPU
 on_guests functions_have_their_own_metrics sapphirerapids:6.12 zen4:6.1
 
 run_tests
