@@ -110,12 +110,12 @@ void cgroup_rows_collect(struct cgroup_tree *tree, const struct cpu_groups *grou
     uint64_t unplaced_time = 0;
     struct search search = {.frame = frame};
 
-    array_each (row, &frame->rows[ROW_CGROUP])
-        cgroup_tree_mark(tree, (*row)->id);
     array_each (task, unplaced)
         unplaced_time += task->time;
     bool searches = !groups->sampling || unplaced_time >= WORTH_A_SEARCH;
     if (has_all_cpus) {
+        array_each (row, &frame->rows[ROW_CGROUP])
+            cgroup_tree_mark(tree, (*row)->id);
         cgroup_tree_update(tree, searches);
         cgroup_tree_each(tree, note_if_unseen, &search);
     } else if (!groups->sampling) {

@@ -6,7 +6,7 @@
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): item is a declarator */
 #define each_group(item, cpu)                                                                      \
-    for (struct cpu_group *item = (cpu)->groups; item < (cpu)->groups + (cpu)->count; item++)
+    for (struct counted_group *item = (cpu)->groups; item < (cpu)->groups + (cpu)->count; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static const struct group *software_group(const struct plan *plan)
@@ -81,8 +81,8 @@ void counted_cpu_read(struct counted_cpu *cpu)
     }
 }
 
-static struct reading corrected_delta(const struct counted_cpu *cpu, const struct cpu_group *each,
-                                      uint64_t interval)
+static struct reading corrected_delta(const struct counted_cpu *cpu,
+                                      const struct counted_group *each, uint64_t interval)
 {
     struct reading delta = each->delta;
 

@@ -6,7 +6,7 @@
 
 #include "collect/switches/switch_sampler.h"
 
-struct cpu_group {
+struct counted_group {
     const struct group *group;
     struct perf_group open;
     int failure; /* why it is not open */
@@ -22,7 +22,7 @@ struct counted_cpu {
     int sampling_failure;
     bool is_broken; /* to be opened afresh */
     size_t count;
-    struct cpu_group groups[]; /* the first needs no hardware, and so keeps time */
+    struct counted_group groups[]; /* the first needs no hardware, and so keeps time */
 };
 
 /* Lists the groups and opens none. With needs_clock, there is a first group whatever the plan. */

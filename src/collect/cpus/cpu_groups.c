@@ -208,6 +208,8 @@ void cpu_groups_collect(struct cpu_groups *groups, struct frame *frame)
 {
     const struct run *run = groups->collector.run;
     bool crowded_out = !groups->refusal && !groups->sampling && task_rows_wanted(run);
+    bool missed_tasks = false; /* on a CPU that came, went or could not be read */
+    size_t counted = 0;
     struct trouble uncounted = {0}, unsampled = {0};
 
     read_cpus(groups);
@@ -216,14 +218,16 @@ void cpu_groups_collect(struct cpu_groups *groups, struct frame *frame)
     array_each (id, &run->online) {
         struct counted_cpu *cpu = cpu_numbered(groups, *id);
 
+        missed_tasks |= !cpu || (cpu->sampler && cpu->groups->status);
         if (!cpu)
             continue;
+        counted++;
         fill_row(groups, cpu, frame);
         for (size_t i = 0; i < cpu->count; i++)
             trouble_add(&uncounted, *id, cpu->groups[i].failure);
         trouble_add(&unsampled, *id, crowded_out ? -EMFILE : cpu->sampling_failure);
     }
-    if (unsampled.failure)
+    if (unsampled.failure || missed_tasks || counted < groups->cpus.count)
         groups->switches.charges.doubts |= DOUBT_LOST_COUNTS;
     trouble_note(&uncounted, run, frame, "cannot open counters");
     trouble_note(&unsampled, run, frame, "cannot follow tasks");

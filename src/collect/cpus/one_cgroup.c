@@ -11,7 +11,7 @@
 struct cgroup_collector {
     struct cpu_groups groups;
     char *id;
-    int witness; /* one of its files, which stops being readable when it is removed */
+    int procs_fd; /* one of its files, which stops being readable when it is removed */
     struct figures last;
 };
 
@@ -27,7 +27,7 @@ static struct figures read_figures(const struct cgroup_collector *cgroup)
 static bool is_removed(const struct cgroup_collector *cgroup)
 {
     char byte;
-    ssize_t status = os_read_at(cgroup->witness, &byte, 1, 0);
+    ssize_t status = os_read_at(cgroup->procs_fd, &byte, 1, 0);
 
     return status == -ENODEV || status == -ENOENT;
 }
@@ -80,7 +80,7 @@ static void destroy(struct collector *collector)
     struct cgroup_collector *cgroup = (struct cgroup_collector *)collector;
 
     cpu_groups_free(&cgroup->groups);
-    os_close(cgroup->witness);
+    os_close(cgroup->procs_fd);
     free(cgroup->id);
     free(cgroup);
 }
@@ -111,9 +111,9 @@ static int refuse(const struct cgroup_collector *cgroup, struct error *error)
     const char *typed = cgroup->groups.collector.run->target->cgroup;
     struct search search = {.mounts = &cgroup->groups.mounts, .nearest.typed = cgroup->id};
 
-    if (cgroup->witness != -ENOENT && cgroup->witness != -ENOTDIR)
-        return failure(error, -cgroup->witness, "cannot open cgroup '%s': %s", typed,
-                       strerror(-cgroup->witness));
+    if (cgroup->procs_fd != -ENOENT && cgroup->procs_fd != -ENOTDIR)
+        return failure(error, -cgroup->procs_fd, "cannot open cgroup '%s': %s", typed,
+                       strerror(-cgroup->procs_fd));
     cgroup_list(search.mounts, "/", search_below, &search);
     if (search.namesake)
         error_set(error, "there is no cgroup '%s'; did you mean '%s'?", typed, search.namesake);
@@ -141,13 +141,13 @@ static void open_cgroup(struct cgroup_collector *cgroup)
     enum hierarchy counted = cgroup_perf_hierarchy(&groups->mounts);
     int folder = cgroup_open(&groups->mounts, counted, cgroup->id, "");
 
-    cgroup->witness = cgroup_open(&groups->mounts, counted, cgroup->id, "cgroup.procs");
-    for (enum hierarchy each = 0; cgroup->witness == -ENOENT && each < HIERARCHY_COUNT; each++)
-        cgroup->witness = cgroup_open(&groups->mounts, each, cgroup->id, "cgroup.procs");
+    cgroup->procs_fd = cgroup_open(&groups->mounts, counted, cgroup->id, "cgroup.procs");
+    for (enum hierarchy each = 0; cgroup->procs_fd == -ENOENT && each < HIERARCHY_COUNT; each++)
+        cgroup->procs_fd = cgroup_open(&groups->mounts, each, cgroup->id, "cgroup.procs");
     groups->cgroup_fd = folder < 0 ? -1 : folder;
     if (folder < 0 && folder != -ENOENT) {
-        os_close(cgroup->witness);
-        cgroup->witness = folder;
+        os_close(cgroup->procs_fd);
+        cgroup->procs_fd = folder;
     }
     if (!groups->collector.run->machine->access.cpus)
         groups->refusal = MISSING_FORBIDDEN;
@@ -171,7 +171,7 @@ int cgroup_collector_new(struct run *run, struct collector **collector, struct e
     cgroup_mounts_find(&cgroup->groups.mounts);
     cgroup->id = cgroup_id_from_path(&cgroup->groups.mounts, run->target->cgroup);
     open_cgroup(cgroup);
-    if (cgroup->witness < 0) {
+    if (cgroup->procs_fd < 0) {
         int status = refuse(cgroup, error);
 
         destroy(&cgroup->groups.collector);

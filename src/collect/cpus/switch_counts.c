@@ -9,7 +9,7 @@
 #define HEAVY 25000.0
 
 #define FIRST_CHECK 20                      /* comes after this part of an interval */
-#define SHORTEST_INTERVAL (200 * NS_PER_MS) /* in which closing and opening pay */
+#define SHORTEST_INTERVAL (200 * NS_PER_MS) /* In less, reopening costs too much. */
 
 struct cpu_switches {
     int cpu;

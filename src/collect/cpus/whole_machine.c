@@ -16,11 +16,20 @@ static int start(struct collector *collector, struct error *error)
     struct run *run = collector->run;
 
     (void)error;
-    if (run_wants(run, ROW_CGROUP))
-        cpus->cgroups = cgroup_tree_new(&cpus->groups.mounts, figures_wanted(run->plan));
     cpu_groups_start(&cpus->groups);
     switch_counts_start(&cpus->switch_counts, run, &cpus->groups.isolated);
     return 0;
+}
+
+/* The first walk over all cgroups is slow, so it comes just before the counters start. */
+static void enable(struct collector *collector)
+{
+    struct cpus_collector *cpus = (struct cpus_collector *)collector;
+    const struct run *run = collector->run;
+
+    if (run_wants(run, ROW_CGROUP))
+        cpus->cgroups = cgroup_tree_new(&cpus->groups.mounts, figures_wanted(run->plan));
+    cpu_groups_enable(collector);
 }
 
 static void first_read(struct collector *collector)
@@ -82,7 +91,7 @@ static void destroy(struct collector *collector)
 struct collector *cpus_collector_new(struct run *run)
 {
     static const struct collector_ops ops = {.start = start,
-                                             .enable = cpu_groups_enable,
+                                             .enable = enable,
                                              .first_read = first_read,
                                              .stop = stop,
                                              .collect = collect,

@@ -1,6 +1,6 @@
 /*
  * Keeps the cost of sampling switches within bounds. Each sample takes a microsecond or so from the
- * tasks, so past its budget a CPU is sampled in short bursts, with gaps between them. The sampler
+ * tasks, so past its budget a CPU is sampled in short bursts, with gaps between them. switches.c
  * asks here which of these is due. The machine has one budget too, which its busy CPUs share.
  */
 #pragma once

@@ -17,7 +17,7 @@ bool rotation_is_possible(const struct switch_sampler *sampler)
 
     array_each (group, &sampler->groups)
         sampled += group->open->group->core_type != ANY_CORE_TYPE;
-    return groups + sampler->has_rival > 1 && sampled == groups;
+    return groups + sampler->shares_pmu > 1 && sampled == groups;
 }
 
 uint64_t rotation_turn_length(uint64_t interval, size_t groups, size_t cpus, uint64_t now)

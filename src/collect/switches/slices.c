@@ -62,7 +62,7 @@ static bool idling_is_negligible(const struct cpu_slices *cpu, const struct slic
 
     if (occupancy->idle <= MOST_OTHERS * occupancy->task)
         return true;
-    /* The task's part of the running time is a guess, which a CPU that ticks can do without. */
+    /* The task's part of the running time would be a guess. Ticks give exact slices instead. */
     if (cpu->ticks || occupancy->task < MANY_TURNS)
         return false;
     if (group->idle_time <= 0)
@@ -109,6 +109,8 @@ static void charge_owner(struct cpu_slices *cpu, struct sliced_group *group, pid
 static void charge_nobody(struct cpu_slices *cpu, struct sliced_group *group,
                           const struct slice *slice)
 {
+    if (slice->running >= OVERDUE)
+        cpu->charges->doubts |= DOUBT_FELL_BEHIND;
     if (cpu->sampling != SAMPLING_ALL && slice->running < OVERDUE)
         slice_add(&group->gap.unshared, slice, group->source.group);
     else
@@ -237,17 +239,19 @@ static void note_cgroup(struct cpu_slices *cpu, struct task *task, uint64_t cgro
 
 static pid_t sampled_tid(struct cpu_slices *cpu, const struct group_sample *sample)
 {
+    if (!sample)
+        return NO_TID;
+    cpu->time = sample->time;
     if (sample->tid == 0)
         return cpu->charges->has_hidden_tasks ? HIDDEN_TID : IDLE_TID;
-    if (sample->pid < 0) /* It has been reaped, and has lost its ids. */
-        return task_of(cpu, cpu->exited) ? cpu->exited : NO_TID;
-    if (sample->pid == 0 || sample->tid < 0)
-        return NO_TID;
-    struct task *task =
-        task_table_meet(cpu->charges->tasks, sample->pid, sample->tid, sample->time);
-    if (sample->cgroup)
+    /* A task that has been reaped has lost its TID, and is the one that exited last. */
+    struct task *task = sample->tid < 0   ? task_of(cpu, cpu->exited)
+                        : sample->pid > 0 ? task_table_find_or_add(cpu->charges->tasks, sample->pid,
+                                                                   sample->tid, sample->time)
+                                          : NULL;
+    if (task && sample->cgroup)
         note_cgroup(cpu, task, sample->cgroup);
-    return sample->tid;
+    return task ? task->name.tid : NO_TID;
 }
 
 /* The samples of one switch come in any order, and a hardware group's needs the first group's. */
@@ -256,7 +260,6 @@ void slices_take_sample(struct cpu_slices *cpu, struct sliced_group *group,
 {
     const struct sliced_group *clock = cpu->groups.at;
 
-    cpu->time = sample->time;
     end->tid = sampled_tid(cpu, sample);
     if (group == clock) {
         end_clock_slice(cpu, end);

@@ -38,7 +38,7 @@ struct sliced_group {
     struct gap gap;
 };
 
-/* How a CPU has been used, in nanoseconds; the sampler fades these as it pleases. */
+/* How a CPU has been used, in nanoseconds; switches.c lets the past fade. */
 struct cpu_usage {
     double time;    /* all of it */
     double counted; /* with one of the hardware groups on the counters */
@@ -64,7 +64,7 @@ void slices_add_group(struct cpu_slices *cpu, const struct group *group, int cor
 /* Forgets what a group counted before this read of it. */
 void slices_begin(struct sliced_group *group, const struct snapshot *snapshot);
 
-/* Charges the slice that a sample ends. */
+/* Charges the slice that a sample ends. Without a sample, the slice has no owner. */
 void slices_take_sample(struct cpu_slices *cpu, struct sliced_group *group,
                         const struct group_sample *sample, struct slice_end *end);
 

@@ -84,7 +84,7 @@ int sampler_ring_fd(const struct switch_sampler *sampler)
 }
 
 static int add_sampling_events(struct switch_sampler *sampler, const struct run *run,
-                               struct sampled_group *group, const struct place *place)
+                               struct switch_group *group, const struct place *place)
 {
     bool is_first = sampler->groups.count == 0;
     enum sampling_event end = is_first ? SAMPLING_EVENTS : EVENT_ONE_SHOT;
@@ -109,7 +109,7 @@ static int add_sampling_events(struct switch_sampler *sampler, const struct run 
 int sampler_open_group(struct switch_sampler *sampler, struct run *run, struct perf_group *open,
                        const struct group *group, const struct place *place)
 {
-    struct sampled_group sampled = {.open = open};
+    struct switch_group sampled = {.open = open};
     bool is_first = sampler->groups.count == 0;
     int status = run_open_group(run, open, group, place);
 
@@ -129,7 +129,7 @@ int sampler_open_group(struct switch_sampler *sampler, struct run *run, struct p
 
 /* Records */
 
-static struct snapshot last_read(const struct sampled_group *group)
+static struct snapshot last_read(const struct switch_group *group)
 {
     struct snapshot read;
 
@@ -146,17 +146,14 @@ static void name_task_at_read(struct switch_sampler *sampler, const struct group
 
     if (read.snapshot.running <= clock->last.snapshot.running)
         return;
-    if (end->snapshot.switches - read.snapshot.switches == end->is_leaving)
-        slices_take_sample(&sampler->slices, clock, sample, &read);
-    else
-        slices_take_sample(&sampler->slices, clock,
-                           &(struct group_sample){.time = sample->time, .tid = NO_TID}, &read);
+    bool is_same_task = end->snapshot.switches - read.snapshot.switches == end->is_leaving;
+    slices_take_sample(&sampler->slices, clock, is_same_task ? sample : NULL, &read);
 }
 
 static void take_sample(struct switch_sampler *sampler, const struct group_sample *sample)
 {
     for (size_t i = 0; i < sampler->groups.count; i++) {
-        const struct sampled_group *group = &sampler->groups.at[i];
+        const struct switch_group *group = &sampler->groups.at[i];
         struct slice_end end;
 
         if (sample->leader_id != group->leader_id || sample->member_count != group->open->fd_count)
@@ -269,6 +266,11 @@ bool sampler_take_reads(struct switch_sampler *sampler)
             return false;
     }
     return true;
+}
+
+uint64_t sampler_open_time(const struct switch_sampler *sampler)
+{
+    return last_read(sampler->groups.at).running - sampler->slices.groups.at->last.snapshot.running;
 }
 
 void sampler_sample_once(const struct switch_sampler *sampler)

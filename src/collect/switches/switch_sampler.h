@@ -12,7 +12,7 @@
 
 #define NO_TICK (UINT64_C(1) << 50) /* as a period: 13 days */
 
-struct sampled_group {
+struct switch_group {
     struct perf_group *open;
     int fds[SAMPLING_EVENTS];
     uint64_t leader_id, clock_id;
@@ -20,7 +20,7 @@ struct sampled_group {
 
 struct switch_sampler {
     struct cpu_slices slices;
-    ARRAY(struct sampled_group) groups; /* in the order of the slices' groups */
+    ARRAY(struct switch_group) groups; /* in the order of the slices' groups */
     struct ring ring;
     ARRAY(struct group_sample) late; /* see sampler_end_interval */
     bool is_ending;
@@ -32,7 +32,7 @@ struct switch_sampler {
     bool is_busy, is_shared; /* lately; see struct cpu_usage */
     bool took_turns;         /* at some time in this interval */
     bool was_throttled;      /* likewise */
-    bool has_rival;          /* another user is taking turns on the counters */
+    bool shares_pmu;         /* another user is taking turns on the counters */
     bool tells_cgroups;      /* its samples name the task's cgroup */
     bool hung_up;            /* its ring is not worth waiting for */
 };
@@ -51,7 +51,7 @@ int sampler_open_group(struct switch_sampler *sampler, struct run *run, struct p
 int sampler_ring_fd(const struct switch_sampler *sampler);
 ring_visitor sampler_take_record;
 
-/* The samples that the switches so far would have taken, with dear ones counting for more. */
+/* The samples that the switches so far would have taken, weighted by what each costs. */
 uint64_t sampler_demand(const struct switch_sampler *sampler);
 
 /* Call these with the ring drained. */
@@ -64,6 +64,9 @@ void sampler_end_interval(struct switch_sampler *sampler);
 /* With the ring drained: charges all up to that read. False if a sample must first name the running
  * task. */
 bool sampler_take_reads(struct switch_sampler *sampler);
+
+/* The time until the last read that is not charged yet. */
+uint64_t sampler_open_time(const struct switch_sampler *sampler);
 
 /* Asks for that sample, which comes within microseconds. */
 void sampler_sample_once(const struct switch_sampler *sampler);

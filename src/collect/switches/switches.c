@@ -74,8 +74,10 @@ void switches_start(struct switches *switches, struct run *run, const struct cgr
                                          .has_hidden_tasks = is_in_pid_namespace()};
     switches->tasks.cgroups = cgroup_rows_wanted(run) ? &switches->cgroups : NULL;
     task_table_doubt(&switches->tasks);
+    task_table_forget_figures(&switches->tasks);
     switches->quick_tick = quick_tick(run->machine);
     switches->tick_stretch = 1;
+    switches->left_slice_open = false;
     switches->next_turn = OS_FOREVER;
 }
 
@@ -151,7 +153,7 @@ uint64_t switches_watch(const struct switches *switches, poll_list *fds)
 static uint64_t tick_for(const struct switches *switches, const struct switch_sampler *sampler)
 {
     bool is_multiplexed =
-        sampler->has_rival || plan_group_count(switches->run->plan, sampler->core_type) > 1;
+        sampler->shares_pmu || plan_group_count(switches->run->plan, sampler->core_type) > 1;
 
     switch (sampler->budget.sampling) {
     case SAMPLING_GAP: return NO_TICK;
@@ -161,7 +163,7 @@ static uint64_t tick_for(const struct switches *switches, const struct switch_sa
     }
     /* A multiplexed group keeps only the slices that lie within one of its turns. */
     if (is_multiplexed && sampler->is_shared)
-        return (sampler->turn && !sampler->has_rival ? SLOW_TICK : switches->quick_tick) *
+        return (sampler->turn && !sampler->shares_pmu ? SLOW_TICK : switches->quick_tick) *
                switches->tick_stretch;
     /* A task that never sleeps may still change its cgroup. */
     return sampler->is_busy && switches->tasks.cgroups ? SLOW_TICK * switches->tick_stretch
@@ -213,7 +215,7 @@ static void take_turns(struct switches *switches)
 }
 
 /* Judges each CPU by its recent past, of which half is forgotten at each regular review. */
-static void review_cpus(struct switches *switches)
+static void classify_cpus(struct switches *switches)
 {
     double passed = (double)(os_now() - switches->reviewed_at);
     double time = switches->reviewed_time + passed, fade = exp2(-passed / REVIEW_EVERY);
@@ -224,7 +226,7 @@ static void review_cpus(struct switches *switches)
 
         sampler->is_busy = usage->busy > BUSY * time;
         sampler->is_shared = sampler->is_busy && usage->shared > SHARED * time;
-        sampler->has_rival = sampler->groups.count > 1 && usage->counted < ALONE * usage->time;
+        sampler->shares_pmu = sampler->groups.count > 1 && usage->counted < ALONE * usage->time;
         *usage = (struct cpu_usage){usage->time * fade, usage->counted * fade, usage->busy * fade,
                                     usage->shared * fade};
     }
@@ -233,7 +235,7 @@ static void review_cpus(struct switches *switches)
 
 static void review(struct switches *switches)
 {
-    review_cpus(switches);
+    classify_cpus(switches);
     if (switches->next_turn == OS_FOREVER)
         take_turns(switches);
     switches->cgroups.is_fresh = false;
@@ -279,6 +281,14 @@ void switches_end_interval(struct switches *switches)
             if (sampler_take_reads(waiting.at[i]))
                 waiting.at[i] = waiting.at[--waiting.count];
     }
+    /* What stays open is missing from this interval, and will swell the next. */
+    if (switches->left_slice_open)
+        switches->charges.doubts |= DOUBT_LOST_COUNTS;
+    switches->left_slice_open = false;
+    array_each (sampler, &waiting)
+        switches->left_slice_open |= sampler_open_time(*sampler) > switches->run->interval / 100;
+    if (switches->left_slice_open)
+        switches->charges.doubts |= DOUBT_LOST_COUNTS;
     array_free(&waiting);
     array_each (ring, &switches->rings)
         slices_share_out_gaps(&sampler_of(ring)->slices);
@@ -313,7 +323,7 @@ void switches_collect(struct switches *switches, struct frame *frame)
 
     array_each (charge, &switches->charges.all)
         if ((*charge)->task)
-            task_table_review(&switches->tasks, (*charge)->task->leader, now);
+            task_table_recheck(&switches->tasks, (*charge)->task->leader, now);
     review(switches);
     switches->unplaced.count = 0;
     task_rows_add(frame, switches->run, &switches->charges, &switches->cgroups,

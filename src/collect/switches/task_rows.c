@@ -11,6 +11,11 @@
 /* What sampling cannot tell, and /proc can. */
 #define LOOKED_UP_FIGURES (1U << FIGURE_WAIT_TIME | 1U << FIGURE_SYSTEM_TIME)
 
+/* By how much the scheduler's time may exceed perf's, or an estimate from bursts. */
+#define CLOCK_SLACK 1.05
+#define BURST_SLACK 2.0
+#define LONGEST_TICK (10 * NS_PER_MS)
+
 struct row_maker {
     struct frame *frame;
     const struct run *run;
@@ -138,6 +143,17 @@ static void count_sampled_figures(const struct row_maker *maker, const struct ch
     row_fill_figures(maker->part, maker->frame, &figures);
 }
 
+/* /proc speaks of all CPUs and cgroups, and of all the time since the task was last charged. */
+static bool ran_elsewhere(const struct charge *latest, const struct figures *delta)
+{
+    double charged = 0;
+
+    for (const struct charge *charge = latest; charge; charge = charge->earlier)
+        charged += (double)charge_time(charge, ANY_CORE_TYPE) *
+                   (charge->estimated ? BURST_SLACK : CLOCK_SLACK);
+    return (double)delta->values[FIGURE_BUSY_TIME] > charged + (double)LONGEST_TICK;
+}
+
 /* /proc counts from a task's birth, so a task that is older than the run needs two readings. */
 static void count_figures(const struct row_maker *maker, const struct charge *charge)
 {
@@ -146,6 +162,8 @@ static void count_figures(const struct row_maker *maker, const struct charge *ch
     struct figures now = read_figures(task, in_focus ? maker->figures : 0);
     struct figures delta = figures_since(&now, &task->figures);
 
+    if (ran_elsewhere(charge, &delta))
+        delta.known = 0;
     if (!charge->estimated || charge->earlier || task->read_late)
         delta.known &= ~SWITCHES;
     if (task->read_late)

@@ -6,7 +6,7 @@
 #include "os/os.h"
 #include "proc/task_figures.h"
 
-#define REVIEW_AFTER (10 * NS_PER_SECOND)
+#define RECHECK_AFTER (10 * NS_PER_SECOND)
 #define LINGER NS_PER_SECOND /* a task goes on running for a moment after its exit record */
 #define SWEEP_SLACK 1024     /* tasks */
 
@@ -56,9 +56,9 @@ static struct task *add(struct task_table *table, struct task *leader, pid_t tid
         mark_exited(table, old, time);
     task->name = (struct task_name){.tid = tid, .pid = leader ? leader->name.pid : tid};
     task->leader = leader ? leader : task;
-    task->met_at = time;
+    task->first_seen = time;
     if (leader)
-        leader->followers++;
+        leader->other_threads++;
     map_put(&table->by_tid, (uint64_t)tid, task);
     ask_about(table, task);
     return task;
@@ -73,7 +73,7 @@ static struct task *leader_for(struct task_table *table, pid_t pid, pid_t tid, u
     return leader && leader->leader == leader ? leader : add(table, NULL, pid, time);
 }
 
-struct task *task_table_meet(struct task_table *table, pid_t pid, pid_t tid, uint64_t time)
+struct task *task_table_find_or_add(struct task_table *table, pid_t pid, pid_t tid, uint64_t time)
 {
     struct task *task = task_table_find(table, tid);
 
@@ -86,10 +86,10 @@ static void follow_fork(struct task_table *table, const struct task_record *fork
 {
     struct task *parent = NULL, *child = task_table_find(table, fork->tid);
 
-    if (child && child->name.pid == fork->pid && child->met_at >= fork->time)
+    if (child && child->name.pid == fork->pid && child->first_seen >= fork->time)
         return; /* its first sample, on another CPU, was read before this record */
     if (fork->parent_pid > 0 && fork->parent_tid > 0) {
-        parent = task_table_meet(table, fork->parent_pid, fork->parent_tid, fork->time);
+        parent = task_table_find_or_add(table, fork->parent_pid, fork->parent_tid, fork->time);
         ask_about(table, parent);
     }
     child = add(table, leader_for(table, fork->pid, fork->tid, fork->time), fork->tid, fork->time);
@@ -103,7 +103,7 @@ static void follow_fork(struct task_table *table, const struct task_record *fork
 
 static void follow_comm(struct task_table *table, const struct task_record *comm)
 {
-    struct task *task = task_table_meet(table, comm->pid, comm->tid, comm->time);
+    struct task *task = task_table_find_or_add(table, comm->pid, comm->tid, comm->time);
 
     set_text(&task->name.name, comm->comm);
     if (!comm->is_exec)
@@ -125,7 +125,7 @@ void task_table_follow(struct task_table *table, const struct task_record *recor
     else if (record->type == PERF_RECORD_COMM)
         follow_comm(table, record);
     else
-        mark_exited(table, task_table_meet(table, record->pid, record->tid, record->time),
+        mark_exited(table, task_table_find_or_add(table, record->pid, record->tid, record->time),
                     record->time);
 }
 
@@ -134,9 +134,19 @@ void task_table_doubt(struct task_table *table)
     table->doubted_at = os_now();
 }
 
-void task_table_review(struct task_table *table, struct task *leader, uint64_t now)
+void task_table_forget_figures(struct task_table *table)
 {
-    if (leader->checked_at < table->doubted_at || leader->checked_at + REVIEW_AFTER < now)
+    struct task *task;
+
+    for (size_t cursor = 0; (task = map_next(&table->by_tid, &cursor));) {
+        task->figures.known = 0;
+        task->read_late = false;
+    }
+}
+
+void task_table_recheck(struct task_table *table, struct task *leader, uint64_t now)
+{
+    if (leader->checked_at < table->doubted_at || leader->checked_at + RECHECK_AFTER < now)
         ask_about(table, leader);
 }
 
@@ -217,7 +227,7 @@ static void take_identity(struct task *task, const struct task_name *found)
 }
 
 /* Root's children may have become anyone, so their owner stays unknown. */
-static void take_after(struct task *task, const struct task *parent)
+static void inherit_from_parent(struct task *task, const struct task *parent)
 {
     if (!task->may_have_new_user &&
         (parent->name.uid != 0 || parent->name.kernel_thread || parent->leader == task->leader))
@@ -232,7 +242,7 @@ static void take_after(struct task *task, const struct task *parent)
 static bool is_in_proc(const struct task_table *table, const struct task *task)
 {
     return task_table_find(table, task->name.tid) == task &&
-           (!task->exited_at || task->followers > 0 || !task->parent);
+           (!task->exited_at || task->other_threads > 0 || !task->parent);
 }
 
 static void identify(struct task_table *table, struct task *task, const struct task_name *found)
@@ -240,7 +250,7 @@ static void identify(struct task_table *table, struct task *task, const struct t
     if (found && found->pid == task->name.pid && is_in_proc(table, task))
         take_identity(task, found);
     else if (task->parent)
-        take_after(task, task->parent);
+        inherit_from_parent(task, task->parent);
     else if (task->may_have_new_user || (task->name.uid == 0 && task->has_new_program))
         set_text(&task->name.user, NULL);
     task->may_have_new_user = task->has_new_program = false;
@@ -285,7 +295,7 @@ static void sweep(struct task_table *table)
     table->swept_count = 0;
     for (size_t cursor = 0; (task = map_next(&table->by_tid, &cursor));) {
         if (!task->exited_at && task_stat_read(&stat, task->name.pid, task->name.tid) == -ESRCH)
-            mark_exited(table, task, task->met_at);
+            mark_exited(table, task, task->first_seen);
         table->swept_count += !task->exited_at;
     }
 }
@@ -295,7 +305,7 @@ static void retire(struct task_table *table, struct task *task)
     if (task_table_find(table, task->name.tid) == task)
         map_remove(&table->by_tid, (uint64_t)task->name.tid);
     if (task->leader != task)
-        task->leader->followers--;
+        task->leader->other_threads--;
     task_free(task);
 }
 
@@ -310,7 +320,7 @@ void task_table_retire(struct task_table *table)
 
         if (!task->exited_at)
             task->retires_at = 0;
-        else if (task->retires_at > now || task->followers > 0)
+        else if (task->retires_at > now || task->other_threads > 0)
             table->exited.at[kept++] = task;
         else
             retire(table, task);

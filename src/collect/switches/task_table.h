@@ -22,14 +22,14 @@ struct task {
 
     /* The table's own */
     struct task *parent; /* from its fork until it has been identified */
-    uint64_t met_at;     /* on perf's clock */
+    uint64_t first_seen; /* on perf's clock */
     uint64_t started;    /* its birth according to /proc, or 0 */
     uint64_t checked_at, retires_at;
-    size_t followers; /* the other threads that it leads */
+    size_t other_threads; /* the other threads that it leads */
     bool pending;
     bool has_new_program;    /* since it was last identified */
     bool may_have_new_user;  /* that program may be set-user-ID */
-    bool is_below_perf_root; /* by the same look-up as cgroup */
+    bool is_below_perf_root; /* by /proc, it is not at the root of perf's hierarchy */
     bool located;            /* its cgroup was read, and is not just its parent's */
 };
 
@@ -49,15 +49,18 @@ struct task_table {
 struct task *task_table_find(const struct task_table *table, pid_t tid);
 
 /* The task with these ids, which are positive. It is added if it is new. */
-struct task *task_table_meet(struct task_table *table, pid_t pid, pid_t tid, uint64_t time);
+struct task *task_table_find_or_add(struct task_table *table, pid_t pid, pid_t tid, uint64_t time);
 
 void task_table_follow(struct task_table *table, const struct task_record *record);
 
 /* Notes that records were missed, so that any process may have changed. */
 void task_table_doubt(struct task_table *table);
 
+/* Drops the readings from /proc, when counting starts afresh. */
+void task_table_forget_figures(struct task_table *table);
+
 /* Has a process identified again if that is long ago: it may have changed its owner. */
-void task_table_review(struct task_table *table, struct task *leader, uint64_t now);
+void task_table_recheck(struct task_table *table, struct task *leader, uint64_t now);
 
 /* Looks up the tasks that are new or changed. One that is already gone takes after its parent. */
 void task_table_identify(struct task_table *table);

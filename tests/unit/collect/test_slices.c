@@ -17,6 +17,7 @@ static struct {
     struct cpu_slices cpu;
     struct snapshot totals[2];
     uint64_t cgroup;
+    pid_t reaped_pid; /* a thread that is reaped before its process keeps that PID */
     bool hardware_is_off, hardware_is_first;
 } made;
 
@@ -25,6 +26,7 @@ static int set_up(__attribute__((unused)) void **state)
     sim_reset("tigerlake");
     memset(&made, 0, sizeof made);
     made.cpu.charges = &made.charges;
+    made.reaped_pid = -1;
     made.charges = (struct charges){.plan = &plan, .tasks = &made.tasks, .own_pid = OWN};
     for (size_t i = 0; i < LENGTH(groups); i++)
         slices_add_group(&made.cpu, &groups[i], 0);
@@ -65,7 +67,10 @@ static void sample(pid_t tid, bool is_tick)
 
         slices_take_sample(
             &made.cpu, &made.cpu.groups.at[group],
-            &(struct group_sample){.time = now(), .pid = tid, .tid = tid, .cgroup = made.cgroup},
+            &(struct group_sample){.time = now(),
+                                   .pid = tid < 0 ? made.reaped_pid : tid,
+                                   .tid = tid,
+                                   .cgroup = made.cgroup},
             &(struct slice_end){.snapshot = made.totals[group], .is_leaving = !is_tick});
     }
 }
@@ -141,6 +146,10 @@ TEST(a_reaped_task_is_the_last_that_exited)
     runs_and_leaves(-1, 100, 7);
     assert_charged(NO_TID, 5, 1);
     assert_charged(A, 100, 7);
+    made.reaped_pid = C;
+    announce(PERF_RECORD_EXIT, B, 1);
+    runs_and_leaves(-1, 50, 3);
+    assert_charged(B, 50, 3);
 }
 
 TEST(counts_that_run_backwards_are_dropped)
@@ -319,6 +328,14 @@ TEST(a_gap_keeps_what_the_burst_cannot_explain)
     assert_charged(NO_TID, 0, 10000 - 160 - 40);
 }
 
+TEST(a_gap_in_which_hwtop_was_stopped_is_doubted)
+{
+    burst();
+    gap(60000000, 100);
+    assert_charged(NO_TID, 60000000, 100);
+    assert_int_equal(made.charges.doubts, DOUBT_FELL_BEHIND);
+}
+
 TEST(a_dead_task_gets_no_share_of_later_gaps)
 {
     burst();
@@ -426,6 +443,7 @@ int main(void)
         ON_MADE_UP_CPU(a_gap_is_shared_like_the_burst_before_it),
         ON_MADE_UP_CPU(a_long_slice_is_remembered_for_a_while),
         ON_MADE_UP_CPU(a_gap_keeps_what_the_burst_cannot_explain),
+        ON_MADE_UP_CPU(a_gap_in_which_hwtop_was_stopped_is_doubted),
         ON_MADE_UP_CPU(a_dead_task_gets_no_share_of_later_gaps),
         ON_MADE_UP_CPU(a_reused_pid_is_another_task),
         ON_MADE_UP_CPU(tasks_are_forgotten_even_if_their_exit_was_missed),
