@@ -133,11 +133,9 @@ static void write_sections(FILE *out, const struct style *style, json_t *report)
     }
 }
 
-int doctor_write(FILE *out, enum doctor_format format, struct machine *machine,
-                 const struct catalog *catalog, struct error *error)
+/* Takes the report. */
+static int write_report(FILE *out, enum doctor_format format, json_t *report, struct error *error)
 {
-    json_t *report = report_gather(machine, catalog);
-
     if (format == DOCTOR_JSON) {
         json_dumpf(report, out, 0);
         fputc('\n', out);
@@ -149,4 +147,20 @@ int doctor_write(FILE *out, enum doctor_format format, struct machine *machine,
         return 0;
     int cause = errno ? errno : EIO;
     return failure(error, cause, "cannot write the report: %s", strerror(cause));
+}
+
+int doctor_write(FILE *out, enum doctor_format format, struct machine *machine,
+                 const struct catalog *catalog, struct error *error)
+{
+    return write_report(out, format, report_gather(machine, catalog), error);
+}
+
+int doctor_verify(FILE *out, enum doctor_format format, struct machine *machine,
+                  struct catalog *catalog, struct error *error)
+{
+    json_t *report = report_identity(machine, catalog);
+    int verified = report_verification(report, machine, catalog, error);
+    int written = write_report(out, format, report, error);
+
+    return written ? written : verified;
 }

@@ -330,6 +330,12 @@ static json_t *report_obstacles(const struct machine *machine, size_t descriptor
     return rows;
 }
 
+json_t *report_identity(const struct machine *machine, const struct catalog *catalog)
+{
+    return json_pack("{si so so}", "version", 1, "machine", report_machine(machine), "counters",
+                     report_counters(machine, catalog));
+}
+
 json_t *report_gather(struct machine *machine, const struct catalog *catalog)
 {
     size_t descriptor_limit = os_raise_descriptor_limit();

@@ -15,5 +15,12 @@
  */
 json_t *report_gather(struct machine *machine, const struct catalog *catalog);
 
-/* Its section on the generic events, each tried alone: report_events.c. */
+/* Just the sections that say which machine and which CPU files a report is about. */
+json_t *report_identity(const struct machine *machine, const struct catalog *catalog);
+
+/* Adds the sections of --verify, and fails as doctor_verify does: verify.c. */
+int report_verification(json_t *report, struct machine *machine, struct catalog *catalog,
+                        struct error *error);
+
+/* The section on the generic events, each tried alone: report_events.c. */
 json_t *report_events(const struct machine *machine);

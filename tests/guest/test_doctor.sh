@@ -70,4 +70,12 @@ test_each_pmu_of_a_hybrid_is_probed() {
     expect_report 1 'status("instructions") == ["supported", "supported"]'
 }
 
+# The emulator counts instructions exactly, and has no branch or cache events.
+test_verify_counts_each_loops_instructions() {
+    in_guest 'hwtop --doctor --verify --format json 2>/dev/null || :' --smp 1
+    expect_report 0 '[.checks[] | select(.metric == "PAPI_TOT_INS") | .result] ==
+        ["pass", "pass", "pass", "pass", "pass"]'
+    expect_report 0 'all(.checks[] | select(.metric == "branch_miss_pct"); .result == "skipped")'
+}
+
 run_tests

@@ -244,6 +244,8 @@ const struct option_spec option_specs[] = {
 
     {0, "doctor", NULL, "what can be counted here, and how to get the rest", .heading = "Questions",
      LISTING(ACTION_DOCTOR)},
+    {0, "verify", NULL, "with --doctor, test the metrics on loops with known counts",
+     FIELD(verify)},
     {0, "explain", NULL, "the counters and formulas that a run would use", .action = ACTION_EXPLAIN,
      .topics = TOPIC_ACTION, .excludes = TOPIC_ACTION},
     {0, "list-presets", NULL, "the presets, and what each costs here",

@@ -278,6 +278,8 @@ static int check_whole(const struct options *options, struct error *error)
         return failure(error, EINVAL, "--children means nothing without -p");
     if (options->topdown && options->preset)
         return failure(error, EINVAL, "--topdown cannot be used with -P");
+    if (options->verify && options->action != ACTION_DOCTOR)
+        return failure(error, EINVAL, "--verify means nothing without --doctor");
     if (options->force && !options->record)
         return failure(error, EINVAL, "--force means nothing without --record");
     if (options->cpu_model && !options->replay && !options->baseline)

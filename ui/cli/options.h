@@ -45,7 +45,7 @@ struct options {
     bool interval_given, by_given, format_given;
 
     bool batch; /* asked for or implied */
-    bool summary, callers, force, ascii;
+    bool summary, callers, force, ascii, verify;
     const char *output;
     const char *record, *replay, *cpu_model, *baseline;
     const char *separator; /* of -x */

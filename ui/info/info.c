@@ -29,10 +29,12 @@ static void print_doctor(const struct info *info)
         [FORMAT_JSON] = DOCTOR_JSON,
         [FORMAT_MARKDOWN] = DOCTOR_MARKDOWN,
     };
+    enum doctor_format format = formats[info->options->format];
 
-    /* It fails only with the stream, which is checked afterwards. */
-    doctor_write(info->out, formats[info->options->format], info->machine, info->catalog,
-                 &(struct error){0});
+    if (info->options->verify)
+        *info->status = doctor_verify(info->out, format, info->machine, info->catalog, info->error);
+    else
+        *info->status = doctor_write(info->out, format, info->machine, info->catalog, info->error);
 }
 
 static void print_help(const struct info *info)
@@ -59,7 +61,10 @@ static int write_output(struct info *info, struct error *error)
 {
     const char *path = info->options->output;
     bool to_file = path && !path_is_standard(path);
+    int answer = 0;
 
+    info->status = &answer;
+    info->error = error;
     info->out = to_file ? fopen(path, "we") : stdout;
     if (!info->out)
         return failure(error, EIO, "cannot write %s: %s", path, strerror(errno));
@@ -68,7 +73,7 @@ static int write_output(struct info *info, struct error *error)
     int status = output_flush(info->out, to_file ? path : "the output", error);
     if (to_file)
         fclose(info->out);
-    return status;
+    return status ? status : answer;
 }
 
 static int show_with_plan(struct info *info, struct error *error)

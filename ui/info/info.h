@@ -19,6 +19,8 @@ struct info {
     struct machine *machine;
     struct plan *plan; /* for --explain */
     FILE *out;
+    int *status; /* for an answer that is a failure, with its error */
+    struct error *error;
 };
 
 void list_presets(const struct info *info);

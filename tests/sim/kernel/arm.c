@@ -139,6 +139,8 @@ static double count(const struct core *core, uint64_t code, const struct sim_wor
     case 0x78: return work->branches.all - work->branches.returns - work->branches.indirect;
     case 0x79: return work->branches.returns;
     case 0x7a: return work->branches.indirect;
+    case 0x70: return work->load.accesses;
+    case 0x71: return work->store.accesses;
     case 0x75: return sim_fp_instructions(work, SIM_SCALAR);
     case 0x74: return (1 - SIM_SVE_SHARE) * sim_fp_instructions(work, SIM_128_BIT);
     case 0x8006: return SIM_SVE_SHARE * sim_fp_instructions(work, SIM_128_BIT);

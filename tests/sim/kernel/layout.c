@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/kernel/kernel.h"
+#include "sim/kernel/loops.h"
 
 /* From -1 to 1: two slow waves, with a phase for each seed. */
 static double drift(int seed)
@@ -76,6 +76,8 @@ static struct thread *occupant(const struct processor *cpu, uint64_t time, uint6
 {
     if (sim.burning && cpu->id == sim.self_cpu)
         return sim.self;
+    if (sim_loop_is_running() && cpu->sibling && cpu->sibling->id == sim.self_cpu)
+        return NULL; /* as on a quiet machine */
     array_each (seat, &cpu->seats) {
         if (time >= seat->end || (sim.burning && seat->thread == sim.self))
             continue;
@@ -91,6 +93,8 @@ static struct sim_work work_of(const struct thread *thread, const struct core *c
 {
     struct profile profile = thread ? profile_of(thread) : (struct profile){0};
 
+    if (thread == sim.self && sim_loop_is_running())
+        return sim_loop_work(core);
     return sim_work_of(thread ? &profile : NULL, core, shared);
 }
 
