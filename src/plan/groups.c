@@ -168,11 +168,11 @@ static struct pack_metric metric_of(const struct plan *plan, const struct choose
 }
 
 static void point_at_groups(struct plan *plan, const struct chooser *chooser,
-                            const struct pack_request *request, const bin_list *bins,
-                            struct column *column)
+                            const struct pack_request *request, const bin_list *bins, size_t index)
 {
+    struct column *column = &plan->columns.at[index];
     struct binding *binding = &column->bindings[chooser->core_type];
-    const struct pack_metric *metric = &request->metrics.at[column - plan->columns.at];
+    const struct pack_metric *metric = &request->metrics.at[index];
     size_t places[FORMULA_MAX_NAMES];
     bool is_split = false;
 
@@ -235,9 +235,9 @@ void groups_add_core(struct plan *plan, const struct chooser *chooser)
     bin_list bins = pack(&request);
     array_each (bin, &bins)
         add_bin(plan, chooser, bin);
-    array_each (column, &plan->columns)
-        if (!column->bindings[type].missing)
-            point_at_groups(plan, chooser, &request, &bins, column);
+    for (size_t i = 0; i < request.metrics.count; i++)
+        if (!plan->columns.at[i].bindings[type].missing)
+            point_at_groups(plan, chooser, &request, &bins, i);
     array_free(&bins);
     array_free(&request.metrics);
     free(events);
