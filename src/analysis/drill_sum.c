@@ -90,10 +90,11 @@ static struct plan *union_of(const struct plan *earlier, const struct plan *late
     struct plan *sum = plan_new(later->machine, later->preset);
 
     sum->user_only = later->user_only;
-    for (size_t i = 0; i < LENGTH(plans); i++)
-        array_each (column, &plans[i]->columns)
-            if (!plan_column(sum, column->metric.name))
-                add_column(sum, plans, column->metric.name);
+    for (enum column_role role = COLUMN_METRIC; role <= COLUMN_INPUT; role++)
+        for (size_t i = 0; i < LENGTH(plans); i++)
+            array_each (column, &plans[i]->columns)
+                if (column->role == role && !plan_column(sum, column->metric.name))
+                    add_column(sum, plans, column->metric.name);
     return sum;
 }
 

@@ -250,9 +250,11 @@ static void print_path(FILE *out, const struct path *path, int first)
 }
 
 /* The drill is the way on from any node with children; elsewhere the metric names a preset. */
-static void advise(struct verdict *verdict, const struct plan *plan, const struct metric *metric,
+static void advise(struct verdict *verdict, const struct frame *frame, struct finding finding,
                    const struct path *path)
 {
+    const struct plan *plan = frame->plan;
+    const struct metric *metric = &finding.column->metric;
     const struct topdown_node *node = path->length ? path->steps[path->length - 1].node : NULL;
     bool has_tree = node && is_node_name(node->name) && *metric->parent;
     const char *deeper = has_tree && !node->is_leaf ? DRILL_PRESET : metric->deeper;
@@ -263,6 +265,10 @@ static void advise(struct verdict *verdict, const struct plan *plan, const struc
                 "no share of the one before.";
     else if (has_tree && node->is_leaf && node->level <= 2)
         limit = " This CPU's top-down tree goes no deeper here.";
+    else if (!has_tree && strcmp(plan->preset, DRILL_PRESET) == 0 &&
+             finding.column == worst_metric(frame, finding.row, true))
+        limit =
+            " The vendor publishes no deeper top-down for this CPU, so this is the best evidence.";
     snprintf(verdict->advice, sizeof verdict->advice, "%s%s",
              node && *node->advice ? node->advice : metric->help, limit);
     snprintf(verdict->preset, sizeof verdict->preset, "%s",
@@ -336,7 +342,7 @@ static bool describe(struct verdict *verdict, struct frame *frame, struct findin
     write_sentence(verdict->text, sizeof verdict->text, frame, finding, cause, &path, 0);
     verdict->subject = (struct verdict_subject){finding.row->kind, hash_text(finding.row->id)};
     snprintf(verdict->metric, sizeof verdict->metric, "%s", metric->name);
-    advise(verdict, frame->plan, metric, &path);
+    advise(verdict, frame, finding, &path);
     return true;
 }
 

@@ -186,24 +186,25 @@ void items_add_node(preset_item_list *items, const char *name, int core_type)
         (struct preset_item){.name = name, .optional = true, .core_types = 1U << core_type};
 }
 
+static bool may_be_group(const struct preset_item *item)
+{
+    return !item->is_event && (level_of_group(item->name) || strcasestr(item->name, "_group"));
+}
+
 /* Returns whether the name is a group. A level may well be empty on this machine. */
-static bool add_group(preset_item_list *items, const struct catalog *catalog,
-                      const struct machine *machine, const char *name)
+static bool add_group(preset_item_list *items, const struct topdown_tree trees[MAX_CORE_TYPES],
+                      const char *name)
 {
     int level = level_of_group(name);
     bool is_group = level;
 
-    for (int type = 0; (level || strcasestr(name, "_group")) && type < machine->core_type_count;
-         type++) {
-        struct topdown_tree tree = catalog_topdown(catalog, machine, type);
-
-        array_each (node, &tree.nodes) {
+    for (int type = 0; type < MAX_CORE_TYPES; type++) {
+        array_each (node, &trees[type].nodes) {
             if (node->level == level || is_group_of_children(name, node->parent)) {
                 items_add_node(items, node->name, type);
                 is_group = true;
             }
         }
-        topdown_free(&tree);
     }
     return is_group;
 }
@@ -211,12 +212,19 @@ static bool add_group(preset_item_list *items, const struct catalog *catalog,
 int layer_expand_groups(struct layer *layer, const struct catalog *catalog,
                         const struct machine *machine, struct error *error)
 {
+    struct topdown_tree trees[MAX_CORE_TYPES] = {0};
     preset_item_list items = {0};
     const char *first = layer->items.count ? layer->items.at[0].name : "";
 
-    array_each (item, &layer->items)
-        if (item->is_event || !add_group(&items, catalog, machine, item->name))
+    array_each (item, &layer->items) {
+        for (int type = 0; may_be_group(item) && type < machine->core_type_count; type++)
+            if (!trees[type].nodes.count)
+                trees[type] = catalog_topdown(catalog, machine, type);
+        if (!may_be_group(item) || !add_group(&items, trees, item->name))
             *array_push(&items) = *item;
+    }
+    for (int type = 0; type < MAX_CORE_TYPES; type++)
+        topdown_free(&trees[type]);
     array_free(&layer->items);
     layer->items = items;
     if (!items.count && !layer->parent)

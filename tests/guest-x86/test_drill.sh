@@ -7,26 +7,34 @@ expect_path() { # FILE INTERVALS EXTENDED_REGEX
     expect_json "$1" "any(.[:$2][]; .verdict.path // [] | join(\" \") | test(\"$3\"))"
 }
 
-# Each function of mix runs on one CPU until the drill has had ten intervals.
+# Each function of mix runs on CPU 0, a P-core on a hybrid, until the drill has had ten intervals.
 finds_each_cause() {
-    local cpu=0 dram='dram_bound|fills_from_near_dram'
-    [[ $MACHINE != alderlake ]] || cpu=${ON_CPU:-0}
+    local dram='dram_bound|fills_from_near_dram'
     in_guest --smp 2 <<END
 for function in chase_pointers guess_branches miss_icache divide; do
-    start_mix -c $cpu \$function
+    start_mix -c 0 \$function
     hwtop -p \$MIX -P drill -d 0.15 -n 10 --format json >\$function.json
     stop_mix
 done
-# One round of 6 seconds, half in each function.
-start_mix -c $cpu -r 6000000 chase_pointers miss_icache
-hwtop -p \$MIX -P drill -d 0.15 -n 32 --format json >change.json
+# The workload changes once the drill has reached DRAM.
+start_mix -c 0 miss_icache
+second=\$MIX
+kill -STOP \$second
+start_mix -c 0 chase_pointers
+hwtop -p \$MIX,\$second -P drill -d 0.15 -n 22 --format json >change.json &
+hwtop=\$!
+await sh -c "grep -qs 'Bound by DRAM' change.json || ! kill -0 \$hwtop"
+kill -STOP \$MIX
+kill -CONT \$second
+wait \$hwtop
+kill -CONT \$MIX
 stop_mix
-hwtop -P drill --summary -o summary.txt -- mix -s 2.5 -c $cpu chase_pointers
+hwtop -P drill --summary -o summary.txt -- mix -s 4 -c 0 chase_pointers
 END
     expect_path chase_pointers.json 10 "^backend_bound .*($dram)"
     expect_path guess_branches.json 10 '^bad_speculation .*mispredicts$'
     expect_path miss_icache.json 10 '^frontend_bound .*icache_misses'
-    [[ $MACHINE = zen* || $cpu != 0 ]] || expect_path divide.json 10 '^backend_bound core_bound divider'
+    [[ $MACHINE = zen* ]] || expect_path divide.json 10 '^backend_bound core_bound divider'
     expect_path change.json 10 "$dram"
     # Within ten intervals of the first that saw the new function.
     # shellcheck disable=SC2016 # jq's variable

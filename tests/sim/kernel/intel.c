@@ -56,6 +56,7 @@ static const struct attribute attributes[] = {
     {"format/inv", "config:23", ANY_DESIGN},
     {"format/cmask", "config:24-31", ANY_DESIGN},
     {"format/ldlat", "config1:0-15", ANY_DESIGN},
+    {"format/frontend", "config1:0-23", BIG},
     {"format/offcore_rsp", "config1:0-63", ANY_DESIGN},
     {"caps/max_precise", "3", ANY_DESIGN},
     {"caps/pmu_name", "skylake", SKYLAKE},

@@ -79,13 +79,22 @@ static bool is_usable(const struct layer *cpu)
     return cpu->match_rules.count || !cpu->parent;
 }
 
+/* A family's formula may use an event that only some of its CPUs have. */
+static bool some_vendor_lists(const char *name)
+{
+    array_each (layer, &catalog->generated)
+        if (scope_event(&(struct scope){.layers = {*layer}, .count = 1}, name, &(size_t){0}))
+            return true;
+    return false;
+}
+
 static void assert_names_resolve(const struct scope *scope, const struct named_formula *named)
 {
     for (size_t i = 0; named->formula && i < named->formula->name_count; i++) {
         const char *name = named->formula->names[i];
 
         if (!scope_has_formula(scope, name) && !scope_event(scope, name, &(size_t){0}) &&
-            !kernel_names(name))
+            !kernel_names(name) && !some_vendor_lists(name))
             fail_msg("%s: %s needs %s, which is not defined", scope->cpu->name, named->name, name);
     }
 }

@@ -35,6 +35,16 @@ TEST(arithmetic_has_the_usual_precedence)
     assert_near(value("seconds/cpus/2"), 0.03125, 0);
 }
 
+TEST(a_comparison_chooses_a_value)
+{
+    static const char text[] = "1 + if(a - 9 < b, if(a > c, 5, 6) * 2, a / 0)";
+
+    assert_near(value(text), 11, 0);
+    assert_near(value("if(a < b, 1, c)"), 2, 0);
+    assert_true(isnan(value("if(a / 0 > b, 1, 2)")));
+    assert_string_equal(formula_format(parsed(text), &arena), text);
+}
+
 TEST(no_step_hides_a_division_by_zero)
 {
     assert_true(isnan(value("a / 0")));
@@ -120,6 +130,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(arithmetic_has_the_usual_precedence),
+        cmocka_unit_test(a_comparison_chooses_a_value),
         cmocka_unit_test(no_step_hides_a_division_by_zero),
         cmocka_unit_test(event_spellings_are_single_names),
         cmocka_unit_test(lists_split_at_commas_outside_terms_and_brackets),

@@ -95,4 +95,45 @@ test_papi_names_avoid_papis_mistakes() {
     expect PAPI_BR_TKN=400 PAPI_BR_NTK=300 PAPI_FP_OPS=64 PAPI_FP_INS=null
 }
 
+test_stalls_on_full_fill_buffers_count_as_drams() {
+    local counts=(cycles=1000 CYCLE_ACTIVITY.STALLS_{L1D_MISS=500,L2_MISS=300,L3_MISS=200}
+        MEM_LOAD_RETIRED.{L2_HIT=20,FB_HIT=50,L1_MISS=100})
+    given tgl "${counts[@]}" L1D_PEND_MISS.FB_FULL_PERIODS=90
+    expect l2_stall_pct=5 l3_stall_pct=10 dram_stall_pct=35
+    given skl "${counts[@]:0:4}" MEM_LOAD_RETIRED.{L2_HIT,FB_HIT,L1_MISS}=0 r1000248=0
+    expect l2_stall_pct=0 dram_stall_pct=40
+}
+
+test_ice_lake_splits_retiring() {
+    given icl slots=5000 topdown-{retiring=2000,bad-spec=500,fe-bound=1000,be-bound=1500} \
+        UOPS_RETIRED.SLOTS=2000 UOPS_ISSUED.ANY=2500 IDQ.{MS_UOPS=250,MITE_UOPS=1000} \
+        UOPS_DECODED.DEC0=300 r1000156=200
+    expect heavy_ops_pct=8 light_ops_pct=32
+}
+
+test_broadwell_splits_the_backend() {
+    given bdw cycles=1000 instructions=1000 UOPS_ISSUED.ANY=1000 UOPS_RETIRED.RETIRE_SLOTS=1000 \
+        INT_MISC.RECOVERY_CYCLES=0 IDQ_UOPS_NOT_DELIVERED.{CORE=600,CYCLES_0_UOPS_DELIV.CORE=50} \
+        CYCLE_ACTIVITY.STALLS_{MEM_ANY=350,TOTAL=500} RESOURCE_STALLS.SB=50 RS_EVENTS.EMPTY_CYCLES=90 \
+        UOPS_EXECUTED.CYCLES_GE_{1_UOP_EXEC=500,2_UOPS_EXEC=250,3_UOPS_EXEC=100}
+    expect backend_pct=60 memory_bound_pct=30 core_bound_pct=30
+}
+
+test_sapphire_rapids_counts_half_precision() {
+    given spr cycles=1000 FP_ARITH_INST_RETIRED.{SCALAR=100,{128,256,512}B_PACKED_{SINGLE,DOUBLE}=0} \
+        FP_ARITH_INST_RETIRED2.{SCALAR_HALF=20,COMPLEX_SCALAR_HALF=20} \
+        FP_ARITH_INST_RETIRED2.{128B_PACKED_HALF=5,256B_PACKED_HALF=10,512B_PACKED_HALF=20}
+    expect flops_per_cycle=1
+}
+
+test_nodes_answer_to_perfs_other_spellings() {
+    given spr cycles=1000 MEMORY_ACTIVITY.STALLS_L3_MISS=1200 ICACHE_DATA.STALLS=70
+    expect tma_dram_bound=100 tma_l3_miss_bound=100 tma_icache_misses=7 tma_divider=null
+    given zen4 ls_not_halted_cyc=1000 de_no_dispatch_per_slot.backend_stalls=3000 \
+        ex_no_retire.{not_complete=500,load_not_complete=400}
+    expect backend_bound=50 backend_bound_memory=40 tma_backend_bound_by_cpu=10
+    hwtop --replay capture.csv --cpu-model zen4 -M PipelineL2 --format json >out
+    expect_json out '.[0].total.metrics | keys == ["tma_backend_bound_by_cpu", "tma_backend_bound_by_memory"]'
+}
+
 run_tests

@@ -334,15 +334,22 @@ static void draw(struct view *view, struct dashboard *dashboard, struct area are
     struct topdown *topdown = (struct topdown *)view;
     const struct topdown_node *node =
         topdown->lines.count ? topdown->lines.at[topdown->cursor].node : NULL;
-    const struct column *column = node ? reading_of(topdown, node)->step.column : NULL;
+    /* An earlier plan's column means nothing in this frame. */
+    const struct column *column = node && reading_of(topdown, node)->frame == topdown->frame
+                                      ? reading_of(topdown, node)->step.column
+                                      : NULL;
     int needed = MAX((int)topdown->lines.count + (int)framing, area.height * 3 / 5);
     bool beside = area.width >= SIDE_BY_SIDE_WIDTH;
 
-    if (column && area.height - needed - (beside ? 0 : ADVICE_LINES + 2) >= CHART_LEAST_HEIGHT) {
+    if (node && area.height - needed - (beside ? 0 : ADVICE_LINES + 2) >= CHART_LEAST_HEIGHT) {
         struct area lower =
             cut_bottom(&area, area.height - needed - (beside ? 0 : ADVICE_LINES + 2));
+        struct area inside = panel_open(lower, framing, "History").inside;
 
-        chart_draw(dashboard, topdown->known, column, panel_open(lower, framing, "History").inside);
+        if (column)
+            chart_draw(dashboard, topdown->known, column, inside);
+        else
+            put(&inside, ROLE_FAINT, "This node is not being counted. Enter opens it.");
     }
     if (node && (beside || area.height >= 3 * ADVICE_LINES))
         draw_advice(topdown, node,
