@@ -22,6 +22,15 @@ expect_complete() { # PREFIX
         tmux -S socket -f /dev/null new-session -d -s "$file" -x 160 -y 40 "$hwtop" --theme "$file"
         await shows_dashboard "$file"
     done
+    "$hwtop" -r 2 --format json -o runs.json -- true
+    expect_json runs.json '.[0].runs == 2'
+    tmux -S socket new-session -d -s code -x 160 -y 40 "$hwtop" -- sh -c 'while :; do :; done'
+    await shows_dashboard code
+    shows() { tmux -S socket capture-pane -p -t code | grep -q "$1"; }
+    await shows COMMAND
+    tmux -S socket send-keys -t code f
+    await shows 'libc.so'
+    tmux -S socket kill-session -t code
     for file in "$ROOT"/man/*.[157]; do compgen -G "$1/share/man/man?/${file##*/}*" >/dev/null; done
     [[ -f $1/share/bash-completion/completions/hwtop ]]
     compgen -G "$1/share/zsh/*/_hwtop" >/dev/null
