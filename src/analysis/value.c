@@ -14,6 +14,9 @@
 #define SUM_SLACK 10.0       /* and a whole level from 100 */
 #define STRAY_EVENTS 1000.0  /* misses that may be counted beside no accesses at all */
 #define NEARLY_IDLE_PCT 2.0
+#define TICK (10 * NS_PER_MS) /* the step in which /proc gives system time */
+#define FEWEST_TICKS 2        /* in an interval that has a system time at all */
+#define ENOUGH_TICKS 50       /* and in one where it is no estimate */
 
 /* 1 << type, for each core type on which the row spent time. Never empty. */
 static unsigned active_types(const struct plan *plan, const struct row *row,
@@ -116,14 +119,35 @@ static double piece_factor(const struct row *row, const struct binding *binding,
     return whole_count(&row->counts[common]) / whole_count(&row->counts[own]);
 }
 
-static enum missing add_operands(struct operand_sums *sum, const struct plan *plan,
+/* A tick's worth of system time may fall on either side of an interval's end. */
+static struct count system_time_of(const struct frame *frame, const struct row *row,
+                                   struct count count)
+{
+    const struct plan *plan = frame->plan;
+
+    if (count.missing || !frame->interval)
+        return count;
+    if (frame->interval < FEWEST_TICKS * TICK)
+        return (struct count){.missing = MISSING_UNSCHEDULED};
+    if (frame->interval < ENOUGH_TICKS * TICK)
+        count.running *= 1 - (float)TICK / (float)frame->interval;
+    for (size_t i = 0; i < plan->counters.count; i++)
+        if (plan->counters.at[i].figure == FIGURE_BUSY_TIME && !why_missing(&row->counts[i]) &&
+            whole_count(&count) > whole_count(&row->counts[i]))
+            count.value *= whole_count(&row->counts[i]) / whole_count(&count);
+    return count;
+}
+
+static enum missing add_operands(struct operand_sums *sum, const struct frame *frame,
                                  const struct row *row, const struct binding *binding)
 {
     enum missing missing = binding->missing;
     struct count counts[FORMULA_MAX_NAMES];
 
     for (size_t i = 0; !missing && i < binding->operand_count; i++) {
-        counts[i] = operand_count(plan, row, binding, i);
+        counts[i] = operand_count(frame->plan, row, binding, i);
+        if (frame->plan->counters.at[binding->operands[i].counter].figure == FIGURE_SYSTEM_TIME)
+            counts[i] = system_time_of(frame, row, counts[i]);
         missing = why_missing(&counts[i]);
     }
     if (missing)
@@ -200,7 +224,7 @@ static struct value compute(const struct frame *frame, const struct row *row,
         bool is_absent = column_is_event(column) && binding->missing == MISSING_UNSUPPORTED;
 
         /* An event of one core type alone has still happened that often in the whole. */
-        if (!is_absent && (missing = add_operands(&sum, frame->plan, row, binding)))
+        if (!is_absent && (missing = add_operands(&sum, frame, row, binding)))
             break;
     }
     if (missing)

@@ -39,6 +39,26 @@ static enum missing missing(const struct row *row, const char *name)
     return value_named(frame, row, name).missing;
 }
 
+static struct value system_share(uint64_t interval_ms, double busy_ms, double system_ms)
+{
+    start("skylake", NULL, "busy_pct,system_pct", ROW_PROCESS);
+    frame->interval = interval_ms * NS_PER_MS;
+    struct row *row = frame_numbered_row(frame, ROW_PROCESS, 1, 0);
+    rig_count(&rig, row, ANY_CORE_TYPE, "busy-time", busy_ms * NS_PER_MS);
+    rig_count(&rig, row, ANY_CORE_TYPE, "system-time", system_ms * NS_PER_MS);
+    return value_named(frame, row, "system_pct");
+}
+
+TEST(system_time_is_no_finer_than_its_ticks)
+{
+    assert_near(system_share(1000, 500, 300).number, 30, 1e-9);
+    assert_false(system_share(1000, 500, 300).estimated);
+    assert_near(system_share(1000, 4, 10).number, 0.4, 1e-9);
+    assert_near(system_share(100, 50, 30).number, 30, 1e-9);
+    assert_true(system_share(100, 50, 30).estimated);
+    assert_int_equal(system_share(10, 7, 0).missing, MISSING_UNSCHEDULED);
+}
+
 TEST(ratios_come_from_summed_counts)
 {
     start("skylake", NULL, "ipc", ROW_CPU);
@@ -188,6 +208,7 @@ TEST(history_is_bounded_in_frames_and_in_bytes)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(system_time_is_no_finer_than_its_ticks),
         cmocka_unit_test(ratios_come_from_summed_counts),
         cmocka_unit_test(zero_unscheduled_and_scaled_are_told_apart),
         cmocka_unit_test(a_summary_fills_in_blind_time_and_says_so),
