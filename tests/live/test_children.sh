@@ -128,6 +128,28 @@ test_an_exec_from_a_thread_counts_nothing_twice() {
     as_each_user exec_from_a_thread
 }
 
+test_the_table_of_an_ordinary_user_leaves_no_time_out() {
+    cp "$BUILD/hwtop" .
+    stages repeat 100000 fork system 0.002 &
+    as_user ./hwtop --by process -M busy_pct -n 1 -I 400 --format json >out.json
+    expect_json out.json 'rows("busy-time") / totals("busy-time") | near(1; 0.15)'
+}
+
+test_the_table_of_an_ordinary_user_follows_a_change_of_user() {
+    ((EUID == 0)) || skip "needs two users"
+    cp "$BUILD"/hwtop "$BUILD"/workload/stages .
+    sh -c 'until [ -e go ]; do :; done; exec setpriv --reuid=4242 ./stages write changed system 30' &
+    : >out.json
+    as_user ./hwtop -u 0 --by process -M busy_pct -I 20 --format json >>out.json &
+    await grep -q "\"id\":\"$(jobs -p %1)\"" out.json
+    touch go
+    await test -e changed
+    seen=$(wc -l <out.json)
+    await awk "END { exit NR < $seen + 4 }" out.json
+    head -n $((seen + 4)) out.json >head.json
+    expect_json head.json ".[-1].rows | all(.id != \"$(jobs -p %1)\")"
+}
+
 system_time() {
     count -M busy_pct,system_pct -- stages repeat 40 fork system 0.005
     expect_json out.json '.[0].total.metrics | .system_pct > .busy_pct / 2'

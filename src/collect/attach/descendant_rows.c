@@ -89,12 +89,9 @@ static uint64_t count_life(struct row *row, const struct frame *frame,
 static void add_rows(const struct descendants *descendants, struct descendant *task,
                      struct rows *rows, const struct row *counts)
 {
-    struct task_name thread = task->process->name;
+    const struct task_name thread = descendant_name(task);
     struct row *row;
 
-    thread.tid = task->tid;
-    thread.name = task->comm;
-    thread.birth = task->tid == thread.pid ? thread.birth : task->birth;
     if ((row = rows_add(rows, ROW_THREAD, &thread, counts)))
         row->exited = task->has_exited;
     /* Until there is a second process, the target's row is the total. */

@@ -212,7 +212,7 @@ static void give_up_on(struct descendant *task)
 {
     mark_mixed(task->ancestor);
     task->ancestor->unreported--;
-    task->state = DESCENDANT_FREE;
+    task->state = DESCENDANT_ENDED;
 }
 
 static void take_report(struct descendants *descendants, const struct task_event *event)
@@ -318,6 +318,26 @@ void descendants_note_counted(struct descendants *descendants, pid_t tid)
     }
 }
 
+struct task_name descendant_name(struct descendant *task)
+{
+    struct task_name name = task->process->name;
+
+    name.tid = task->tid;
+    name.name = task->comm;
+    name.birth = task->tid == name.pid ? name.birth : task->birth;
+    return name;
+}
+
+bool descendants_last_name(const struct descendants *descendants, pid_t tid, struct task_name *name)
+{
+    struct descendant *task = find(descendants, tid);
+
+    if (!task || !task->has_exited || task->state == DESCENDANT_ANCESTOR)
+        return false;
+    *name = descendant_name(task);
+    return true;
+}
+
 void descendants_list_processes(const struct descendants *descendants, pid_t target, intset *pids)
 {
     array_each (task, &descendants->all)
@@ -362,7 +382,7 @@ bool ancestor_add_own_counts(struct ancestor *ancestor, struct row *row, uint64_
 
 static void age(struct descendant *task, bool defers)
 {
-    if (task->state == DESCENDANT_DONE)
+    if (task->state == DESCENDANT_DONE || task->state == DESCENDANT_ENDED)
         task->state = DESCENDANT_FREE;
     else if (task->state == DESCENDANT_EXITED)
         task->state = DESCENDANT_DONE;

@@ -34,7 +34,8 @@ struct descendant {
     enum {
         DESCENDANT_YOUNG,    /* born in this interval; to EXITED, or to OLD at the interval's end */
         DESCENDANT_EXITED,   /* it has exited, and awaits its row; then to DONE */
-        DESCENDANT_OLD,      /* its rows come from an evlist of its own; to DONE at its report */
+        DESCENDANT_OLD,      /* its rows come from an evlist of its own; to ENDED at its exit */
+        DESCENDANT_ENDED,    /* kept for its name until the interval ends */
         DESCENDANT_ANCESTOR, /* not a descendant, but listed to tell whose its children are */
         DESCENDANT_DONE,     /* kept for one more interval, as /proc may still list its zombie */
         DESCENDANT_FREE,
@@ -89,6 +90,13 @@ void descendants_look_up(struct descendants *descendants);
 
 /* Call it just after a task has got an evlist of its own. */
 void descendants_note_counted(struct descendants *descendants, pid_t tid);
+
+/* Sets the last name of a task that has exited, borrowing its strings; false for any other task. */
+bool descendants_last_name(const struct descendants *descendants, pid_t tid,
+                           struct task_name *name);
+
+/* The same for any task that is known. */
+struct task_name descendant_name(struct descendant *task);
 
 /* Adds the living processes that stem from a target, orphans included. */
 void descendants_list_processes(const struct descendants *descendants, pid_t target, intset *pids);

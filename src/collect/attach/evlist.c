@@ -6,6 +6,7 @@
 #include "collect/attach/exit_reports.h"
 
 #define READ_ROUNDS 20
+#define FEW_GROUPS 8
 #define CLOCK_SLACK (50 * NS_PER_US) /* a running thread's groups are read a moment apart */
 #define UNSEEN_CPU_SLACK (50.0 * NS_PER_MS)
 #define RELATIVE_SLACK 0.01
@@ -239,7 +240,9 @@ static void reading_add(struct reading *sum, const struct reading *part, size_t 
 bool evlist_read(struct evlist *evlist, struct row *row, struct frame *by_cpu, uint64_t *time)
 {
     struct perf_group *groups = evlist->groups;
-    struct reading *deltas = xreallocarray(NULL, evlist->count, sizeof *deltas);
+    struct reading few[FEW_GROUPS];
+    struct reading *deltas =
+        evlist->count <= FEW_GROUPS ? few : xreallocarray(NULL, evlist->count, sizeof *deltas);
     bool was_stale = evlist->is_stale, is_whole = true;
 
     for (size_t i = 0; i < evlist->count; i++) {
@@ -257,7 +260,8 @@ bool evlist_read(struct evlist *evlist, struct row *row, struct frame *by_cpu, u
     if (groups->cpu >= 0 && !evlist->run->target->cpus.count &&
         (double)enabled > (1 + RELATIVE_SLACK) * (double)*time + UNSEEN_CPU_SLACK)
         row_add_uncounted(row, evlist->run, enabled - *time, MISSING_NONE);
-    free(deltas);
+    if (deltas != few)
+        free(deltas);
     evlist->is_stale = !is_whole;
     return is_whole && !was_stale; /* after a failure, a read spans two intervals */
 }

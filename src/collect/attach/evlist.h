@@ -9,9 +9,9 @@
 
 /* Zeroed, it is closed. */
 struct evlist {
-    struct run *run;
-    struct perf_group *groups; /* CPU by CPU, where it is split by CPU */
     size_t count;
+    struct perf_group *groups; /* CPU by CPU, where it is split by CPU */
+    struct run *run;
     int *report_fds; /* with reports: for each group, the last member, which reports it */
 
     struct reading *unclaimed; /* with reports: each read adds to it, for others to take from */

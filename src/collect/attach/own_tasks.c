@@ -71,6 +71,9 @@ static const struct task_name *identify(struct own_tasks *table, struct entry *e
         return NULL;
     if (entry->state == ENTRY_NEWBORN)
         process->figures.known = ALL_FIGURES;
+    /* It has run, so it may have exec'd or changed its user. */
+    if (wanted != ANY_USER || run_in_focus(table->collector.run, process->pid))
+        task_names_refresh(&table->context.names, &process->pid, 1);
     const struct task_name *task = task_names_recent(&table->context.names, process->pid);
     entry->state = task && task->uid == table->uid && table->counts ? ENTRY_COUNTED : ENTRY_PROC;
     return task && (wanted == ANY_USER || task->uid == wanted) ? task : NULL;
@@ -111,15 +114,17 @@ static void add_process_row(struct own_tasks *table, struct entry *entry,
     const struct run *run = table->collector.run;
     const struct process *process = &entry->process;
     const struct task_name *task = task_names_get(&table->context.names, process->pid);
-    struct row *row = frame_task_row(sums->frame, ROW_PROCESS, task);
+    struct row *counts = row_scratch(run->plan);
 
     if (process->threads.count) {
-        row_fill_from_sums(row, &table->context, sums, whole);
+        row_fill_from_sums(counts, &table->context, sums, whole);
     } else {
-        row_add_uncounted(row, run, whole->values[FIGURE_BUSY_TIME], MISSING_FORBIDDEN);
-        row_fill_figures(row, sums->frame, whole);
+        row_add_uncounted(counts, run, whole->values[FIGURE_BUSY_TIME], MISSING_FORBIDDEN);
+        row_fill_figures(counts, sums->frame, whole);
     }
-    row_miss_figures(row, sums->frame, table->context.fallbacks & PROCESS_FIGURES);
+    row_miss_figures(counts, sums->frame, table->context.fallbacks & PROCESS_FIGURES);
+    struct row *row = rows_add(sums->rows, ROW_PROCESS, task, counts);
+    free(counts);
     if (run_wants(run, ROW_CGROUP) || (run->interactive && run_in_focus(run, process->pid))) {
         char *id = cgroup_of_task(&table->mounts, process->pid, process->pid);
 
@@ -140,8 +145,7 @@ static void collect_entry(struct own_tasks *table, struct entry *entry, uint64_t
     struct figures whole = read_whole(table, entry, cpu_time);
     row_clear(sums.total, run->plan);
     sums.tells_apart = sums.thread_rows = wants_thread_rows(run, process->pid);
-    array_each (thread, &process->threads)
-        thread_collect(thread, &table->context, &sums);
+    process_collect(process, &table->context, &sums);
     sums_add_unseen_time(&sums, run, &whole);
     /* Without a baseline its threads weigh nothing yet, but one of them ran. */
     array_each (thread, &process->threads)
@@ -168,6 +172,31 @@ static void take_baseline(struct own_tasks *table, struct entry *entry)
     }
 }
 
+/* A process that came and went between two scans shows only in the busy time of the CPUs. */
+static void add_unattributed(const struct run *run, struct rows *rows)
+{
+    struct row *total = row_scratch(run->plan);
+
+    for (size_t i = 0; i < run->plan->counters.count; i++) {
+        if (run->plan->counters.at[i].figure != FIGURE_BUSY_TIME)
+            total->counts[i].missing = MISSING_FORBIDDEN;
+        else
+            array_each (cpu, &rows->frame->rows[ROW_CPU])
+                count_add(&total->counts[i], &(*cpu)->counts[i]);
+    }
+    total->estimated = true; /* by the ticks of /proc/stat */
+    for (enum row_kind kind = ROW_PROCESS; kind <= ROW_THREAD; kind++) {
+        struct balance balance = {0};
+
+        if (!run_wants(run, kind))
+            continue;
+        balance_add(&balance, rows, kind, total);
+        rows_add_unattributed(rows, kind, total, &balance, false);
+        free(balance.counts);
+    }
+    free(total);
+}
+
 /* With no frame, takes the baseline. A process's clock is the cheapest sign that it has run. */
 static void scan_processes(struct own_tasks *table, struct frame *frame)
 {
@@ -181,7 +210,7 @@ static void scan_processes(struct own_tasks *table, struct frame *frame)
     uint64_t cpu_time;
 
     if (frame)
-        rows_begin(&rows, frame, run->target->user, 1U << ROW_THREAD);
+        rows_begin(&rows, frame, run->target->user, 1U << ROW_PROCESS | 1U << ROW_THREAD);
     bool sees_all = kernel_list_numbers(&pids, "/proc") == 0;
     array_each (pid, &pids) {
         if (os_process_cpu_time(*pid, &cpu_time) < 0) {
@@ -216,6 +245,8 @@ static void scan_processes(struct own_tasks *table, struct frame *frame)
     busiest_open(&busiest, MOST_COUNTED_THREADS);
     array_free(&pids);
     free(sums.total);
+    if (frame && run->target->user == ANY_USER && !run->target->cpus.count)
+        add_unattributed(run, &rows);
     rows_end(&rows);
 }
 

@@ -5,7 +5,8 @@
 #include "os/kernel_file.h"
 #include "proc/task_figures.h"
 
-#define MOST_COVERAGE 0.99 /* of a sum that is known to have a gap */
+#define PREFETCH_AHEAD ((ptrdiff_t)8) /* threads */
+#define MOST_COVERAGE 0.99            /* of a sum that is known to have a gap */
 
 int process_find(struct process *process, pid_t pid)
 {
@@ -66,6 +67,28 @@ size_t process_list_threads(struct process *process)
     array_free(&listed);
     array_free(&known);
     return process->threads.count - before;
+}
+
+/* The pages are cold after an interval's sleep, and most threads need nothing but a look at theirs.
+ */
+unsigned process_collect(struct process *process, struct attach_context *context,
+                         struct thread_sums *sums)
+{
+    const struct thread *end = process->threads.at + process->threads.count;
+    unsigned records = 0;
+
+    array_each (thread, &process->threads) {
+        if (end - thread > 2 * PREFETCH_AHEAD) {
+            __builtin_prefetch(thread + 2 * PREFETCH_AHEAD);
+            __builtin_prefetch(thread[PREFETCH_AHEAD].page.header);
+        }
+        if (process->state == PROCESS_GONE && !thread->page.header && thread->state != THREAD_GONE)
+            sums->has_gaps = true;
+        thread_collect(thread, context, sums);
+        records |= thread->records;
+        process->has_ends |= thread_may_have_ended(thread);
+    }
+    return records;
 }
 
 static bool is_running_still(const struct thread *thread, const struct attach_context *context)
@@ -144,8 +167,10 @@ bool process_close_exited(struct process *process, struct attach_context *contex
     bool lost_events = false;
     size_t kept = 0;
 
+    if (!process->has_ends && process->state != PROCESS_GONE)
+        return false;
+    process->has_ends = false;
     follow_exec(process, context);
-
     for (size_t i = 0; i < process->threads.count; i++) {
         struct thread *thread = &process->threads.at[i];
 
@@ -153,6 +178,7 @@ bool process_close_exited(struct process *process, struct attach_context *contex
             (thread->records & RECORDED_EXIT || thread->open_error == -ESRCH ||
              process->state == PROCESS_GONE))
             lost_events |= close_exited(thread, context);
+        thread->records &= ~(unsigned)RECORDED_EXEC;
         if (thread->state == THREAD_GONE && thread->tid != process->pid &&
             !evlist_is_open(&thread->inherited))
             continue;

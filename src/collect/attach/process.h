@@ -17,6 +17,7 @@ struct process {
     enum process_state state;
     pid_t pid;
     uint64_t birth;
+    bool has_ends; /* some thread may have ended since process_close_exited */
     ARRAY(struct thread) threads;
     struct figures figures; /* of the whole, as last read */
     struct figures reaped;  /* likewise, of the children that it has waited for */
@@ -35,6 +36,10 @@ void process_mark_unlisted(struct process *process);
 
 /* Appends the threads that are not listed yet, with nothing open. Returns how many. */
 size_t process_list_threads(struct process *process);
+
+/* Adds what its threads did since the last call. Returns their enum recorded. */
+unsigned process_collect(struct process *process, struct attach_context *context,
+                         struct thread_sums *sums);
 
 /*
  * Closes the threads that have exited; collect them first. Returns whether one only seemed to exit:

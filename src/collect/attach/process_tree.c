@@ -181,6 +181,7 @@ static struct task_name name_of(const struct process_tree *tree, const struct pr
     struct task_name name =
         task_name_or_blank(task_names_get(&tree->context->names, process->pid), process->pid);
 
+    descendants_last_name(&tree->context->descendants, process->pid, &name);
     name.birth = process->birth;
     return name;
 }
@@ -226,8 +227,9 @@ bool process_tree_find_new(struct process_tree *tree, bool with_names)
 
 /* Figures of whole processes */
 
-static unsigned figures_wanted_of_processes(const struct process_tree *tree, bool is_whole)
+static unsigned figures_wanted_of_processes(const struct process_tree *tree)
 {
+    bool is_whole = tree->total != TOTAL_OF_THREADS && !tree->has_separate;
     const struct attach_context *context = tree->context;
 
     if (tree->tids.count || context->run->target->cpus.count)
@@ -237,10 +239,10 @@ static unsigned figures_wanted_of_processes(const struct process_tree *tree, boo
     return (is_whole ? context->figures : context->fallbacks) & PROCESS_FIGURES;
 }
 
-static void read_processes(struct process_tree *tree, bool is_whole)
+static void read_processes(struct process_tree *tree)
 {
     tree_figures_read(&tree->figures, tree->processes.at, tree->processes.count,
-                      figures_wanted_of_processes(tree, is_whole));
+                      figures_wanted_of_processes(tree));
 }
 
 /* A child from before the attach may be among the reaped. It shows as time that perf lacks. */
@@ -274,21 +276,15 @@ static void mark_lost_figures(struct row *row, const struct process_tree *tree,
     }
 }
 
-static bool is_wholly_inherited(const struct process_tree *tree)
-{
-    each_thread (thread, tree)
-        if (thread->state != THREAD_INHERITED && thread->state != THREAD_GONE &&
-            thread->open_error != -ESRCH)
-            return false;
-    return tree->total != TOTAL_OF_THREADS;
-}
-
 void process_tree_baseline(struct process_tree *tree)
 {
-    each_thread (thread, tree)
+    tree->has_separate = false;
+    each_thread (thread, tree) {
         thread_baseline(thread, tree->context);
+        tree->has_separate |= thread->state == THREAD_SEPARATE && thread->open_error != -ESRCH;
+    }
     tree->figures = (struct tree_figures){0};
-    read_processes(tree, is_wholly_inherited(tree));
+    read_processes(tree);
     tree->forks = tree->total == TOTAL_INCOMPLETE ? FORKS_EARLIER : FORKS_NONE;
 }
 
@@ -305,8 +301,8 @@ static bool close_exited(struct process_tree *tree)
 
         lost_events |= process_close_exited(process, tree->context);
         bool is_needed = is_target || process->state != PROCESS_GONE;
-        array_each (thread, &process->threads)
-            is_needed |= evlist_is_open(&thread->inherited);
+        for (size_t i = 0; !is_needed && i < process->threads.count; i++)
+            is_needed = evlist_is_open(&process->threads.at[i].inherited);
         if (is_needed) {
             tree->processes.at[kept++] = *process;
             continue;
@@ -367,18 +363,18 @@ static void collect_process(struct process_tree *tree, struct process *process,
     row_clear(sums->process, sums->frame->plan);
     sums->process_time = 0;
     sums->has_unknown = false;
-    array_each (thread, &process->threads) {
-        if (process->state == PROCESS_GONE && !thread->page.header && thread->state != THREAD_GONE)
-            sums->has_gaps = true;
-        thread_collect(thread, tree->context, sums);
-        tree->forks = thread->records & RECORDED_FORK ? FORKS_RECENT : tree->forks;
-        tree->has_children |= thread->records & RECORDED_PROCESS && tree->kind != TARGET_THREADS;
-    }
+    unsigned records = process_collect(process, tree->context, sums);
+    tree->forks = records & RECORDED_FORK ? FORKS_RECENT : tree->forks;
+    tree->has_children |= records & RECORDED_PROCESS && tree->kind != TARGET_THREADS;
     if (tree->total == TOTAL_OF_THREADS)
         prefer_process_figures(sums, process);
     sums->process->estimated = sums->has_unknown && tree->total != TOTAL_OF_THREADS;
-    if (tree->has_children && sums->process_time)
-        add_process_row(tree, process, sums->rows, sums->process);
+    if (!tree->has_children || !sums->process_time)
+        return;
+    struct figures busy = {0};
+    figures_set(&busy, FIGURE_BUSY_TIME, sums->process_time);
+    row_fill_figures(sums->process, sums->frame, &busy);
+    add_process_row(tree, process, sums->rows, sums->process);
 }
 
 static void fill_total(struct process_tree *tree, struct thread_sums *sums, struct row *row)
@@ -390,7 +386,7 @@ static void fill_total(struct process_tree *tree, struct thread_sums *sums, stru
     if (tree->total == TOTAL_OF_THREADS)
         sums_add_unseen_time(sums, context->run, &whole);
     if (close_exited(tree) || lost_events_at_exec(tree)) {
-        sums->is_unreliable = true;
+        sums->is_unreliable = tree->has_separate = true;
         mark_incomplete(tree);
     }
     bool is_counted = sums->has_evlists && !sums->is_unreliable && !sums->uncounted_time;
@@ -409,7 +405,7 @@ void process_tree_collect(struct process_tree *tree, struct thread_sums *sums, s
     array_each (process, &tree->processes)
         if (process != tree->processes.at || !tree->context->may_count)
             process_is_there(process);
-    read_processes(tree, is_wholly_inherited(tree));
+    read_processes(tree);
     tree->has_children |=
         descendants->forked == FORKED_PROCESSES || descendants_defer_rows(descendants) ||
         (tree->figures.reaped.values[FIGURE_FAULTS] && !tree->older_children.count);

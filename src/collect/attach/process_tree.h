@@ -32,6 +32,7 @@ struct process_tree {
     } forks;
     struct perf_group exec_faults; /* counts a command's first page faults */
     struct tree_figures figures;
+    bool has_separate; /* threads, which no inherited evlist counts */
     bool has_children; /* processes, so that the total is no longer the target's row */
 };
 

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #define FULL_COVERAGE 0.999F
+#define SLIVER_SHARE 0.1F     /* of a task's time, */
+#define SLIVER_SECONDS 0.002F /* and as short as this, a group has seen little but a switch */
 
 struct row *row_scratch(const struct plan *plan)
 {
@@ -42,6 +44,17 @@ static double shown_value(const struct count *count)
                : count->value * ((double)count->enabled / (count->enabled - count->blind));
 }
 
+static struct count without_sliver(const struct counter *counter, struct count count)
+{
+    bool is_sliver = counter->core_type != ANY_CORE_TYPE && count.running < SLIVER_SECONDS &&
+                     count.running < SLIVER_SHARE * count.enabled;
+
+    return is_sliver && !count.missing ? (struct count){.enabled = count.enabled,
+                                                        .blind = count.enabled,
+                                                        .missing = MISSING_UNSCHEDULED}
+                                       : count;
+}
+
 struct row *rows_add(struct rows *rows, enum row_kind kind, const struct task_name *task,
                      const struct row *counts)
 {
@@ -50,17 +63,21 @@ struct row *rows_add(struct rows *rows, enum row_kind kind, const struct task_na
 
     if (!sum)
         return NULL;
-    for (size_t i = 0; i < plan->counters.count; i++) {
-        const struct count *count = &counts->counts[i];
+    bool is_shown = rows->user == ANY_USER || task->uid == rows->user;
+    struct row *row = is_shown ? frame_task_row(rows->frame, kind, task) : NULL;
 
-        sum->counts[i].value += shown_value(count);
-        sum->estimated |= !count->missing && plan->counters.at[i].core_type != ANY_CORE_TYPE &&
-                          count->running < FULL_COVERAGE * count->enabled;
+    for (size_t i = 0; i < plan->counters.count; i++) {
+        const struct count count = without_sliver(&plan->counters.at[i], counts->counts[i]);
+
+        sum->counts[i].value += shown_value(&count);
+
+        sum->estimated |= !count.missing && plan->counters.at[i].core_type != ANY_CORE_TYPE &&
+                          count.running < FULL_COVERAGE * count.enabled;
+        if (row)
+            count_add(&row->counts[i], &count);
     }
-    if (rows->user != ANY_USER && task->uid != rows->user)
-        return NULL;
-    struct row *row = frame_task_row(rows->frame, kind, task);
-    row_add(row, counts, plan);
+    if (row)
+        row->estimated |= counts->estimated;
     return row;
 }
 
@@ -69,6 +86,7 @@ void balance_add(struct balance *balance, const struct rows *rows, enum row_kind
 {
     size_t counters = rows->frame->plan->counters.count;
 
+    balance->is_estimated |= rows->sums[kind]->estimated;
     if (!balance->counts)
         balance->counts = xcalloc(counters + 1, sizeof *balance->counts);
     for (size_t i = 0; i < counters; i++)
@@ -77,11 +95,22 @@ void balance_add(struct balance *balance, const struct rows *rows, enum row_kind
                 shown_value(&total->counts[i]) - rows->sums[kind]->counts[i].value;
 }
 
-static bool is_worth_a_row(const struct plan *plan, const double *counts, bool has_forked)
+/* Multiplexed rows and their total are separate estimates, whose difference may be all error. */
+static bool hardware_is_noise(const struct plan *plan, const double *counts, bool is_estimated)
+{
+    for (size_t i = 0; is_estimated && i < plan->counters.count; i++)
+        if (plan->counters.at[i].core_type != ANY_CORE_TYPE && counts[i] < 0)
+            return true;
+    return false;
+}
+
+static bool is_worth_a_row(const struct plan *plan, const double *counts, bool has_forked,
+                           bool is_noise)
 {
     array_each (group, &plan->groups)
         for (size_t i = group->first; i < group->first + group->count; i++)
-            if (group->pmu ? has_forked && counts[i] >= 1
+            if (group->pmu ? has_forked && counts[i] >= 1 &&
+                                 !(is_noise && group->core_type != ANY_CORE_TYPE)
                            : plan->counters.at[i].figure == FIGURE_BUSY_TIME &&
                                  counts[i] >= (double)TICK_SLACK)
                 return true;
@@ -92,21 +121,28 @@ void rows_add_unattributed(struct rows *rows, enum row_kind kind, const struct r
                            struct balance *balance, bool has_forked)
 {
     const struct plan *plan = rows->frame->plan;
-    struct row *row = is_worth_a_row(plan, balance->counts, has_forked)
+    bool is_noise = hardware_is_noise(plan, balance->counts, balance->is_estimated);
+    struct row *row = is_worth_a_row(plan, balance->counts, has_forked, is_noise)
                           ? frame_row(rows->frame, kind, UNATTRIBUTED, 0)
                           : NULL;
 
     for (size_t i = 0; i < plan->counters.count; i++) {
         const struct count *whole = &total->counts[i];
+        bool is_hardware = plan->counters.at[i].core_type != ANY_CORE_TYPE;
+        struct count count = {.value = fmax(balance->counts[i], 0),
+                              .enabled = whole->enabled - whole->blind,
+                              .running = whole->running};
 
+        if (whole->missing || (is_hardware && is_noise))
+            count =
+                (struct count){.missing = whole->missing ? whole->missing : MISSING_UNSCHEDULED};
         if (row)
-            row->counts[i] = whole->missing
-                                 ? *whole
-                                 : (struct count){.value = fmax(balance->counts[i], 0),
-                                                  .enabled = whole->enabled - whole->blind,
-                                                  .running = whole->running};
-        balance->counts[i] = has_forked ? fmin(balance->counts[i], 0) : 0;
+            row->counts[i] = count;
+        /* The errors of estimates do not cancel in the next frame, as a late reading does. */
+        bool carries = has_forked && !(is_hardware && balance->is_estimated);
+        balance->counts[i] = carries ? fmin(balance->counts[i], 0) : 0;
     }
     if (row)
-        row->estimated = total->estimated || rows->sums[kind]->estimated;
+        row->estimated = total->estimated || balance->is_estimated;
+    balance->is_estimated = false;
 }

@@ -30,7 +30,8 @@ struct row *rows_add(struct rows *rows, enum row_kind kind, const struct task_na
 
 /* What the total has counted and the rows of one kind have not, for each counter. */
 struct balance {
-    double *counts; /* negative if the rows, which are read a moment later, are ahead */
+    double *counts;    /* negative if the rows, which are read a moment later, are ahead */
+    bool is_estimated; /* some row was multiplexed */
 };
 
 /* Adds the frame's difference to the balance. */

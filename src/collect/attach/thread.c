@@ -112,6 +112,11 @@ bool thread_needs_own(const struct thread *thread, bool tells_apart)
            (tells_apart || thread->state != THREAD_INHERITED);
 }
 
+bool thread_may_have_ended(const struct thread *thread)
+{
+    return thread->records & (RECORDED_EXIT | RECORDED_EXEC) || thread->open_error == -ESRCH;
+}
+
 /* Reading */
 
 static unsigned figures_to_read(const struct thread *thread, const struct attach_context *context,
@@ -234,6 +239,7 @@ static void add_thread_row(const struct thread *thread, struct attach_context *c
     struct task_name known =
         task_name_or_blank(name ? name : task_names_get(&context->names, thread->pid), thread->pid);
 
+    descendants_last_name(&context->descendants, thread->tid, &known);
     known.tid = thread->tid;
     known.birth = name ? name->birth : 0; /* or it was gone before it was looked up */
     struct row *row = rows_add(rows, ROW_THREAD, &known, context->part);
@@ -254,6 +260,15 @@ static void hand_over(struct descendant *task, const struct attach_context *cont
     task->counted_time += own.time;
 }
 
+static void add_to_process(struct thread_sums *sums, const struct attach_context *context,
+                           struct own_part own)
+{
+    if (!sums->process || !own.time)
+        return;
+    row_add(sums->process, context->part, context->run->plan);
+    sums->process_time += own.time;
+}
+
 static void add_own_part(const struct thread *thread, struct attach_context *context,
                          struct thread_sums *sums, struct own_part own, struct figures delta)
 {
@@ -271,10 +286,7 @@ static void add_own_part(const struct thread *thread, struct attach_context *con
     figures_set(&delta, FIGURE_BUSY_TIME, own.time);
     row_fill_figures(context->part, sums->frame, &delta);
     row_miss_figures(context->part, sums->frame, context->figures);
-    if (sums->process) {
-        row_add(sums->process, context->part, context->run->plan);
-        sums->process_time += own.time;
-    }
+    add_to_process(sums, context, own);
     if (sums->thread_rows)
         add_thread_row(thread, context, sums->rows);
 }
@@ -283,10 +295,12 @@ void thread_collect(struct thread *thread, struct attach_context *context, struc
 {
     bool may_have_run = thread->state != THREAD_GONE &&
                         (thread->was_running || mmap_page_thread_ran(&thread->page));
-    bool has_descendants = evlist_is_open(&thread->inherited) && !inherited_is_own(thread);
+    bool has_descendants =
+        !mmap_page_is_childless(&thread->page) && evlist_is_open(&thread->inherited);
 
     thread->weight /= 2;
-    sums->has_evlists |= evlist_is_open(&thread->inherited) || evlist_is_open(&thread->own);
+    sums->has_evlists =
+        sums->has_evlists || evlist_is_open(&thread->inherited) || evlist_is_open(&thread->own);
     if (!may_have_run && !has_descendants)
         return;
     struct own_part own = read_evlists(thread, context, sums);
@@ -295,6 +309,11 @@ void thread_collect(struct thread *thread, struct attach_context *context, struc
     thread->records &= ~(unsigned)RECORDED_NAME;
     if (!may_have_run)
         return;
+    if (own.is_counted && !context->figures && !sums->tells_apart && !thread->ancestor) {
+        add_to_process(sums, context, own); /* all that the costly rest would come to */
+        thread->weight += own.time;
+        return;
+    }
 
     struct figures delta =
         read_figures(thread, figures_to_read(thread, context, sums->tells_apart));

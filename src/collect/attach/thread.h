@@ -31,18 +31,19 @@ enum thread_state {
     THREAD_GONE,
 };
 
+/* Each frame looks at every thread, so all that it needs of one that slept comes first. */
 struct thread {
     enum thread_state state;
-    pid_t pid, tid;
+    unsigned records; /* enum recorded that have yet to be acted on */
     struct mmap_page page;
+    uint64_t weight;  /* its CPU time, the recent counting for more */
+    int open_error;   /* why it cannot have counters, or 0 */
+    bool was_running; /* at the last read, so it may have stayed on its CPU since */
+    pid_t pid, tid;
     struct evlist inherited;   /* counts it and every task that it starts */
     struct evlist own;         /* counts it alone */
     struct ancestor *ancestor; /* what its descendants report to, or NULL */
     struct figures figures;    /* as last read */
-    uint64_t weight;           /* its CPU time, the recent counting for more */
-    unsigned records;          /* enum recorded that have yet to be acted on */
-    int open_error;            /* why it cannot have counters, or 0 */
-    bool was_running;          /* at the last read, so it may have stayed on its CPU since */
 };
 
 /* Some threads' sums over one interval. */
@@ -79,6 +80,9 @@ void thread_weigh_by_lifetime(struct thread *thread);
 /* Adds what it did since the last call or the baseline, and reads its records. */
 void thread_collect(struct thread *thread, struct attach_context *context,
                     struct thread_sums *sums);
+
+/* Whether it is known to have exited or exec'd, so that process_close_exited has work to do. */
+bool thread_may_have_ended(const struct thread *thread);
 
 /* Whether only an evlist of its own can count it, or tell it apart from the rest. */
 bool thread_needs_own(const struct thread *thread, bool tells_apart);
