@@ -16,9 +16,9 @@ as_each_user() { # FUNCTION
     PATH=$PWD:$PATH
     hwtop -e alignment-faults --format json -o probe.json -- true 2>/dev/null
     jq -e '.total.events["alignment-faults"]' probe.json >/dev/null || skip "may not use perf events"
-    AS=env "$1"
+    AS='env' "$1"
     rm -f ./*.json
-    ((EUID != 0)) || (($(</proc/sys/kernel/perf_event_paranoid) > 2)) || AS=as_user "$1"
+    ((EUID != 0)) || (($(</proc/sys/kernel/perf_event_paranoid) > 2)) || AS='as_user' "$1"
 }
 
 # Many kernels write no exit reports, and there a child counts only if hwtop finds it in time.
@@ -99,8 +99,8 @@ test_a_child_that_outlives_the_command_keeps_its_counts() {
 
 test_children_with_one_pid_are_told_apart() {
     need_exit_reports
-    ((EUID == 0)) && brief -r 2 1 &>/dev/null || skip "may not choose a PID"
-    AS=env count -- brief -r 20 100
+XX || skip "may not choose a PID"
+    AS='env' count -- brief -r 20 100
     expect_json out.json 'named("blink") | length == 20 and all(faults | near(110; 20))'
 }
 
