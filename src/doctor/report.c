@@ -313,6 +313,8 @@ static json_t *report_obstacles(const struct machine *machine, size_t descriptor
         add_obstacle(rows, &obstacle);
     if (obstacle_in_access(machine, true, &obstacle))
         add_obstacle(rows, &obstacle);
+    if (obstacle_in_files(machine, &obstacle))
+        add_obstacle(rows, &obstacle);
     if (obstacle_in_capacity(machine, &obstacle))
         add_obstacle(rows, &obstacle);
     if (obstacle_in_idle(machine, &obstacle))
