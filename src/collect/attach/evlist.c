@@ -57,7 +57,7 @@ static size_t descriptors_on(const struct run *run, int cpu, bool reports)
     size_t count = 0;
 
     if (clock_group(run, cpu) == &bare_clock)
-        count += 1 + reports;
+        count += reports ? 2 : 1;
     array_each (group, &run->plan->groups)
         if (group_counts_on(run->machine, group, cpu))
             count += group->count + reports;

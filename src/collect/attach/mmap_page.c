@@ -48,7 +48,8 @@ static unsigned record_at(const struct perf_event_mmap_page *ring, uint64_t posi
     case PERF_RECORD_FORK: return pids[0] == pids[1] ? RECORDED_THREAD : RECORDED_PROCESS;
     case PERF_RECORD_EXIT: return RECORDED_EXIT;
     case PERF_RECORD_COMM:
-        return RECORDED_NAME | (header->misc & PERF_RECORD_MISC_COMM_EXEC ? RECORDED_EXEC : 0);
+        return header->misc & PERF_RECORD_MISC_COMM_EXEC ? RECORDED_NAME | RECORDED_EXEC
+                                                         : RECORDED_NAME;
     default: return RECORDED_THREAD; /* the ring was full, and more of the same were lost */
     }
 }

@@ -90,7 +90,7 @@ test_stored_settings_come_back_whole() {
     rm config/hwtop/settings.ini
     press W
     await test -s config/hwtop/settings.ini
-    expect_equal "$(grep = "$RELEASE/config/hwtop/settings.ini" | grep -vxFf config/hwtop/settings.ini)" ''
+    expect_equal "$(grep '=' "$RELEASE/config/hwtop/settings.ini" | grep -vxFf config/hwtop/settings.ini)" ''
 }
 
 # api.txt has what each of that release's headers declared or included, and the headers that it

@@ -79,7 +79,7 @@ test_runs_with_nothing_of_perfs_between_them() {
 }
 
 test_what_a_benchmark_prints_is_no_run() {
-    { counts 51 cycles 52 cycles && echo done && counts 53 cycles &&
+    { counts 51 cycles 52 cycles && echo finished && counts 53 cycles &&
         counts 800 cycles 200 instructions | titled 2.5; } | replay
     expect_ipcs '[0.25]'
 }
@@ -169,9 +169,9 @@ test_counts_keep_their_units_and_uncore_events_need_no_model() {
     expect_total '(.metrics.dram_read_gbps | near(2.097152; 1e-6)) and
         (.metrics.dram_gbps | near(2.359296; 1e-6))'
     hwtop --replay capture >table
-    expect_text table 'cas_count_read/ MiB +4000'
+    expect_text table 'cas_count_read/ +4000 +MiB'
     hwtop --replay capture -e uncore_imc/cas_count_write/ >table
-    expect_text table 'cas_count_write/ MiB +500'
+    expect_text table 'cas_count_write/ +500 +MiB'
     counts 1000 r00c4 50 r00c5 | replay
     expect_note 'cpu-model'
 }
@@ -214,8 +214,8 @@ test_misses_with_no_reads_are_implausible() {
 test_each_heading_comes_once() {
     counts 9000 instructions 800 l1d_cache 40 l1d_cache_refill >capture
     hwtop --replay capture >table
-    expect_text table '^L1D miss % +5.0'
-    expect_equal "$(sed -E 's/ +[^ ]+$//' table | sort | uniq -d)" ''
+    expect_text table '^L1D miss +5.0'
+    expect_equal "$(sed -E 's/  .*//' table | sort | uniq -d)" ''
 }
 
 test_shares_without_their_counts_get_a_note() {
