@@ -92,7 +92,7 @@ test_counts_stand_in_for_rates_when_the_time_is_unknown() {
     printf '%s\n' 70,,page-faults,9,100.00 9.25,Joules,power/energy-pkg/,9,100.00 >capture
     hwtop --replay capture >table
     expect_text table '^page-faults +70$'
-    expect_text table '^power/energy-pkg/ Joules +9.25$'
+    expect_text table '^power/energy-pkg/ +9.25 +Joules$'
     expect_no_text table unsupported
 }
 
