@@ -51,6 +51,19 @@ static double true_top_down(const struct subject *subject, const char *metric)
         {"memory_bound_pct", work->memory},
         {"resource_bound_pct", work->memory},
         {"core_bound_pct", work->backend - work->memory},
+        {"tma_retiring", work->retiring},
+        {"tma_bad_speculation", work->bad_spec},
+        {"tma_frontend_bound", work->frontend},
+        {"tma_backend_bound", work->backend},
+        {"tma_smt_contention", work->sibling_slots},
+        {"tma_heavy_operations", work->heavy},
+        {"tma_light_operations", work->retiring - work->heavy},
+        {"tma_branch_mispredicts", work->mispredict},
+        {"tma_machine_clears", work->bad_spec - work->mispredict},
+        {"tma_fetch_latency", work->fetch_latency},
+        {"tma_fetch_bandwidth", work->frontend - work->fetch_latency},
+        {"tma_memory_bound", work->memory},
+        {"tma_core_bound", work->backend - work->memory},
     };
 
     return 100 * FIND(slots, metric) / (work->slots + subject->amd * work->sibling_slots);

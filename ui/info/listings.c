@@ -85,9 +85,7 @@ static void add_preset(struct listing *listing, const struct info *info,
     struct plan *plan = preset->problem ? NULL : plan_of(info, preset, 1U << ROW_CPU, &error);
     const char *problem = plan ? NULL : preset->problem ? preset->problem : error.message;
     json_t *available = json_array(), *unavailable = json_object();
-    struct plan *with_tasks =
-        plan ? plan_of(info, preset, 1U << ROW_CPU | 1U << ROW_PROCESS, &error) : NULL;
-    char cost[128] = "broken", cost_with_tasks[sizeof cost];
+    char cost[128] = "broken";
 
     for (size_t i = 0; plan && i < plan->columns.count; i++) {
         const struct column *column = &plan->columns.at[i];
@@ -105,10 +103,6 @@ static void add_preset(struct listing *listing, const struct info *info,
     text_table_cell(&listing->table, "%s",
                     plan && !json_array_size(available) ? "unavailable" : cost);
     text_table_cell(&listing->table, "%s", problem ? problem : preset->summary);
-    if (with_tasks)
-        plan_describe_cost(with_tasks, cost_with_tasks, sizeof cost_with_tasks);
-    if (with_tasks && strcmp(cost, cost_with_tasks) != 0)
-        add_remark(&listing->table, "with task rows", "", cost_with_tasks);
     add_causes(&listing->table, unavailable);
     json_array_append_new(
         listing->entries,
@@ -116,7 +110,6 @@ static void add_preset(struct listing *listing, const struct info *info,
                   "summary", clean_json(preset->summary), "help", clean_json(preset->help), "path",
                   clean_json(preset->path), "problem", clean_json(problem), "cost",
                   plan ? cost : NULL, "available", available, "unavailable", unavailable));
-    plan_unref(with_tasks);
     plan_unref(plan);
 }
 

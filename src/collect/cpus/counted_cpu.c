@@ -71,7 +71,9 @@ void counted_cpu_read(struct counted_cpu *cpu)
                            ? perf_group_read(&each->open, &each->delta)
                            : each->failure;
         cpu->is_broken |= each->status && (!each->failure || each == cpu->groups);
-        if (each->is_sampled) {
+        if (each->is_sampled && each->status) {
+            cpu->sampler->read_failed = true;
+        } else if (each->is_sampled) {
             uint64_t clock = perf_group_values(
                 &each->open)[each->open.first_counter + each->group->count + EVENT_CLOCK];
 

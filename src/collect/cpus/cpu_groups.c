@@ -218,7 +218,7 @@ void cpu_groups_collect(struct cpu_groups *groups, struct frame *frame)
     array_each (id, &run->online) {
         struct counted_cpu *cpu = cpu_numbered(groups, *id);
 
-        missed_tasks |= !cpu || (cpu->sampler && cpu->groups->status);
+        missed_tasks |= !cpu || (cpu->sampler && cpu->sampler->read_failed);
         if (!cpu)
             continue;
         counted++;

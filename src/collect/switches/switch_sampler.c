@@ -237,7 +237,7 @@ void sampler_set_tick(struct switch_sampler *sampler, uint64_t period)
 
 void sampler_end_interval(struct switch_sampler *sampler)
 {
-    sampler->is_ending = true;
+    sampler->is_ending = !sampler->read_failed;
 }
 
 void sampler_skip_reads(struct switch_sampler *sampler)

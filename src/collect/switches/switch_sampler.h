@@ -24,6 +24,7 @@ struct switch_sampler {
     struct ring ring;
     ARRAY(struct group_sample) late; /* see sampler_end_interval */
     bool is_ending;
+    bool read_failed; /* then no read tells which samples are late */
     struct budget budget;
     int core_type;
     uint64_t one_shot_id;

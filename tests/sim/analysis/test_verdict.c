@@ -67,7 +67,7 @@ TEST(the_machines_verdict_names_cause_evidence_and_next_step)
     assert_string_equal(verdict.preset, "drill");
     watch("tigerlake", "", "overview", SIM_PID_BRANCH);
     assert_string_equal(verdict.metric, "bad_spec_pct");
-    assert_string_equal(verdict.preset, "branch");
+    assert_string_equal(verdict.preset, "drill");
     watch("zen4-epyc", "", "overview", 0); /* its faults are many, but few for each CPU */
     assert_contains(verdict.line, "Bound by backend");
     watch("alderlake", "", "overview", 0);

@@ -71,10 +71,14 @@ test_a_broken_file_that_would_replace_a_preset_is_reported() {
     expect_json frame '.[0] | .total.metrics.ipc > 0 and (.notes[0] | test("branch.ini:2:1: .*metrcs"))'
 }
 
-test_the_list_of_presets_gives_the_cost_with_task_rows_too() {
-    HWTOP_SIM=tigerlake hwtop-sim --list-presets | grep -A 1 ^overview >overview
-    expect_text overview '^overview .*no multiplexing'
-    expect_text overview 'with task rows: 2 groups'
+test_task_rows_need_no_further_group() {
+    local machine
+    for machine in tigerlake sapphirerapids; do
+        HWTOP_SIM=$machine hwtop-sim --list-presets >presets
+        expect_text presets '^overview .*no multiplexing'
+        HWTOP_SIM=$machine hwtop-sim -n 1 --by process --format json >out.json
+        expect_json out.json '.[0] | .total.estimated == null and .rows[0].estimated == null'
+    done
 }
 
 test_no_csv_heading_comes_twice() {

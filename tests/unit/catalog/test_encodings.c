@@ -193,6 +193,9 @@ static const struct exception unlisted[] = {
     /* Architectural, though not in the lists of Ice Lake clients. */
     {"LONGEST_LAT_CACHE.REFERENCE", 0x4f2e},
     {"cache-references", 0x4f2e},
+    /* Architectural on Arm, and refused through sysfs on the cores that have no L3. */
+    {"L3D_CACHE", 0x2b},
+    {"L3D_CACHE_REFILL", 0x2a},
     /* Several unit masks at once. */
     {"fp_ret_sse_avx_ops.sp_flops", 0xf03},
     {"fp_ret_sse_avx_ops.dp_flops", 0xf003},
