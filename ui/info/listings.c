@@ -40,11 +40,13 @@ static json_t *clean_json(const char *text)
 
 /* The plan for this machine as a whole, or NULL with the reason. */
 static struct plan *plan_of(const struct info *info, const struct preset *preset,
-                            unsigned row_kinds, struct error *error)
+                            struct error *error)
 {
     const struct target machine = {.user = ANY_USER};
-    const struct live_request request = {
-        .target = &machine, .preset = preset, .row_kinds = row_kinds, .interval = INTERVAL_DEFAULT};
+    const struct live_request request = {.target = &machine,
+                                         .preset = preset,
+                                         .row_kinds = 1U << ROW_CPU,
+                                         .interval = INTERVAL_DEFAULT};
     struct plan *plan = NULL;
 
     source_preview_live(info->machine, info->catalog, &request, &plan, error);
@@ -82,7 +84,7 @@ static void add_preset(struct listing *listing, const struct info *info,
                        const struct preset *preset)
 {
     struct error error;
-    struct plan *plan = preset->problem ? NULL : plan_of(info, preset, 1U << ROW_CPU, &error);
+    struct plan *plan = preset->problem ? NULL : plan_of(info, preset, &error);
     const char *problem = plan ? NULL : preset->problem ? preset->problem : error.message;
     json_t *available = json_array(), *unavailable = json_object();
     char cost[128] = "broken";
@@ -135,7 +137,7 @@ static void add_metric(struct listing *listing, const struct info *info,
     struct error error;
 
     if (catalog_select(info->catalog, info->machine, &selection, &preset, &error) == 0)
-        plan = plan_of(info, preset, 1U << ROW_CPU, &error);
+        plan = plan_of(info, preset, &error);
 
     const struct column *column = plan ? plan_column(plan, metric->name) : NULL;
     enum missing missing = column ? column->missing : MISSING_UNSUPPORTED;

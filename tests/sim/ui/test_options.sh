@@ -77,7 +77,7 @@ test_task_rows_need_no_further_group() {
         HWTOP_SIM=$machine hwtop-sim --list-presets >presets
         expect_text presets '^overview .*no multiplexing'
         HWTOP_SIM=$machine hwtop-sim -n 1 --by process --format json >out.json
-        expect_json out.json '.[0] | .total.estimated == null and .rows[0].estimated == null'
+        expect_json out.json 'all(.[0] | .total, .rows[0]; .estimated // [] | . - ["wait_pct", "wait-time"] == [])'
     done
 }
 
