@@ -183,7 +183,9 @@ static void list_unused_counts(struct plan *plan, bool listed)
 
     for (size_t i = 0; i < plan->columns.count; i++) {
         struct column column = plan->columns.at[i];
-        bool is_spare = column.role == COLUMN_INPUT && !feeds_a_metric(plan, column.metric.name);
+        /* A run's times, such as duration_time, stay among the events that the file named. */
+        bool is_spare = column.role == COLUMN_INPUT && (column.row_kinds == 1U << ROW_TOTAL ||
+                                                        !feeds_a_metric(plan, column.metric.name));
 
         column.role = is_spare ? COLUMN_EVENT : column.role;
         if (listed || !is_spare)

@@ -99,7 +99,7 @@ test_a_child_that_outlives_the_command_keeps_its_counts() {
 
 test_children_with_one_pid_are_told_apart() {
     need_exit_reports
-XX || skip "may not choose a PID"
+    brief -r 1 1 >/dev/null || skip "may not choose a PID"
     AS='env' count -- brief -r 20 100
     expect_json out.json 'named("blink") | length == 20 and all(faults | near(110; 20))'
 }
