@@ -72,11 +72,16 @@ at_exit() {
     CLEANUP="$(printf '%q ' "$@") &>/dev/null || :; $CLEANUP"
 }
 
+# A function that runs as a job, such as as_user, has its command as a child.
+end_jobs() {
+    local job
+    for job in $(jobs -p); do pkill -9 -P "$job" || :; kill -9 "$job" || :; done
+}
+
 run_one() (
     cd "$2" || exit
     export XDG_CONFIG_HOME=$2/config
-    # shellcheck disable=SC2016 # expanded on exit
-    CLEANUP='kill -9 $(jobs -p) &>/dev/null || :'
+    CLEANUP='end_jobs &>/dev/null || :'
     trap 'eval "$CLEANUP"' EXIT
     set -eEo pipefail
     trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR

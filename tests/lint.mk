@@ -8,6 +8,9 @@ SCRIPTS := $(shell find .ci src ui tests -name '*.sh' -o -name '*.bash' -o -name
 # SC2317 takes a function that is found by its name, as every test is, for unreachable.
 SHELLCHECK_FLAGS := --external-sources --source-path=SCRIPTDIR --exclude=SC2317
 
+# The analyser spends most of its default budget of 225,000 steps a function on unrolling loops.
+TIDY_FLAGS := -Isrc -Iui -Itests -Xclang -analyzer-config -Xclang max-nodes=50000
+
 .PHONY: lint format tidy typecheck
 
 lint: ## clang-format, clang-tidy, shellcheck and mandoc
@@ -25,7 +28,7 @@ tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(filter-out %/pmu-model.c,$(C_FILES)))
 
 $(BUILD)/tidy/%.ok: % .clang-tidy $(HEADERS)
 	$(call say,TIDY,$<) mkdir -p $(@D) && \
-	    clang-tidy --quiet $< -- $(LANGUAGE) -Isrc -Iui -Itests >$@ 2>&1 || { cat $@; exit 1; }
+	    clang-tidy --quiet $< -- $(LANGUAGE) $(TIDY_FLAGS) >$@ 2>&1 || { cat $@; exit 1; }
 
 typecheck: ## build with gcc and with clang, taking every warning as an error
 	@$(DEPS) build clang

@@ -16,7 +16,7 @@ test_another_preset_is_picked_by_keys() {
     shows 'TOP-DOWN'
     press p
     shows 'tlb +Would huge pages help\?'
-    press Down Down Down Down Enter
+    press Down Down Down Down Down Enter
     shows ' cache · '
     shows 'CPU +BUSY +IPC +L1D MISS +L1D MPKI'
     expect_no_text screen 'TOP-DOWN'
