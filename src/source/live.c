@@ -12,7 +12,7 @@
 #include "os/os.h"
 #include "proc/task_search.h"
 #include "source/command_usage.h"
-#include "source/turns.h"
+#include "source/passes.h"
 
 #define MAX_COLLECTORS 5
 #define RESERVED_DESCRIPTORS 48 /* for files, the terminal and the probe */

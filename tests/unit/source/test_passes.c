@@ -2,7 +2,7 @@
 #include "support/testing.h"
 
 #include "hwtop/source.h"
-#include "source/turns.h"
+#include "source/passes.h"
 #include "support/planning.h"
 
 /* Nine raw events on four general counters make three groups. */

@@ -1,4 +1,4 @@
-#include "source/turns.h"
+#include "source/passes.h"
 
 #include "hwtop/source.h"
 
