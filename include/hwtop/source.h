@@ -82,13 +82,13 @@ int source_annotate(struct source *source, const struct row *function, enum row_
 
 /*
  * Once the command has ended, starts the target's command, which may now be another, and counts it
- * by the same plan. Given runs for two rounds, groups take turns rather than multiplex: the first
- * run has turn 0, and each turn counts one group of each core type.
+ * by the same plan. Given runs for two rounds, it uses passes rather than multiplex: the first
+ * run is pass 0, and each pass counts one group of each core type.
  */
-int source_rerun(struct source *source, size_t turn, struct error *error);
+int source_rerun(struct source *source, size_t pass, struct error *error);
 
-/* The turns in which each of a plan's groups is counted once; 1 if they never multiplex. */
-size_t plan_turn_count(const struct plan *plan);
+/* The passes in which each of a plan's groups is counted once; 1 if they never multiplex. */
+size_t plan_pass_count(const struct plan *plan);
 
 bool source_command_is_running(struct source *source);
 

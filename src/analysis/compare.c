@@ -54,7 +54,7 @@ static struct estimate estimate_from_pairs(const number_list *before, const numb
         *array_push(&differences) = after->at[i] - before->at[i];
     numbers_compact(&differences);
     if (differences.count >= MIN_PAIRS)
-        estimate = estimate_paired(sample_of(differences.at, differences.count));
+        estimate = estimate_paired(stats_of(differences.at, differences.count));
     array_free(&differences);
     return estimate;
 }
@@ -65,7 +65,7 @@ static struct estimate estimate_from_series(number_list *before, number_list *af
     numbers_compact(after);
     if (before->count < 2 || after->count < 1)
         return (struct estimate){0};
-    return estimate_welch(sample_of(before->at, before->count), sample_of(after->at, after->count));
+    return estimate_welch(stats_of(before->at, before->count), stats_of(after->at, after->count));
 }
 
 struct change compare_runs(const struct reference *reference, const struct frame *frame,

@@ -52,7 +52,7 @@ static bool has_moved(struct change change)
 
 /*
  * Fewer misses do not explain a slower run. Once the two commands are known to differ, a cause need
- * only be beyond its own 95% interval: it may rest on the few runs in which its group had a turn.
+ * only be beyond its own 95% interval: it may rest on the few runs that counted its group.
  */
 static bool agrees_with_time(const struct writing *writing, struct change change)
 {

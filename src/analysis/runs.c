@@ -122,9 +122,9 @@ struct spread spread_of(const struct frame *frame, const struct row *row,
         return (struct spread){0};
     number_list numbers = runs_values(frame, row, column);
     numbers_compact(&numbers);
-    struct sample sample = sample_of(numbers.at, numbers.count);
+    struct stats stats = stats_of(numbers.at, numbers.count);
     array_free(&numbers);
-    return (struct spread){sample.count, sqrt(sample.variance), sample.least, sample.most};
+    return (struct spread){stats.count, sqrt(stats.variance), stats.least, stats.most};
 }
 
 /* Warnings */
@@ -152,7 +152,7 @@ static void note_outliers(const number_list *seconds, const char *prefix, struct
 static void note_drift(const number_list *seconds, const char *prefix, struct frame *frame)
 {
     struct estimate drift = estimate_drift(seconds->at, seconds->count);
-    double share = drift.difference / sample_of(seconds->at, seconds->count).mean;
+    double share = drift.difference / stats_of(seconds->at, seconds->count).mean;
 
     if (fabs(share) > DRIFT_SHARE && fabs(drift.difference) > estimate_margin(drift, DRIFT_ALPHA))
         frame_note(frame,

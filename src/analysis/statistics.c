@@ -9,21 +9,21 @@
 #define OUTLIER_SCORE 3.5
 #define MAD_PER_DEVIATION 0.6745 /* in a normal distribution */
 
-struct sample sample_of(const double *numbers, size_t count)
+struct stats stats_of(const double *numbers, size_t count)
 {
-    struct sample sample = {.count = count, .least = INFINITY, .most = -INFINITY};
+    struct stats stats = {.count = count, .least = INFINITY, .most = -INFINITY};
     double squares = 0;
 
     for (size_t i = 0; i < count; i++) {
-        double step = numbers[i] - sample.mean;
+        double step = numbers[i] - stats.mean;
 
-        sample.mean += step / (double)(i + 1);
-        squares += step * (numbers[i] - sample.mean);
-        sample.least = fmin(sample.least, numbers[i]);
-        sample.most = fmax(sample.most, numbers[i]);
+        stats.mean += step / (double)(i + 1);
+        squares += step * (numbers[i] - stats.mean);
+        stats.least = fmin(stats.least, numbers[i]);
+        stats.most = fmax(stats.most, numbers[i]);
     }
-    sample.variance = count > 1 ? squares / (double)(count - 1) : 0;
-    return sample;
+    stats.variance = count > 1 ? squares / (double)(count - 1) : 0;
+    return stats;
 }
 
 static int ascending(const void *left, const void *right)
@@ -58,7 +58,7 @@ double outlier_distance(const double *numbers, size_t count)
     return OUTLIER_SCORE * median_around(numbers, count, &median) / MAD_PER_DEVIATION;
 }
 
-struct estimate estimate_welch(struct sample before, struct sample after)
+struct estimate estimate_welch(struct stats before, struct stats after)
 {
     double n = (double)before.count, m = (double)after.count;
     double a = before.variance / n, b = (m > 1 ? after.variance : before.variance) / m;
@@ -71,7 +71,7 @@ struct estimate estimate_welch(struct sample before, struct sample after)
     };
 }
 
-struct estimate estimate_paired(struct sample differences)
+struct estimate estimate_paired(struct stats differences)
 {
     double n = (double)differences.count;
 
@@ -80,13 +80,13 @@ struct estimate estimate_paired(struct sample differences)
 
 struct estimate estimate_drift(const double *numbers, size_t count)
 {
-    struct sample sample = sample_of(numbers, count);
+    struct stats stats = stats_of(numbers, count);
     double n = (double)count, x_squares = n * (n * n - 1) / 12, products = 0;
 
     for (size_t i = 0; i < count; i++)
-        products += ((double)i - (n - 1) / 2) * (numbers[i] - sample.mean);
+        products += ((double)i - (n - 1) / 2) * (numbers[i] - stats.mean);
     double slope = products / x_squares;
-    double residuals = fmax(0, sample.variance * (n - 1) - slope * products);
+    double residuals = fmax(0, stats.variance * (n - 1) - slope * products);
     return (struct estimate){slope * (n - 1), sqrt(residuals / (n - 2) / x_squares) * (n - 1),
                              n - 2};
 }

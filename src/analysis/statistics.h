@@ -7,13 +7,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-struct sample {
+struct stats {
     size_t count;
     double mean, variance; /* the variance is 0 for fewer than two numbers */
     double least, most;
 };
 
-struct sample sample_of(const double *numbers, size_t count);
+struct stats stats_of(const double *numbers, size_t count);
 double median_of(const double *numbers, size_t count);
 
 /* An estimated difference, with its standard error and that error's degrees of freedom. */
@@ -25,10 +25,10 @@ struct estimate {
  * after - before, for independent samples, by Welch's method. before needs two numbers. A single
  * number after is taken to vary as those before did.
  */
-struct estimate estimate_welch(struct sample before, struct sample after);
+struct estimate estimate_welch(struct stats before, struct stats after);
 
 /* The same for pairs, given the sample of their differences, which needs two of them. */
-struct estimate estimate_paired(struct sample differences);
+struct estimate estimate_paired(struct stats differences);
 
 /* The least-squares change from the first number to the last. It needs three numbers. */
 struct estimate estimate_drift(const double *numbers, size_t count);

@@ -19,14 +19,14 @@ static void clear(struct block *block)
     block->is_gathered = block->tentative = block->takes_comments = block->has_top_down = false;
 }
 
-static void start_run(struct run *run)
+static void start_run(struct capture_run *run)
 {
-    *run =
-        (struct run){.origin = run->latest, .latest = run->latest, .surely_perf = run->surely_perf};
+    *run = (struct capture_run){
+        .origin = run->latest, .latest = run->latest, .surely_perf = run->surely_perf};
 }
 
 /* From the likes of "'system wide':", "process id '4121':" and "'make -j8' (5 runs):". */
-static void describe_run(struct run *run, const char *subject)
+static void describe_run(struct capture_run *run, const char *subject)
 {
     const char *open = strchr(subject, '\''), *close = strrchr(subject, '\'');
     const char *name = open ? open + 1 : "";
@@ -44,7 +44,7 @@ static void describe_run(struct run *run, const char *subject)
 
 static enum effect take_marker(struct block *block)
 {
-    struct run *run = &block->next_run;
+    struct capture_run *run = &block->next_run;
 
     run->surely_perf = true;
     if (block->gathered.count > 0)
@@ -76,9 +76,9 @@ static enum effect take_elapsed(struct block *block)
  * Most runs are told apart once they are all gathered. A stream of runs of -x or -j must not wait
  * for that, so there the return of the first event ends a run.
  */
-static bool belongs(const struct block *block, const struct reading *reading)
+static bool belongs(const struct block *block, const struct capture_reading *reading)
 {
-    const struct reading *first = block->gathered.at;
+    const struct capture_reading *first = block->gathered.at;
 
     if (reading->timed || first->timed)
         return reading->timed && first->timed && reading->time == first->time;
@@ -91,9 +91,9 @@ static const char *keep(struct block *block, const char *text)
     return text && *text ? arena_strdup(&block->arena, text) : "";
 }
 
-static void add_reading(struct block *block, const struct reading *reading, long line)
+static void add_reading(struct block *block, const struct capture_reading *reading, long line)
 {
-    struct reading *copy = array_push(&block->gathered);
+    struct capture_reading *copy = array_push(&block->gathered);
 
     *copy = *reading;
     copy->line = line;
@@ -111,8 +111,8 @@ static void add_reading(struct block *block, const struct reading *reading, long
 
 static enum effect take_reading(struct block *block, long line)
 {
-    const struct reading *reading = &block->line.reading;
-    struct run *run = &block->next_run;
+    const struct capture_reading *reading = &block->line.reading;
+    struct capture_run *run = &block->next_run;
     bool tentative = block->line.type != LINE_READING && !run->in_report;
 
     if (tentative && (block->line.type == LINE_POSSIBLE_READING ||
@@ -167,9 +167,9 @@ static enum effect take_line(struct block *block, long number)
 /* Blocks from what was gathered */
 
 /* The first reading of the interval that ended this one, or NULL. */
-static const struct reading *next_interval(const struct block *block)
+static const struct capture_reading *next_interval(const struct block *block)
 {
-    const struct reading *next = &block->line.reading, *first = block->readings.at;
+    const struct capture_reading *next = &block->line.reading, *first = block->readings.at;
 
     return line_has_reading(&block->line) && next->timed &&
                    (!first->timed || next->time > first->time)
@@ -180,8 +180,8 @@ static const struct reading *next_interval(const struct block *block)
 /* False for an interval that lacks its first lines, as it would give a total of some CPUs only. */
 static bool time_interval(struct block *block)
 {
-    const struct reading *first = block->readings.at, *next = next_interval(block);
-    struct run *run = &block->next_run;
+    const struct capture_reading *first = block->readings.at, *next = next_interval(block);
+    struct capture_run *run = &block->next_run;
     uint64_t length = run->origin + first->time - run->latest;
     bool is_cut = !run->period && !run->started && next && first->kind != ROW_THREAD &&
                   !reading_recurs(first, next);
@@ -200,7 +200,7 @@ static bool time_interval(struct block *block)
 /* False for lines that only look like a run. */
 static bool time_run(struct block *block)
 {
-    struct run *run = &block->next_run;
+    struct capture_run *run = &block->next_run;
     bool has_footer = block->elapsed > 0;
     bool is_cut_line =
         block->readings.count == 1 && block->readings.at->line == 1 && next_interval(block);
@@ -219,7 +219,7 @@ static bool time_run(struct block *block)
 static bool give_block(struct block *block)
 {
     reading_span rest = {block->gathered.at + block->given, block->gathered.count - block->given};
-    struct run *run = &block->next_run;
+    struct capture_run *run = &block->next_run;
     bool timed = rest.at->timed;
 
     block->readings =
@@ -239,8 +239,9 @@ static bool give_block(struct block *block)
 /* Half an interval would give a total that lacks some CPUs. Threads come and go anyway. */
 static int check_last(const struct block *block, const struct input *input, struct error *error)
 {
-    const struct reading *first = block->gathered.at, *last = &first[block->gathered.count - 1];
-    const struct run *run = &block->next_run;
+    const struct capture_reading *first = block->gathered.at,
+                                 *last = &first[block->gathered.count - 1];
+    const struct capture_run *run = &block->next_run;
     bool ends_midline = input->unended && block->lines_without_counts == 0 &&
                         reading_hash(last) != run->last_reading;
 
@@ -310,14 +311,14 @@ int block_read(struct block *block, struct input *input, struct error *error)
 
 enum run_scope block_scope(const struct block *block)
 {
-    const struct reading *first = block->readings.at;
+    const struct capture_reading *first = block->readings.at;
 
     if (first->kind == ROW_THREAD)
         return RUN_TASKS;
     return first->kind != ROW_TOTAL || *first->cgroup ? RUN_CPUS : block->run.scope;
 }
 
-void block_resume(struct block *block, const struct run *run)
+void block_resume(struct block *block, const struct capture_run *run)
 {
     clear(block);
     block->next_run = *run;

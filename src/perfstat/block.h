@@ -13,7 +13,7 @@
 enum run_scope { RUN_UNKNOWN, RUN_TASKS, RUN_CPUS };
 
 /* What a file has said of the run of perf that it is in. A copy lets reading resume there. */
-struct run {
+struct capture_run {
     uint64_t origin;  /* the frame time at which it began; runs are laid end to end */
     uint64_t latest;  /* the end of the last block */
     uint64_t started; /* in nanoseconds since 1970; 0 if unknown */
@@ -37,16 +37,17 @@ struct block {
     long garbled_line; /* the line of a reading that could not be told from other output; or 0 */
     bool follows_cut;  /* the interval before it lacked its first lines, and was left out */
     bool has_top_down; /* perf printed shares that it derived */
-    struct run run;    /* as of these readings */
-    bool file_is_long; /* The reader sets it if the file is known to have over two blocks. */
+    struct capture_run run; /* as of these readings */
+    bool file_is_long;      /* The reader sets it if the file is known to have over two blocks. */
 
     /* The rest is private. */
     struct arena arena;
     struct capture_line line;
-    struct run next_run;
-    ARRAY(struct reading) gathered; /* up to a line that ends them; they may be several runs */
-    size_t given;                   /* how many of those have been in a block */
-    uint64_t elapsed;               /* by the footer that ended them; or 0 */
+    struct capture_run next_run;
+    ARRAY(struct capture_reading)
+        gathered;     /* up to a line that ends them; they may be several runs */
+    size_t given;     /* how many of those have been in a block */
+    uint64_t elapsed; /* by the footer that ended them; or 0 */
     bool is_gathered, takes_comments, after_gap;
     bool tentative; /* they have no header, and may be another program's output */
     long lines_without_counts;
@@ -62,7 +63,7 @@ enum run_scope block_scope(const struct block *block);
 bool block_is_last_gathered(const struct block *block);
 
 /* Goes on from such a block's next_run, with the input at the line after that block. */
-void block_resume(struct block *block, const struct run *run);
+void block_resume(struct block *block, const struct capture_run *run);
 
 void block_free(struct block *block);
 

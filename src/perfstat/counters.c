@@ -70,7 +70,7 @@ static int core_type_of(struct capture_counters *counters, const struct event_sp
 }
 
 static struct capture_counter counter_of(struct capture_counters *counters,
-                                         const struct reading *reading, size_t occurrence)
+                                         const struct capture_reading *reading, size_t occurrence)
 {
     struct event_spec spec;
 
@@ -122,7 +122,7 @@ static size_t count_occurrence(struct map *seen, uint64_t key, struct arena *are
 }
 
 static int find_counter(struct capture_counters *counters, struct block *block, struct map *seen,
-                        struct reading *reading, struct error *error)
+                        struct capture_reading *reading, struct error *error)
 {
     uint64_t event = hash_text(reading->event) * HASH_STEP + hash_text(reading->pmu);
     size_t occurrence = count_occurrence(seen, reading_hash(reading), &block->arena);
@@ -178,7 +178,7 @@ static void add_sums(struct capture_counters *counters, const struct block *bloc
 
 /* What the counts tell */
 
-static int note_cpu(struct capture_counters *counters, const struct reading *reading,
+static int note_cpu(struct capture_counters *counters, const struct capture_reading *reading,
                     struct error *error)
 {
     int type = counters->list.at[reading->counter].core_type;
@@ -195,7 +195,7 @@ static int note_cpu(struct capture_counters *counters, const struct reading *rea
     return 0;
 }
 
-static void note_value(struct capture_counters *counters, const struct reading *reading)
+static void note_value(struct capture_counters *counters, const struct capture_reading *reading)
 {
     bool was_all_zero = counters_are_all_zero(counters);
 
@@ -221,7 +221,7 @@ int counters_add_block(struct capture_counters *counters, struct block *block,
     counters->has_length |= block->interval != 0;
     counters->maybe_cpus |= block_scope(block) != RUN_TASKS;
     for (size_t i = 0; status == 0 && i < block->readings.count; i++) {
-        struct reading *reading = &block->readings.at[i];
+        struct capture_reading *reading = &block->readings.at[i];
 
         status = find_counter(counters, block, &seen, reading, error);
         if (status == 0 && reading->kind == ROW_CPU)

@@ -10,7 +10,7 @@
 #define LONGEST_DELAY (200 * NS_PER_MS) /* by which perf may be late, whatever its period */
 #define LEAST_UTILIZED 0.01             /* perf prints three decimals of it. */
 
-static bool value_of_reading(const struct block *block, const struct reading *reading,
+static bool value_of_reading(const struct block *block, const struct capture_reading *reading,
                              double *value)
 {
     struct error ignored;
@@ -54,7 +54,7 @@ static bool is_whole_first(const struct block *block, uint64_t length, uint64_t 
 
 uint64_t block_interval_length(struct block *block, uint64_t length, uint64_t next)
 {
-    struct run *run = &block->next_run;
+    struct capture_run *run = &block->next_run;
     bool is_known;
 
     if (run->period) {

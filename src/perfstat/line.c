@@ -45,7 +45,7 @@ enum row_kind capture_label_kind(const char *label)
     return ROW_TOTAL;
 }
 
-int capture_label_number(const struct reading *reading)
+int capture_label_number(const struct capture_reading *reading)
 {
     const char *label = reading->label, *dash = strrchr(label, '-');
     const char *digits =
@@ -107,7 +107,7 @@ enum missing capture_value_missing(const char *value)
                                                        : MISSING_NONE;
 }
 
-bool capture_has_number(const struct reading *reading)
+bool capture_has_number(const struct capture_reading *reading)
 {
     return reading->missing || !reading->value[strspn(reading->value, DIGITS ".,' ")];
 }
@@ -129,7 +129,7 @@ bool capture_is_generic_event(const char *text)
     return event_spec_has_core_pmu(&spec) || event_generic_name(spec.event);
 }
 
-bool capture_take_event(struct reading *reading, char *field)
+bool capture_take_event(struct capture_reading *reading, char *field)
 {
     char *pmu = strstr(field, " [");
 
@@ -148,7 +148,7 @@ bool line_has_reading(const struct capture_line *line)
            line->type == LINE_POSSIBLE_READING;
 }
 
-uint64_t reading_hash(const struct reading *reading)
+uint64_t reading_hash(const struct capture_reading *reading)
 {
     const char *const parts[] = {reading->event, reading->pmu, reading->label, reading->cgroup};
     uint64_t hash = 0;
@@ -263,14 +263,14 @@ static void tidy(const char *text, char *clean)
 
 char *capture_line_restart(struct capture_line *line)
 {
-    line->reading = (struct reading){.kind = ROW_TOTAL,
-                                     .label = "",
-                                     .cgroup = "",
-                                     .event = "",
-                                     .unit = "",
-                                     .pmu = "",
-                                     .value = "",
-                                     .share = 1};
+    line->reading = (struct capture_reading){.kind = ROW_TOTAL,
+                                             .label = "",
+                                             .cgroup = "",
+                                             .event = "",
+                                             .unit = "",
+                                             .pmu = "",
+                                             .value = "",
+                                             .share = 1};
     return memcpy(line->scratch, line->clean, strlen(line->clean) + 1);
 }
 

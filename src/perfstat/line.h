@@ -12,7 +12,7 @@
 #define MARGIN_MAX_LENGTH 80
 
 /* One count. Strings are never NULL. */
-struct reading {
+struct capture_reading {
     long line;
     bool timed; /* by -I */
     uint64_t time;
@@ -49,10 +49,10 @@ enum line_type {
 
 struct capture_line {
     enum line_type type;
-    struct reading reading; /* its strings point into scratch */
-    const char *subject;    /* a header's: "'make' (5 runs):" */
-    uint64_t time;          /* when it started, since 1970, or what elapsed */
-    bool has_top_down;      /* it gives shares that perf derived */
+    struct capture_reading reading; /* its strings point into scratch */
+    const char *subject;            /* a header's: "'make' (5 runs):" */
+    uint64_t time;                  /* when it started, since 1970, or what elapsed */
+    bool has_top_down;              /* it gives shares that perf derived */
     char clean[LINE_MAX_LENGTH], scratch[LINE_MAX_LENGTH];
 
     /* What the lines so far have shown. */
@@ -68,7 +68,7 @@ void capture_line_parse(struct capture_line *line, const char *text);
 bool line_has_reading(const struct capture_line *line);
 
 /* Equal for readings of the same event and row. */
-uint64_t reading_hash(const struct reading *reading);
+uint64_t reading_hash(const struct capture_reading *reading);
 
 /* The layouts. Each reads line->clean, and fills in the reading unless it yields LINE_OTHER. */
 
@@ -85,7 +85,7 @@ char *capture_line_restart(struct capture_line *line);
 enum row_kind capture_label_kind(const char *label);
 
 /* The number of a CPU, socket, node or thread; -1 if the label is more than a number. */
-int capture_label_number(const struct reading *reading);
+int capture_label_number(const struct capture_reading *reading);
 
 /* Whether the whole text is seconds, with a point or a comma or without. */
 bool capture_parse_seconds(const char *text, uint64_t *time);
@@ -100,11 +100,11 @@ size_t capture_scan_share(const char *text, double *share);
 enum missing capture_value_missing(const char *value);
 
 /* Whether the value is missing, or has nothing but digits and their marks. */
-bool capture_has_number(const struct reading *reading);
+bool capture_has_number(const struct capture_reading *reading);
 
 /* Whether the text could name an event, and whether it surely does. */
 bool capture_is_event(const char *text);
 bool capture_is_generic_event(const char *text);
 
 /* Sets the event from a field such as "cycles" or "cycles [cpu_atom]". False if it is none. */
-bool capture_take_event(struct reading *reading, char *field);
+bool capture_take_event(struct capture_reading *reading, char *field);

@@ -106,7 +106,7 @@ static char *take_number(struct fields *fields)
     return take(fields);
 }
 
-static bool take_label(struct fields *fields, struct reading *reading)
+static bool take_label(struct fields *fields, struct capture_reading *reading)
 {
     long cpus;
 
@@ -130,7 +130,7 @@ static bool event_goes_on(const struct fields *fields)
     return *next && (*next == '[' || (slash && slash == strrchr(event, '/')));
 }
 
-static bool take_event(struct fields *fields, struct reading *reading)
+static bool take_event(struct fields *fields, struct capture_reading *reading)
 {
     while (event_goes_on(fields))
         join(fields);
@@ -138,7 +138,7 @@ static bool take_event(struct fields *fields, struct reading *reading)
 }
 
 /* Whether the line goes on to the run time and the share, as it has since Linux 4.1. */
-static bool take_share(struct fields *fields, struct reading *reading)
+static bool take_share(struct fields *fields, struct capture_reading *reading)
 {
     for (bool first = true; fields->next < fields->count; first = false) {
         bool at_runtime = is_number(peek(fields, 0)) && starts_value(peek(fields, 1)) &&
@@ -159,7 +159,7 @@ static bool take_share(struct fields *fields, struct reading *reading)
     return false;
 }
 
-static bool parse_rest(struct fields *fields, struct reading *reading)
+static bool parse_rest(struct fields *fields, struct capture_reading *reading)
 {
     if (!starts_value(peek(fields, 0)) || capture_scan_timestamp(peek(fields, 0)))
         return false;
@@ -185,7 +185,7 @@ static bool parse_with(struct capture_line *line, const char *separator)
 
     for (size_t i = 0; i < LENGTH(shapes); i++) {
         struct fields fields = {.separator = separator};
-        struct reading *reading = &line->reading;
+        struct capture_reading *reading = &line->reading;
 
         split(&fields, capture_line_restart(line));
         reading->timed = shapes[i].timed;

@@ -63,7 +63,7 @@ static void take_label(struct capture_line *line)
         {"cpu", ROW_CPU}, {"core", ROW_CORE}, {"cluster", ROW_L3},    {"cache", ROW_L3},
         {"die", ROW_L3},  {"node", ROW_NODE}, {"socket", ROW_SOCKET}, {"thread", ROW_THREAD},
     };
-    struct reading *reading = &line->reading;
+    struct capture_reading *reading = &line->reading;
     long cpus;
 
     for (size_t i = 0; i < LENGTH(labels) && !*reading->label; i++) {
@@ -77,7 +77,7 @@ static void take_label(struct capture_line *line)
 
 enum line_type capture_parse_json(struct capture_line *line)
 {
-    struct reading *reading = &line->reading;
+    struct capture_reading *reading = &line->reading;
 
     capture_line_restart(line);
     bool has_event = capture_take_event(reading, take(line, "event"));

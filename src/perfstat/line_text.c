@@ -35,7 +35,7 @@ static bool starts_value(const char *text)
     return isdigit((unsigned char)text[*text == '-']) || strncasecmp(text, "<not ", 5) == 0;
 }
 
-static void take_time(char **at, struct reading *reading)
+static void take_time(char **at, struct capture_reading *reading)
 {
     size_t length = capture_scan_timestamp(*at);
 
@@ -55,7 +55,7 @@ static size_t thread_label_length(char *text)
     return 0;
 }
 
-static bool take_label(char **at, size_t length, struct reading *reading)
+static bool take_label(char **at, size_t length, struct capture_reading *reading)
 {
     reading->label = cut(at, length);
     reading->kind = capture_label_kind(reading->label);
@@ -115,7 +115,7 @@ static bool is_unit(const char *word)
            !capture_is_generic_event(word) && !event_raw_code(word, false, &(uint64_t){0});
 }
 
-static bool take_words(char **at, bool close_to_value, struct reading *reading)
+static bool take_words(char **at, bool close_to_value, struct capture_reading *reading)
 {
     const char *words[MAX_WORDS + 1] = {""};
     size_t count = 0;
@@ -140,7 +140,7 @@ static bool take_words(char **at, bool close_to_value, struct reading *reading)
     return capture_is_event(reading->event);
 }
 
-static enum line_type how_sure(const struct reading *reading, bool aligned, bool has_tail)
+static enum line_type how_sure(const struct capture_reading *reading, bool aligned, bool has_tail)
 {
     bool is_generic = capture_is_generic_event(reading->event);
     bool is_likely = aligned && (has_tail || strpbrk(reading->event, "./_:-") ||
@@ -156,7 +156,7 @@ static enum line_type how_sure(const struct reading *reading, bool aligned, bool
 
 static enum line_type parse_rest(struct capture_line *line, char *at)
 {
-    struct reading *reading = &line->reading;
+    struct capture_reading *reading = &line->reading;
 
     if (*at == '#') {
         take_share(line, at);

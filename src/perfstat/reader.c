@@ -10,7 +10,7 @@ struct capture {
     struct block block;
     struct capture_counters counters;
     struct plan *plan;
-    ARRAY(struct run) runs; /* one for each seek point */
+    ARRAY(struct capture_run) runs; /* one for each seek point */
 };
 
 static int refuse(const struct capture *capture, struct error *error)
@@ -31,7 +31,7 @@ static void observe_digits(struct block *block)
             digits_observe(&block->line.digits, reading->value, reading->notation);
 }
 
-static int check_number(const struct block *block, const struct reading *reading,
+static int check_number(const struct block *block, const struct capture_reading *reading,
                         struct error *error)
 {
     return reading->missing ? 0
@@ -40,7 +40,7 @@ static int check_number(const struct block *block, const struct reading *reading
 }
 
 /* Keeps the first number that cannot be read yet: the rest of the file may settle it. */
-static void keep_first_unparsed(struct capture *capture, struct reading *unparsed)
+static void keep_first_unparsed(struct capture *capture, struct capture_reading *unparsed)
 {
     struct error ignored;
 
@@ -60,8 +60,8 @@ static int build_index(struct reader *reader, struct error *error)
     struct capture *capture = (struct capture *)reader;
     struct block *block = &capture->block;
     struct position position = reader->input->position;
-    struct run run = {0};
-    struct reading unparsed = {0};
+    struct capture_run run = {0};
+    struct capture_reading unparsed = {0};
     bool can_resume = true;
     int status;
 

@@ -38,7 +38,7 @@ static struct row *cgroup_row(struct frame *frame, const char *cgroup)
     return frame_row(frame, ROW_CGROUP, id, 0);
 }
 
-static struct row *row_of(struct frame *frame, const struct reading *reading)
+static struct row *row_of(struct frame *frame, const struct capture_reading *reading)
 {
     int number = capture_label_number(reading);
 
@@ -67,8 +67,8 @@ static float nominal_time(const struct frame_builder *builder, int cpus)
 }
 
 /* Clocks were in milliseconds before they had a unit, and lately are whole nanoseconds. */
-static double in_live_unit(const struct reading *reading, const struct capture_counter *counter,
-                           double value)
+static double in_live_unit(const struct capture_reading *reading,
+                           const struct capture_counter *counter, double value)
 {
     bool is_old_clock = counter->is_clock && !*reading->unit && value != trunc(value);
 
@@ -76,7 +76,7 @@ static double in_live_unit(const struct reading *reading, const struct capture_c
                                                                   : value;
 }
 
-static int count_of(const struct frame_builder *builder, const struct reading *reading,
+static int count_of(const struct frame_builder *builder, const struct capture_reading *reading,
                     struct count *count, struct error *error)
 {
     const struct capture_counter *counter = &builder->counters->list.at[reading->counter];
@@ -99,7 +99,7 @@ static int count_of(const struct frame_builder *builder, const struct reading *r
 }
 
 static void keep_runtime(struct frame_builder *builder, const struct row *row,
-                         const struct reading *reading)
+                         const struct capture_reading *reading)
 {
     int type = builder->frame->plan->counters.at[reading->counter].core_type;
     double *runtimes = map_get(&builder->runtimes, (uintptr_t)row);
@@ -112,7 +112,7 @@ static void keep_runtime(struct frame_builder *builder, const struct row *row,
         runtimes[type] = fmax(runtimes[type], reading->runtime);
 }
 
-static int add_reading(struct frame_builder *builder, const struct reading *reading,
+static int add_reading(struct frame_builder *builder, const struct capture_reading *reading,
                        struct error *error)
 {
     struct frame *frame = builder->frame;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-bool reading_recurs(const struct reading *a, const struct reading *b)
+bool reading_recurs(const struct capture_reading *a, const struct capture_reading *b)
 {
     return strcmp(a->event, b->event) == 0 && strcmp(a->pmu, b->pmu) == 0 &&
            strcmp(a->label, b->label) == 0 && strcmp(a->cgroup, b->cgroup) == 0;
@@ -30,7 +30,7 @@ static bool paragraph_repeats(reading_span readings, size_t start, const struct 
 
 static bool starts_run(reading_span readings, size_t index, bool pasted, const struct map *seen)
 {
-    const struct reading *reading = &readings.at[index];
+    const struct capture_reading *reading = &readings.at[index];
 
     if (reading->margin != reading[-1].margin)
         return true;

@@ -7,12 +7,12 @@
 #include "perfstat/line.h"
 
 typedef struct {
-    struct reading *at;
+    struct capture_reading *at;
     size_t count;
 } reading_span;
 
 /* Whether both count the same event for the same row. */
-bool reading_recurs(const struct reading *a, const struct reading *b);
+bool reading_recurs(const struct capture_reading *a, const struct capture_reading *b);
 
 /* How many of the readings belong to the first run. pasted: they may be excerpts, in any order. */
 size_t first_run_length(reading_span readings, bool pasted);

@@ -25,7 +25,7 @@ struct live {
     struct run run;
     struct replanner replanner;
     const struct preset *preset;
-    struct turns turns;
+    struct passes passes;
     unsigned row_kinds; /* as asked for */
     enum row_kind whole;
     struct collector *collectors[MAX_COLLECTORS];
@@ -116,7 +116,7 @@ static int start_collectors(struct live *live, unsigned row_kinds, struct error 
     int status = 0;
 
     plan_unref(run->plan);
-    run->plan = turns_plan(&live->turns);
+    run->plan = passes_plan(&live->passes);
     run->row_kinds = measured_kinds(row_kinds);
     if (live->has_foreign_proc)
         run->row_kinds &= ~(1U << ROW_PROCESS | 1U << ROW_THREAD);
@@ -141,8 +141,8 @@ static int start(struct live *live, const struct preset *preset, unsigned row_ki
 
     if (status)
         return status;
-    plan_unref(live->turns.plan);
-    live->turns.plan = plan;
+    plan_unref(live->passes.plan);
+    live->passes.plan = plan;
     status = start_collectors(live, row_kinds, error);
     if (status == 0)
         live->preset = preset;
@@ -205,7 +205,7 @@ static struct frame *collect(struct live *live)
     live->ended = target_is_gone(live);
     frame->ends_command = live->ended && os_child_reap(&live->run.child, false) >= 0;
     command_usage_add(frame, &live->run.child);
-    turns_complete_frame(&live->turns, frame);
+    passes_complete_frame(&live->passes, frame);
     return frame;
 }
 
@@ -343,7 +343,7 @@ static int set_row_kinds(struct source *source, unsigned row_kinds, struct error
 
 static struct plan *current_plan(struct source *source)
 {
-    return ((struct live *)source)->turns.plan;
+    return ((struct live *)source)->passes.plan;
 }
 
 static void set_interval(struct source *source, uint64_t interval)
@@ -426,7 +426,7 @@ static void close_live(struct source *source)
     task_names_free(&live->ancestors);
     frame_unref(live->held);
     plan_unref(live->run.plan);
-    plan_unref(live->turns.plan);
+    plan_unref(live->passes.plan);
     machine_unref(live->run.machine);
     array_free(&live->run.online);
     array_free(&live->run.focus);
@@ -486,14 +486,14 @@ static int release_command(struct run *run, struct error *error)
     return failure(error, -status, "cannot run '%s': %s", *run->target->command, strerror(-status));
 }
 
-static int rerun(struct source *source, size_t turn, struct error *error)
+static int rerun(struct source *source, size_t pass, struct error *error)
 {
     struct live *live = (struct live *)source;
     int status;
 
     remove_collectors(live);
     live->run.pids.count = 0;
-    live->turns.current = turn;
+    live->passes.current = pass;
     live->ended = false;
     live->failure = 0;
     if ((status = hold_command(&live->run, error)) || (status = add_collectors(live, error)) ||
@@ -551,7 +551,7 @@ int source_open_live(struct machine *machine, const struct catalog *catalog,
     *live = (struct live){.source.ops = &ops,
                           .run = run_of(machine_ref(machine), request),
                           .has_foreign_proc = proc_is_foreign(),
-                          .turns.runs = request->runs,
+                          .passes.runs = request->runs,
                           .replanner = replanner_new(machine, catalog)};
     live->run.spare_descriptors = limit > RESERVED_DESCRIPTORS ? limit - RESERVED_DESCRIPTORS : 0;
     live->diagnosis = machine_diagnose(machine, !target_is_tasks(request->target));

@@ -4,7 +4,7 @@
 
 #define MIN_ROUNDS 2 /* so that every count has a spread */
 
-size_t plan_turn_count(const struct plan *plan)
+size_t plan_pass_count(const struct plan *plan)
 {
     size_t most = 1;
 
@@ -13,31 +13,31 @@ size_t plan_turn_count(const struct plan *plan)
     return most;
 }
 
-static bool takes_turns(const struct turns *turns)
+static bool uses_passes(const struct passes *passes)
 {
-    size_t count = turns->runs ? plan_turn_count(turns->plan) : 1;
+    size_t count = passes->runs ? plan_pass_count(passes->plan) : 1;
 
-    return count > 1 && turns->runs >= MIN_ROUNDS * count;
+    return count > 1 && passes->runs >= MIN_ROUNDS * count;
 }
 
-static bool has_turn(const struct turns *turns, const struct group *group)
+static bool is_in_pass(const struct passes *passes, const struct group *group)
 {
-    const struct plan *plan = turns->plan;
+    const struct plan *plan = passes->plan;
     size_t place = 0;
 
     for (const struct group *earlier = plan->groups.at; earlier < group; earlier++)
         place += earlier->core_type == group->core_type;
     return group->core_type == ANY_CORE_TYPE ||
-           turns->current % plan_turn_count(plan) % plan_group_count(plan, group->core_type) ==
+           passes->current % plan_pass_count(plan) % plan_group_count(plan, group->core_type) ==
                place;
 }
 
-struct plan *turns_plan(const struct turns *turns)
+struct plan *passes_plan(const struct passes *passes)
 {
-    const struct plan *whole = turns->plan;
+    const struct plan *whole = passes->plan;
 
-    if (!takes_turns(turns))
-        return plan_ref(turns->plan);
+    if (!uses_passes(passes))
+        return plan_ref(passes->plan);
     struct plan *part = xcalloc(1, sizeof *part);
 
     *part = *whole;
@@ -52,18 +52,18 @@ struct plan *turns_plan(const struct turns *turns)
     array_each (column, &whole->columns)
         *array_push(&part->columns) = *column;
     array_each (group, &whole->groups)
-        if (has_turn(turns, group))
+        if (is_in_pass(passes, group))
             *array_push(&part->groups) = *group;
     return part;
 }
 
-void turns_complete_frame(const struct turns *turns, struct frame *frame)
+void passes_complete_frame(const struct passes *passes, struct frame *frame)
 {
-    size_t count = turns->runs ? plan_turn_count(turns->plan) : 1;
+    size_t count = passes->runs ? plan_pass_count(passes->plan) : 1;
 
     if (count == 1)
         return;
-    if (!takes_turns(turns)) {
+    if (!uses_passes(passes)) {
         frame_note(
             frame,
             "%zu groups were multiplexed; with -r %zu or more, each is counted in runs of its own",
@@ -72,9 +72,9 @@ void turns_complete_frame(const struct turns *turns, struct frame *frame)
     }
     frame_note(frame, "%zu groups took turns, one in each run, so no count is scaled", count);
     plan_unref(frame->plan);
-    frame->plan = plan_ref(turns->plan);
-    array_each (group, &turns->plan->groups)
-        for (enum row_kind kind = 0; !has_turn(turns, group) && kind < ROW_KIND_COUNT; kind++)
+    frame->plan = plan_ref(passes->plan);
+    array_each (group, &passes->plan->groups)
+        for (enum row_kind kind = 0; !is_in_pass(passes, group) && kind < ROW_KIND_COUNT; kind++)
             array_each (row, &frame->rows[kind])
                 row_lack_group(*row, group, MISSING_UNSCHEDULED);
 }

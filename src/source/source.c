@@ -54,9 +54,9 @@ void source_set_focus(struct source *source, const struct focus *focus)
         source->ops->set_focus(source, focus);
 }
 
-int source_rerun(struct source *source, size_t turn, struct error *error)
+int source_rerun(struct source *source, size_t pass, struct error *error)
 {
-    return source->ops->rerun ? source->ops->rerun(source, turn, error) : 0;
+    return source->ops->rerun ? source->ops->rerun(source, pass, error) : 0;
 }
 
 bool source_command_is_running(struct source *source)

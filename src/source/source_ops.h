@@ -21,7 +21,7 @@ struct source_ops {
                        struct error *error);
     int (*annotate)(struct source *source, const struct row *function, enum row_kind kind,
                     struct frame **frame, struct error *error);
-    int (*rerun)(struct source *source, size_t turn, struct error *error);
+    int (*rerun)(struct source *source, size_t pass, struct error *error);
     bool (*command_is_running)(struct source *source);
     void (*signal_command)(struct source *source, int signal);
     int (*finish_command)(struct source *source, int signal);

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct capture_line *line = xcalloc(1, sizeof *line);
-    const struct reading *reading = &line->reading;
+    const struct capture_reading *reading = &line->reading;
     char *text = strndup((const char *)data, size), *rest = text;
     struct error error;
     double count;

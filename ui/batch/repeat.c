@@ -181,10 +181,10 @@ static int prepare_and_run(struct repeat *repeat, const struct command *command,
     return status < 0 ? status : run_command(repeat, command, round, run, error);
 }
 
-/* Going first may help or hurt, so the two change places, each time that every group had a turn. */
+/* Going first may help or hurt, so the two change places, after each round of passes. */
 static bool old_goes_first(const struct session *session, long round)
 {
-    return round <= 0 || (size_t)round / plan_turn_count(source_plan(session->source)) % 2 == 0;
+    return round <= 0 || (size_t)round / plan_pass_count(source_plan(session->source)) % 2 == 0;
 }
 
 static int run_round(struct repeat *repeat, long round, struct error *error)

@@ -149,9 +149,9 @@ static int status_of_failed_exec(int code)
     return code == ENOENT ? STATUS_NOT_FOUND : 0;
 }
 
-int session_launch(struct session *session, size_t turn, struct error *error)
+int session_launch(struct session *session, size_t pass, struct error *error)
 {
-    int status = session->source ? source_rerun(session->source, turn, error)
+    int status = session->source ? source_rerun(session->source, pass, error)
                                  : source_open_live(session->machine, session->catalog,
                                                     &session->request, &session->source, error);
 

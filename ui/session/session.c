@@ -228,13 +228,13 @@ static int wait_for_command(struct session *session, struct error *error)
     return status;
 }
 
-int session_run_command(struct session *session, char *const *argv, size_t turn,
+int session_run_command(struct session *session, char *const *argv, size_t pass,
                         struct error *error)
 {
     frame_unref(session->summary);
     session->summary = NULL;
     session->target.command = argv;
-    int status = session_launch(session, turn, error);
+    int status = session_launch(session, pass, error);
 
     session->ended = status < 0;
     return status < 0 ? status : wait_for_command(session, error);

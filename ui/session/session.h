@@ -80,9 +80,9 @@ int session_next(struct session *session, struct pollfd *watched, size_t watched
 
 /*
  * With -r, session_open starts nothing. This runs one command to its end, and leaves its summary
- * and status in the session. turn picks the groups that it counts; see source_rerun.
+ * and status in the session. pass picks the groups that it counts; see source_rerun.
  */
-int session_run_command(struct session *session, char *const *argv, size_t turn,
+int session_run_command(struct session *session, char *const *argv, size_t pass,
                         struct error *error);
 
 /* Records a run, and keeps it for the mean. */
@@ -117,6 +117,6 @@ void session_quit(struct session *session);
 int session_finish(struct session *session, struct error *error);
 
 /* For open.c and session.c: opens the live source, or starts its command again. */
-int session_launch(struct session *session, size_t turn, struct error *error);
+int session_launch(struct session *session, size_t pass, struct error *error);
 
 void session_close(struct session *session);

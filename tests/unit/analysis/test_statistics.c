@@ -25,20 +25,19 @@ TEST(quantiles_match_the_tables)
 
 TEST(a_sample_has_its_mean_variance_and_range)
 {
-    struct sample sample = sample_of(first_drug, 10);
+    struct stats stats = stats_of(first_drug, 10);
 
-    assert_near(sample.mean, 0.75, 1e-12);
-    assert_near(sqrt(sample.variance), 1.789010, 1e-6);
-    assert_near(sample.least, -1.6, 0);
-    assert_near(sample.most, 3.7, 0);
+    assert_near(stats.mean, 0.75, 1e-12);
+    assert_near(sqrt(stats.variance), 1.789010, 1e-6);
+    assert_near(stats.least, -1.6, 0);
+    assert_near(stats.most, 3.7, 0);
     assert_near(median_of(first_drug, 10), 0.35, 1e-12);
 }
 
 /* t.test(extra ~ group, sleep): df = 17.776, and the interval is -3.3654832 to 0.2054832. */
 TEST(welch_matches_r)
 {
-    struct estimate estimate =
-        estimate_welch(sample_of(first_drug, 10), sample_of(second_drug, 10));
+    struct estimate estimate = estimate_welch(stats_of(first_drug, 10), stats_of(second_drug, 10));
 
     assert_near(estimate.freedom, 17.776, 0.001);
     assert_near(estimate.difference + estimate_margin(estimate, 0.05), 3.3654832, 1e-6);
@@ -52,7 +51,7 @@ TEST(pairs_match_r)
 
     for (size_t i = 0; i < 10; i++)
         differences[i] = second_drug[i] - first_drug[i];
-    struct estimate estimate = estimate_paired(sample_of(differences, 10));
+    struct estimate estimate = estimate_paired(stats_of(differences, 10));
     assert_near(estimate.difference + estimate_margin(estimate, 0.05), 2.4598858, 1e-6);
     assert_near(estimate.difference - estimate_margin(estimate, 0.05), 0.7001142, 1e-6);
 }
@@ -60,7 +59,7 @@ TEST(pairs_match_r)
 /* A prediction interval: 2.262157 * 1.789010 * sqrt(1.1). */
 TEST(one_number_is_held_against_the_scatter_of_the_others)
 {
-    struct estimate estimate = estimate_welch(sample_of(first_drug, 10), sample_of(second_drug, 1));
+    struct estimate estimate = estimate_welch(stats_of(first_drug, 10), stats_of(second_drug, 1));
 
     assert_near(estimate_margin(estimate, 0.05), 4.24455, 1e-4);
 }

@@ -1,4 +1,4 @@
-/* Groups that take turns over repeated runs. */
+/* Groups that are counted in passes over repeated runs. */
 #include "support/testing.h"
 
 #include "hwtop/source.h"
@@ -6,7 +6,7 @@
 #include "support/planning.h"
 
 /* Nine raw events on four general counters make three groups. */
-TEST(each_group_has_one_turn_in_a_round_given_enough_runs)
+TEST(each_group_has_one_pass_in_a_round_given_enough_runs)
 {
     struct rig rig;
     unsigned counted = 0;
@@ -16,9 +16,9 @@ TEST(each_group_has_one_turn_in_a_round_given_enough_runs)
                               "r01c2,r02c2,r010e,r019c,r00c4,r00c5,r01d1,r02d1,r04d1,page-faults",
                               NULL),
                      0);
-    assert_int_equal(plan_turn_count(rig.plan), 3);
-    for (size_t turn = 3; turn < 6; turn++) {
-        struct plan *part = turns_plan(&(struct turns){6, turn, rig.plan});
+    assert_int_equal(plan_pass_count(rig.plan), 3);
+    for (size_t pass = 3; pass < 6; pass++) {
+        struct plan *part = passes_plan(&(struct passes){6, pass, rig.plan});
 
         assert_int_equal(plan_group_count(part, 0), 1);
         assert_int_equal(plan_group_count(part, ANY_CORE_TYPE), 1);
@@ -27,11 +27,11 @@ TEST(each_group_has_one_turn_in_a_round_given_enough_runs)
     }
     assert_int_equal(__builtin_popcount(counted), 3);
 
-    const struct turns too_few = {5, 0, rig.plan};
-    struct plan *whole = turns_plan(&too_few);
+    const struct passes too_few = {5, 0, rig.plan};
+    struct plan *whole = passes_plan(&too_few);
     struct frame *frame = frame_new(whole, ROW_PROCESS);
     assert_ptr_equal(whole, rig.plan);
-    turns_complete_frame(&too_few, frame);
+    passes_complete_frame(&too_few, frame);
     assert_contains(frame->notes.at[0], "with -r 6 or more");
     frame_unref(frame);
     plan_unref(whole);
@@ -41,7 +41,7 @@ TEST(each_group_has_one_turn_in_a_round_given_enough_runs)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_group_has_one_turn_in_a_round_given_enough_runs)};
+        cmocka_unit_test(each_group_has_one_pass_in_a_round_given_enough_runs)};
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
