@@ -209,7 +209,7 @@ const struct option_spec option_specs[] = {
     {0, "ascii", NULL, "draw with ASCII characters only", FIELD(ascii)},
 
     {'r', "repeat", "N", "run the command N times, and give the mean and spread",
-     .heading = "Did my change help?", REPEATING, NUMBER(runs, 1, RUNS_MAX)},
+     .heading = "Repeating and comparing", REPEATING, NUMBER(runs, 1, RUNS_MAX)},
     {0, "warmup", "N", "first run it N times without keeping the counts", REPEATING,
      NUMBER(warmups, 0, RUNS_MAX)},
     {0, "prepare", "LINE", "a shell command to run before each run", REPEATING, FIELD(prepare)},
