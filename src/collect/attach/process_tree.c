@@ -81,11 +81,16 @@ size_t process_tree_list(struct process_tree *tree)
     struct process *target = tree->processes.at;
 
     process_tree_stop(tree);
+    tree->total = TOTAL_OF_THREADS;
+    if (process_tree_awaits_exec(tree)) { /* it has one thread, and no child */
+        process_add_thread(target, target->pid);
+        target->state = PROCESS_LISTED;
+        return 1;
+    }
     process_is_there(target);
     array_each (tid, &tree->tids)
         process_add_thread(target, *tid);
     size_t count = tree->tids.count + search(tree);
-    tree->total = TOTAL_OF_THREADS;
     tree->forks = FORKS_NONE;
     return count;
 }
@@ -158,6 +163,8 @@ void process_tree_attach(struct process_tree *tree)
 
     for (int round = 1;; round++) {
         open_new_threads(tree, on_exec);
+        if (on_exec)
+            break;
         array_each (process, &tree->processes)
             process_mark_unlisted(process);
         if (!search(tree))

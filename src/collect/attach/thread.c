@@ -304,7 +304,9 @@ void thread_collect(struct thread *thread, struct attach_context *context, struc
     if (!may_have_run && !has_descendants)
         return;
     struct own_part own = read_evlists(thread, context, sums);
-    if (thread->records & RECORDED_NAME && (sums->thread_rows || thread->tid == thread->pid))
+    bool shows_name =
+        sums->thread_rows || (thread->tid == thread->pid && sums->frame->whole != ROW_TOTAL);
+    if (thread->records & RECORDED_NAME && shows_name)
         task_names_refresh(&context->names, &thread->tid, 1);
     thread->records &= ~(unsigned)RECORDED_NAME;
     if (!may_have_run)
