@@ -5,6 +5,7 @@
 
 #include "analysis/runs.h"
 #include "analysis/statistics.h"
+#include "catalog/formula.h"
 
 #define MIN_PAIRS 5 /* with fewer, pairing costs more degrees of freedom than it gains */
 #define ALPHA 0.05
@@ -68,6 +69,56 @@ static struct estimate estimate_from_series(number_list *before, number_list *af
     return estimate_welch(stats_of(before->at, before->count), stats_of(after->at, after->count));
 }
 
+/* One value, in the reference and in the frame. */
+struct sides {
+    const struct reference *reference;
+    const struct frame *frame;
+    const struct row *old_row, *row;
+    const struct column *old_column, *column;
+};
+
+/* Also gives the reference's mean. */
+static struct estimate estimate_change(const struct sides *sides, size_t operand, double *level)
+{
+    number_list before =
+        runs_values(sides->reference->mean, sides->old_row, sides->old_column, operand);
+    number_list after = runs_values(sides->frame, sides->row, sides->column, operand);
+    struct estimate estimate =
+        sides->reference->interleaved ? estimate_from_pairs(&before, &after) : (struct estimate){0};
+
+    if (estimate.freedom == 0)
+        estimate = estimate_from_series(&before, &after);
+    numbers_compact(&before);
+    *level = stats_of(before.at, before.count).mean;
+    array_free(&before);
+    array_free(&after);
+    return estimate;
+}
+
+/*
+ * A share of the time rises when the rest of the job shrinks, and misses per instruction when the
+ * instructions do. So a ratio is worse only if one of its counts grew, and better only if one fell.
+ */
+static bool counts_bear_out(const struct sides *sides, enum trend trend, double alpha)
+{
+    const struct binding *binding = value_binding(sides->frame, sides->row, sides->column);
+    const struct binding *old =
+        value_binding(sides->reference->mean, sides->old_row, sides->old_column);
+
+    if (binding->missing || old->missing || !formula_same_shape(binding->formula, old->formula) ||
+        (binding->operand_count < 2 && !formula_uses(binding->formula, OP_SECONDS)))
+        return true;
+    for (size_t i = 0; i < binding->operand_count; i++) {
+        double level;
+        struct estimate count = estimate_change(sides, i, &level);
+        double step = trend == TREND_WORSE ? count.difference : -count.difference;
+
+        if (step > fmax(estimate_margin(count, alpha), NOISE_FLOOR * level))
+            return true;
+    }
+    return false;
+}
+
 struct change compare_runs(const struct reference *reference, const struct frame *frame,
                            const struct row *row, const struct column *column)
 {
@@ -85,24 +136,20 @@ struct change compare_runs(const struct reference *reference, const struct frame
                             .before = old.number,
                             .delta = new.number - old.number,
                             .of_runs = true};
-    number_list before = runs_values(reference->mean, old_row, old_column);
-    number_list after = runs_values(frame, row, column);
-    struct estimate estimate =
-        reference->interleaved ? estimate_from_pairs(&before, &after) : (struct estimate){0};
-    if (estimate.freedom == 0)
-        estimate = estimate_from_series(&before, &after);
-    array_free(&before);
-    array_free(&after);
+    const struct sides sides = {reference, frame, old_row, row, old_column, column};
+    struct estimate estimate = estimate_change(&sides, WHOLE_FORMULA, &(double){0});
     if (estimate.freedom == 0)
         return change;
 
     /* A ratio of means is shown, but a mean of ratios is tested. The interval covers both. */
     double gap = fabs(change.delta - estimate.difference);
+    double alpha = corrected_alpha(frame, row, column);
     double least = fmax(NOISE_FLOOR * fabs(old.number), column_is_event(column) ? RARE_EVENTS : 0);
 
     change.margin = gap + estimate_margin(estimate, ALPHA);
-    change.noise =
-        fmax(gap + estimate_margin(estimate, corrected_alpha(frame, row, column)), least);
+    change.noise = fmax(gap + estimate_margin(estimate, alpha), least);
     change.trend = trend_of(change, better_for_a_job(column));
+    if (change.trend > TREND_CHANGED && !counts_bear_out(&sides, change.trend, alpha))
+        change.trend = TREND_CHANGED;
     return change;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/statistics.h"
+#include "catalog/formula.h"
 #include "event/figure.h"
 
 #define MIN_RUNS_TO_WARN 5
@@ -87,21 +88,47 @@ const struct row *runs_find_row(struct frame *mean, const struct frame *frame,
 
 /* Values */
 
+static struct column column_of_operand(struct column column, size_t operand)
+{
+    static const struct op name = {.code = OP_NAME};
+    static const struct formula identity = {.ops = &name, .op_count = 1, .name_count = 1};
+
+    column.metric.parent = column.metric.unit = "";
+    for (size_t type = 0; type < LENGTH(column.bindings); type++) {
+        struct binding *binding = &column.bindings[type];
+
+        *binding = !binding->missing && operand < binding->operand_count
+                       ? (struct binding){.formula = &identity,
+                                          .operands = binding->operands + operand,
+                                          .operand_count = 1}
+                       : (struct binding){.missing = MISSING_UNSUPPORTED};
+    }
+    return column;
+}
+
+static double number_in(const struct frame *run, const struct row *row, const char *name,
+                        size_t operand)
+{
+    const struct column *whole = plan_column(run->plan, name);
+
+    if (!row || !whole)
+        return NAN;
+    const struct column part = column_of_operand(*whole, operand);
+    struct value value = value_of(run, row, operand == WHOLE_FORMULA ? whole : &part);
+
+    return value.missing ? NAN : value.number;
+}
+
 number_list runs_values(const struct frame *frame, const struct row *row,
-                        const struct column *column)
+                        const struct column *column, size_t operand)
 {
     number_list numbers = {0};
 
     if (!frame->runs.count)
-        *array_push(&numbers) = value_of(frame, row, column).number;
-    array_each (run, &frame->runs) {
-        const struct row *own = frame_find(*run, row->kind, row->id, row->birth);
-        struct value value = {.missing = MISSING_UNSUPPORTED};
-
-        if (own)
-            value = value_named(*run, own, column->metric.name);
-        *array_push(&numbers) = value.missing ? NAN : value.number;
-    }
+        *array_push(&numbers) = number_in(frame, row, column->metric.name, operand);
+    array_each (run, &frame->runs)
+        *array_push(&numbers) = number_in(*run, frame_find(*run, row->kind, row->id, row->birth),
+                                          column->metric.name, operand);
     return numbers;
 }
 
@@ -120,7 +147,7 @@ struct spread spread_of(const struct frame *frame, const struct row *row,
 {
     if (!frame->runs.count)
         return (struct spread){0};
-    number_list numbers = runs_values(frame, row, column);
+    number_list numbers = runs_values(frame, row, column, WHOLE_FORMULA);
     numbers_compact(&numbers);
     struct stats stats = stats_of(numbers.at, numbers.count);
     array_free(&numbers);

@@ -5,9 +5,14 @@
 
 typedef ARRAY(double) number_list;
 
-/* A row's value in each run of a mean, or NAN where it has none. Any other frame is one run. */
+#define WHOLE_FORMULA SIZE_MAX
+
+/*
+ * A row's value in each run of a mean, or NAN where it has none. Any other frame is one run.
+ * operand picks one of the counts in the column's formula, or is WHOLE_FORMULA.
+ */
 number_list runs_values(const struct frame *frame, const struct row *row,
-                        const struct column *column);
+                        const struct column *column, size_t operand);
 
 /* Removes the NANs. */
 void numbers_compact(number_list *numbers);

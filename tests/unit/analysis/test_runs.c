@@ -152,6 +152,29 @@ TEST(intervals_cover_the_truth_and_false_alarms_are_rare)
     }
 }
 
+static enum trend trend_named(struct job new_job, const char *name)
+{
+    struct comparison comparison = compare(new_job, true);
+    enum trend trend = baseline_compare(comparison.baseline, comparison.mean,
+                                        frame_total(comparison.mean), plan_column(rig.plan, name))
+                           .trend;
+
+    release(comparison);
+    return trend;
+}
+
+TEST(a_ratio_is_better_or_worse_only_if_one_of_its_counts_is)
+{
+    assert_int_equal(rig_plan(&rig, NULL, "instructions,branch-misses,cache-misses",
+                              "elapsed_seconds,branch_mpki"),
+                     0);
+    assert_int_equal(trend_named((struct job){0.25, 1e9, 5e7, 1e6}, "branch_mpki"), TREND_CHANGED);
+    assert_int_equal(trend_named((struct job){0.25, 1e9, 4e7, 1e6}, "branch_mpki"), TREND_CHANGED);
+    assert_int_equal(trend_named((struct job){4, 9e9, 5e7, 1e6}, "branch_mpki"), TREND_CHANGED);
+    assert_int_equal(trend_named((struct job){1, 3e9, 6e7, 1e6}, "branch_mpki"), TREND_WORSE);
+    assert_int_equal(trend_named((struct job){1, 3e9, 4e7, 1e6}, "branch_mpki"), TREND_BETTER);
+}
+
 static void expect_conclusion(struct job new_job, const char *start, const char *middle,
                               const char *end)
 {
@@ -183,6 +206,7 @@ int main(void)
         cmocka_unit_test(outliers_and_drift_get_a_note),
         cmocka_unit_test(intervals_cover_the_truth_and_false_alarms_are_rare),
         cmocka_unit_test(the_last_line_names_what_explains_the_time),
+        cmocka_unit_test(a_ratio_is_better_or_worse_only_if_one_of_its_counts_is),
     };
 
     return cmocka_run_group_tests(tests, start, stop);
