@@ -86,6 +86,14 @@ char *cell_change(char text[NUMBER_SIZE], const struct report *report, const str
     *text = '\0';
     if (change.trend == TREND_UNKNOWN)
         return text;
+    /* What was above zero and still is cannot have fallen by more than 100%. */
+    if (has_margin && change.before > 0 && change.before + change.delta >= 0 &&
+        change.before + change.delta < change.margin) {
+        snprintf(text, NUMBER_SIZE, "%+.1f%% (-100%% to %+.1f%%)",
+                 100 * change.delta / change.before,
+                 100 * (change.delta + change.margin) / change.before);
+        return text;
+    }
     if (in_percent) {
         snprintf(delta, sizeof delta, "%.1f%%", 100 * fabs(change.delta / change.before));
         snprintf(margin, sizeof margin, "%.1f%%", 100 * change.margin / fabs(change.before));

@@ -110,6 +110,12 @@ test_a_summary_of_one_row_is_printed_downwards() {
     expect_text last 'more page faults'
 }
 
+# The old command makes 20,000 faults in its first run and few in the second.
+test_an_interval_ends_at_minus_100_percent() {
+    hwtop -r 2 -e page-faults -o report --against 'test -e ran || job 20000 0; : >ran' -- true
+    expect_text report '^page-faults .* -9[0-9.]+% \(-100% to \+[0-9.]+%\) +steady'
+}
+
 test_only_the_enabled_regions_are_counted() {
     mkfifo ctl ack
     counted -D -1 --control fifo:ctl,ack -- job 10000 0 ctl ack
