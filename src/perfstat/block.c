@@ -97,6 +97,7 @@ static void add_reading(struct block *block, const struct capture_reading *readi
 
     *copy = *reading;
     copy->line = line;
+    copy->bad_share = NULL; /* check_line refuses it */
     copy->after_gap = block->after_gap;
     copy->label = keep(block, reading->label);
     copy->cgroup = keep(block, reading->cgroup);
@@ -263,6 +264,24 @@ static int check_limits(const struct block *block, const struct input *input, st
     return input_blame(input, input->position.line, error);
 }
 
+/* On a hybrid CPU, to skip such a line or to guess its share would change the total. */
+static int check_line(const struct capture_line *line, const struct input *input,
+                      struct error *error)
+{
+    const struct capture_reading *reading = &line->reading;
+
+    if (line->type != LINE_READING || reading->missing)
+        return 0;
+    if (reading->bad_share)
+        error_set(error, "'%.20s' is not perf's percentage of the time counted, such as 40.00",
+                  reading->bad_share);
+    else if (line->has_wide_digits && reading->kind != ROW_THREAD) /* a name may have them */
+        error_set(error, "the line has full-width digits, which perf never prints");
+    else
+        return 0;
+    return input_blame(input, input->position.line, error);
+}
+
 /* Gives 1 once a line or the end of the file has ended some readings. */
 static int gather(struct block *block, struct input *input, struct error *error)
 {
@@ -283,6 +302,8 @@ static int gather(struct block *block, struct input *input, struct error *error)
         block->lines_without_counts++;
         capture_line_parse(&block->line, text);
         effect = take_line(block, input->position.line);
+        if (effect != ENDS_BEFORE_LINE && (status = check_line(&block->line, input, error)) < 0)
+            return status;
         block->has_top_down |= effect == GOES_ON && block->line.has_top_down;
     }
     if (effect == ENDS_BEFORE_LINE)

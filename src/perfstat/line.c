@@ -100,6 +100,14 @@ size_t capture_scan_share(const char *text, double *share)
     return end ? (size_t)(end - text) : length;
 }
 
+bool capture_take_share(struct capture_reading *reading, const char *field)
+{
+    bool is_share = *field && capture_scan_share(field, &reading->share) == strlen(field);
+
+    reading->bad_share = is_share ? NULL : field;
+    return is_share;
+}
+
 enum missing capture_value_missing(const char *value)
 {
     return strcasecmp(value, "<not counted>") == 0     ? MISSING_UNSCHEDULED
@@ -238,11 +246,19 @@ static size_t scan_lookalike(const char *text, char *plain)
     return 1;
 }
 
-/* Copies the text without colours or indentation, and with the marks in numbers as ASCII. */
-static void tidy(const char *text, char *clean)
+/* U+FF10 to U+FF19 */
+static bool is_wide_digit(const char *text)
+{
+    return text[0] == '\xef' && text[1] == '\xbc' && (unsigned char)text[2] >= 0x90 &&
+           (unsigned char)text[2] <= 0x99;
+}
+
+/* Copies the text without colours or indentation, and with its numbers in ASCII. */
+static void tidy(const char *text, char *clean, bool *has_wide_digits)
 {
     char *to = clean;
 
+    *has_wide_digits = false;
     while (*text) {
         if (text[0] == '\033' && text[1] == '[') {
             text += 2 + strspn(text + 2, DIGITS ";");
@@ -253,6 +269,10 @@ static void tidy(const char *text, char *clean)
         } else if (*text == '\xa0' && to > clean && isdigit((unsigned char)to[-1])) {
             *to++ = ' '; /* no-break space, in an 8-bit locale */
             text++;
+        } else if (is_wide_digit(text)) {
+            *to++ = DIGITS[text[2] & 0xf];
+            *has_wide_digits = true;
+            text += 3;
         } else {
             text += scan_lookalike(text, to);
             to += to > clean || !isspace((unsigned char)*to);
@@ -401,7 +421,7 @@ void capture_line_parse(struct capture_line *line, const char *text)
     line->has_top_down = false;
     if (strlen(text) >= LINE_MAX_LENGTH)
         return;
-    tidy(text, tidied);
+    tidy(text, tidied, &line->has_wide_digits);
     if (strcasestr(tidied, HEADER_WORDS))
         learn_margin(line, tidied);
 

@@ -11,7 +11,7 @@
 #define SEPARATOR_MAX_LENGTH 16
 #define MARGIN_MAX_LENGTH 80
 
-/* One count. Strings are never NULL. */
+/* One count. Strings but bad_share are never NULL. */
 struct capture_reading {
     long line;
     bool timed; /* by -I */
@@ -25,14 +25,15 @@ struct capture_reading {
     enum missing missing; /* or else: */
     const char *value;
     enum notation notation;
-    double share;     /* of the time that it was counted */
-    double runtime;   /* that time itself, in nanoseconds; 0 if it is not printed */
-    double utilized;  /* a clock's "CPUs utilized"; 0 if it is not printed */
-    bool is_aligned;  /* its event stands in a column, as perf prints it */
-    bool has_comment; /* perf's, or a percentage, follows it */
-    uint64_t margin;  /* see margin_hash */
-    bool after_gap;   /* a blank line or other text came before it; block.c sets it */
-    size_t counter;   /* in the plan; counters_add_block sets it */
+    double share;          /* of the time that it was counted */
+    const char *bad_share; /* what stands in the place of the share, if it is none; else NULL */
+    double runtime;        /* that time itself, in nanoseconds; 0 if it is not printed */
+    double utilized;       /* a clock's "CPUs utilized"; 0 if it is not printed */
+    bool is_aligned;       /* its event stands in a column, as perf prints it */
+    bool has_comment;      /* perf's, or a percentage, follows it */
+    uint64_t margin;       /* see margin_hash */
+    bool after_gap;        /* a blank line or other text came before it; block.c sets it */
+    size_t counter;        /* in the plan; counters_add_block sets it */
 };
 
 enum line_type {
@@ -53,6 +54,7 @@ struct capture_line {
     const char *subject;            /* a header's: "'make' (5 runs):" */
     uint64_t time;                  /* when it started, since 1970, or what elapsed */
     bool has_top_down;              /* it gives shares that perf derived */
+    bool has_wide_digits;           /* full-width ones, which clean has as ASCII */
     char clean[LINE_MAX_LENGTH], scratch[LINE_MAX_LENGTH];
 
     /* What the lines so far have shown. */
@@ -95,6 +97,9 @@ size_t capture_scan_timestamp(const char *text);
 
 /* The length of the percentage that the text starts with, without its sign; 0 for none. */
 size_t capture_scan_share(const char *text, double *share);
+
+/* Sets the share, or else bad_share, from a whole field. Returns whether it is a share. */
+bool capture_take_share(struct capture_reading *reading, const char *field);
 
 /* Why a value such as "<not counted>" is missing; MISSING_NONE for any other text. */
 enum missing capture_value_missing(const char *value);

@@ -137,12 +137,23 @@ static bool take_event(struct fields *fields, struct capture_reading *reading)
     return capture_take_event(reading, take(fields));
 }
 
+/* A number before the variance is a cgroup, or its own whole part. The last field may be cut. */
+static bool is_at_runtime(const struct fields *fields)
+{
+    const char *next = peek(fields, 1);
+
+    if (!is_number(peek(fields, 0)))
+        return false;
+    if (strchr(next, '%'))
+        return fields->next + 2 < fields->count && !is_number(peek(fields, 2));
+    return starts_value(next) || fields->next + 2 < fields->count;
+}
+
 /* Whether the line goes on to the run time and the share, as it has since Linux 4.1. */
 static bool take_share(struct fields *fields, struct capture_reading *reading)
 {
     for (bool first = true; fields->next < fields->count; first = false) {
-        bool at_runtime = is_number(peek(fields, 0)) && starts_value(peek(fields, 1)) &&
-                          !strchr(peek(fields, 1), '%');
+        bool at_runtime = is_at_runtime(fields);
         const char *field = take(fields);
 
         if (at_runtime) {
@@ -151,7 +162,7 @@ static bool take_share(struct fields *fields, struct capture_reading *reading)
             /* A run time that cannot be read stays 0, and the share serves alone. */
             digits_parse(&(struct digits){0}, field, NOTATION_WHOLE, &reading->runtime,
                          &(struct error){0});
-            return capture_scan_share(share, &reading->share) == strlen(share);
+            return capture_take_share(reading, share);
         }
         if (first && !is_number(field) && !strchr(field, '%'))
             reading->cgroup = field;

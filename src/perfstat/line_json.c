@@ -86,7 +86,9 @@ enum line_type capture_parse_json(struct capture_line *line)
     reading->unit = take(line, "unit");
     reading->cgroup = take(line, "cgroup");
     reading->timed = capture_parse_seconds(take(line, "interval"), &reading->time);
-    capture_scan_share(take(line, "pcnt-running"), &reading->share);
+    const char *share = take(line, "pcnt-running");
+    if (*share)
+        capture_take_share(reading, share);
     reading->runtime = (double)strtoull(take(line, "event-runtime"), NULL, 10);
     take_label(line);
     return has_event && *reading->value ? LINE_READING : LINE_OTHER;

@@ -52,6 +52,23 @@ test_bad_numbers_are_refused_by_line() {
     echo '1.2E+11,,cycles,100,100.00,,' | expect_refused "capture:1: '1.2E\+11' is not a count"
 }
 
+atom_cells() { # COUNT RUN_TIME PERCENTAGE
+    printf '%s\n' 2000,,cpu_core/instructions/,600,60.00,, "$1,,cpu_atom/instructions/,$2,$3,,"
+}
+
+test_a_damaged_cell_is_refused_as_it_would_change_a_hybrids_total() {
+    local cell
+    atom_cells 1000 400 40.00 | replay
+    expect_total '.events.instructions == 1600'
+    for cell in 4O.00 n/a '' -40.00 40.00%; do
+        atom_cells 1000 400 "$cell" | expect_refused "capture:2: '$cell' is not perf's percentage"
+    done
+    echo '{"counter-value" : "9", "event" : "cycles", "pcnt-running" : 4O.00}' |
+        expect_refused "capture:1: '4O.00' is not perf's percentage"
+    atom_cells １０００ 400 40.00 | expect_refused 'capture:2: .*full-width digits'
+    atom_cells 1000 400 ４０.００ | expect_refused 'capture:2: .*full-width digits'
+}
+
 test_files_as_editors_and_terminals_leave_them() {
     report 2,000 3,000 1.50 2.0 >clean
     replay <clean && mv out.json clean.json
