@@ -235,8 +235,9 @@ struct frame *runs_mean(frame_list *runs)
 {
     struct frame *mean = NULL;
 
-    array_each (run, runs)
-        frame_accumulate(&mean, *run);
+    frame_accumulate(&mean, runs->at[0]);
+    for (size_t i = 1; i < runs->count; i++)
+        frame_accumulate(&mean, runs->at[i]);
     mean->runs = *runs;
     *runs = (frame_list){0};
     for (size_t counter = 0; counter < mean->plan->counters.count; counter++)

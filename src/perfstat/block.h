@@ -44,10 +44,9 @@ struct block {
     struct arena arena;
     struct capture_line line;
     struct capture_run next_run;
-    ARRAY(struct capture_reading)
-        gathered;     /* up to a line that ends them; they may be several runs */
-    size_t given;     /* how many of those have been in a block */
-    uint64_t elapsed; /* by the footer that ended them; or 0 */
+    ARRAY(struct capture_reading) gathered; /* to a line that ends them; maybe several runs */
+    size_t given;                           /* how many of those have been in a block */
+    uint64_t elapsed;                       /* by the footer that ended them; or 0 */
     bool is_gathered, takes_comments, after_gap;
     bool tentative; /* they have no header, and may be another program's output */
     long lines_without_counts;
