@@ -58,15 +58,15 @@ SUITS=zen4 on_guests whole_level_1 zen4:6.12
 # The groups take turns, but each has cycles and instructions on the fixed counters. They do not
 # take turns in a task that sleeps before each tick, which is no other user's doing.
 exact_ipc() {
-    in_guest --slow 2 --no-watchdog <<'END'
+    in_guest --slow 4 --no-watchdog <<'END'
 start_mix -c 1 crunch
-hwtop -n 1 --format json >cpus.json
+hwtop -n 1 -I 500 --format json >cpus.json
 hwtop -n 1 -I 500 --format json -p "$MIX" --by process >process.json
 stop_mix
 start_mix -c 1 -r 12000 -d 15 crunch
-hwtop -n 3 -I 700 --format json -p "$MIX" --by process >sleepy.json
+hwtop -n 2 -I 700 --format json -p "$MIX" --by process >sleepy.json
 END
-    local exact='(.metrics.ipc | within(truth("crunch").ipc; 0.15)) and .coverage.branch_miss_pct < 0.6
+    local exact='(.metrics.ipc | within(truth("crunch").ipc; 0.1)) and .coverage.branch_miss_pct < 0.6
         and (.estimated | index("ipc") | not)'
     expect_truth cpus.json ".[0] | $CPU_1 | $exact"
     expect_truth process.json ".[0].total | $exact"
