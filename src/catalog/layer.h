@@ -126,7 +126,7 @@ void layer_free(struct layer *layer);
 int layer_take_entry(void *context, const struct ini_entry *entry, struct error *error);
 
 /* For the headings of a user's preset. One that has no effect sets the layer's warning. */
-int layer_check_heading(void *layer, const struct ini_entry *entry, struct error *error);
+int layer_check_heading(void *context, const struct ini_entry *entry, struct error *error);
 
 /* Add a list as -e or -M takes it, with its labels. */
 int layer_add_events(struct layer *layer, const char *list, struct origin origin,

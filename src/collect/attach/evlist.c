@@ -250,7 +250,7 @@ bool evlist_read(struct evlist *evlist, struct row *row, struct frame *by_cpu, u
         if (evlist->unclaimed)
             reading_add(&evlist->unclaimed[i], &deltas[i], groups[i].group->count);
     }
-    uint64_t enabled = deltas->enabled;
+    uint64_t enabled = evlist->count ? deltas->enabled : 0;
     *time = 0;
     for (size_t first = 0, count; first < evlist->count; first += count) {
         count = groups_beside(evlist, first);
