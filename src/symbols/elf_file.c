@@ -64,7 +64,7 @@ void elf_file_build_id(Elf *elf, char id[BUILD_ID_SIZE])
         snprintf(id + 2 * i, 3, "%02x", ((const uint8_t *)data->d_buf)[bytes + i]);
 }
 
-void elf_file_segments(Elf *elf, segment_list *segments)
+void elf_file_segments(Elf *elf, code_segment_list *segments)
 {
     size_t count = 0;
     GElf_Phdr header;
@@ -74,7 +74,7 @@ void elf_file_segments(Elf *elf, segment_list *segments)
         if (libelf()->gelf_getphdr(elf, i, &header) && header.p_type == PT_LOAD &&
             header.p_flags & PF_X)
             *array_push(segments) =
-                (struct segment){header.p_offset, header.p_filesz, header.p_vaddr};
+                (struct code_segment){header.p_offset, header.p_filesz, header.p_vaddr};
 }
 
 static enum symbol_binding binding_of(const GElf_Sym *symbol)

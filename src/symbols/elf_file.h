@@ -10,11 +10,11 @@
 #define BUILD_ID_SIZE 129 /* in hexadecimal, with its end */
 
 /* A part of the file that is loaded as code. */
-struct segment {
+struct code_segment {
     uint64_t offset, size, address;
 };
 
-typedef ARRAY(struct segment) segment_list;
+typedef ARRAY(struct code_segment) code_segment_list;
 
 /* NULL if libelf is not installed, or this is no ELF file. The descriptor stays the caller's. */
 Elf *elf_file_open(int fd);
@@ -27,7 +27,7 @@ Elf_Data *elf_file_data(Elf *elf, const char *name);
 /* "" if it has none. */
 void elf_file_build_id(Elf *elf, char id[BUILD_ID_SIZE]);
 
-void elf_file_segments(Elf *elf, segment_list *segments);
+void elf_file_segments(Elf *elf, code_segment_list *segments);
 
 /* Each of these fills and sorts an empty table. */
 

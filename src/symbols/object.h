@@ -21,7 +21,7 @@ struct object {
     int fd, debug_fd, packed_fd;
     bool is_loaded;
     int machine; /* EM_X86_64 and so on */
-    segment_list segments;
+    code_segment_list segments;
     struct symbol_table tables[TABLE_COUNT];
     off_t jit_offset;         /* how much of the JIT map has been read */
     struct line_table *lines; /* see lines.h */

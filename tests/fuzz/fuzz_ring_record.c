@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct profile profile = {0};
     struct perf_event_header header;
-    struct sample sample;
+    struct code_sample sample;
     struct mapping mapping;
     pid_t pid;
 
@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             break; /* the ring refuses these */
         struct perf_event_header *record = memcpy(xcalloc(1, header.size), data, header.size);
 
-        if (sample_decode(&sample, record))
+        if (code_sample_decode(&sample, record))
             profile_add(&profile, &sample, 0, 1);
         if (mapping_decode(&mapping, &pid, record))
             address_spaces_map(&profile.spaces, pid, &mapping);

@@ -49,7 +49,7 @@ static bool locate(struct profile *profile, pid_t pid, bool in_kernel, uint64_t 
 }
 
 /* Code without frame pointers leaves junk in a chain, which shows as an address that is no code. */
-static size_t find_callers(struct profile *profile, const struct sample *sample,
+static size_t find_callers(struct profile *profile, const struct code_sample *sample,
                            struct function *callers[MAX_DEPTH])
 {
     bool in_kernel = sample->in_kernel, is_return = false, is_leaf = true;
@@ -77,7 +77,7 @@ static size_t find_callers(struct profile *profile, const struct sample *sample,
     return depth;
 }
 
-void profile_add(struct profile *profile, const struct sample *sample, size_t counter,
+void profile_add(struct profile *profile, const struct code_sample *sample, size_t counter,
                  uint64_t period)
 {
     struct function *callers[MAX_DEPTH] = {0};

@@ -37,7 +37,7 @@ struct profile {
     struct frame *whole;          /* the ROW_PROFILE rows so far, summed; or NULL */
 };
 
-void profile_add(struct profile *profile, const struct sample *sample, size_t counter,
+void profile_add(struct profile *profile, const struct code_sample *sample, size_t counter,
                  uint64_t period);
 
 /*

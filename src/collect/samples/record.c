@@ -21,14 +21,14 @@ struct raw_mmap2 {
     char path[];
 };
 
-bool sample_decode(struct sample *sample, const struct perf_event_header *record)
+bool code_sample_decode(struct code_sample *sample, const struct perf_event_header *record)
 {
     const struct raw_sample *raw = (const void *)record;
 
     if (record->type != PERF_RECORD_SAMPLE || record->size < sizeof *raw)
         return false;
     size_t words = (record->size - sizeof *raw) / sizeof *raw->chain;
-    *sample = (struct sample){
+    *sample = (struct code_sample){
         .event_id = raw->id,
         .address = raw->address,
         .pid = raw->pid,

@@ -12,7 +12,7 @@
 #define SAMPLE_TYPE                                                                                \
     (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
 
-struct sample {
+struct code_sample {
     uint64_t event_id, address;
     pid_t pid, tid;
     int cpu;
@@ -23,7 +23,7 @@ struct sample {
 };
 
 /* Each is false for a record of another type. */
-bool sample_decode(struct sample *sample, const struct perf_event_header *record);
+bool code_sample_decode(struct code_sample *sample, const struct perf_event_header *record);
 bool mapping_decode(struct mapping *mapping, pid_t *pid, const struct perf_event_header *record);
 
 /* How many samples the record says were lost; 0 for other records. */

@@ -158,34 +158,34 @@ static void open_place(struct code_sampler *sampler, const struct place *place, 
     *array_push(&sampler->places) = open;
 }
 
-static void open_on_cpus(struct code_sampler *sampler, const scoped_threads *threads)
+static void open_on_cpus(struct code_sampler *sampler, const sampled_threads *threads)
 {
-    const struct sample_scope *scope = sampler->scope;
+    const struct population *population = sampler->population;
 
-    array_each (cpu, &scope->cpus) {
+    array_each (cpu, &population->cpus) {
         int ring = open_ring(sampler, 0, *cpu);
         struct place place = {
-            .pid = scope->cgroup_fd, .cpu = *cpu, .cgroup = scope->cgroup_fd >= 0};
+            .pid = population->cgroup_fd, .cpu = *cpu, .cgroup = population->cgroup_fd >= 0};
 
-        if (scope->on_cpus)
+        if (population->on_cpus)
             open_place(sampler, &place, ring);
         array_each (thread, threads) {
             place = (struct place){.pid = thread->tid,
                                    .cpu = *cpu,
-                                   .inherit = !intset_has(&scope->tids, thread->tid),
-                                   .on_exec = sampler->scope->is_held};
+                                   .inherit = !intset_has(&population->tids, thread->tid),
+                                   .on_exec = sampler->population->is_held};
             open_place(sampler, &place, ring);
         }
     }
 }
 
-static void open_by_thread(struct code_sampler *sampler, scoped_threads *threads, size_t most)
+static void open_by_thread(struct code_sampler *sampler, sampled_threads *threads, size_t most)
 {
-    scoped_threads_rank(threads);
+    sampled_threads_rank(threads);
     sampler->threads_left_out = threads->count > most ? threads->count - most : 0;
     for (size_t i = 0; i < threads->count - sampler->threads_left_out; i++) {
         struct place place = {
-            .pid = threads->at[i].tid, .cpu = -1, .on_exec = sampler->scope->is_held};
+            .pid = threads->at[i].tid, .cpu = -1, .on_exec = sampler->population->is_held};
 
         open_place(sampler, &place, open_ring(sampler, place.pid, -1));
     }
@@ -195,19 +195,19 @@ void code_sampler_open(struct code_sampler *sampler)
 {
     size_t spare = sampler->run->spare_descriptors, for_place = 1;
     size_t limit = spare < MAX_DESCRIPTORS ? spare : MAX_DESCRIPTORS;
-    scoped_threads threads = {0};
+    sampled_threads threads = {0};
 
     array_each (group, &sampler->groups) {
         for_place += group->events.count;
         group->refusal = -ENODEV;
     }
     sampler->threads_left_out = 0;
-    if ((sampler->refusal = sampler->scope->refusal))
+    if ((sampler->refusal = sampler->population->refusal))
         return;
-    if (!sampler->scope->on_cpus)
-        sample_scope_threads(sampler->scope, &threads);
+    if (!sampler->population->on_cpus)
+        population_threads(sampler->population, &threads);
     size_t fitting = limit / (for_place + 1);
-    sampler->by_thread = threads.count * sampler->scope->cpus.count > fitting;
+    sampler->by_thread = threads.count * sampler->population->cpus.count > fitting;
     if (sampler->by_thread)
         open_by_thread(sampler, &threads, fitting < MAX_THREAD_RINGS ? fitting : MAX_THREAD_RINGS);
     else
@@ -231,7 +231,7 @@ static void note_periods(const struct code_sampler *sampler)
 
 void code_sampler_enable(struct code_sampler *sampler)
 {
-    if (!sampler->scope->is_held)
+    if (!sampler->population->is_held)
         each_leader(sampler, os_perf_enable);
     note_periods(sampler);
 }
@@ -250,7 +250,7 @@ static void retire(struct code_sampler *sampler, ring_visitor *visit)
 
 void code_sampler_reopen(struct code_sampler *sampler, ring_visitor *visit)
 {
-    struct code_sampler next = {sampler->run, sampler->scope, sampler->owner,
+    struct code_sampler next = {sampler->run, sampler->population, sampler->owner,
                                 .groups = sampler->groups};
 
     if (sampler->run->spare_descriptors < 2 * descriptors_in_use(sampler) || sampler->by_thread)

@@ -1,12 +1,12 @@
 /*
- * The sampling events, open in every place of a scope, and their rings. A place is a CPU, a thread
- * on a CPU or, where that would take too many descriptors, one of the busiest threads on any CPU.
+ * The sampling events, open wherever the population runs, and their rings. A place is a CPU, a
+ * thread on a CPU or, where that takes too many descriptors, one of the busiest threads on any CPU.
  * A new period does not reach the copies that children inherited, so a change reopens them all.
  */
 #pragma once
 
 #include "collect/samples/events.h"
-#include "collect/samples/scope.h"
+#include "collect/samples/population.h"
 #include "perf/ring.h"
 
 /* One group in one place. */
@@ -31,7 +31,7 @@ struct sample_ring {
 /* The caller sets the first three members, and zeroes the rest. */
 struct code_sampler {
     struct run *run;
-    const struct sample_scope *scope;
+    const struct population *population;
     void *owner; /* for the rings' visitor */
 
     sampled_groups groups;

@@ -17,7 +17,7 @@
 struct samples {
     struct collector collector;
     bool is_on;
-    struct sample_scope scope;
+    struct population population;
     struct code_sampler sampler;
     struct profile profile;
     uint64_t drained, tuned, tuning_wait;
@@ -26,21 +26,22 @@ struct samples {
 
 /* Records */
 
-static void take_sample(struct samples *samples, const struct sample *sample)
+static void take_sample(struct samples *samples, const struct code_sample *sample)
 {
     struct sampled_event *event = map_get(&samples->sampler.events, sample->event_id);
 
-    if (event && sample_scope_has(&samples->scope, sample->pid, sample->tid, sample->cpu)) {
+    if (event && population_has(&samples->population, sample->pid, sample->tid, sample->cpu)) {
         event->taken++;
         profile_add(&samples->profile, sample, event->counter, event->open_period);
     }
 }
 
-/* The scope keeps up with what the events inherit, so that a reopening finds the same tasks. */
+/* The population gains the tasks that inherit events, so that a reopening finds them too. */
 static void take_task_record(struct samples *samples, const struct task_record *task)
 {
     struct address_spaces *spaces = &samples->profile.spaces;
-    bool follows = !samples->scope.on_cpus && intset_has(&samples->scope.pids, task->parent_pid);
+    bool follows =
+        !samples->population.on_cpus && intset_has(&samples->population.pids, task->parent_pid);
 
     if (task->type == PERF_RECORD_FORK) {
         /* A task that is born during a reopening may have inherited only the old events. */
@@ -48,7 +49,7 @@ static void take_task_record(struct samples *samples, const struct task_record *
         if (task->pid != task->parent_pid)
             address_spaces_fork(spaces, task->parent_pid, task->pid);
         if (follows)
-            intset_add(&samples->scope.pids, task->pid);
+            intset_add(&samples->population.pids, task->pid);
     } else if (task->type == PERF_RECORD_EXIT && task->pid == task->tid) {
         address_spaces_exit(spaces, task->pid);
     } else if (task->is_exec) {
@@ -59,12 +60,12 @@ static void take_task_record(struct samples *samples, const struct task_record *
 static void take_record(void *owner, const struct perf_event_header *record, uint64_t time)
 {
     struct samples *samples = owner;
-    struct sample sample;
+    struct code_sample sample;
     struct mapping mapping;
     struct task_record task;
     pid_t pid;
 
-    if (sample_decode(&sample, record))
+    if (code_sample_decode(&sample, record))
         take_sample(samples, &sample);
     else if (mapping_decode(&mapping, &pid, record))
         address_spaces_map(&samples->profile.spaces, pid, &mapping);
@@ -94,12 +95,13 @@ static int start(struct collector *collector, struct error *error)
         return 0;
     }
     samples->sampler =
-        (struct code_sampler){.run = run, .scope = &samples->scope, .owner = samples};
+        (struct code_sampler){.run = run, .population = &samples->population, .owner = samples};
     sampled_groups_choose(&samples->sampler.groups, run->plan);
     /* Later on, the rings could overflow in the time that this takes. */
     if (sampled_groups_include_kernel(&samples->sampler.groups))
         address_spaces_load_kernel(&samples->profile.spaces);
-    sample_scope_find(&samples->scope, run, sampled_groups_use_hardware(&samples->sampler.groups));
+    population_find(&samples->population, run,
+                    sampled_groups_use_hardware(&samples->sampler.groups));
     code_sampler_open(&samples->sampler);
     return 0;
 }
@@ -125,7 +127,7 @@ static void tune(struct samples *samples)
 
     code_sampler_read(sampler);
     drain(samples);
-    sample_scope_prune(&samples->scope);
+    population_prune(&samples->population);
     samples->must_reopen |=
         sampled_groups_tune(&sampler->groups, (double)(now - samples->tuned + 1) / NS_PER_SECOND);
     samples->tuned = now;
@@ -133,7 +135,7 @@ static void tune(struct samples *samples)
         samples->tuning_wait *= 2;
     if (!samples->must_reopen)
         return;
-    samples->scope.is_held = false;
+    samples->population.is_held = false;
     samples->must_reopen = false;
     samples->is_reopening = true;
     code_sampler_reopen(sampler, take_record);
@@ -149,7 +151,7 @@ static void stop(struct collector *collector)
     samples->is_on = false;
     code_sampler_close(&samples->sampler);
     sampled_groups_free(&samples->sampler.groups);
-    sample_scope_free(&samples->scope);
+    population_free(&samples->population);
     profile_clear(&samples->profile);
 }
 
@@ -212,7 +214,7 @@ static void describe_group(struct samples *samples, struct sampled_group *group,
                            struct frame *frame, struct row *whole)
 {
     int refusal = samples->sampler.places.count ? group->refusal : samples->sampler.refusal;
-    /* A group for cores that are out of scope has had nothing to count. */
+    /* A group for cores that are not sampled has had nothing to count. */
     enum missing missing = refusal == -ENODEV ? MISSING_NONE : probe_classify(refusal);
 
     if (!group->group)

@@ -1,4 +1,4 @@
-#include "collect/samples/scope.h"
+#include "collect/samples/population.h"
 
 #include <errno.h>
 #include <string.h>
@@ -42,98 +42,100 @@ static void add_own_processes(intset *pids, const struct cgroup_mounts *mounts, 
     array_free(&all);
 }
 
-static void narrow_machine(struct sample_scope *scope, const char *cgroup_path)
+static void narrow_machine(struct population *population, const char *cgroup_path)
 {
     struct cgroup_mounts mounts;
 
     cgroup_mounts_find(&mounts);
     char *cgroup = cgroup_path ? cgroup_id_from_path(&mounts, cgroup_path) : NULL;
-    if (!scope->on_cpus) {
-        add_own_processes(&scope->pids, &mounts, cgroup);
-        scope->refusal = scope->pids.count ? 0 : -EACCES;
+    if (!population->on_cpus) {
+        add_own_processes(&population->pids, &mounts, cgroup);
+        population->refusal = population->pids.count ? 0 : -EACCES;
     } else if (cgroup) {
-        scope->cgroup_fd = cgroup_open(&mounts, cgroup_perf_hierarchy(&mounts), cgroup, "");
-        scope->refusal = scope->cgroup_fd < 0 ? scope->cgroup_fd : 0;
+        population->cgroup_fd = cgroup_open(&mounts, cgroup_perf_hierarchy(&mounts), cgroup, "");
+        population->refusal = population->cgroup_fd < 0 ? population->cgroup_fd : 0;
     }
     free(cgroup);
     cgroup_mounts_free(&mounts);
 }
 
-void sample_scope_find(struct sample_scope *scope, const struct run *run, bool uses_hardware)
+void population_find(struct population *population, const struct run *run, bool uses_hardware)
 {
     const struct sample_subject *subject = &run->subject;
     bool picks_tasks = subject->pids.count || subject->tids.count;
 
-    *scope = (struct sample_scope){.cgroup_fd = -1};
-    add_all(&scope->pids, picks_tasks ? &subject->pids : &run->pids);
-    add_all(&scope->tids, picks_tasks ? &subject->tids : &run->target->tids);
+    *population = (struct population){.cgroup_fd = -1};
+    add_all(&population->pids, picks_tasks ? &subject->pids : &run->pids);
+    add_all(&population->tids, picks_tasks ? &subject->tids : &run->target->tids);
     array_each (cpu, &run->online)
         if (!subject->cpus.count || intset_has(&subject->cpus, *cpu))
-            intset_add(&scope->cpus, *cpu);
+            intset_add(&population->cpus, *cpu);
     /* A command's row holds all that it has started. */
-    scope->is_held = target_is_command(run->target) && run->child.state == CHILD_HELD;
-    if (target_is_command(run->target) ? !scope->is_held && intset_has(&scope->pids, run->child.pid)
-                                       : run->target->children && !picks_tasks)
-        processes_add_descendants(&scope->pids);
+    population->is_held = target_is_command(run->target) && run->child.state == CHILD_HELD;
+    if (target_is_command(run->target)
+            ? !population->is_held && intset_has(&population->pids, run->child.pid)
+            : run->target->children && !picks_tasks)
+        processes_add_descendants(&population->pids);
 
-    bool has_tasks = scope->pids.count || scope->tids.count;
-    scope->on_cpus =
+    bool has_tasks = population->pids.count || population->tids.count;
+    population->on_cpus =
         run->machine->access.cpus && !target_is_tasks(run->target) && (uses_hardware || !has_tasks);
     if (!has_tasks)
-        narrow_machine(scope, subject->cgroup ? subject->cgroup : run->target->cgroup);
+        narrow_machine(population, subject->cgroup ? subject->cgroup : run->target->cgroup);
 }
 
-void sample_scope_free(struct sample_scope *scope)
+void population_free(struct population *population)
 {
-    os_close(scope->cgroup_fd);
-    array_free(&scope->pids);
-    array_free(&scope->tids);
-    array_free(&scope->cpus);
+    os_close(population->cgroup_fd);
+    array_free(&population->pids);
+    array_free(&population->tids);
+    array_free(&population->cpus);
 }
 
-bool sample_scope_has(const struct sample_scope *scope, pid_t pid, pid_t tid, int cpu)
+bool population_has(const struct population *population, pid_t pid, pid_t tid, int cpu)
 {
-    bool picks_tasks = scope->on_cpus && (scope->pids.count || scope->tids.count);
+    bool picks_tasks = population->on_cpus && (population->pids.count || population->tids.count);
 
-    return intset_has(&scope->cpus, cpu) &&
-           (!picks_tasks || intset_has(&scope->pids, pid) || intset_has(&scope->tids, tid));
+    return intset_has(&population->cpus, cpu) &&
+           (!picks_tasks || intset_has(&population->pids, pid) ||
+            intset_has(&population->tids, tid));
 }
 
-void sample_scope_prune(struct sample_scope *scope)
+void population_prune(struct population *population)
 {
     size_t kept = 0;
 
-    if (scope->on_cpus)
-        return; /* with none left, every task would be in scope */
-    array_each (pid, &scope->pids)
+    if (population->on_cpus)
+        return; /* with none left, every task would be in the population */
+    array_each (pid, &population->pids)
         if (os_process_cpu_time(*pid, &(uint64_t){0}) == 0)
-            scope->pids.at[kept++] = *pid;
-    scope->pids.count = kept;
+            population->pids.at[kept++] = *pid;
+    population->pids.count = kept;
 }
 
-void sample_scope_threads(const struct sample_scope *scope, scoped_threads *threads)
+void population_threads(const struct population *population, sampled_threads *threads)
 {
-    array_each (pid, &scope->pids) {
+    array_each (pid, &population->pids) {
         intset tids = {0};
 
         kernel_list_numbers(&tids, "/proc/%d/task", *pid);
         array_each (tid, &tids)
-            if (!intset_has(&scope->tids, *tid))
-                *array_push(threads) = (struct scoped_thread){*pid, *tid, 0};
+            if (!intset_has(&population->tids, *tid))
+                *array_push(threads) = (struct sampled_thread){*pid, *tid, 0};
         array_free(&tids);
     }
-    array_each (tid, &scope->tids)
-        *array_push(threads) = (struct scoped_thread){*tid, *tid, 0};
+    array_each (tid, &population->tids)
+        *array_push(threads) = (struct sampled_thread){*tid, *tid, 0};
 }
 
 static int busiest_first(const void *left, const void *right)
 {
-    const struct scoped_thread *a = left, *b = right;
+    const struct sampled_thread *a = left, *b = right;
 
     return (a->busy_time < b->busy_time) - (a->busy_time > b->busy_time);
 }
 
-void scoped_threads_rank(scoped_threads *threads)
+void sampled_threads_rank(sampled_threads *threads)
 {
     char times[80];
 

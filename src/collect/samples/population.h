@@ -7,7 +7,7 @@
 
 #include "collect/collector.h"
 
-struct sample_scope {
+struct population {
     bool on_cpus; /* open on whole CPUs, and drop the samples of tasks other than these: */
     intset pids, tids;
     intset cpus;
@@ -16,23 +16,23 @@ struct sample_scope {
     int refusal;   /* -errno, if there is nothing that can be sampled */
 };
 
-void sample_scope_find(struct sample_scope *scope, const struct run *run, bool uses_hardware);
-void sample_scope_free(struct sample_scope *scope);
+void population_find(struct population *population, const struct run *run, bool uses_hardware);
+void population_free(struct population *population);
 
-bool sample_scope_has(const struct sample_scope *scope, pid_t pid, pid_t tid, int cpu);
+bool population_has(const struct population *population, pid_t pid, pid_t tid, int cpu);
 
 /* Drops the processes that are gone, before others take their PIDs. */
-void sample_scope_prune(struct sample_scope *scope);
+void population_prune(struct population *population);
 
-struct scoped_thread {
+struct sampled_thread {
     pid_t pid, tid;
-    uint64_t busy_time; /* set by scoped_threads_rank */
+    uint64_t busy_time; /* set by sampled_threads_rank */
 };
 
-typedef ARRAY(struct scoped_thread) scoped_threads;
+typedef ARRAY(struct sampled_thread) sampled_threads;
 
-/* The threads that are in scope and alive now. */
-void sample_scope_threads(const struct sample_scope *scope, scoped_threads *threads);
+/* The threads that are in the population and alive now. */
+void population_threads(const struct population *population, sampled_threads *threads);
 
 /* Puts first those that have run longest. */
-void scoped_threads_rank(scoped_threads *threads);
+void sampled_threads_rank(sampled_threads *threads);
