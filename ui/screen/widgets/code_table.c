@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define SHARE_WIDTH 6 /* "100.0%" */
+#define BUSY_WIDTH 7  /* "231.5%" and the mark of an estimate */
 #define HEADING_MOST_WIDTH 16
 #define FIRST_COLUMNS 2 /* these outrank the stack and the place */
 
@@ -79,8 +80,9 @@ static void add_columns(struct code_layout *layout)
             column == table->lead)
             continue;
         struct short_text heading = heading_shortened(column_heading(column));
-        int numbers =
-            column_is_event(column) || is_busy(column) ? SHARE_WIDTH : number_width(column);
+        int numbers = column_is_event(column) ? SHARE_WIDTH
+                      : is_busy(column)       ? BUSY_WIDTH
+                                              : number_width(column);
 
         numbers += dashboard_baseline(table->dashboard) ? CHANGE_WIDTH : 0;
         int width = MAX(numbers, MIN(text_columns(heading.text), HEADING_MOST_WIDTH));
@@ -188,6 +190,15 @@ static void put_share(struct area *area, double percent)
     put_right(area, ROLE_TEXT, text);
 }
 
+static void put_busy(struct area *area, double percent)
+{
+    char text[16];
+
+    snprintf(text, sizeof text, "%.*f%%", percent < 999.95, percent);
+    put_right(area, ROLE_TEXT, text);
+    put_right(area, ROLE_FAINT, ESTIMATE_MARK);
+}
+
 /* The shares of lines and instructions are of their function. */
 static void draw_lead(const struct code_layout *layout, const struct row *row, struct area area)
 {
@@ -213,8 +224,10 @@ static void draw_column(const struct code_table *table, const struct row *row,
 
     if (value.missing == MISSING_IDLE || (!value.missing && value.number == 0))
         put_right(&area, ROLE_FAINT, "·");
-    else if ((column_is_event(column) || is_busy(column)) && !value.missing)
+    else if (column_is_event(column) && !value.missing)
         put_share(&area, value.number);
+    else if (is_busy(column) && !value.missing)
+        put_busy(&area, value.number);
     else
         number_put(&area, column, value);
     if (baseline && !value.missing)
