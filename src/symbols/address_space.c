@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/sysmacros.h>
 
 #include "os/kernel_file.h"
 
@@ -24,30 +25,43 @@ struct process {
 bool mapping_parse(const char *line, struct mapping *mapping)
 {
     char rights[5];
+    unsigned major, minor;
     int path = 0;
 
     /* NOLINTNEXTLINE(cert-err34-c): a number out of range only makes a mapping that is never hit */
-    if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*x:%*x %" SCNu64 " %n",
-               &mapping->start, &mapping->end, rights, &mapping->offset, &mapping->inode,
-               &path) != 5 ||
+    if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64 " %n",
+               &mapping->start, &mapping->end, rights, &mapping->offset, &major, &minor,
+               &mapping->inode, &path) != 7 ||
         !path)
         return false;
+    mapping->device = makedev(major, minor);
     mapping->path = line + path;
     return strchr(rights, 'x') && mapping->start < mapping->end;
 }
 
-/* Processes share the objects that have the same path and number: an inode, or a JIT's own. */
-static struct object *object_for(struct address_spaces *spaces, enum object_kind kind,
-                                 const char *path, uint64_t number)
+/*
+ * Processes share the objects that have the same path, device and number: an inode, or a JIT's own.
+ * A file that was overwritten keeps all three, so its new content goes under the next key.
+ */
+static struct object *object_on(struct address_spaces *spaces, enum object_kind kind,
+                                const char *path, uint64_t device, uint64_t number)
 {
-    uint64_t key = hash_text(path) + number * UINT64_C(0x9e3779b97f4a7c15);
-    struct object *object = map_get(&spaces->objects, key);
+    uint64_t key = hash_text(path) + number * UINT64_C(0x9e3779b97f4a7c15) + (device << 24);
+    struct object *object;
 
+    while ((object = map_get(&spaces->objects, key)) && object_is_overwritten(object))
+        key++;
     if (!object) {
         object = object_new(kind, path, number);
         map_put(&spaces->objects, key, object);
     }
     return object;
+}
+
+static struct object *object_for(struct address_spaces *spaces, enum object_kind kind,
+                                 const char *path, uint64_t number)
+{
+    return object_on(spaces, kind, path, 0, number);
 }
 
 static struct object *object_behind(struct address_spaces *spaces, const struct mapping *mapping)
@@ -65,7 +79,7 @@ static struct object *object_behind(struct address_spaces *spaces, const struct 
     if (length > suffix && strcmp(path + length - suffix, DELETED) == 0)
         length -= suffix;
     char *plain = xasprintf("%.*s", (int)length, path);
-    struct object *object = object_for(spaces, OBJECT_FILE, plain, mapping->inode);
+    struct object *object = object_on(spaces, OBJECT_FILE, plain, mapping->device, mapping->inode);
     free(plain);
     return object;
 }

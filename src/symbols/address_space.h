@@ -9,7 +9,7 @@
 
 /* Executable memory, as a line of /proc/PID/maps or an MMAP2 record describes it. */
 struct mapping {
-    uint64_t start, end, offset, inode;
+    uint64_t start, end, offset, device, inode;
     const char *path; /* "" or "//anon" for anonymous memory */
 };
 

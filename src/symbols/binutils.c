@@ -202,7 +202,8 @@ int disassemble(struct function *function, struct error *error)
         return failure(error, E2BIG, "%s is over the limit of 1 MiB of code", function->name);
     snprintf(origin, sizeof origin, "--adjust-vma=0x%" PRIx64, function->start);
     void *code = xcalloc(function->size + 1, 1);
-    bool is_read = architecture && function->size && read_code(function, code);
+    bool is_read = architecture && function->size && !object_is_overwritten(function->object) &&
+                   read_code(function, code);
     FILE *output = is_read ? run_tool(argv, code, function->size) : NULL;
 
     free(code);

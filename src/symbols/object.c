@@ -12,7 +12,6 @@
 #include "os/task_file.h"
 #include "symbols/debug_file.h"
 #include "symbols/lines.h"
-#include "symbols/symbol_text.h"
 
 struct object *object_new(enum object_kind kind, const char *path, uint64_t inode)
 {
@@ -62,11 +61,22 @@ static bool take_if_same(struct object *object, int fd)
 {
     struct stat status;
 
-    if (fd >= 0 && fstat(fd, &status) == 0 && (uint32_t)status.st_ino == (uint32_t)object->inode)
+    if (fd >= 0 && fstat(fd, &status) == 0 && (uint32_t)status.st_ino == (uint32_t)object->inode) {
         object->fd = fd;
-    else
+        object->modified = status.st_mtim;
+    } else {
         close_file(fd);
+    }
     return object->fd >= 0;
+}
+
+bool object_is_overwritten(const struct object *object)
+{
+    struct stat status;
+
+    return object->kind == OBJECT_FILE && object->fd >= 0 && fstat(object->fd, &status) == 0 &&
+           (status.st_mtim.tv_sec != object->modified.tv_sec ||
+            status.st_mtim.tv_nsec != object->modified.tv_nsec);
 }
 
 static bool open_file(struct object *object, uint64_t start, uint64_t end)
@@ -166,7 +176,7 @@ void object_refresh_jit(struct object *object)
     if (object->fd < 0)
         object->fd = open_jit_map(object->pid);
     if (object->fd >= 0)
-        jit_map_read(&object->tables[TABLE_FULL], object->fd, &object->jit_offset);
+        jit_map_read(&object->tables[TABLE_FULL], object->fd, &object->jit_position);
 }
 
 /* Searching */
@@ -185,7 +195,7 @@ static struct function *new_function(struct object *object, const struct symbol_
     struct function *function = arena_alloc(&object->arena, 1, sizeof *function);
     char name[SYMBOL_NAME_SIZE] = "";
 
-    if (symbol)
+    if (symbol && !(table->names_fd == object->fd && object_is_overwritten(object)))
         symbol_table_name(table, symbol, name);
     if (object->kind != OBJECT_JIT && table != &object->tables[TABLE_PLT])
         name[strcspn(name, "@")] = '\0'; /* a version follows */

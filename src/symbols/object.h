@@ -5,8 +5,11 @@
  */
 #pragma once
 
+#include <time.h>
+
 #include "hwtop/map.h"
 #include "symbols/elf_file.h"
+#include "symbols/symbol_text.h"
 
 enum object_kind { OBJECT_FILE, OBJECT_VDSO, OBJECT_KERNEL, OBJECT_JIT, OBJECT_UNKNOWN };
 
@@ -17,13 +20,14 @@ struct object {
     enum object_kind kind;
     char *path; /* "/usr/lib/libc.so.6", "[kernel]" */
     uint64_t inode;
+    struct timespec modified; /* of the file, when it was opened */
     pid_t pid; /* a process that has it mapped, in whose root its other files are looked for */
     int fd, debug_fd, packed_fd;
     bool is_loaded;
     int machine; /* EM_X86_64 and so on */
     code_segment_list segments;
     struct symbol_table tables[TABLE_COUNT];
-    off_t jit_offset;         /* how much of the JIT map has been read */
+    struct jit_position jit_position;
     struct line_table *lines; /* see lines.h */
     struct map functions;
     struct arena arena;
@@ -51,6 +55,9 @@ void object_free(struct object *object);
 
 /* Opens the file that a process has mapped from start to end, unless it is open already. */
 void object_open(struct object *object, pid_t pid, uint64_t start, uint64_t end);
+
+/* Whether its file has been written to since it was opened, so that its symbols no longer fit. */
+bool object_is_overwritten(const struct object *object);
 
 /* Takes in what the process has added to its JIT map. */
 void object_refresh_jit(struct object *object);

@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+#include "hwtop/map.h"
 #include "os/os.h"
 
 #define CHUNK_SIZE 16384
+#define TAIL_SIZE 256
 #define MAX_FILE_SIZE (256 << 20)
 
 /* Gives each whole line to add, until that returns false. A line longer than a chunk is skipped. */
@@ -100,11 +102,24 @@ static void drop_displaced(struct symbol_table *table)
     table->symbols.count = kept;
 }
 
-void jit_map_read(struct symbol_table *table, int fd, off_t *offset)
+static uint64_t hash_before(int fd, off_t offset)
+{
+    char tail[TAIL_SIZE + 1] = "";
+    off_t size = offset < TAIL_SIZE ? offset : TAIL_SIZE;
+
+    return os_read_at(fd, tail, (size_t)size, offset - size) == size ? hash_text(tail) : 0;
+}
+
+void jit_map_read(struct symbol_table *table, int fd, struct jit_position *position)
 {
     size_t before = table->symbols.count;
 
-    read_lines(table, fd, offset, add_jit_symbol);
+    if (table->names.count > MAX_FILE_SIZE)
+        return;
+    if (hash_before(fd, position->offset) != position->tail)
+        position->offset = 0;
+    read_lines(table, fd, &position->offset, add_jit_symbol);
+    position->tail = hash_before(fd, position->offset);
     if (table->symbols.count > before) {
         symbol_table_sort(table);
         drop_displaced(table);

@@ -9,5 +9,14 @@
 /* Leaves the table empty for a user from whom the kernel hides its addresses. */
 void kallsyms_read(struct symbol_table *table);
 
-/* Adds the whole lines from *offset on, and moves it. New code displaces what it overlaps. */
-void jit_map_read(struct symbol_table *table, int fd, off_t *offset);
+/* How much of a JIT map has been read. Zeroed, it is the start. */
+struct jit_position {
+    off_t offset;
+    uint64_t tail; /* a hash of the text before that */
+};
+
+/*
+ * Adds the whole lines from the position on, and moves it. New code displaces what it overlaps.
+ * Java writes the whole map afresh each time, so one that has changed is read from its start.
+ */
+void jit_map_read(struct symbol_table *table, int fd, struct jit_position *position);

@@ -130,6 +130,8 @@ static void note_lack_of_name(struct frame *frame, const struct function *functi
 
     if (object->kind == OBJECT_FILE && !libelf())
         frame_note(frame, "functions have no names without libelf; install libelf1");
+    else if (object->kind == OBJECT_FILE && object->fd < 0)
+        frame_note(frame, "%s cannot be read, so its functions have no names", object->path);
     else if (object->kind == OBJECT_JIT && object->fd < 0)
         frame_note(frame, "[jit] is compiled code with no perf map; use node --perf-basic-prof, "
                           "python -X perf or jcmd PID Compiler.perfmap");

@@ -1,6 +1,7 @@
 #include "collect/samples/record.h"
 
 #include <string.h>
+#include <sys/sysmacros.h>
 
 struct raw_sample {
     struct perf_event_header header;
@@ -52,8 +53,9 @@ bool mapping_decode(struct mapping *mapping, pid_t *pid, const struct perf_event
         !memchr(raw->path, '\0', record->size - sizeof *raw))
         return false;
     *pid = raw->pid;
-    *mapping =
-        (struct mapping){raw->start, raw->start + raw->length, raw->offset, raw->inode, raw->path};
+    *mapping = (struct mapping){raw->start,  raw->start + raw->length,
+                                raw->offset, makedev(raw->major, raw->minor),
+                                raw->inode,  raw->path};
     return true;
 }
 

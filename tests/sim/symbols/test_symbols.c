@@ -56,27 +56,43 @@ TEST(kernel_symbols_end_at_the_next_and_take_their_plainest_name)
     symbol_table_free(&table);
 }
 
-static void write_jit_map(struct symbol_table *table, off_t *offset, const char *text)
+static void write_jit_map(struct symbol_table *table, struct jit_position *position,
+                          const char *text)
 {
     sim_folder("/tmp");
     sim_file("perf-1.map", "%s", text);
     int fd = os_open("/tmp/perf-1.map");
-    jit_map_read(table, fd, offset);
+    jit_map_read(table, fd, position);
     os_close(fd);
 }
 
 TEST(a_jit_map_is_read_as_it_grows_and_later_lines_win)
 {
     struct symbol_table table = {0};
-    off_t offset = 0;
+    struct jit_position position = {0};
 
     boot("skylake", "");
-    write_jit_map(&table, &offset, "1000 100 old one\njunk\n0x2000 0x10 java\r");
+    write_jit_map(&table, &position, "1000 100 old one\njunk\n0x2000 0x10 java\r");
     assert_string_equal(name_at(&table, 0x1090), "old one");
     assert_string_equal(name_at(&table, 0x2000), "java");
-    write_jit_map(&table, &offset, "1000 100 old one\njunk\n0x2000 0x10 java\r\n1080 100 new");
+    write_jit_map(&table, &position, "1000 100 old one\njunk\n0x2000 0x10 java\r\n1080 100 new");
     assert_string_equal(name_at(&table, 0x1090), "new");
     assert_string_equal(name_at(&table, 0x1000), "none");
+    symbol_table_free(&table);
+}
+
+TEST(a_jit_map_that_is_written_afresh_is_read_afresh)
+{
+    struct symbol_table table = {0};
+    struct jit_position position = {0};
+
+    boot("skylake", "");
+    write_jit_map(&table, &position, "1000 100 first\n3000 100 last");
+    write_jit_map(&table, &position, "1000 100 second\n2000 100 between\n3000 100 last");
+    assert_string_equal(name_at(&table, 0x1000), "second");
+    assert_string_equal(name_at(&table, 0x2000), "between");
+    write_jit_map(&table, &position, "1000 100 third");
+    assert_string_equal(name_at(&table, 0x1000), "third");
     symbol_table_free(&table);
 }
 
@@ -98,7 +114,7 @@ TEST(mappings_follow_forks_and_execs)
                      "3000-4000 rw-p 00007000 fe:01 12   /bin/a b (deleted)\n"
                      "8000-9000 rwxp 00000000 00:00 0 \n");
     address_spaces_fork(&spaces, 70001, 70002);
-    address_spaces_map(&spaces, 70001, &(struct mapping){0x2000, 0x3000, 0, 13, "/lib/c.so"});
+    address_spaces_map(&spaces, 70001, &(struct mapping){0x2000, 0x3000, 0, 1, 13, "/lib/c.so"});
     assert_string_equal(function_at(&spaces, 70001, 0x1010), "a b+0x5010");
     assert_string_equal(function_at(&spaces, 70001, 0x2010), "c.so+0x10");
     assert_string_equal(function_at(&spaces, 70001, 0x3010), "[unknown]");
@@ -120,6 +136,7 @@ int main(void)
         cmocka_unit_test(a_table_finds_what_a_plain_search_finds),
         cmocka_unit_test(kernel_symbols_end_at_the_next_and_take_their_plainest_name),
         cmocka_unit_test(a_jit_map_is_read_as_it_grows_and_later_lines_win),
+        cmocka_unit_test(a_jit_map_that_is_written_afresh_is_read_afresh),
         cmocka_unit_test(mappings_follow_forks_and_execs),
     };
 
