@@ -1,5 +1,7 @@
 #include "collect/collector.h"
 
+#include "machine/topology.h"
+#include "os/kernel_file.h"
 #include "os/os.h"
 
 #define DESCRIPTOR_STEP 1024
@@ -30,6 +32,14 @@ bool run_wants(const struct run *run, enum row_kind kind)
 bool run_in_focus(const struct run *run, pid_t id)
 {
     return !run->interactive || intset_has(&run->focus, id);
+}
+
+void run_find_isolated(const struct run *run, intset *cpus)
+{
+    if (run->target->cpus.count)
+        return;
+    kernel_read_set(cpus, CPU_FOLDER "/isolated");
+    kernel_read_set(cpus, CPU_FOLDER "/nohz_full");
 }
 
 int run_open_group(struct run *run, struct perf_group *open, const struct group *group,

@@ -45,6 +45,12 @@ bool run_wants(const struct run *run, enum row_kind kind);
 /* Whether a task deserves the costly look-ups: any task in batch mode, else those on the screen. */
 bool run_in_focus(const struct run *run, pid_t id);
 
+/*
+ * Adds the CPUs to leave alone: the isolated ones, unless the target names its CPUs. Opening or
+ * reading an event interrupts its CPU, which is what isolation is there to prevent.
+ */
+void run_find_isolated(const struct run *run, intset *cpus);
+
 /* As perf_group_open, for a group of the run's plan. */
 int run_open_group(struct run *run, struct perf_group *open, const struct group *group,
                    const struct place *place);

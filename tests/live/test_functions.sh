@@ -13,14 +13,24 @@ JQ_PRELUDE='def row($name): first(.[0].rows[] | select(.name == $name));
         row("make_faults").share["page-faults"] > 95;'
 PROFILE=(--by function --summary --format json -o out)
 
+# What many tests need is made once.
+COMMON=$(mktemp -d)
+trap 'rm -rf "$COMMON"' EXIT
+cc -O1 -g -fno-omit-frame-pointer -fPIE -c "$SOURCE" -o "$COMMON/program.o"
+cc "$COMMON/program.o" -o "$COMMON/program" -ldl
+(cd "$COMMON" && hwtop "${PROFILE[@]}" -e cpu-clock:u -- true 2>/dev/null)
+
 needs_sampling() {
-    hwtop "${PROFILE[@]}" -e cpu-clock:u -- true 2>/dev/null
-    ! grep -q 'may not sample' out || skip "this user may not sample"
+    ! grep -q 'may not sample' "$COMMON/out" || skip "this user may not sample"
 }
 
-compile() { # OPTION...
+make_program() { # LINKER_OPTION...
     needs_sampling
-    cc -O1 -g -fno-omit-frame-pointer "$SOURCE" -o program -ldl "$@"
+    if (($#)); then cc "$COMMON/program.o" -o program -ldl "$@"; else cp "$COMMON/program" .; fi
+}
+
+rename_functions() { # OLD=NEW...
+    objcopy "${@/#/--redefine-sym=}" program
 }
 
 sample() { # ARGUMENT...
@@ -99,11 +109,11 @@ test_too_few_descriptors_leave_the_busiest_threads() {
     needs_sampling
     start_threads -n 40 -w 1 -d 600
     (ulimit -n 160 && sample -p "$WORKLOAD" -n 1 -d 0.05)
-    expect_json out '.[0].notes | any(test("only the busiest threads"))'
+    expect_json out '.[0].notes | any(test("only the busiest threads.* limit of 160 and about [0-9]+ needed"))'
 }
 
 test_a_library_that_is_loaded_later_is_named() {
-    compile
+    make_program
     echo 'void plugin_spin(void) { for (volatile int i = 0; i < 1000000; i++); }' >plugin.c
     cc -shared -fPIC plugin.c -o plugin.so
     sample -- ./program 0.08 ./plugin.so
@@ -112,14 +122,14 @@ test_a_library_that_is_loaded_later_is_named() {
 
 test_a_stripped_program_is_divided_by_its_unwind_table() {
     local start
-    compile -no-pie
+    make_program -no-pie
     start=$(nm program | sed -n 's/^0*\([0-9a-f]*\) t take_sixty$/\1/p')
     strip program
     expect_top "^program[+]0x$start\$" ./program 0.05
 }
 
 test_a_debug_file_gives_names_only_if_it_matches() {
-    compile -Wl,--build-id=none
+    make_program -Wl,--build-id=none
     mkdir .debug
     objcopy --only-keep-debug program .debug/program.debug
     objcopy --strip-all --add-gnu-debuglink=.debug/program.debug program
@@ -130,7 +140,7 @@ test_a_debug_file_gives_names_only_if_it_matches() {
 }
 
 test_packed_symbols_are_read() {
-    compile
+    make_program
     objcopy --only-keep-debug program symbols
     xz symbols
     objcopy --strip-all --add-section .gnu_debugdata=symbols.xz program
@@ -138,7 +148,7 @@ test_packed_symbols_are_read() {
 }
 
 test_a_deleted_program_is_named_and_not_after_its_successor() {
-    compile
+    make_program
     start_program ./program 600
     rm program
     cp "$(command -v sh)" program
@@ -146,8 +156,32 @@ test_a_deleted_program_is_named_and_not_after_its_successor() {
     expect_json out 'top.name == "take_sixty"'
 }
 
+test_a_program_that_is_overwritten_gets_its_new_names() {
+    make_program
+    rename_functions take_sixty=successor
+    sample -- sh -c "cp '$COMMON/program' run; ./run 0.25; cp program run; ./run 0.05"
+    expect_json out 'row("take_sixty") and row("successor")'
+}
+
+test_containers_with_the_same_path_and_inode_keep_their_own_names() {
+    mkdir root
+    unshare --mount mount -t tmpfs none root 2>/dev/null || skip "no mounts for this user"
+    make_program
+    rename_functions take_sixty=neighbour
+    sample -- sh -c 'for file; do
+        unshare --mount sh -c "mount -t tmpfs none root; cp $file root; root/program 0.15" &
+    done; wait' - "$COMMON/program" program
+    expect_json out 'row("take_sixty") and row("neighbour")'
+}
+
+test_a_program_that_cannot_be_read_says_so() {
+    make_program
+    sample -- sh -c 'exec 3<program; rm program; kill -STOP $PPID; /proc/self/fd/3 0.03; kill -CONT $PPID'
+    expect_json out '.[0].notes | any(test("program cannot be read, so its functions have no names"))'
+}
+
 test_a_damaged_program_gives_bare_addresses() {
-    compile
+    make_program
     # The kernel needs no section headers, so their offset may point anywhere.
     printf '\xff\xff\xff\x7f' | dd of=program bs=1 seek=40 conv=notrunc status=none
     expect_top '^program[+]0x' ./program 0.05
@@ -155,7 +189,7 @@ test_a_damaged_program_gives_bare_addresses() {
 
 test_a_program_in_a_container_is_named() {
     unshare --mount --pid --fork true 2>/dev/null || skip "no namespaces for this user"
-    compile -static 2>/dev/null || skip "no static C library"
+    make_program -static 2>/dev/null || skip "no static C library"
     mkdir root
     mv program root/
     expect_top take_sixty unshare --mount --pid --fork --root root /program 0.1
@@ -185,8 +219,9 @@ test_the_kernel_is_named_for_root() {
 }
 
 test_mangled_names_are_readable() {
-    compile -Dtake_sixty=_ZN6engine5Table4findEi -Dtake_ten=_RNvCs1234_5crate4walk \
-        -Dtake_thirty=_ZN4core3ptr4read17h0123456789abcdefE
+    make_program
+    rename_functions take_sixty=_ZN6engine5Table4findEi take_ten=_RNvCs1234_5crate4walk \
+        take_thirty=_ZN4core3ptr4read17h0123456789abcdefE
     sample -- ./program 0.08
     expect_json out '[.[0].rows[0:3][].name] == ["engine::Table::find", "core::ptr::read", "crate::walk"]'
 }
@@ -227,7 +262,7 @@ expect_the_line_of_take_sixty() {
 }
 
 test_lines_come_from_gcc() {
-    compile
+    make_program
     expect_the_line_of_take_sixty
 }
 
@@ -239,13 +274,14 @@ test_lines_come_from_clang() {
 }
 
 test_a_program_without_lines_says_how_to_get_them() {
-    compile -g0
+    make_program
+    strip --strip-debug program
     sample --by line -- ./program 0.05
     expect_json out 'top.line == null and (.[0].notes | any(test("program has no .* with -g")))'
 }
 
 test_a_recording_gives_every_format_without_the_program() {
-    compile
+    make_program
     sample --callers --record run.hwtop -- ./program 0.15
     rm program
     expect_json out 'row("take_ten").callers.pass_on > 95 and .[0].sampling.chains > 100'
@@ -265,7 +301,7 @@ test_a_recording_gives_every_format_without_the_program() {
 
 test_pprof_agrees_with_the_table() {
     command -v go >/dev/null || skip "no go"
-    compile
+    make_program
     hwtop "${PROFILE[@]}" -e cpu-clock:u,page-faults --callers --record run.hwtop -- ./program 0.1
     hwtop --replay run.hwtop --format pprof -o profile
     for event in cpu-clock:u page-faults; do
@@ -276,7 +312,7 @@ test_pprof_agrees_with_the_table() {
 }
 
 test_a_baseline_compares_by_function_across_builds() {
-    compile
+    make_program
     sample --record before.hwtop -- ./program 0.1
     sed 's/SPIN(3,/SPIN(0,/; s/SPIN(1,/SPIN(4,/' "$SOURCE" >changed.c
     cc -O1 changed.c -o changed -ldl

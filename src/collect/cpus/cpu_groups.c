@@ -5,8 +5,6 @@
 
 #include "collect/cpus/counted_cpu.h"
 #include "collect/switches/task_rows.h"
-#include "machine/topology.h"
-#include "os/kernel_file.h"
 #include "os/os.h"
 
 /* What went wrong on some CPUs, for a note. */
@@ -89,12 +87,7 @@ void cpu_groups_start(struct cpu_groups *groups)
 {
     struct run *run = groups->collector.run;
 
-    /* Opening or reading a counter interrupts its CPU, which is what isolation is there to prevent.
-     */
-    if (run->target->cpus.count == 0) {
-        kernel_read_set(&groups->isolated, CPU_FOLDER "/isolated");
-        kernel_read_set(&groups->isolated, CPU_FOLDER "/nohz_full");
-    }
+    run_find_isolated(run, &groups->isolated);
     /* Short of descriptors, the CPUs come before the tasks. */
     groups->sampling = !groups->refusal && task_rows_wanted(run) &&
                        descriptors_needed(run, true) <= run->spare_descriptors;

@@ -59,6 +59,20 @@ static void narrow_machine(struct population *population, const char *cgroup_pat
     cgroup_mounts_free(&mounts);
 }
 
+/* Tasks that the user named are followed wherever they run, as they are when counted. */
+static void add_cpus(intset *cpus, const struct run *run)
+{
+    const intset *picked = &run->subject.cpus;
+    intset isolated = {0};
+
+    if (!target_is_tasks(run->target))
+        run_find_isolated(run, &isolated);
+    array_each (cpu, &run->online)
+        if (!intset_has(&isolated, *cpu) && (!picked->count || intset_has(picked, *cpu)))
+            intset_add(cpus, *cpu);
+    array_free(&isolated);
+}
+
 void population_find(struct population *population, const struct run *run, bool uses_hardware)
 {
     const struct sample_subject *subject = &run->subject;
@@ -67,9 +81,7 @@ void population_find(struct population *population, const struct run *run, bool 
     *population = (struct population){.cgroup_fd = -1};
     add_all(&population->pids, picks_tasks ? &subject->pids : &run->pids);
     add_all(&population->tids, picks_tasks ? &subject->tids : &run->target->tids);
-    array_each (cpu, &run->online)
-        if (!subject->cpus.count || intset_has(&subject->cpus, *cpu))
-            intset_add(&population->cpus, *cpu);
+    add_cpus(&population->cpus, run);
     /* A command's row holds all that it has started. */
     population->is_held = target_is_command(run->target) && run->child.state == CHILD_HELD;
     if (target_is_command(run->target)

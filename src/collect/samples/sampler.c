@@ -206,8 +206,13 @@ void code_sampler_open(struct code_sampler *sampler)
         return;
     if (!sampler->population->on_cpus)
         population_threads(sampler->population, &threads);
-    size_t fitting = limit / (for_place + 1);
-    sampler->by_thread = threads.count * sampler->population->cpus.count > fitting;
+    size_t fitting = limit / (for_place + 1), cpus = sampler->population->cpus.count;
+    size_t needed = (sampler->population->on_cpus ? 1 : threads.count) * cpus * (for_place + 1);
+
+    sampler->descriptors_lacking =
+        needed > spare && (needed <= MAX_DESCRIPTORS || fitting < MAX_THREAD_RINGS) ? needed - spare
+                                                                                    : 0;
+    sampler->by_thread = threads.count * cpus > fitting;
     if (sampler->by_thread)
         open_by_thread(sampler, &threads, fitting < MAX_THREAD_RINGS ? fitting : MAX_THREAD_RINGS);
     else

@@ -40,7 +40,8 @@ struct code_sampler {
     struct map events; /* from the id in a sample to its struct sampled_event */
     bool by_thread;    /* nothing is inherited, so a new thread needs a reopening */
     size_t threads_left_out;
-    int refusal; /* the last failure to open a place, as -errno */
+    size_t descriptors_lacking; /* to sample every thread; 0 if more would not help */
+    int refusal;                /* the last failure to open a place, as -errno */
 };
 
 /* Opens whatever will open; the groups and the sampler keep the reasons for the rest. */

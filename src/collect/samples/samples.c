@@ -196,9 +196,14 @@ static void note_refusal(const struct samples *samples, struct frame *frame)
 
     if (sampler->refusal == -ENOBUFS)
         frame_note(frame, "too little locked memory to sample everything; raise ulimit -l");
-    else if (sampler->refusal == -EMFILE || sampler->threads_left_out)
+    else if (sampler->threads_left_out && !sampler->descriptors_lacking)
         frame_note(frame, "too many threads and CPUs to sample them all, so only the busiest "
-                          "threads are; pick one thread, or raise ulimit -Hn");
+                          "threads are; pick one thread");
+    else if (sampler->threads_left_out || sampler->refusal == -EMFILE)
+        note_few_descriptors(frame,
+                             sampler->threads_left_out ? "only the busiest threads are sampled"
+                                                       : "some samples are missing",
+                             os_raise_descriptor_limit() + sampler->descriptors_lacking);
     else if (probe_classify(sampler->refusal) == MISSING_FORBIDDEN)
         frame_note(frame, "this user may not sample %s of these tasks; run hwtop with sudo",
                    sampler->places.count ? "some" : "any");

@@ -2,6 +2,7 @@
 #include "support/staging.h"
 
 #include "hwtop/profile.h"
+#include "sim/kernel/sim.h"
 
 static struct frame *sample(struct stage *stage, int frames)
 {
@@ -50,6 +51,24 @@ TEST(functions_have_their_own_ratios_on_intel_and_arm)
     check_machine("neoverse-n2", "--by function -P branch -C 2");
 }
 
+static size_t interrupts_of_isolated_cpu(const char *options)
+{
+    struct stage *stage = stage_open("tigerlake", "isolated=4", options);
+    struct frame *sum = sample(stage, 2);
+    size_t interrupts = sim_interrupts(4);
+
+    assert_true(sum->sampling.samples > 0);
+    frame_unref(sum);
+    stage_close(stage);
+    return interrupts;
+}
+
+TEST(an_isolated_cpu_is_sampled_only_when_named)
+{
+    assert_int_equal(interrupts_of_isolated_cpu("--by function"), 0);
+    assert_true(interrupts_of_isolated_cpu("--by function -C 4") > 0);
+}
+
 TEST(f_samples_only_the_chosen_row_and_only_while_it_is_open)
 {
     struct stage *stage = stage_open("tigerlake", "", "");
@@ -59,7 +78,7 @@ TEST(f_samples_only_the_chosen_row_and_only_while_it_is_open)
     stage_type(stage, "/postgres\nf");
     stage_run(stage, 2);
     assert_shows(stage, "Functions of PID 4121 \\(postgres\\)");
-    assert_shows(stage, "ExecScanHashBucket .* postgres");
+    assert_shows(stage, "ExecScanHashBucket +≈[0-9.]+% .* postgres");
     assert_hides(stage, " program ");
     stage_type(stage, "c");
     stage_run(stage, 2);
@@ -92,6 +111,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(functions_have_their_own_ratios_on_intel_and_arm),
+        SCRATCH_TEST(an_isolated_cpu_is_sampled_only_when_named),
         SCRATCH_TEST(f_samples_only_the_chosen_row_and_only_while_it_is_open),
         SCRATCH_TEST(stepping_back_takes_samples_out_again),
     };
