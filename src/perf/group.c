@@ -68,8 +68,7 @@ int perf_group_open(struct perf_group *open, const struct plan *plan, const stru
     *open = (struct perf_group){0};
     if (members > *spare_descriptors)
         return -EMFILE;
-    *open = (struct perf_group){.spare_descriptors = spare_descriptors,
-                                .group = group,
+    *open = (struct perf_group){.group = group,
                                 .cpu = place->cpu,
                                 .on_whole_cpu = place->pid < 0,
                                 .is_disabled = !place->on_exec,
@@ -77,6 +76,7 @@ int perf_group_open(struct perf_group *open, const struct plan *plan, const stru
                                 .first_counter = leader != NULL,
                                 .fds = xcalloc(room, sizeof *open->fds),
                                 .last = xcalloc(LAST_FIRST_VALUE + room, sizeof *open->last)};
+    open->spare_descriptors = spare_descriptors;
     int status = leader ? open_member(open, *leader, place) : 0;
     for (size_t i = 0; !status && i < group->count; i++) {
         struct perf_event_attr attr = probe_attr(&plan->counters.at[group->first + i].encoding);

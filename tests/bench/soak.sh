@@ -7,7 +7,7 @@
 SOAK_SECONDS=${SOAK_SECONDS:-600}
 # Every key but those that quit, save a file or lengthen the interval.
 KEYS=(Tab Tab Enter Escape Escape Up Down Down Left Right PageDown Home End p '[' ']' '[' ']' e
-    Space '?' / "\\" t '<' '>' I H K u g Z Z b m T)
+    Space '?' / "\\" t '<' '>' I H K u g Z Z b m T N d f f a c)
 
 terminal() {
     tmux -S socket -f /dev/null "$@"

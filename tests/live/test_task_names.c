@@ -65,10 +65,15 @@ TEST(a_process_has_its_name_owner_and_command_line)
         assert_string_equal(found.user, getpwuid(geteuid())->pw_name);
 }
 
-static void *describe_own_thread(void *found)
+static pthread_barrier_t meeting;
+
+/* The main thread does the look-up, as libproc2 leaks buffers in each thread that calls it. */
+static void *wait_to_be_described(void *tid)
 {
     prctl(PR_SET_NAME, "pool (1) x");
-    os_describe_tasks(&(pid_t){(pid_t)syscall(SYS_gettid)}, 1, keep, found);
+    *(pid_t *)tid = (pid_t)syscall(SYS_gettid);
+    pthread_barrier_wait(&meeting);
+    pthread_barrier_wait(&meeting);
     return NULL;
 }
 
@@ -76,8 +81,13 @@ TEST(a_thread_has_its_own_name_and_its_process)
 {
     struct found found = {0};
     pthread_t thread;
+    pid_t tid = 0;
 
-    assert_int_equal(pthread_create(&thread, NULL, describe_own_thread, &found), 0);
+    pthread_barrier_init(&meeting, NULL, 2);
+    assert_int_equal(pthread_create(&thread, NULL, wait_to_be_described, &tid), 0);
+    pthread_barrier_wait(&meeting);
+    os_describe_tasks(&tid, 1, keep, &found);
+    pthread_barrier_wait(&meeting);
     pthread_join(thread, NULL);
     assert_string_equal(found.name, "pool (1) x");
     assert_int_equal(found.last.pid, getpid());

@@ -90,7 +90,7 @@ static struct reading corrected_delta(const struct counted_cpu *cpu,
 
     if (each->status)
         return (struct reading){.enabled = interval};
-    if (!each->is_sampled)
+    if (!cpu->sampler || !each->is_sampled)
         return delta;
     /* A group that waits for its turn is disabled, so its own enabled time stands still. */
     if (cpu->sampler->took_turns && each->group->core_type != ANY_CORE_TYPE)
