@@ -307,8 +307,8 @@ static int check_whole(const struct options *options, struct error *error)
 static void select_topdown(struct options *options)
 {
     static const char *const levels[TOPDOWN_LEVELS] = {
-        "busy_pct,ipc,tma_retiring,tma_bad_speculation,tma_frontend_bound,tma_backend_bound,"
-        "TopdownL1",
+        ("busy_pct,ipc,tma_retiring,tma_bad_speculation,tma_frontend_bound,tma_backend_bound,"
+         "TopdownL1"),
         "TopdownL2",
         "TopdownL3",
         "TopdownL4",

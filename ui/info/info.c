@@ -69,6 +69,7 @@ static int write_output(struct info *info, struct error *error)
     if (!info->out)
         return failure(error, EIO, "cannot write %s: %s", path, strerror(errno));
     actions[info->options->action].print(info);
+    info->status = NULL;
 
     int status = output_flush(info->out, to_file ? path : "the output", error);
     if (to_file)
