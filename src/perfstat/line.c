@@ -100,9 +100,20 @@ size_t capture_scan_share(const char *text, double *share)
     return end ? (size_t)(end - text) : length;
 }
 
+bool capture_names_core_pmu(const struct capture_reading *reading)
+{
+    struct event_spec spec;
+
+    event_spec_parse(reading->event, &spec, &(struct error){0});
+    return *reading->pmu || event_spec_has_core_pmu(&spec);
+}
+
+/* Far above 100, it has lost its decimal mark. Elsewhere than on a core's PMU, that does no harm.
+ */
 bool capture_take_share(struct capture_reading *reading, const char *field)
 {
-    bool is_share = *field && capture_scan_share(field, &reading->share) == strlen(field);
+    bool is_share = *field && capture_scan_share(field, &reading->share) == strlen(field) &&
+                    (strtol(field, NULL, 10) <= 100 || !capture_names_core_pmu(reading));
 
     reading->bad_share = is_share ? NULL : field;
     return is_share;

@@ -98,6 +98,9 @@ size_t capture_scan_timestamp(const char *text);
 /* The length of the percentage that the text starts with, without its sign; 0 for none. */
 size_t capture_scan_share(const char *text, double *share);
 
+/* Whether its event is printed with a PMU, as each core type's is on a hybrid CPU. */
+bool capture_names_core_pmu(const struct capture_reading *reading);
+
 /* Sets the share, or else bad_share, from a whole field. Returns whether it is a share. */
 bool capture_take_share(struct capture_reading *reading, const char *field);
 

@@ -137,8 +137,11 @@ static bool take_event(struct fields *fields, struct capture_reading *reading)
     return capture_take_event(reading, take(fields));
 }
 
-/* A number before the variance is a cgroup, or its own whole part. The last field may be cut. */
-static bool is_at_runtime(const struct fields *fields)
+/*
+ * A number before the variance is a cgroup, or its own whole part. A line may be cut after the run
+ * time, unless it is a core type's, whose count means nothing without its share.
+ */
+static bool is_at_runtime(const struct fields *fields, const struct capture_reading *reading)
 {
     const char *next = peek(fields, 1);
 
@@ -146,14 +149,15 @@ static bool is_at_runtime(const struct fields *fields)
         return false;
     if (strchr(next, '%'))
         return fields->next + 2 < fields->count && !is_number(peek(fields, 2));
-    return starts_value(next) || fields->next + 2 < fields->count;
+    return starts_value(next) || fields->next + 2 < fields->count ||
+           capture_names_core_pmu(reading);
 }
 
 /* Whether the line goes on to the run time and the share, as it has since Linux 4.1. */
 static bool take_share(struct fields *fields, struct capture_reading *reading)
 {
     for (bool first = true; fields->next < fields->count; first = false) {
-        bool at_runtime = is_at_runtime(fields);
+        bool at_runtime = is_at_runtime(fields, reading);
         const char *field = take(fields);
 
         if (at_runtime) {

@@ -60,9 +60,10 @@ test_a_damaged_cell_is_refused_as_it_would_change_a_hybrids_total() {
     local cell
     atom_cells 1000 400 40.00 | replay
     expect_total '.events.instructions == 1600'
-    for cell in 4O.00 n/a '' -40.00 40.00%; do
+    for cell in 4O.00 n/a '' -40.00 40.00% 4000; do
         atom_cells 1000 400 "$cell" | expect_refused "capture:2: '$cell' is not perf's percentage"
     done
+    atom_cells 1000 400 '' | sed '2s/,*$//' | expect_refused "capture:2: '' is not perf's percentage"
     echo '{"counter-value" : "9", "event" : "cycles", "pcnt-running" : 4O.00}' |
         expect_refused "capture:1: '4O.00' is not perf's percentage"
     atom_cells １０００ 400 40.00 | expect_refused 'capture:2: .*full-width digits'
