@@ -52,6 +52,16 @@ static int open_members(struct test_group *group, const struct test_place *place
     return 0;
 }
 
+/* A pinned group pushes others off the counters until the next tick. A new event brings them back.
+ */
+static void restore_other_users(const struct test_group *group, const struct test_place *place)
+{
+    struct perf_event_attr attr = probe_attr(group->events);
+    int fd = os_perf_open(&attr, place->pid, place->cpu, -1, 0);
+
+    os_close(fd < 0 ? -1 : fd);
+}
+
 int test_group_count(struct test_group *group, const struct test_place *place, uint64_t *count)
 {
     enum { MEMBERS, ENABLED, RUNNING, VALUES };
@@ -68,6 +78,8 @@ int test_group_count(struct test_group *group, const struct test_place *place, u
         *count = words[VALUES + group->count - 1];
     for (size_t i = group->opened; i-- > 0;)
         os_close(fds[i]);
+    if (count && place->pid < 0)
+        restore_other_users(group, place);
     return status;
 }
 

@@ -16,7 +16,7 @@ expect_two_workers() { # FILE
 
 # Two workers share a CPU, so each is busy half of the time.
 attached_workers() {
-    in_guest --slow 4 --smp 2 <<'END'
+    in_guest --slow 8 --smp 2 <<'END'
 has_started() { grep -qs miss_icache /proc/[0-9]*/task/*/comm; }
 chmod 777 .
 echo 2 >/proc/sys/kernel/perf_event_paranoid
@@ -26,7 +26,7 @@ for as in env as_user; do
         MIX=$!
         await has_started
         $as hwtop -p "$(cat pid.$as)" --children --by "${by%:*}" -P overview -M busy_pct \
-            -n 2 -d 0.5 --format json >"$as.${by%:*}.json"
+            -n 2 -d 0.3 --format json >"$as.${by%:*}.json"
         stop_mix
     done
 done

@@ -42,10 +42,10 @@ run() { # CPU FUNCTION PRESET...
 }
 for cpu in 3 $([ ! -e /sys/bus/event_source/devices/cpu_core ] || echo 1); do
     run $cpu chase_pointers cache memory tlb; stop_mix
-    run $cpu guess_branches branch topdown; stop_mix
+    run $cpu guess_branches branch topdown overview; stop_mix
     run $cpu miss_icache frontend; stop_mix
-    run $cpu stream flops prefetch power software overview
-    [ $cpu != 3 ] || for by in core l3 node socket pmu; do count stream --by $by -C 3 >>sums.json; done
+    run $cpu stream flops prefetch power software
+    [ $cpu != 3 ] || for by in core l3 node socket pmu; do count stream -P flops --by $by -C 3 >>sums.json; done
     stop_mix
 done
 END
@@ -69,7 +69,7 @@ a_user_in_a_cloud_guest_sees_their_tasks() {
 taskset -p 1 $$ >/dev/null
 echo 2 >/proc/sys/kernel/perf_event_paranoid
 as_user mix -s 600 -e -c 1 guess_branches &
-sleep 0.2
+await sh -c 'grep -qs guess /proc/[0-9]*/comm'
 hwtop -d 0.4 -n 2 --by process --format json >root.json
 as_user hwtop -d 0.4 -n 3 --by process --format json | tail -n 2 >user.json
 END

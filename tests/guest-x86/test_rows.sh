@@ -17,9 +17,10 @@ has_top_down() {
     [[ $MACHINE != zen[23] ]]
 }
 
-# Two workers share a CPU, so their timeslices follow the same tick as the kernel's rotation.
+# Two workers share a CPU, so their timeslices follow the same tick as the kernel's rotation. With
+# the clock slowed only four times, the emulated kernel takes 3 to 6 of crunch's 80 points.
 workers_have_their_own_figures() {
-    in_guest --smp 4 --slow 4 <<'END'
+    in_guest --smp 4 --slow 8 <<'END'
 taskset -p 1 $$ >/dev/null
 start_workers() { # CPU
     for name in crunch miss_icache; do
@@ -28,20 +29,23 @@ start_workers() { # CPU
         echo $MIX >/sys/fs/cgroup/$name/cgroup.procs
     done
 }
-report() { hwtop -d 0.5 -n 2 --format json "$@"; }
+report() { hwtop -d 0.3 -n 2 --format json "$@"; }
 hwtop -b -n 1 -d 0.01 --by thread >/dev/null # The emulator translates the code on its first run.
 start_workers 3
 report --by process >process.json
 report --by cgroup >cgroup.json
 report -G crunch >one-cgroup.json
 report --by thread >thread.json
-report --by thread -d 1 -n 1 >first.json & report --by thread -d 1 -n 1 >second.json; wait $!
-tmux -u new-session -d -x 120 -y 20 'hwtop -d 0.5 -n 3 --record screen.hwtop; touch ended; sleep 60'
+report --by thread -d 0.8 -n 1 >first.json & report --by thread -d 0.8 -n 1 >second.json; wait $!
+tmux -u new-session -d -x 120 -y 20 'hwtop -d 0.3 -n 3 --record screen.hwtop; touch ended; sleep 60'
 shows_workers() { tmux capture-pane -p >now.txt && grep -q crunch now.txt; }
 await shows_workers
-while sleep 0.3 && shows_workers; do cp now.txt screen.txt; done
+while sleep 0.2 && shows_workers; do cp now.txt screen.txt; done
 await test -e ended
 tmux kill-server
+stop_mix
+start_mix -e -c 3 crunch
+report --by thread -d 0.1 >alone.json
 stop_mix
 if [ -e /sys/bus/event_source/devices/cpu_core ]; then
     start_workers 1
@@ -53,6 +57,9 @@ END
     hwtop --replay screen.hwtop --by process --format json >screen.json
     cat first.json second.json >both.json
     for file in process cgroup thread both screen; do expect_both_workers "$file.json" $type; done
+    # A task that is never switched out is found by the sample at the end of each interval.
+    expect_json alone.json '[.[].rows[] | select(.name == "crunch")] | length == 2 and
+        all(.metrics.busy_pct | near(100; 5)) and all(.estimated | index("busy_pct") | not)'
     expect_truth one-cgroup.json 'length == 2 and all(.[].total.metrics;
         (.busy_pct | near(50; 5)) and (.ipc | within(truth("crunch"; '$type').ipc; 0.1)))'
     expect_text screen.txt '(4[5-9]|5[0-5])% .*crunch|crunch.* (4[5-9]|5[0-5])%'
@@ -62,7 +69,7 @@ END
         expect_json cpus.json 'all(.[].rows[]; .estimated == null and .coverage == null)'
     }
 }
-on_guests workers_have_their_own_figures sapphirerapids:6.12 skylake:6.1 alderlake:6.12 zen4:6.12
+on_guests workers_have_their_own_figures sapphirerapids:6.12 alderlake:6.1 zen4:6.12
 
 # The guest's clock runs at full speed here, so that the idle CPU's own timers stay few.
 an_idle_cpu_is_left_asleep() {

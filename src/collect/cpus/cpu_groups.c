@@ -73,13 +73,13 @@ static void follow_hotplug(struct cpu_groups *groups)
 
 static size_t descriptors_needed(const struct run *run, bool sampling)
 {
-    /* At worst, each CPU also has a clock of its own and a count of its switches. */
-    size_t needed = (sampling ? 2U + SAMPLING_EVENTS : 2U) * run->online.count;
+    /* At worst, each CPU also has a leader for its clock, a one-shot and a count of switches. */
+    size_t needed = (sampling ? 3U + SAMPLING_EVENTS : 2U) * run->online.count;
 
     array_each (cpu, &run->online)
         array_each (group, &run->plan->groups)
             if (group_counts_on(run->machine, group, *cpu))
-                needed += group->count + (sampling ? EVENT_ONE_SHOT : 0);
+                needed += group->count + (sampling ? SAMPLING_EVENTS : 0);
     return needed;
 }
 

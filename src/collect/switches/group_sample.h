@@ -12,8 +12,8 @@
 #define SAMPLE_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_READ)
 #define SAMPLE_READ_FORMAT (PERF_FORMAT_GROUP | PERF_FORMAT_ID)
 
-/* The events that follow the counters in a sampled group. Only a CPU's first group has the last. */
-enum sampling_event { EVENT_SWITCHES, EVENT_CLOCK, EVENT_ONE_SHOT, SAMPLING_EVENTS };
+/* The events that follow the counters in a sampled group. */
+enum sampling_event { EVENT_SWITCHES, EVENT_CLOCK, SAMPLING_EVENTS };
 
 struct group_sample {
     uint64_t time;  /* on perf's own clock */

@@ -57,7 +57,7 @@ static struct perf_event_attr attr_of(const struct switch_sampler *sampler, cons
                                       enum sampling_event event)
 {
     static const uint64_t periods[SAMPLING_EVENTS] = {
-        [EVENT_SWITCHES] = 1, [EVENT_CLOCK] = NO_TICK, [EVENT_ONE_SHOT] = ONE_SHOT_DELAY};
+        [EVENT_SWITCHES] = 1, [EVENT_CLOCK] = NO_TICK};
     /* The first group's clock is never disabled, so it owns the ring and hears of tasks. */
     bool owns_ring = event == EVENT_CLOCK && sampler->groups.count == 0;
 
@@ -70,7 +70,6 @@ static struct perf_event_attr attr_of(const struct switch_sampler *sampler, cons
         .sample_type = SAMPLE_FIELDS | (sampler->tells_cgroups ? PERF_SAMPLE_CGROUP : 0),
         .read_format = SAMPLE_READ_FORMAT,
         .sample_id_all = true,
-        .disabled = event == EVENT_ONE_SHOT,
         .task = owns_ring,
         .comm = owns_ring,
         .comm_exec = owns_ring,
@@ -87,9 +86,8 @@ static int add_sampling_events(struct switch_sampler *sampler, const struct run 
                                struct switch_group *group, const struct place *place)
 {
     bool is_first = sampler->groups.count == 0;
-    enum sampling_event end = is_first ? SAMPLING_EVENTS : EVENT_ONE_SHOT;
 
-    for (enum sampling_event event = 0; event < end; event++) {
+    for (enum sampling_event event = 0; event < SAMPLING_EVENTS; event++) {
         struct perf_event_attr attr = attr_of(sampler, run, event);
 
         if ((group->fds[event] = perf_group_add(group->open, &attr, place)) < 0)
@@ -97,29 +95,56 @@ static int add_sampling_events(struct switch_sampler *sampler, const struct run 
     }
     int ring_fd = is_first ? group->fds[EVENT_CLOCK] : sampler_ring_fd(sampler);
     int status = is_first ? map_ring(sampler, run, ring_fd) : 0;
-    for (enum sampling_event event = 0; !status && event < end; event++)
+    for (enum sampling_event event = 0; !status && event < SAMPLING_EVENTS; event++)
         if (group->fds[event] != ring_fd)
             status = os_perf_set_output(group->fds[event], ring_fd);
-    if (status || (status = os_perf_id(group->open->fds[0], &group->leader_id)) ||
-        (status = os_perf_id(group->fds[EVENT_CLOCK], &group->clock_id)))
+    if (status || (status = os_perf_id(group->open->fds[0], &group->leader_id)))
         return status;
-    return is_first ? os_perf_id(group->fds[EVENT_ONE_SHOT], &sampler->one_shot_id) : 0;
+    return os_perf_id(group->fds[EVENT_CLOCK], &group->clock_id);
 }
 
+static int open_one_shot(struct switch_sampler *sampler, struct run *run, struct place place,
+                         int ring_fd)
+{
+    struct perf_event_attr attr = attr_of(sampler, run, EVENT_CLOCK);
+
+    attr.sample_period = ONE_SHOT_DELAY;
+    attr.task = attr.comm = attr.comm_exec = false;
+    place.leader = &attr;
+    int status = run_open_group(run, &sampler->one_shot, &bare_clock, &place);
+    if (status || (status = os_perf_set_output(sampler->one_shot.fds[0], ring_fd)))
+        return status;
+    return os_perf_id(sampler->one_shot.fds[0], &sampler->one_shot_id);
+}
+
+/*
+ * On Linux 6.12, a member that is enabled does not run until its group is next scheduled, unless it
+ * has the same PMU as its leader. The clocks have PMUs of their own, so the one-shot clock stands
+ * alone, and the first group is led by an event of the switch event's PMU.
+ */
 int sampler_open_group(struct switch_sampler *sampler, struct run *run, struct perf_group *open,
                        const struct group *group, const struct place *place)
 {
     struct switch_group sampled = {.open = open};
     bool is_first = sampler->groups.count == 0;
-    int status = run_open_group(run, open, group, place);
+    const struct perf_event_attr dummy = software_attr(PERF_COUNT_SW_DUMMY);
+    struct place led = *place;
 
-    if (!status && !(status = add_sampling_events(sampler, run, &sampled, place))) {
+    led.leader = is_first ? &dummy : NULL;
+    int status = run_open_group(run, open, group, &led);
+    if (!status)
+        status = add_sampling_events(sampler, run, &sampled, place);
+    if (!status && is_first)
+        status = open_one_shot(sampler, run, *place, sampled.fds[EVENT_CLOCK]);
+    if (!status) {
         *array_push(&sampler->groups) = sampled;
         slices_add_group(&sampler->slices, group, sampler->core_type);
         return 0;
     }
-    if (is_first)
+    if (is_first) {
+        perf_group_close(&sampler->one_shot);
         ring_unmap(&sampler->ring);
+    }
     perf_group_close(open);
     if (status != -EINVAL || !is_first || !sampler->tells_cgroups)
         return status;
@@ -137,17 +162,15 @@ static struct snapshot last_read(const struct switch_group *group)
     return read;
 }
 
-/* The first sample after a read names the task that ran at that read, if no other came between. */
-static void name_task_at_read(struct switch_sampler *sampler, const struct group_sample *sample,
-                              const struct slice_end *end)
+/* Ends the first group's slice at its last read. sample names the task that ran then, or is NULL.
+ */
+static void end_slice_at_read(struct switch_sampler *sampler, const struct group_sample *sample)
 {
     struct sliced_group *clock = sampler->slices.groups.at;
     struct slice_end read = {.snapshot = last_read(sampler->groups.at)};
 
-    if (read.snapshot.running <= clock->last.snapshot.running)
-        return;
-    bool is_same_task = end->snapshot.switches - read.snapshot.switches == end->is_leaving;
-    slices_take_sample(&sampler->slices, clock, is_same_task ? sample : NULL, &read);
+    if (read.snapshot.running > clock->last.snapshot.running)
+        slices_take_sample(&sampler->slices, clock, sample, &read);
 }
 
 static void take_sample(struct switch_sampler *sampler, const struct group_sample *sample)
@@ -158,16 +181,18 @@ static void take_sample(struct switch_sampler *sampler, const struct group_sampl
 
         if (sample->leader_id != group->leader_id || sample->member_count != group->open->fd_count)
             continue;
-        end.is_leaving =
-            sample->event_id != group->clock_id && sample->event_id != sampler->one_shot_id;
+        end.is_leaving = sample->event_id != group->clock_id;
         snapshot_take(&end.snapshot, group->open, sample->values);
         if (!sampler->is_ending || end.snapshot.running <= last_read(group).running) {
             slices_take_sample(&sampler->slices, &sampler->slices.groups.at[i], sample, &end);
             return;
         }
         *array_push(&sampler->late) = *sample;
-        if (i == 0)
-            name_task_at_read(sampler, sample, &end);
+        if (i == 0) /* The first later sample names that task, if no other came between. */
+            end_slice_at_read(sampler,
+                              end.snapshot.switches - last_read(group).switches == end.is_leaving
+                                  ? sample
+                                  : NULL);
     }
 }
 
@@ -178,7 +203,10 @@ void sampler_take_record(void *owner, const struct perf_event_header *record, ui
     struct group_sample sample;
 
     if (group_sample_decode(&sample, record)) {
-        take_sample(sampler, &sample);
+        if (sample.leader_id != sampler->one_shot_id)
+            take_sample(sampler, &sample);
+        else if (sampler->is_ending)
+            end_slice_at_read(sampler, &sample);
     } else if (task_record_decode(&task, record, time)) {
         slices_take_task_record(&sampler->slices, &task);
     } else if (record->type == PERF_RECORD_LOST) {
@@ -275,13 +303,14 @@ uint64_t sampler_open_time(const struct switch_sampler *sampler)
 
 void sampler_sample_once(const struct switch_sampler *sampler)
 {
-    os_perf_enable_once(sampler->groups.at->fds[EVENT_ONE_SHOT]);
+    os_perf_enable_once(sampler->one_shot.fds[0]);
 }
 
 void sampler_free(struct switch_sampler *sampler)
 {
     if (!sampler)
         return;
+    perf_group_close(&sampler->one_shot);
     ring_unmap(&sampler->ring);
     array_free(&sampler->groups);
     array_free(&sampler->late);

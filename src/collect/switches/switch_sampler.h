@@ -27,6 +27,7 @@ struct switch_sampler {
     bool read_failed; /* then no read tells which samples are late */
     struct budget budget;
     int core_type;
+    struct perf_group one_shot; /* a clock that takes one sample when it is asked to */
     uint64_t one_shot_id;
     uint64_t tick; /* the period of the groups' clocks, or NO_TICK */
     size_t turn;   /* counts the turns of rotation.h; 0 while the kernel rotates the groups */
