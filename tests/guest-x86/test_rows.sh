@@ -71,10 +71,13 @@ END
 }
 on_guests workers_have_their_own_figures sapphirerapids:6.12 alderlake:6.1 zen4:6.12
 
-# The guest's clock runs at full speed here, so that the idle CPU's own timers stay few.
+# Any program's terminal output wakes the kernel's workers and RCU thread, which would pick the
+# idle CPU to run on. They are kept on hwtop's.
 an_idle_cpu_is_left_asleep() {
     in_guest --smp 4 --append isolcpus=2 >out.json <<'END'
 taskset -p 1 $$ >/dev/null
+echo 1 >/sys/devices/virtual/workqueue/cpumask
+taskset -p 1 $(pidof rcu_preempt) >/dev/null
 interrupts() { awk -v cpu=$1 '$(cpu + 2) ~ /^[0-9]+$/ { n += $(cpu + 2) } END { print n }' /proc/interrupts; }
 rates() { # NAME
     sleep 2

@@ -108,13 +108,15 @@ EXPECTED='
         (.rows[] | .id as $cgroup | [.] | of_rows("instance_cgroup"; {$instance, $cgroup})))'
 
 # rate() treats a count that starts near 0 differently, so the rare events need only be there.
+# A top-down share is each frame's, weighted by its cycles, which multiplexing sets a little apart.
 expect_figures() { # PROMQL
     query "$1" >got.json
     [[ -s got.json ]] || fail "no answer to $1"
     jq -c --slurpfile expected expected.json '.labels as $labels |
         ($expected | map(select(.labels == $labels))[0].value) as $want |
         ($labels.event // "" | test("fault|migration|switch|time")) as $rare |
-        select($want == null or ((.value - $want | fabs) > 0.002 * $want + 1e-9 and ($rare | not))) |
+        (if $labels.__name__ // "" | test("topdown") then 0.002 else 0.002 * ($want // 0) + 1e-9 end) as $by |
+        select($want == null or ((.value - $want | fabs) > $by and ($rare | not))) |
         .want = $want' got.json >wrong
     [[ ! -s wrong ]] || fail "$1 is wrong: $(head -n 10 wrong)"
 }
