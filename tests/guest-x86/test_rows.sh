@@ -78,12 +78,13 @@ an_idle_cpu_is_left_asleep() {
 taskset -p 1 $$ >/dev/null
 echo 1 >/sys/devices/virtual/workqueue/cpumask
 taskset -p 1 $(pidof rcu_preempt) >/dev/null
-interrupts() { awk -v cpu=$1 '$(cpu + 2) ~ /^[0-9]+$/ { n += $(cpu + 2) } END { print n }' /proc/interrupts; }
+interrupts() { # Prints the time, and the totals of CPUs 2 and 3.
+    awk '$5 ~ /^[0-9]+$/ { two += $4; three += $5 } FILENAME ~ /uptime/ { print $1, two, three }' /proc/interrupts /proc/uptime
+}
 rates() { # NAME
-    sleep 2
-    idle=$(interrupts 3) isolated=$(interrupts 2)
-    sleep 3
-    echo "{\"$1\": {\"idle\": $((($(interrupts 3) - idle) / 3)), \"isolated\": $(($(interrupts 2) - isolated))}}"
+    sleep 1.5
+    { interrupts; sleep 3; interrupts; } | xargs | awk -v name=$1 '{
+        printf "{\"%s\": {\"idle\": %d, \"isolated\": %d}}\n", name, ($6 - $3) / ($4 - $1), $5 - $2 }'
 }
 rates alone
 taskset 1 tmux -u new-session -d -x 120 -y 20 hwtop
