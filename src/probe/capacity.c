@@ -3,8 +3,11 @@
 
 #include <errno.h>
 
+#include "hwtop/duration.h"
+#include "os/os.h"
 #include "probe/test_group.h"
 
+#define CAPACITY_TRIES 3
 #define MAX_GENERAL (GROUP_MAX_COUNTERS - 4) /* leaves room in a group for the fixed ones */
 #define ARM_BRANCH_MISSES 0x10
 
@@ -105,7 +108,7 @@ static struct capacity nominal_capacity(const struct filler *filler)
     return add_fixed(filler, (int)group.opened, filler->has_fixed, capacity_opens);
 }
 
-static struct capacity usable_capacity(const struct filler *filler, struct capacity nominal)
+static struct capacity running_capacity(const struct filler *filler, struct capacity nominal)
 {
     struct capacity capacity = {.general = nominal.general};
 
@@ -114,6 +117,23 @@ static struct capacity usable_capacity(const struct filler *filler, struct capac
     while (!capacity_runs(filler, capacity))
         capacity.general--;
     return add_fixed(filler, capacity.general, nominal.fixed, capacity_runs);
+}
+
+/* Another hwtop's probe holds counters for a moment only, so a loss beyond the watchdog's is
+ * retried. */
+static struct capacity usable_capacity(const struct filler *filler, struct capacity nominal)
+{
+    struct capacity best = running_capacity(filler, nominal);
+    struct os_self self;
+
+    os_describe_self(&self);
+    for (int tries = 1;
+         tries < CAPACITY_TRIES && capacity_total(best) < capacity_total(nominal) - 1; tries++) {
+        os_wait(NULL, 0, os_now() + (1 + (uint64_t)self.pid % 4) * NS_PER_MS);
+        struct capacity again = running_capacity(filler, nominal);
+        best = capacity_total(again) > capacity_total(best) ? again : best;
+    }
+    return best;
 }
 
 /* Tries instructions and cycles, which cannot be 0 while this thread spins. */

@@ -47,8 +47,11 @@ stop_mix
 END
     expect_truth lasting.json "$WORKERS"' .[0] | workers | length == 4 and all(has_own_ipc)'
     # The two parents only fork and wait, and a child may end before its counters open.
+    # Where groups multiplex, it may also end before the one with its IPC has had a turn.
+    local least=0.3
+    [[ $MACHINE != @(sapphirerapids|tigerlake) ]] || least=0.6
     expect_truth brief.json "$WORKERS"' .[0] | workers | length >= 10 and
-        (map(select(has_own_ipc)) | length) >= 0.6 * length'
+        (map(select(has_own_ipc)) | length) >= '$least' * length'
     expect_truth threads.json "$WORKERS"' .[0] | workers | sort_by(.id | tonumber) |
         (.[0].metrics.ipc // 0) < truth("crunch"; -1).ipc / 2 and (.[1:] | any(has_own_ipc))'
 }

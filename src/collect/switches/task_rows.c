@@ -166,8 +166,10 @@ static void count_figures(const struct row_maker *maker, const struct charge *ch
         delta.known = 0;
     if (!charge->estimated || charge->earlier || task->read_late)
         delta.known &= ~SWITCHES;
-    if (task->read_late)
+    if (task->read_late) {
         count_late_figures(maker, &delta, charge_time(charge, ANY_CORE_TYPE));
+        delta.known = 0;
+    }
     count_sampled_figures(maker, charge, delta);
     if (in_focus)
         row_miss_figures(maker->part, maker->frame, maker->figures);

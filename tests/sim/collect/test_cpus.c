@@ -167,6 +167,18 @@ TEST(the_first_frame_estimates_the_wait)
     assert_false(value(ROW_PROCESS, "java", "wait_pct").estimated);
 }
 
+TEST(a_wait_that_was_first_read_near_the_end_is_missed)
+{
+    request.interval = 300 * NS_PER_MS;
+    request.row_kinds = 1U << ROW_PROCESS;
+    watch("tigerlake", "", "software");
+    source_set_focus(source, &(struct focus){(pid_t[]){SIM_PID_FRONTEND}, 1, 0});
+    next();
+    assert_int_equal(value(ROW_PROCESS, "java", "wait_pct").missing, MISSING_UNSCHEDULED);
+    next();
+    assert_true(number(ROW_PROCESS, "java", "wait_pct") > 10);
+}
+
 TEST(a_user_narrows_the_tasks)
 {
     target.user = 114;
@@ -360,6 +372,7 @@ int main(void)
         WATCHING(a_task_is_counted_on_both_core_types),
         WATCHING(only_tasks_in_focus_have_their_wait_read),
         WATCHING(the_first_frame_estimates_the_wait),
+        WATCHING(a_wait_that_was_first_read_near_the_end_is_missed),
         WATCHING(a_user_narrows_the_tasks),
         WATCHING(births_and_exits_are_followed),
         WATCHING(a_stall_gives_no_task_more_than_its_time),
