@@ -51,7 +51,7 @@ bench_functions_lines() {
     expect_text lines '\.c:[0-9]+'
     perf record -q -N -e cpu-clock:u -F "$RATE" -p "$WORKLOAD" -- sleep 3
     kill "$WORKLOAD"
-    DEBUGINFOD_URLS='' measure -x -- perf report --stdio --sort sym,srcline
+    DEBUGINFOD_URLS='' measure -x -- perf --no-pager report --stdio --sort sym,srcline
     report 'ms of CPU for the source lines of a 3 s profile' "$ours" "$total" 'perf report' at-least 30
 }
 
