@@ -49,20 +49,22 @@ bench_functions_lines() {
     measure -x -- hwtop --by line -e cpu-clock:u -p "$WORKLOAD" -n 3 --summary -o lines
     ours=$total
     expect_text lines '\.c:[0-9]+'
-    perf record -q -N -e cpu-clock:u -F "$RATE" -p "$WORKLOAD" -- sleep 3
+    perf record -o perf.data -q -N -e cpu-clock:u -F "$RATE" -p "$WORKLOAD" -- sleep 3
     kill "$WORKLOAD"
-    DEBUGINFOD_URLS='' measure -x -- perf --no-pager report --stdio --sort sym,srcline
+    DEBUGINFOD_URLS='' measure -x -- perf --no-pager report -i perf.data --stdio --sort sym,srcline
     report 'ms of CPU for the source lines of a 3 s profile' "$ours" "$total" 'perf report' at-least 30
 }
 
 # Both sample the same run. perf has no names for stripped or compiled code, so those are left out.
+# It also drops the suffix of a compiler's clone, such as .isra.0, from C++ names.
 report_agreement() { # WHAT COMMAND...
     local worst
-    perf record -q -N -e cpu-clock:u -F "$RATE" -- \
+    perf record -o perf.data -q -N -e cpu-clock:u -F "$RATE" -- \
         hwtop --by function -e cpu-clock:u --format json -o ours -- "${@:2}" || :
-    perf report --stdio -q -n --sort comm,sym -t $'\t' 2>/dev/null >theirs
+    perf report -i perf.data --stdio -q -n --sort comm,sym -t $'\t' 2>/dev/null >theirs
     worst=$(jq -Rrn --slurpfile ours ours '
-        def by_name: group_by(.[0]) | map({key: .[0][0], value: (map(.[1]) | add)}) | from_entries;
+        def by_name: map(.[0] |= sub("([.](isra|part|constprop|cold)([.][0-9]+)?)+$"; "")) |
+            group_by(.[0]) | map({key: .[0][0], value: (map(.[1]) | add)}) | from_entries;
         def named: with_entries(select(.key | test("0x[0-9a-f]+|^\\[") | not));
         def top_ten: to_entries | sort_by(-.value) | .[0:10][].key;
         [inputs | split("\t") | map(gsub("^ +| +$"; "")) | select(length == 4 and .[2] != "hwtop") |
