@@ -63,11 +63,11 @@ static int write_output(struct info *info, struct error *error)
     bool to_file = path && !path_is_standard(path);
     int answer = 0;
 
-    info->status = &answer;
     info->error = error;
     info->out = to_file ? fopen(path, "we") : stdout;
     if (!info->out)
         return failure(error, EIO, "cannot write %s: %s", path, strerror(errno));
+    info->status = &answer;
     actions[info->options->action].print(info);
     info->status = NULL;
 
