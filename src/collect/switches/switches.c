@@ -269,7 +269,8 @@ void switches_end_interval(struct switches *switches)
 
     drain_until_reads(switches);
     array_each (ring, &switches->rings) {
-        if (!sampler_take_reads(sampler_of(ring))) {
+        /* A CPU whose read failed is reopened after this frame, so waiting would lose counts. */
+        if (!sampler_take_reads(sampler_of(ring)) && !sampler_of(ring)->read_failed) {
             sampler_sample_once(sampler_of(ring));
             *array_push(&waiting) = sampler_of(ring);
         }
