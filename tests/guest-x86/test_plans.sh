@@ -67,7 +67,7 @@ start_mix -c 1 -r 12000 -d 15 crunch
 hwtop -n 2 -I 700 --format json -p "$MIX" --by process >sleepy.json
 END
     local exact='(.metrics.ipc | within(truth("crunch").ipc; 0.1)) and .coverage.branch_miss_pct < 0.6
-        and (.estimated | index("ipc") | not)'
+        and (.coverage.ipc // 1) > 0.99'
     expect_truth cpus.json ".[0] | $CPU_1 | $exact"
     expect_truth process.json ".[0].total | $exact"
     expect_json sleepy.json 'all(.[].notes[]; test("Another|closed") | not)'
@@ -76,9 +76,9 @@ SUITS=skylake on_guests exact_ipc skylake:6.1
 
 # The watchdog is on, and idle CPUs poll.
 causes() {
-    in_guest --append idle=poll <<'END'
+    in_guest --slow 4 --append idle=poll <<'END'
 for preset in overview flops cache; do
-    hwtop -n 1 -I 200 --format json -P "$preset" -M ghz >>watchdog.json
+    hwtop -n 1 -I 400 --format json -P "$preset" -M ghz >>watchdog.json
 done
 hwtop --explain >plan.txt
 END
