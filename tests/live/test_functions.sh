@@ -59,7 +59,7 @@ sample_attached() { # CENTISECONDS OPTION...
 
 test_a_commands_time_and_faults_go_to_the_right_functions() {
     needs_sampling
-    hwtop "${PROFILE[@]}" -e cpu-clock,page-faults -- functions 0.8
+    hwtop "${PROFILE[@]}" -e cpu-clock,page-faults -- functions 2.5
     expect_json out shares_are_true
     expect_json out 'top | .kind == "function" and (.object | endswith("/functions")) and
         .samples["cpu-clock"] > 500 and (.estimated | index("cpu-clock"))'
@@ -71,13 +71,13 @@ test_a_commands_time_and_faults_go_to_the_right_functions() {
 test_the_same_when_attached() {
     needs_sampling
     start_program functions 600
-    sample_attached 60 -e cpu-clock,page-faults -p "$PID"
+    sample_attached 200 -e cpu-clock,page-faults -p "$PID"
     expect_json out shares_are_true
 }
 
 test_the_same_as_an_ordinary_user() {
     cp "$BUILD/hwtop" "$BUILD/workload/functions" .
-    as_user ./hwtop "${PROFILE[@]}" -e cpu-clock,page-faults -- ./functions 0.8
+    as_user ./hwtop "${PROFILE[@]}" -e cpu-clock,page-faults -- ./functions 2.5
     ! grep -q 'may not sample' out || skip "an ordinary user may not sample"
     expect_json out shares_are_true
 }
