@@ -12,6 +12,7 @@ JQ_PRELUDE='def row($name): first(.[0].rows[] | select(.name == $name));
         (row("take_ten").share["cpu-clock"] | near(10; 4)) and
         row("make_faults").share["page-faults"] > 95;'
 PROFILE=(--by function --summary --format json -o out)
+LONG_ENOUGH=0.5 # seconds, for hwtop to open a program while it runs; it looks five times a second
 
 # What many tests need is made once.
 COMMON=$(mktemp -d)
@@ -46,8 +47,8 @@ expect_top() { # NAME_REGEX COMMAND...
 start_program() { # COMMAND...
     "$@" &
     PID=$!
+    await grep -qsxE 'program|functions' "/proc/$PID/comm"
     await grep -qs 'libc' "/proc/$PID/maps"
-    await grep -qsE 'program|functions' "/proc/$PID/comm"
 }
 
 # Samples a process for as long as it takes to use that much CPU time.
@@ -59,7 +60,7 @@ sample_attached() { # CENTISECONDS OPTION...
 
 test_a_commands_time_and_faults_go_to_the_right_functions() {
     needs_sampling
-    hwtop "${PROFILE[@]}" -e cpu-clock,page-faults -- functions 2.5
+    hwtop "${PROFILE[@]}" -e cpu-clock,page-faults -- functions 2
     expect_json out shares_are_true
     expect_json out 'top | .kind == "function" and (.object | endswith("/functions")) and
         .samples["cpu-clock"] > 500 and (.estimated | index("cpu-clock"))'
@@ -71,13 +72,13 @@ test_a_commands_time_and_faults_go_to_the_right_functions() {
 test_the_same_when_attached() {
     needs_sampling
     start_program functions 600
-    sample_attached 200 -e cpu-clock,page-faults -p "$PID"
+    sample_attached 150 -e cpu-clock,page-faults -p "$PID"
     expect_json out shares_are_true
 }
 
 test_the_same_as_an_ordinary_user() {
     cp "$BUILD/hwtop" "$BUILD/workload/functions" .
-    as_user ./hwtop "${PROFILE[@]}" -e cpu-clock,page-faults -- ./functions 2.5
+    as_user ./hwtop "${PROFILE[@]}" -e cpu-clock,page-faults -- ./functions 2
     ! grep -q 'may not sample' out || skip "an ordinary user may not sample"
     expect_json out shares_are_true
 }
@@ -86,9 +87,9 @@ test_the_same_as_an_ordinary_user() {
 test_no_time_is_lost_when_a_period_changes() {
     needs_sampling
     hwtop "${PROFILE[@]}" -e cpu-clock,page-faults -- sh -c \
-        'functions 0.05; dd if=/dev/zero of=/dev/null bs=100M count=1 status=none; functions 0.1'
-    expect_json out '.[0].total.events as $total | [.[0].rows[].events["cpu-clock"]] | add |
-        near($total["cpu-clock"]; $total["cpu-clock"] * 0.1)'
+        'dd if=/dev/zero of=/dev/null bs=50M count=1 status=none & functions 0.6; wait'
+    expect_json out '[row("take_" + ("sixty", "thirty", "ten")).events["cpu-clock"]] | add |
+        near(0.6e9; 0.06e9)'
 }
 
 test_the_machine_and_a_thread_are_sampled_too() {
@@ -114,7 +115,7 @@ test_too_few_descriptors_leave_the_busiest_threads() {
 
 test_a_library_that_is_loaded_later_is_named() {
     make_program
-    echo 'void plugin_spin(void) { for (volatile int i = 0; i < 1000000; i++); }' >plugin.c
+    echo 'void plugin_spin(void) { for (volatile int i = 0; i < 100000; i++); }' >plugin.c
     cc -shared -fPIC plugin.c -o plugin.so
     sample -- ./program 0.08 ./plugin.so
     expect_json out 'row("plugin_spin") | .id == "plugin_spin@plugin.so" and .share[] > 25'
@@ -159,7 +160,7 @@ test_a_deleted_program_is_named_and_not_after_its_successor() {
 test_a_program_that_is_overwritten_gets_its_new_names() {
     make_program
     rename_functions take_sixty=successor
-    sample -- sh -c "cp '$COMMON/program' run; ./run 0.25; cp program run; ./run 0.05"
+    sample -- sh -c "cp '$COMMON/program' run; ./run $LONG_ENOUGH; cp program run; ./run 0.05"
     expect_json out 'row("take_sixty") and row("successor")'
 }
 
@@ -169,8 +170,8 @@ test_containers_with_the_same_path_and_inode_keep_their_own_names() {
     make_program
     rename_functions take_sixty=neighbour
     sample -- sh -c 'for file; do
-        unshare --mount sh -c "mount -t tmpfs none root; cp $file root; root/program 0.15" &
-    done; wait' - "$COMMON/program" program
+        unshare --mount sh -c "mount -t tmpfs none root; cp $file root; root/program $0" &
+    done; wait' "$LONG_ENOUGH" "$COMMON/program" program
     expect_json out 'row("take_sixty") and row("neighbour")'
 }
 
@@ -192,7 +193,7 @@ test_a_program_in_a_container_is_named() {
     make_program -static 2>/dev/null || skip "no static C library"
     mkdir root
     mv program root/
-    expect_top take_sixty unshare --mount --pid --fork --root root /program 0.1
+    expect_top take_sixty unshare --mount --pid --fork --root root /program "$LONG_ENOUGH"
     expect_json out 'top.object == "/program"'
 }
 
@@ -214,7 +215,7 @@ END
 
 test_the_kernel_is_named_for_root() {
     ((EUID == 0)) || skip "needs root"
-    hwtop "${PROFILE[@]}" -e cpu-clock:k -- dd if=/dev/zero of=/dev/null bs=1 count=50000 status=none
+    hwtop "${PROFILE[@]}" -e cpu-clock:k -- dd if=/dev/zero of=/dev/null bs=1 count=200000 status=none
     expect_json out '.[0].rows | any(.object == "[kernel]" and (.name | test("sys_?(read|write|call)")))'
 }
 
@@ -314,7 +315,7 @@ test_pprof_agrees_with_the_table() {
 test_a_baseline_compares_by_function_across_builds() {
     make_program
     sample --record before.hwtop -- ./program 0.1
-    sed 's/SPIN(3,/SPIN(0,/; s/SPIN(1,/SPIN(4,/' "$SOURCE" >changed.c
+    sed 's/SPIN(3)/SPIN(0)/; s/SPIN(1)/SPIN(4)/' "$SOURCE" >changed.c
     cc -O1 changed.c -o changed -ldl
     sample --baseline before.hwtop -- ./changed 0.1
     expect_json out 'row("take_ten").baseline[] | .delta > 1.5 * .before'

@@ -23,12 +23,14 @@ test_f_leads_to_functions_callers_lines_and_instructions() {
     shows 'shares of page-faults'
     press '<' '<' c
     shows '100\.0% .* run_round'
+    shows '[56][0-9]\.[0-9]% .* take_sixty'
+    shows take_ten
     press / take_ten Enter
     shows '100\.0% .* pass_on'
     press Home Enter
-    shows 'functions\.c:[0-9]+ +SPIN\(6, '
+    shows 'functions\.c:[0-9]+ +SPIN\(6\)'
     press a
-    shows '(call|bl) +0x[0-9a-f]+ <getpagesize@plt>'
+    shows '(call|bl) +0x[0-9a-f]+ <clock@plt>'
     press Escape
     shows 'Functions of'
     press Escape

@@ -11,32 +11,53 @@
 #include <time.h>
 #include <unistd.h>
 
-#define UNIT 400000 /* iterations */
-#define PAGES_PER_ROUND 20
+#define LEAST_UNIT 400        /* microseconds, for a tenth of a round */
+#define SPINS_PER_LOOK 250000 /* at the clock, which takes a system call */
+#define LONGEST_STEP 1000
+#define PAGES_PER_ROUND 16
 #define APART __attribute__((noinline))
 
 static volatile unsigned long sink;
+static clock_t unit;
 
-/* Each has its own factor, or the compiler would fold them into one. The call forces a frame. */
-#define SPIN(units, factor)                                                                        \
-    register unsigned long x = sink;                                                               \
-    for (register long i = 0; i < (units) * (long)UNIT; i++)                                       \
-        x = x * (factor) + (x >> 7);                                                               \
-    sink = x + (unsigned long)getpagesize()
+/* In microseconds. A leap is time in which the host ran something else, and has no samples. */
+__attribute__((always_inline)) static inline clock_t cpu_time(void)
+{
+    static clock_t last, total;
+    clock_t step = clock() - last;
+
+    last += step;
+    return total += step < LONGEST_STEP ? step : LONGEST_STEP;
+}
+
+/*
+ * Spins on the CPU clock, so that the shares hold whatever the machine's speed. What a function
+ * takes too much in one round, it takes less in the next.
+ */
+#define SPIN(units)                                                                                \
+    static clock_t owed;                                                                           \
+    clock_t now = cpu_time(), end = now + owed + (units)*unit;                                     \
+    for (; now < end; now = cpu_time()) {                                                          \
+        register unsigned long x = sink;                                                           \
+        for (register int i = 0; i < SPINS_PER_LOOK; i++)                                          \
+            x = x * 0x12345677 + (x >> 7);                                                         \
+        sink = x;                                                                                  \
+    }                                                                                              \
+    owed = end - now
 
 APART static void take_sixty(void)
 {
-    SPIN(6, 0x12345677); /* the line of take_sixty */
+    SPIN(6); /* the line of take_sixty */
 }
 
 APART static void take_thirty(void)
 {
-    SPIN(3, 0x23456779);
+    SPIN(3);
 }
 
 APART static void take_ten(void)
 {
-    SPIN(1, 0x3456777b);
+    SPIN(1);
 }
 
 APART static void pass_on(void)
@@ -57,6 +78,10 @@ APART static void make_faults(void)
 
 APART static void run_round(void)
 {
+    static unsigned long rounds;
+
+    /* Rounds of one length could fall into step with the samples. */
+    unit = LEAST_UNIT + (clock_t)(++rounds * 2654435761U % 65521 % LEAST_UNIT);
     take_sixty();
     take_thirty();
     pass_on();
@@ -64,18 +89,13 @@ APART static void run_round(void)
     sink++;
 }
 
-static double cpu_seconds(void)
-{
-    return (double)clock() / CLOCKS_PER_SEC;
-}
-
 int main(int argc, char **argv)
 {
-    double seconds = argc > 1 ? strtod(argv[1], NULL) : 1;
+    clock_t end = (clock_t)((argc > 1 ? strtod(argv[1], NULL) : 1) * CLOCKS_PER_SEC);
     void (*work)(void) = run_round;
 
-    while (cpu_seconds() < seconds) {
-        if (argc > 2 && work == run_round && cpu_seconds() > seconds / 2 &&
+    while (cpu_time() < end) {
+        if (argc > 2 && work == run_round && cpu_time() > end / 2 &&
             !(work = (void (*)(void))dlsym(dlopen(argv[2], RTLD_NOW), "plugin_spin"))) {
             fprintf(stderr, "functions: %s\n", dlerror());
             return 1;
