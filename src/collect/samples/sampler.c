@@ -13,6 +13,7 @@
 #define MAX_DESCRIPTORS 16384
 #define MAX_THREAD_RINGS 128
 #define LEAST_TIME_FOR_RATE NS_PER_MS
+#define LEAST_TIME_FOR_SOFTWARE_RATE (10 * NS_PER_MS) /* every program starts with many faults */
 
 /* A group's read starts with these words; each member's follow. */
 enum { WORD_MEMBERS, WORD_ENABLED, WORD_RUNNING, WORD_FIRST_VALUE };
@@ -304,13 +305,15 @@ static uint64_t read_group(struct open_group *open, uint64_t present)
         words[WORD_RUNNING] < open->values[0])
         return 0;
     uint64_t running = words[WORD_RUNNING] - open->values[0];
+    double time = open->sampled->group ? (double)(present ? present : running)
+                                       : fmax((double)running, LEAST_TIME_FOR_SOFTWARE_RATE);
+
     open->values[0] = words[WORD_RUNNING];
     array_each (event, &open->sampled->events) {
         double count = (double)words[WORD_FIRST_VALUE + at] - (double)open->values[at + 1];
 
         if (running >= LEAST_TIME_FOR_RATE)
-            event->rate =
-                fmax(event->rate, count * NS_PER_SECOND / (double)(present ? present : running));
+            event->rate = fmax(event->rate, count * NS_PER_SECOND / time);
         open->values[at + 1] = words[WORD_FIRST_VALUE + at];
         at++;
     }
