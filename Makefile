@@ -1,6 +1,6 @@
 # `make help` lists the targets. Everything that is made goes to $(BUILD).
 
-VERSION := 1.0.0
+VERSION := 1.1.0
 
 BUILD      ?= build
 PKG_CONFIG ?= pkg-config
@@ -90,6 +90,9 @@ $(BUILD)/obj/ui/%.o: INCLUDES = -Iui
 
 $(BUILD)/obj/%.o: %.c | $(BUILD)/libraries-found
 	$(compile)
+
+# These hold the version, which is set above.
+$(call objects,$(shell grep -rl HWTOP_VERSION src ui)): Makefile
 
 $(BUILD)/obj/builtin/%.o: $(BUILD)/builtin/%.c
 	$(compile)
