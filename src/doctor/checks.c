@@ -73,6 +73,11 @@ static const struct check checks[] = {
     {"load_stall_pct", LOOP_CHASE, AT_LEAST(40)},
     {"load_stall_pct", LOOP_ADD, AT_MOST(10)},
     {"dram_stall_pct", LOOP_CHASE, AT_LEAST(25)},
+
+    {"tma_retiring", LOOP_ADD, AT_LEAST(25)},
+    {"tma_bad_speculation", LOOP_GUESS, AT_LEAST(15)},
+    {"tma_frontend_bound", LOOP_JUMP, AT_LEAST(30)},
+    {"tma_backend_bound", LOOP_CHASE, AT_LEAST(40)},
 };
 
 const struct check *check_at(size_t index)
@@ -80,7 +85,7 @@ const struct check *check_at(size_t index)
     return index < LENGTH(checks) ? &checks[index] : NULL;
 }
 
-bool check_is_per_turn(const struct check *check)
+bool check_is_per_iteration(const struct check *check)
 {
     return strncmp(check->metric, "PAPI_", strlen("PAPI_")) == 0;
 }

@@ -12,9 +12,9 @@
 struct check {
     const char *metric;
     enum os_loop loop;
-    double low, high; /* a PAPI count is taken per turn of the loop */
+    double low, high; /* a PAPI count is taken per iteration of the loop */
 };
 
 const struct check *check_at(size_t index); /* NULL past the last */
 
-bool check_is_per_turn(const struct check *check);
+bool check_is_per_iteration(const struct check *check);

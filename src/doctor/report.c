@@ -61,6 +61,7 @@ static json_t *report_machine(const struct machine *machine)
 {
     json_t *facts = json_object();
 
+    put(facts, "program", text("hwtop " HWTOP_VERSION));
     put(facts, "cpu", text(machine->model));
     put(facts, "kernel", text(machine->kernel));
     put(facts, "virtual", json_boolean(machine->virtual));

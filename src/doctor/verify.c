@@ -2,6 +2,7 @@
 #include "doctor/report.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
 
 #include "doctor/checks.h"
@@ -13,7 +14,7 @@
 /* Each takes a few milliseconds. */
 static const struct {
     const char *name;
-    uint64_t turns;
+    uint64_t iterations;
 } loops[LOOP_COUNT] = {
     [LOOP_ADD] = {"add", 2000000},
     [LOOP_GUESS] = {"guess", 500000},
@@ -25,7 +26,7 @@ static const struct {
 struct verifier {
     struct plan *plan;
     struct os_chain *chain;
-    json_t *rows;
+    json_t *rows, *failed_events;
     int passed, failed, skipped;
 };
 
@@ -61,7 +62,7 @@ static uint64_t count_group(const struct verifier *verifier, const struct group 
     if (loop == LOOP_CHASE)
         os_chain_flush(verifier->chain);
     if (status == 0 && (status = perf_group_enable(&open)) == 0) {
-        os_loop_run(loop, verifier->chain, loops[loop].turns);
+        os_loop_run(loop, verifier->chain, loops[loop].iterations);
         perf_group_disable(&open);
         status = perf_group_read(&open, &reading);
     }
@@ -92,7 +93,7 @@ static struct frame *count_loop(const struct verifier *verifier, int core_type, 
 
 static json_t *describe_range(const struct check *check)
 {
-    const char *unit = check_is_per_turn(check) ? " a turn" : "";
+    const char *unit = check_is_per_iteration(check) ? " per iteration" : "";
 
     if (isinf(check->high))
         return json_sprintf("at least %.4g%s", check->low, unit);
@@ -101,28 +102,58 @@ static json_t *describe_range(const struct check *check)
     return json_sprintf("%.4g to %.4g%s", check->low, check->high, unit);
 }
 
+/* The codes and counts behind a failure tell a wrong event from a wrong formula. */
+static void list_events(json_t *rows, const struct check *check, const struct frame *frame,
+                        int core_type)
+{
+    const struct plan *plan = frame->plan;
+    const struct binding *binding = &plan_column(plan, check->metric)->bindings[core_type];
+
+    for (size_t i = 0; i < binding->operand_count; i++) {
+        int index = binding->operands[i].counter;
+        const struct counter *counter = &plan->counters.at[index];
+        const struct count *count = &frame->rows[ROW_CPU].at[0]->counts[index];
+
+        json_array_append_new(
+            rows,
+            json_pack("{ss ss ss ss si so so}", "pmu", plan->machine->core_types[core_type].name,
+                      "metric", check->metric, "loop", loops[check->loop].name, "event",
+                      counter->name, "type", (int)counter->encoding.type, "config",
+                      json_sprintf("0x%" PRIx64, counter->encoding.config), "count",
+                      count->missing ? json_null() : json_integer(llround(count->value))));
+    }
+}
+
 /* A metric that cannot be counted is skipped. One that is counted and makes no sense fails. */
 static void judge(struct verifier *verifier, const struct check *check, const struct frame *frame,
-                  const char *pmu)
+                  int core_type)
 {
+    const char *pmu = frame->plan->machine->core_types[core_type].name;
     struct value value = value_named(frame, frame->rows[ROW_CPU].at[0], check->metric);
     double number =
-        value.number / (check_is_per_turn(check) ? (double)loops[check->loop].turns : 1);
+        value.number / (check_is_per_iteration(check) ? (double)loops[check->loop].iterations : 1);
     bool is_skipped =
         value.missing && value.missing != MISSING_IDLE && value.missing != MISSING_IMPLAUSIBLE;
     bool passes = !value.missing && number >= check->low && number <= check->high;
+    const char *result;
 
-    ++*(is_skipped ? &verifier->skipped : passes ? &verifier->passed : &verifier->failed);
+    if (is_skipped) {
+        result = "skipped";
+        verifier->skipped++;
+    } else if (passes) {
+        result = "pass";
+        verifier->passed++;
+    } else {
+        result = "FAIL";
+        verifier->failed++;
+        list_events(verifier->failed_events, check, frame, core_type);
+    }
+    json_t *measured =
+        value.missing ? json_string(missing_name(value.missing)) : json_sprintf("%.4g", number);
     json_array_append_new(verifier->rows,
                           json_pack("{ss ss ss so so ss}", "pmu", pmu, "metric", check->metric,
                                     "loop", loops[check->loop].name, "expected",
-                                    describe_range(check), "measured",
-                                    value.missing ? json_string(missing_name(value.missing))
-                                                  : json_sprintf("%.4g", number),
-                                    "result",
-                                    is_skipped ? "skipped"
-                                    : passes   ? "pass"
-                                               : "FAIL"));
+                                    describe_range(check), "measured", measured, "result", result));
 }
 
 static void verify_core_type(struct verifier *verifier, int core_type)
@@ -139,8 +170,7 @@ static void verify_core_type(struct verifier *verifier, int core_type)
         frames[loop] = count_loop(verifier, core_type, cpu, loop);
     os_run_on(-1);
     for (size_t i = 0; check_at(i); i++)
-        judge(verifier, check_at(i), frames[check_at(i)->loop],
-              machine->core_types[core_type].name);
+        judge(verifier, check_at(i), frames[check_at(i)->loop], core_type);
     for (enum os_loop loop = 0; loop < LOOP_COUNT; loop++)
         frame_unref(frames[loop]);
 }
@@ -181,12 +211,29 @@ static json_t *list_unchecked(const struct plan *checked, const struct catalog *
     return names;
 }
 
-static const char *why_nothing_ran(const struct verifier *verifier,
-                                   const struct diagnosis *diagnosis)
+/* Fills in the summary. Fails unless some checks ran and all of those passed. */
+static int conclude(json_t *summary, const struct verifier *verifier, const struct catalog *catalog,
+                    struct error *error)
 {
-    return diagnosis->count   ? diagnosis->lines[0]
-           : !verifier->chain ? "The loops exist only for x86-64 and arm64"
-                              : "No counter was free";
+    int ran = verifier->passed + verifier->failed;
+
+    if (!ran) {
+        const struct diagnosis diagnosis = machine_diagnose(verifier->plan->machine, false);
+        const char *reason = diagnosis.count    ? diagnosis.lines[0]
+                             : !verifier->chain ? "The loops exist only for x86-64 and arm64"
+                                                : "No counter was free";
+
+        json_object_set_new(summary, "reason", json_string(reason));
+        return failure(error, EIO, "nothing can be verified here. %s", reason);
+    }
+    json_object_set_new(summary, "result", json_string(verifier->failed ? "FAIL" : "pass"));
+    json_object_set_new(summary, "metrics_with_no_check", list_unchecked(verifier->plan, catalog));
+    if (!verifier->failed)
+        return 0;
+    return failure(error, EIO,
+                   "%d of %d checks failed; if they fail on a quiet machine too, please report it "
+                   "with the output of: hwtop --doctor --verify --format markdown",
+                   verifier->failed, ran);
 }
 
 int report_verification(json_t *report, struct machine *machine, struct catalog *catalog,
@@ -194,30 +241,21 @@ int report_verification(json_t *report, struct machine *machine, struct catalog 
 {
     struct verifier verifier = {.plan = plan_checks(machine, catalog, error),
                                 .chain = os_chain_new(),
-                                .rows = json_array()};
-    const struct diagnosis diagnosis = machine_diagnose(machine, false);
+                                .rows = json_array(),
+                                .failed_events = json_array()};
 
     for (int type = 0; verifier.plan && verifier.chain && type < machine->core_type_count; type++)
         verify_core_type(&verifier, type);
-    int ran = verifier.passed + verifier.failed;
-    int status =
-        !verifier.plan ? -EIO
-        : !ran         ? failure(error, EIO, "nothing can be verified here. %s",
-                                 why_nothing_ran(&verifier, &diagnosis))
-        : verifier.failed
-            ? failure(error, EIO, "%d of %d checks failed; please put the report in a bug report",
-                      verifier.failed, ran)
-            : 0;
+    json_t *summary =
+        json_pack("{ss si si si}", "result", "nothing verified", "passed", verifier.passed,
+                  "failed", verifier.failed, "skipped", verifier.skipped);
+    int status = verifier.plan ? conclude(summary, &verifier, catalog, error) : -EIO;
 
     json_object_set_new(report, "checks", verifier.rows);
-    json_object_set_new(report, "summary",
-                        json_pack("{ss si si si so}", "result",
-                                  !ran              ? "nothing verified"
-                                  : verifier.failed ? "FAIL"
-                                                    : "pass",
-                                  "passed", verifier.passed, "failed", verifier.failed, "skipped",
-                                  verifier.skipped, "unchecked",
-                                  ran ? list_unchecked(verifier.plan, catalog) : json_array()));
+    if (verifier.failed)
+        json_object_set(report, "events_of_failed_checks", verifier.failed_events);
+    json_object_set_new(report, "summary", summary);
+    json_decref(verifier.failed_events);
     os_chain_free(verifier.chain);
     plan_unref(verifier.plan);
     return status;

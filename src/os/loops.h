@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-/* What one turn does. Each also counts down and branches back: two more instructions. */
+/* What one iteration does. Each also counts down and branches back: two more instructions. */
 enum os_loop {
     LOOP_ADD,      /* six independent additions */
     LOOP_GUESS,    /* a random number, a branch on its top bit, and half the time an addition */
@@ -18,7 +18,7 @@ enum os_loop {
 };
 
 #define LOOP_JUMPS 2048
-#define LOOP_CHAIN_LENGTH 8192 /* no address recurs within this many turns of LOOP_CHASE */
+#define LOOP_CHAIN_LENGTH 8192 /* no address recurs within this many iterations of LOOP_CHASE */
 
 struct os_chain; /* the memory that LOOP_CHASE walks */
 
@@ -29,5 +29,5 @@ void os_chain_free(struct os_chain *chain);
 /* Evicts it from every cache. */
 void os_chain_flush(struct os_chain *chain);
 
-/* turns is at least 1. */
-void os_loop_run(enum os_loop loop, struct os_chain *chain, uint64_t turns);
+/* iterations is at least 1. */
+void os_loop_run(enum os_loop loop, struct os_chain *chain, uint64_t iterations);

@@ -9,7 +9,7 @@
 #include "os/loops.h"
 
 /* The steps from a stop before the loop to one after it, or -1 where tracing is refused. */
-static double count_steps(enum os_loop loop, struct os_chain *chain, uint64_t turns)
+static double count_steps(enum os_loop loop, struct os_chain *chain, uint64_t iterations)
 {
     double steps = 0;
     int status;
@@ -17,7 +17,7 @@ static double count_steps(enum os_loop loop, struct os_chain *chain, uint64_t tu
 
     if (child == 0) {
         if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0 && raise(SIGSTOP) == 0) {
-            os_loop_run(loop, chain, turns);
+            os_loop_run(loop, chain, iterations);
             raise(SIGUSR1);
         }
         _exit(0);
@@ -35,7 +35,7 @@ static double count_steps(enum os_loop loop, struct os_chain *chain, uint64_t tu
 TEST(each_turn_has_the_instructions_that_verify_expects)
 {
     static const struct {
-        uint64_t turns;
+        uint64_t iterations;
         double instructions, tolerance;
     } cases[LOOP_COUNT] = {[LOOP_ADD] = {10, 8, 0},
                            [LOOP_GUESS] = {500, 5.5, 0.06},
@@ -51,8 +51,8 @@ TEST(each_turn_has_the_instructions_that_verify_expects)
     os_chain_flush(chain);
     for (enum os_loop loop = 0; loop < LOOP_COUNT; loop++)
         assert_near(
-            (count_steps(loop, chain, 1 + cases[loop].turns) - count_steps(loop, chain, 1)) /
-                (double)cases[loop].turns,
+            (count_steps(loop, chain, 1 + cases[loop].iterations) - count_steps(loop, chain, 1)) /
+                (double)cases[loop].iterations,
             cases[loop].instructions, cases[loop].tolerance);
     os_chain_free(chain);
 }

@@ -6,7 +6,7 @@
 #define QUOTE(text) #text
 #define JUMPS(count, jump) ".rept " QUOTE(count) "\n" jump " 2f\n.p2align 6\n2:\n.endr\n"
 
-/* Operand 0 counts the turns. 1 to 6 are integers, 7 to 9 are doubles, and 10 is a multiplier. */
+/* Operand 0 counts down. 1 to 6 are integers, 7 to 9 are doubles, and 10 is a multiplier. */
 #if defined(__x86_64__)
 #define FLOAT "x"
 #define FLUSH "clflush (%0)"
@@ -70,12 +70,12 @@ void os_chain_flush(struct os_chain *chain)
 
 #define RUN(body)                                                                                  \
     __asm__ volatile(".p2align 6\n1:\n" body AGAIN                                                 \
-                     : "+&r"(turns), "+&r"(n[0]), "+&r"(n[1]), "+&r"(n[2]), "+&r"(n[3]),           \
+                     : "+&r"(iterations), "+&r"(n[0]), "+&r"(n[1]), "+&r"(n[2]), "+&r"(n[3]),      \
                        "+&r"(n[4]), "+&r"(n[5]), "+&" FLOAT(product), "+&" FLOAT(sum)              \
                      : FLOAT(1.0), "r"(UINT64_C(6364136223846793005))                              \
                      : "cc", "memory")
 
-void os_loop_run(enum os_loop loop, struct os_chain *chain, uint64_t turns)
+void os_loop_run(enum os_loop loop, struct os_chain *chain, uint64_t iterations)
 {
     uint64_t n[6] = {(uintptr_t)chain->links};
     double product = 1, sum = 0;
@@ -106,7 +106,7 @@ void os_chain_flush(__attribute__((unused)) struct os_chain *chain)
 
 void os_loop_run(__attribute__((unused)) enum os_loop loop,
                  __attribute__((unused)) struct os_chain *chain,
-                 __attribute__((unused)) uint64_t turns)
+                 __attribute__((unused)) uint64_t iterations)
 {
 }
 

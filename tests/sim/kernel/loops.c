@@ -7,7 +7,7 @@
 #include "sim/kernel/loops.h"
 
 /* clang-format off */
-/*       instructions a turn; then as in workload.c */
+/*       instructions per iteration; then as in workload.c */
 static const struct loop {
     double instructions;
     struct profile profile;
@@ -55,11 +55,12 @@ void os_chain_flush(__attribute__((unused)) struct os_chain *chain)
 {
 }
 
-void os_loop_run(enum os_loop loop, __attribute__((unused)) struct os_chain *chain, uint64_t turns)
+void os_loop_run(enum os_loop loop, __attribute__((unused)) struct os_chain *chain,
+                 uint64_t iterations)
 {
     running = &loops[loop];
     struct sim_work work = sim_loop_work(sim_cpu(sim.self_cpu)->core);
 
-    os_burn((uint64_t)llround((double)turns * running->instructions / work.instructions));
+    os_burn((uint64_t)llround((double)iterations * running->instructions / work.instructions));
     running = NULL;
 }
