@@ -1,7 +1,7 @@
 /* The README's investigation: sums a matrix by columns, or with -DBY_ROWS in memory's order. */
 #include <string.h>
 
-enum { SIZE = 4096, PASSES = 3 };
+enum { SIZE = 2048, PASSES = 8 };
 
 static int cells[SIZE][SIZE];
 
