@@ -57,6 +57,7 @@ lint    clang-tidy               clang-tidy              clang-tools-extra clang
 lint    shellcheck               shellcheck              ShellCheck        shellcheck
 lint    mandoc                   mandoc                  mandoc            mandoc
 memory  valgrind                 valgrind                valgrind          valgrind
+fleet   strace                   strace                  strace            strace
 fleet   curl                     curl                    curl              curl
 fleet   systemd-analyze          systemd                 systemd           systemd
 deb     dpkg-shlibdeps           dpkg-dev                -                 -

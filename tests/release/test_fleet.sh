@@ -23,9 +23,30 @@ setting() { # KEY
     sed -n "s/^$1=//p" "$FLEET/hwtop.service"
 }
 
+system_calls() { # NAME_OR_SET...
+    local name members
+    for name; do
+        [[ $name == @* ]] || { echo "$name" && continue; }
+        mapfile -t members < <(systemd-analyze syscall-filter "$name" | sed -n 's/^ \+\([@a-z_]\)/\1/p')
+        system_calls "${members[@]}"
+    done
+}
+
+# Each line of the filter adds to the list or, after a ~, takes from it.
+allowed_calls() {
+    local -a names
+    : >allowed
+    while read -ra names; do
+        system_calls "${names[@]#\~}" >listed
+        if [[ ${names[0]} == '~'* ]]; then grep -vxFf listed allowed; else cat allowed listed; fi >next
+        mv next allowed
+    done < <(setting SystemCallFilter)
+}
+
 # No systemd runs here, so setpriv gives the unit's command the unit's user and capability.
-test_the_units_command_needs_only_its_capability() {
+test_the_units_command_needs_only_its_capability_and_system_calls() {
     ((EUID == 0)) || skip 'only root can give the capability'
+    need systemd-analyze && need strace
     local capability command
     capability=$(setting AmbientCapabilities | sed 's/CAP_//; s/.*/\L&/')
     setpriv --ambient-caps "+$capability" --inh-caps "+$capability" true || skip "no $capability here"
@@ -34,11 +55,15 @@ test_the_units_command_needs_only_its_capability() {
     OPTIONS="$(setting Environment | sed -n 's/"OPTIONS=\(.*\)"/\1/p') -d 0.2 -n 2" \
         RUNTIME_DIRECTORY=$PWD setpriv --reuid=65534 --regid=65534 --clear-groups --no-new-privs \
         --bounding-set "-all,+$capability" --inh-caps "+$capability" --ambient-caps "+$capability" \
-        sh -c "$command"
+        strace -f -o trace sh -c "exec $command"
     expect_text hwtop.prom '^hwtop_info\{.*scope="all"'
     expect_text hwtop.prom '^hwtop_cgroup_events_total\{.*event="page-faults"'
     expect_no_text hwtop.prom forbidden
     expect_equal "$(stat -c %a hwtop.prom)" 644
+    allowed_calls
+    sed -nE 's/^[0-9]+ +([a-z0-9_]+)\(.*/\1/p' trace | sort -u >used
+    expect_text used '^perf_event_open$'
+    expect_equal "$(grep -vxFf allowed used)" ''
 }
 
 # The kernel picks the port, and the server's log tells it.
@@ -48,13 +73,20 @@ port_in() { # LOG
     sed -n "s/.*$listening//p" "$1"
 }
 
+# Asks as of the time AT, once that is set.
 query() { # PROMQL
-    curl -sSf --noproxy '*' --data-urlencode "query=$1" "http://127.0.0.1:$PORT/api/v1/query" |
+    curl -sSf --noproxy '*' --data-urlencode "query=$1" --data "time=${AT:-}" \
+        "http://127.0.0.1:$PORT/api/v1/query" |
         jq -c '.data.result[] | {labels: (.metric | del(.job)), value: (.value[1] | tonumber)}'
 }
 
 all_machines() { # PROMQL
     [[ $(query "$1" 2>/dev/null | wc -l) = "${#MACHINES[@]}" ]]
+}
+
+# The rules of a group run in order and share one time, so the last rule's sample tells it.
+rules_ran_after() { # TIME
+    query "timestamp(fleet:hwtop_topdown:ratio_rate5m) > $1" | jq -es '.[0].value' >rules-time
 }
 
 # Leaves the exports after 4 and after 6 frames, and a summary of the last two frames' counts.
@@ -97,8 +129,8 @@ EXPECTED='
             ratios as [$name, $part, $whole] | select(map(.events[$whole]) | add > 0) |
             (map(.events[$part]) | add) / (map(.events[$whole]) | add) |
             series("\($level):hwtop_\($name):ratio_rate5m"; $labels)),
-        (shares as $name | map(select(.metrics["\($name)_pct"])) | select(length > 0) |
-            (map(.metrics["\($name)_pct"] / 100 * .events.cycles) | add) / (map(.events.cycles) | add) |
+        (shares as $name | select(any(.metrics["\($name)_pct"])) |
+            (map((.metrics["\($name)_pct"] // 0) / 100 * .events.cycles) | add) / (map(.events.cycles) | add) |
             series("\($level):hwtop_topdown:ratio_rate5m"; $labels + {$name})),
         (select($level != "fleet") | .[0].events | to_entries[] | select(.value) | .key as $event |
             .value | series("\($level):hwtop_events:rate5m"; $labels + {$event}));
@@ -130,9 +162,11 @@ test_each_rule_and_panel_gives_the_figure_of_the_summed_counts() {
     await all_machines 'count_over_time(hwtop_info[5m]) > 1'
     for machine in "${MACHINES[@]}"; do mv "$machine.later" "$machine/hwtop.prom"; done
     await all_machines 'hwtop_counted_seconds_total > 1.2'
-    # A few seconds after the last scrape, the rates stand still.
+    # With no scrape under way, queries at the time of one run of the rules see what that run saw.
     kill "${EXPORTERS[@]}"
-    await all_machines 'count_over_time(up[4s]) > 2 and max_over_time(up[4s]) == 0'
+    await all_machines "up == 0 and timestamp(up) > $(date +%s.%N)"
+    await rules_ran_after "$(date +%s.%N)"
+    AT=$(<rules-time)
     scale=$(query 'rate(hwtop_counted_seconds_total[5m])' | jq -cs 'map({(.labels.instance): .value}) | add')
     jq -cs --argjson scale "$scale" "$EXPECTED" sums.json >expected.json
 
@@ -142,6 +176,8 @@ test_each_rule_and_panel_gives_the_figure_of_the_summed_counts() {
         cat got.json >>all.json
     done <rules
     expect_equal "$(wc -l <all.json)" "$(wc -l <expected.json)"
+    query 'sum(fleet:hwtop_topdown:ratio_rate5m)' >stack.json
+    expect_json stack.json '.[0].value | near(1; 0.01)'
     # shellcheck disable=SC2016 # Grafana's variable
     jq -r '.panels[].targets[].expr' "$FLEET/grafana-dashboard.json" | sed 's/$instance/.*/g' >panels
     while read -r expr; do expect_figures "$expr"; done <panels

@@ -23,7 +23,7 @@ groups:
           rate(hwtop_topdown_cycles_total[5m])
           / (rate(hwtop_topdown_base_cycles_total[5m]) > 0)
 
-      # A container or a service. A cgroup includes those within it, so never sum over cgroups.
+      # A container or a service. A cgroup has only its own tasks, not those of cgroups below it.
       - record: instance_cgroup:hwtop_events:rate5m
         expr: rate(hwtop_cgroup_events_total[5m])
       - record: instance_cgroup:hwtop_ipc:ratio_rate5m
@@ -56,7 +56,8 @@ groups:
         expr: >-
           sum(instance:hwtop_events:rate5m{event="cache-misses"} and ignoring (event) instance:hwtop_cache_miss:ratio_rate5m)
           / sum(instance:hwtop_events:rate5m{event="cache-references"} and ignoring (event) instance:hwtop_cache_miss:ratio_rate5m)
+      # Only some CPUs have the share "smt". All shares divide by the same cycles, to add up to 1.
       - record: fleet:hwtop_topdown:ratio_rate5m
         expr: >-
           sum by (name) (rate(hwtop_topdown_cycles_total[5m]))
-          / (sum by (name) (rate(hwtop_topdown_base_cycles_total[5m])) > 0)
+          / on () group_left () (sum(max without (name) (rate(hwtop_topdown_base_cycles_total[5m]))) > 0)
