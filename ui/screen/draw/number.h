@@ -14,14 +14,6 @@ struct short_text {
     char text[64];
 };
 
-/* The level 1 top-down shares of a plan, in the order of their bar. */
-struct stack {
-    const struct column *columns[STACK_MAX_SEGMENTS];
-    struct segment segments[STACK_MAX_SEGMENTS];
-    struct value values[STACK_MAX_SEGMENTS];
-    size_t count;
-};
-
 /* Like value_of, but the hardware ratios of a nearly idle row are idle, as is a NULL row. */
 struct value value_on_screen(const struct frame *frame, const struct row *row,
                              const struct column *column);
@@ -65,14 +57,3 @@ void number_put_compared(struct area *line, const struct frame *frame, const str
 
 /* The colour of a bar that is this full. */
 enum role number_ink(const struct column *column, double fraction);
-
-struct stack stack_of(const struct plan *plan);
-
-/* Sets the fractions for a row, unless it has no whole breakdown: then it says why. */
-enum missing stack_measure(struct stack *stack, const struct frame *frame, const struct row *row);
-
-/* A top-down share has the colour of its segment, or of its parent's. */
-enum role stack_ink(const struct stack *stack, const struct column *column, enum role otherwise);
-
-/* Writes "▆ retiring × bad spec ..." at the line's right end, if it fits. */
-void stack_put_legend(struct area *line, const struct stack *stack);

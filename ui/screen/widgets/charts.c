@@ -138,7 +138,7 @@ static void draw_title(const struct dashboard *dashboard, const struct row *know
     }
     put(&line, ROLE_HEADING, "TOP-DOWN ");
     if (known->kind == ROW_PMU)
-        put_format(&line, ROLE_ACCENT, "%s ", table_label(frame, known).text);
+        put_format(&line, ROLE_ACCENT, "%s ", row_label(frame, known).text);
     put(&line, ROLE_FAINT, missing_word_in(stack_measure(&stack, frame, row), frame, row));
 }
 

@@ -9,6 +9,7 @@
 
 #include "screen/widgets/widgets.h"
 
+#define HEAT_MAP_EXTRA_LINES 2
 #define MOST_PITCH 3
 #define ROUND_RUN                                                                                  \
     8 /* a long block wraps at a multiple of this, so that numbers are easy to find                \
@@ -226,7 +227,7 @@ static void draw_tile(const struct heat_map *map, const struct tile *tile, struc
     struct area label = cut_right(&before, table->label_width);
 
     put_right(&label, ROLE_FAINT,
-              table_label(table->frame, table->list->entries.at[tile->index].row).text);
+              row_label(table->frame, table->list->entries.at[tile->index].row).text);
     if (map->has_sockets && is_new_socket)
         put_format(&before, ROLE_ACCENT, "S%d", tile->cpu.socket);
     if (map->has_rules && is_new_socket)

@@ -1,6 +1,7 @@
-#include "screen/widgets/table.h"
-
+/* Draws the headings and rows of a table. fields.c lays them out. */
 #include <string.h>
+
+#include "screen/widgets/widgets.h"
 
 #define SHARE_WIDTH 4
 #define KERNEL_NAME_LENGTH 15
@@ -292,9 +293,9 @@ static void draw_field(struct table_row *drawn, const struct field *field, struc
     switch (field->kind) {
     case FIELD_LABEL:
         put_right(&area, drawn->is_total ? ROLE_TITLE : ROLE_ACCENT,
-                  table_label(drawn->table->frame,
-                              drawn->entry->sum && !drawn->entry->node.descendants ? drawn->row
-                                                                                   : drawn->known)
+                  row_label(drawn->table->frame,
+                            drawn->entry->sum && !drawn->entry->node.descendants ? drawn->row
+                                                                                 : drawn->known)
                       .text);
         break;
     case FIELD_USER: put(&area, ROLE_FAINT, drawn->known->user); break;

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "screen/draw/number.h"
 #include "screen/draw/panel.h"
+#include "screen/draw/stack.h"
 #include "screen/model/dashboard.h"
 
 enum field_kind { FIELD_LABEL, FIELD_USER, FIELD_NUMBER, FIELD_STACK, FIELD_BOUND, FIELD_NAME };
@@ -55,9 +55,6 @@ void table_remark_on_hidden(const struct table *table, struct panel *panel);
 
 /* Likewise what the stacked bar's colours mean, if the table has one. */
 void table_put_legend(const struct table *table, struct panel *panel);
-
-/* "all", "12 E", "4121" */
-struct short_text table_label(const struct frame *frame, const struct row *row);
 
 /* What fills a column's bar: its own range, or else the list's largest value, rounded up. */
 double table_scale(const struct table *table, const struct column *column);

@@ -15,7 +15,6 @@ int cpu_panel_height(struct dashboard *dashboard, struct area area, enum framing
 void cpu_panel_draw(struct dashboard *dashboard, struct area area, enum framing framing);
 
 /* The cursor's row, a title, and a cell for each row that is coloured by the chosen column. */
-#define HEAT_MAP_EXTRA_LINES 2
 int heat_map_height(const struct table *table, int width, int height);
 void heat_map_draw(const struct table *table, struct area area);
 
@@ -30,12 +29,14 @@ void chart_draw(const struct dashboard *dashboard, const struct row *row,
 void sparkline_draw(const struct dashboard *dashboard, const struct row *row,
                     const struct column *column, struct area line);
 
-/* How a value came about: its meaning, formula and counts. row is NULL if it did not run in the
- * frame. */
+/* How a value came about: its meaning, formula and counts. A row that did not run is NULL. */
 int formula_panel_lines(const struct frame *frame, const struct row *row,
                         const struct column *column, int width);
 void formula_panel_draw(const struct frame *frame, const struct row *row,
                         const struct column *column, struct area area, enum framing framing);
+
+/* "all", "12 E", "4121" */
+struct short_text row_label(const struct frame *frame, const struct row *row);
 
 /* "all CPUs", "CPU 3", "postgres (4121)" */
 struct short_text row_title(const struct frame *frame, const struct row *row);
