@@ -1,5 +1,6 @@
 #include "hwtop/ini.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <ini.h>
 #include <stdarg.h>
@@ -41,49 +42,57 @@ static char *refuse(struct reader *reader, int column, const char *cause)
     return NULL;
 }
 
-/* The next line without the white space around it; the caller frees it. */
-static char *take_line(struct reader *reader, int *indent)
+/* A part of the text, which does not end in a NUL. */
+struct span {
+    const char *start;
+    size_t length;
+};
+
+static struct span trim_end(struct span span)
 {
-    size_t blank = strspn(reader->rest, " \t");
-    const char *start = reader->rest + blank;
+    while (span.length && isspace((unsigned char)span.start[span.length - 1]))
+        span.length--;
+    return span;
+}
+
+/* The next line without the white space around it. */
+static struct span take_line(struct reader *reader)
+{
+    const char *start = reader->rest + strspn(reader->rest, " \t");
     size_t length = strcspn(start, "\r\n");
-    char *line = memcpy(xcalloc(length + 1, 1), start, length);
 
     reader->rest = start + length;
     reader->rest += *reader->rest == '\r';
     reader->rest += *reader->rest == '\n';
     reader->line++;
-    *indent = (int)blank;
-    text_trim(line);
-    return line;
+    return trim_end((struct span){start, length});
 }
 
 /* Drops a final backslash, and the space before it. */
-static bool continues(char *line)
+static bool continues(struct span *line)
 {
-    size_t length = strlen(line);
-
-    if (!length || line[length - 1] != '\\')
+    if (!line->length || line->start[line->length - 1] != '\\')
         return false;
-    line[length - 1] = '\0';
-    text_trim(line);
+    *line = trim_end((struct span){line->start, line->length - 1});
     return true;
 }
 
 static void take_continuation(struct reader *reader)
 {
-    size_t size;
-    FILE *joined = xopen_memstream(&reader->continuation, &size);
+    size_t length = 0;
 
     for (bool more = true; more && *reader->rest;) {
-        int indent;
-        char *line = take_line(reader, &indent);
+        struct span line = take_line(reader);
 
-        more = continues(line) || !*line;
-        fprintf(joined, "%s%s", *line ? " " : "", line);
-        free(line);
+        more = continues(&line) || !line.length;
+        if (!line.length)
+            continue;
+        reader->continuation = xreallocarray(reader->continuation, length + line.length + 2, 1);
+        reader->continuation[length++] = ' ';
+        memcpy(reader->continuation + length, line.start, line.length);
+        length += line.length;
+        reader->continuation[length] = '\0';
     }
-    fclose(joined);
 }
 
 /* inih tells of a section only along with its keys. */
@@ -104,8 +113,6 @@ static char *check_line(struct reader *reader, char *line)
     int column = reader->entry.key_column;
     size_t key_length = strcspn(line, "=:");
 
-    if (strlen(line) > INI_MAX_LINE)
-        return refuse(reader, column + INI_MAX_LINE, "the line is too long; break it with \\");
     if (*line == '[') {
         reader->in_section = true;
         if (!strchr(line, ']'))
@@ -120,33 +127,37 @@ static char *check_line(struct reader *reader, char *line)
         return refuse(reader, column, "expected 'key = value'; to continue a line, end it with \\");
     reader->entry.value_column =
         column + (int)(key_length + 1 + strspn(line + key_length + 1, " \t"));
-    if (continues(line))
+    struct span kept = {line, strlen(line)};
+    if (continues(&kept))
         take_continuation(reader);
+    line[kept.length] = '\0';
     return line;
 }
 
 static char *feed_inih(char *buffer, int size, void *stream)
 {
     struct reader *reader = stream;
-    int indent;
+    const char *margin = reader->rest;
 
     free(reader->continuation);
     reader->continuation = NULL;
     if (reader->status || !*reader->rest)
         return NULL;
-    char *line = take_line(reader, &indent);
-    bool is_title = !reader->in_section && *line != '[' && !strchr(line, '=');
+    struct span line = take_line(reader);
+    bool is_title =
+        !reader->in_section && *line.start != '[' && !memchr(line.start, '=', line.length);
 
     reader->entry.line = reader->line;
-    reader->entry.key_column = indent + 1;
-    if (is_title || strchr(";#", *line))
-        *line = '\0';
-    else if (!check_line(reader, line))
-        buffer = NULL;
-    if (buffer)
-        snprintf(buffer, (size_t)size, "%s\n", line);
-    free(line);
-    return buffer;
+    reader->entry.key_column = (int)(line.start - margin) + 1;
+    *buffer = '\0';
+    if (!line.length || is_title || strchr(";#", *line.start))
+        return buffer;
+    if (line.length > INI_MAX_LINE || line.length >= (size_t)size)
+        return refuse(reader, reader->entry.key_column + INI_MAX_LINE,
+                      "the line is too long; break it with \\");
+    memcpy(buffer, line.start, line.length);
+    buffer[line.length] = '\0';
+    return check_line(reader, buffer);
 }
 
 static char *unquote(char *value, int *column)
@@ -163,9 +174,11 @@ static char *unquote(char *value, int *column)
 static int take_from_inih(void *user, const char *section, const char *key, const char *value)
 {
     struct reader *reader = user;
+    const char *continuation = reader->continuation ? reader->continuation : "";
     char *name = xstrdup(section);
-    char *whole = xasprintf("%s%s", value, reader->continuation ? reader->continuation : "");
+    char *whole = xreallocarray(NULL, strlen(value) + strlen(continuation) + 1, 1);
 
+    stpcpy(stpcpy(whole, value), continuation);
     reader->entry.section = text_trim(name);
     reader->entry.key = key;
     reader->entry.value = unquote(text_trim(whole), &reader->entry.value_column);

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define CHUNK_MIN 2048
+#define CHUNK_MIN 256
 #define CHUNK_MAX 32768
 
 struct arena_chunk {
@@ -75,18 +75,26 @@ static struct arena_chunk *add_chunk(struct arena *arena, size_t needed)
     return chunk;
 }
 
-void *arena_alloc(struct arena *arena, size_t count, size_t size)
+static void *take_bytes(struct arena *arena, size_t needed, size_t alignment)
 {
     struct arena_chunk *chunk = arena->chunks;
+    size_t start = chunk ? chunk->used + -chunk->used % alignment : 0;
+
+    if (!chunk || start > chunk->size || needed > chunk->size - start) {
+        chunk = add_chunk(arena, needed);
+        start = 0;
+    }
+    chunk->used = start + needed;
+    return chunk->bytes + start;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
     size_t needed;
 
     if (__builtin_mul_overflow(count, size, &needed))
         abort();
-    needed += -needed % alignof(max_align_t);
-    if (!chunk || chunk->size - chunk->used < needed)
-        chunk = add_chunk(arena, needed);
-    chunk->used += needed;
-    return chunk->bytes + chunk->used - needed;
+    return take_bytes(arena, needed, alignof(max_align_t));
 }
 
 void *arena_copy(struct arena *arena, const void *items, size_t count, size_t size)
@@ -98,7 +106,7 @@ void *arena_copy(struct arena *arena, const void *items, size_t count, size_t si
 
 char *arena_strndup(struct arena *arena, const char *text, size_t length)
 {
-    return memcpy(arena_alloc(arena, length + 1, 1), text, length);
+    return memcpy(take_bytes(arena, length + 1, 1), text, length);
 }
 
 char *arena_strdup(struct arena *arena, const char *text)

@@ -121,6 +121,7 @@ TEST(arena_blocks_are_zeroed_aligned_and_apart)
     struct arena arena = {0};
 
     for (size_t size = 1; size < 100000; size *= 3) {
+        assert_string_equal(arena_strdup(&arena, "ab"), "ab"); /* Text is packed unaligned. */
         char *block = arena_alloc(&arena, size, 1);
 
         assert_int_equal((uintptr_t)block % _Alignof(max_align_t), 0);
