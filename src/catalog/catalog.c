@@ -4,6 +4,9 @@
 #include <assert.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 #include "catalog/topdown.h"
 #include "event/event.h"
@@ -30,12 +33,12 @@ static struct layer *read_builtin(struct layer *layer, const char *text)
 static struct layer *read_cpu_section(const struct builtin_file *file)
 {
     struct layer *cpu = layer_new(file->name, NULL);
-    const char *rest = strstr(strstr(file->text, "[cpu]"), "\n[");
+    const char *start = strstr(file->text, "[cpu]"), *rest = strstr(start, "\n[");
+    char *section = rest ? xasprintf("%.*s", (int)(rest - start), start) : xstrdup(start);
 
-    cpu->unread = rest;
-    return read_builtin(cpu,
-                        rest ? arena_strndup(&cpu->arena, file->text, (size_t)(rest - file->text))
-                             : file->text);
+    read_builtin(cpu, section)->unread = rest;
+    free(section);
+    return cpu;
 }
 
 void catalog_load_cpu(const struct catalog *catalog, const struct layer *cpu)
@@ -43,6 +46,25 @@ void catalog_load_cpu(const struct catalog *catalog, const struct layer *cpu)
     array_each (each, &catalog->cpus)
         if (*each == cpu && cpu->unread)
             read_builtin(*each, cpu->unread)->unread = NULL;
+}
+
+/*
+ * The kernel maps far more of the built-in text than was read, and the layers have their own copy
+ * of what was. Whatever is needed again is paged in again.
+ */
+static void page_out_builtin_text(void)
+{
+    const struct builtin_file *const tables[] = {builtin_metrics, builtin_cpus, builtin_generated};
+    uintptr_t first = UINTPTR_MAX, last = 0, page = (uintptr_t)getpagesize();
+
+    for (size_t i = 0; i < LENGTH(tables); i++) {
+        for (const struct builtin_file *file = tables[i]; file->name; file++) {
+            first = MIN(first, (uintptr_t)file->text);
+            last = MAX(last, (uintptr_t)file->text);
+        }
+    }
+    first += -first % page;
+    madvise((void *)first, last - last % page - first, MADV_DONTNEED);
 }
 
 static const struct layer *generated_named(const struct catalog *catalog, const char *name)
@@ -55,6 +77,8 @@ static const struct layer *generated_named(const struct catalog *catalog, const 
         if (!*layer) {
             *layer = read_builtin(layer_new(name, NULL), builtin_generated[i].text);
             (*layer)->parent = generated_named(catalog, (*layer)->inherit);
+            if (!(*layer)->parent)
+                page_out_builtin_text();
         }
         return *layer;
     }

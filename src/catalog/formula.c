@@ -21,7 +21,7 @@ bool draft_add(struct draft *draft, struct op op)
 
 bool draft_add_name(struct draft *draft, const char *name)
 {
-    size_t index = 0;
+    unsigned index = 0;
 
     while (index < draft->name_count && strcasecmp(draft->names[index], name) != 0)
         index++;

@@ -31,7 +31,7 @@ enum op_code {
 
 struct op {
     enum op_code code;
-    size_t name; /* an index into the names */
+    unsigned name; /* an index into the names */
     double number;
 };
 

@@ -79,23 +79,31 @@ static char *keep(struct layer *layer, const char *text)
     return keep_part(layer, text, strlen(text));
 }
 
+int named_formula_compile(struct named_formula *named, struct error *error)
+{
+    size_t offset;
+
+    if (named->formula || strcasecmp(named->text, "none") == 0 ||
+        formula_parse(named->text, named->arena, &named->formula, &offset, error) == 0)
+        return 0;
+    if (named->text[offset])
+        error_set(error, "%s at '%.20s' in the formula for %s", error->message,
+                  named->text + offset, named->name);
+    else
+        error_set(error, "%s at the end of the formula for %s", error->message, named->name);
+    return origin_blame(origin_after(named->origin, (ptrdiff_t)offset), error);
+}
+
 static int add_formula(struct layer *layer, const char *name, const char *text,
                        struct origin origin, struct error *error)
 {
-    struct named_formula named = {keep(layer, name), NULL, keep(layer, text), origin};
-    size_t offset;
+    struct named_formula named = {keep(layer, name), NULL, keep(layer, text), origin,
+                                  &layer->arena};
+    int status = layer->path ? named_formula_compile(&named, error) : 0;
 
-    if (strcasecmp(named.text, "none") != 0 &&
-        formula_parse(named.text, &layer->arena, &named.formula, &offset, error)) {
-        if (named.text[offset])
-            error_set(error, "%s at '%.20s' in the formula for %s", error->message,
-                      named.text + offset, named.name);
-        else
-            error_set(error, "%s at the end of the formula for %s", error->message, named.name);
-        return origin_blame(origin_after(origin, (ptrdiff_t)offset), error);
-    }
-    *array_push(&layer->formulas) = named;
-    return 0;
+    if (status == 0)
+        *array_push(&layer->formulas) = named;
+    return status;
 }
 
 /* The lists of -e and -M */
@@ -295,12 +303,22 @@ static int take_event(struct layer *layer, const struct ini_entry *entry, struct
     return 0;
 }
 
+/* The keys of one section share one copy of its name. */
+static const char *keep_metric_name(struct layer *layer, const char *name)
+{
+    size_t count = layer->properties.count;
+    const char *previous = count ? layer->properties.at[count - 1].metric : "";
+
+    name += strspn(name, SPACES);
+    return strcmp(previous, name) == 0 ? previous : keep(layer, name);
+}
+
 static int take_property(struct layer *layer, const char *metric, enum property_key key,
                          const struct ini_entry *entry, struct error *error)
 {
     static const char *const directions[] = {
         [BETTER_NEITHER] = "neither", [BETTER_LOWER] = "lower", [BETTER_HIGHER] = "higher"};
-    struct property property = {keep(layer, metric), key, keep(layer, entry->value), 0};
+    struct property property = {keep_metric_name(layer, metric), key, keep(layer, entry->value), 0};
     long decimals;
 
     if (key == PROPERTY_BETTER) {
@@ -325,12 +343,12 @@ static int take_property(struct layer *layer, const char *metric, enum property_
 /* An alias is a metric whose formula is the node's name, and which is described as that node. */
 static void add_aliases(struct layer *layer, const char *node, const struct ini_entry *entry)
 {
-    const struct formula *formula = formula_of_name(keep(layer, node), &layer->arena);
+    const struct formula *formula = formula_of_name(keep_metric_name(layer, node), &layer->arena);
     char *rest = keep(layer, entry->value);
 
     for (const char *alias; (alias = strtok_r(rest, SPACES, &rest));) {
-        *array_push(&layer->formulas) =
-            (struct named_formula){alias, formula, *formula->names, origin_of_value(layer, entry)};
+        *array_push(&layer->formulas) = (struct named_formula){
+            alias, formula, *formula->names, origin_of_value(layer, entry), &layer->arena};
         *array_push(&layer->properties) =
             (struct property){alias, PROPERTY_NODE, *formula->names, 0};
     }

@@ -18,10 +18,14 @@ struct origin {
 
 struct named_formula {
     const char *name;
-    const struct formula *formula; /* NULL for "none" */
+    const struct formula *formula; /* NULL for "none", and until it is compiled */
     const char *text;
     struct origin origin;
+    struct arena *arena; /* its layer's */
 };
+
+/* A run needs few of the built-in formulas, so those are compiled on first use. */
+int named_formula_compile(struct named_formula *named, struct error *error);
 
 /* An alias is an entry of its own, with the same text. */
 struct named_event {

@@ -94,9 +94,13 @@ bool scope_next_formula(const struct scope *scope, const char *name, struct form
         if (cursor->next < range.first)
             cursor->next = range.first;
         while (cursor->next < range.end) {
-            cursor->found = &layer->formulas.at[cursor->next++];
-            if (strcasecmp(cursor->found->name, name) == 0)
-                return cursor->found->formula;
+            struct named_formula *named = &layer->formulas.at[cursor->next++];
+
+            if (strcasecmp(named->name, name) == 0) {
+                named_formula_compile(named, &(struct error){0});
+                cursor->found = named;
+                return named->formula;
+            }
         }
     }
     return false;

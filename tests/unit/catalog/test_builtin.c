@@ -88,9 +88,15 @@ static bool some_vendor_lists(const char *name)
     return false;
 }
 
-static void assert_names_resolve(const struct scope *scope, const struct named_formula *named)
+static const struct formula *compiled(struct named_formula *named)
 {
-    for (size_t i = 0; named->formula && i < named->formula->name_count; i++) {
+    assert_int_equal(named_formula_compile(named, &(struct error){0}), 0);
+    return named->formula;
+}
+
+static void assert_names_resolve(const struct scope *scope, struct named_formula *named)
+{
+    for (size_t i = 0; compiled(named) && i < named->formula->name_count; i++) {
         const char *name = named->formula->names[i];
 
         if (!scope_has_formula(scope, name) && !scope_event(scope, name, &(size_t){0}) &&
@@ -114,7 +120,7 @@ static bool is_used_in(const layer_list *layers, const char *name)
 {
     array_each (layer, layers)
         array_each (named, &(*layer)->formulas)
-            for (size_t i = 0; named->formula && i < named->formula->name_count; i++)
+            for (size_t i = 0; compiled(named) && i < named->formula->name_count; i++)
                 if (strcmp(named->formula->names[i], name) == 0)
                     return true;
     return false;
