@@ -200,10 +200,11 @@ class Rewriter(ast.NodeTransformer):
     def visit_BinOp(self, node):
         """A rare event in a divisor may read 0, which must not spoil the rest of the formula."""
         self.generic_visit(node)
+        if not isinstance(node.op, ast.Div) or not self.is_big_intel():
+            return node
         names = [each.id for each in ast.walk(node.right) if isinstance(each, ast.Name)]
         is_count = not isinstance(getattr(node.right, "op", None), ast.Div)
-        if isinstance(node.op, ast.Div) and is_count and self.is_big_intel() and names and \
-                all("." in name or name == "max" for name in names):
+        if is_count and names and all("." in name or name == "max" for name in names):
             node.right = ast.Call(ast.Name("max"), [node.right, ast.Constant(1)], [])
         return node
 
@@ -218,9 +219,10 @@ def formulas_of(row, rows):
         is_estimate = ESTIMATED.search(row["unit"]) or "latency." in row["formula"]
         return f"estimate({percent})" if is_estimate else percent
 
-    if text(True) == text(False):
-        return (text(True),)
-    return f"{text(True)} + zero_with_smt", f"{text(False)} if not smt"
+    with_smt, without = text(True), text(False)
+    if with_smt == without:
+        return (with_smt,)
+    return f"{with_smt} + zero_with_smt", f"{without} if not smt"
 
 
 def vendor_defines(cpu, node):

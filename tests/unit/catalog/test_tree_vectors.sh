@@ -11,10 +11,11 @@ test_every_node_is_within_a_tenth_of_a_point() {
         awk 'NR > 1 { nodes[$1 " " $2] = nodes[$1 " " $2] "tma_" $3 "," }
             END { for (file in nodes) print file, nodes[file] }' "$folder/expected.tsv" |
             while read -r file cpu nodes; do
-                hwtop --replay "$folder/$file" --cpu-model "$cpu" -M "$nodes" --format json |
-                    jq -r --arg file "$file" '.total.metrics | to_entries[] |
-                        "\($file) \(.key) \(.value)"'
-            done >actual
+                echo "[\"$file\","
+                hwtop --replay "$folder/$file" --cpu-model "$cpu" -M "$nodes" --format json
+                echo ']'
+            done | jq -r '.[0] as $file | .[1].total.metrics | to_entries[] |
+                "\($file) \(.key) \(.value)"' >actual
         awk 'NR == FNR { actual[$1 " " $2] = $3; next }
             FNR > 1 {
                 want = $4 < 0 ? 0 : $4 > 100 ? 100 : $4
