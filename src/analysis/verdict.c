@@ -12,6 +12,7 @@
 #define MIN_BUSY_SECONDS 0.005 /* of CPU time: less than this says nothing of a workload */
 #define MIN_MACHINE_CPUS 0.2   /* a machine with less at work has no bottleneck worth naming */
 #define FRAMES_TO_CHANGE 3
+#define WHOLE_LEVEL_PCT 90.0 /* the shares of level 1 come to this much if none is left out */
 
 /* How many CPUs the row kept busy; negative if that is not known. */
 static double cpus_at_work(const struct frame *frame, const struct row *row)
@@ -89,6 +90,21 @@ static bool has_breakdown(const struct frame *frame, const struct row *row)
     return false;
 }
 
+static bool has_whole_breakdown(const struct frame *frame, const struct row *row)
+{
+    double sum = 0;
+
+    array_each (column, &frame->plan->columns) {
+        const struct topdown_node *node = value_binding(frame, row, column)->node;
+        /* A share may be there under two names, and counts under the first. */
+        bool is_repeat = node && path_step_named(frame, row, node->name).column != column;
+
+        if (column_is_stacked(column) && !is_repeat)
+            sum += value_mainly(frame, row, column).number;
+    }
+    return sum >= WHOLE_LEVEL_PCT;
+}
+
 /* Time off the CPU comes first: no tuning of the code wins it back. */
 const struct column *verdict_bound_by(const struct frame *frame, const struct row *row)
 {
@@ -129,10 +145,14 @@ const struct row *verdict_main_row(struct frame *frame)
         return busiest;
     array_each (row, frame_rows(frame, ROW_PMU)) {
         struct value cycles = value_named(frame, *row, "cycles");
+        double work = !cycles.missing ? cycles.number
+                      : has_breakdown(frame, *row)
+                          ? row_share_on(frame, frame_total(frame), (*row)->core_type)
+                          : -1;
 
-        if (!cycles.missing && cycles.number > most) {
+        if (work > most) {
             busiest = *row;
-            most = cycles.number;
+            most = work;
         }
     }
     return busiest;
@@ -249,6 +269,19 @@ static void print_path(FILE *out, const struct path *path, int first)
     }
 }
 
+/* Whether the vendor's own tree has a step where this evidence stands. */
+static bool has_vendor_sibling(const struct frame *frame, const struct row *row,
+                               const struct topdown_node *evidence)
+{
+    array_each (column, &frame->plan->columns) {
+        const struct topdown_node *node = column->bindings[row_topdown_type(frame, row)].node;
+
+        if (node && !node->is_evidence && strcmp(node->parent, evidence->parent) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* The drill is the way on from any node with children; elsewhere the metric names a preset. */
 static void advise(struct verdict *verdict, const struct frame *frame, struct finding finding,
                    const struct path *path)
@@ -260,7 +293,10 @@ static void advise(struct verdict *verdict, const struct frame *frame, struct fi
     const char *deeper = has_tree && !node->is_leaf ? DRILL_PRESET : metric->deeper;
     const char *limit = "";
 
-    if (has_tree && node->is_evidence)
+    if (has_tree && node->is_evidence && has_vendor_sibling(frame, finding.row, node))
+        limit = " The last step is evidence from outside the vendor's tree, and no share of the "
+                "one before.";
+    else if (has_tree && node->is_evidence)
         limit = " The vendor publishes nothing deeper for this CPU: the last step is evidence, and "
                 "no share of the one before.";
     else if (has_tree && node->is_leaf && node->level <= 2)
@@ -279,13 +315,57 @@ static void advise(struct verdict *verdict, const struct frame *frame, struct fi
                  node_short_name(path->steps[i].node->name));
 }
 
-/* A preset that cannot see a bottleneck must not deny one. */
+/* Of the nodes whose parent was not measured, the one furthest above its threshold; or NULL. */
+static const struct column *worst_orphan(const struct frame *frame, const struct row *row)
+{
+    const struct column *worst = NULL;
+    double furthest = 0;
+
+    array_each (column, &frame->plan->columns) {
+        const struct topdown_node *node = value_binding(frame, row, column)->node;
+        double flagged = node ? flagged_value(frame, row, column) : 0;
+
+        if (flagged > 0 && column->metric.better != BETTER_HIGHER &&
+            flagged / threshold_of(frame, row, column) > furthest &&
+            path_step_named(frame, row, node->parent).value.missing) {
+            worst = column;
+            furthest = flagged / threshold_of(frame, row, column);
+        }
+    }
+    return worst;
+}
+
+static bool has_any_node(const struct frame *frame, const struct row *row)
+{
+    array_each (column, &frame->plan->columns)
+        if (*column->metric.parent && !value_mainly(frame, row, column).missing)
+            return true;
+    return false;
+}
+
+/*
+ * A preset that cannot see a bottleneck must not deny one. Nor does a node prove one without its
+ * ancestors, since the vendors flag it only when they are high too.
+ */
 static void describe_no_finding(struct verdict *verdict, const struct frame *frame,
                                 const struct row *row)
 {
+    bool is_whole = has_whole_breakdown(frame, row);
+    const struct column *orphan = is_whole ? NULL : worst_orphan(frame, row);
+
+    if (orphan) {
+        const struct topdown_node *node = value_binding(frame, row, orphan)->node;
+
+        snprintf(verdict->text, sizeof verdict->text,
+                 "%s is above its threshold, at %.0f%% %s; the path to it was not measured.",
+                 node->label, value_mainly(frame, row, orphan).number, node_share_phrase(node));
+        snprintf(verdict->advice, sizeof verdict->advice, "%s", node->advice);
+        return;
+    }
     snprintf(verdict->text, sizeof verdict->text, "%s",
-             has_breakdown(frame, row)
-                 ? "No top-down share of lost slots is above its threshold."
+             is_whole ? "No top-down share of lost slots is above its threshold."
+             : has_any_node(frame, row)
+                 ? "Only a part of top-down was measured, and it shows no bottleneck."
                  : "Nothing that was measured is above its threshold; top-down was not among it.");
 }
 

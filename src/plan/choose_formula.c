@@ -5,6 +5,7 @@
 
 #include "event/event.h"
 #include "hwtop/text.h"
+#include "hwtop/topdown.h"
 
 static const struct reason NO_FORMULA = {.cause = CAUSE_NO_FORMULA};
 
@@ -21,6 +22,10 @@ static int refuse_unknown(const struct chooser *chooser, const char *name, bool 
         return failure(error, EINVAL, "'%s' is a metric, not an event; name it with -M", name);
     if (scope_has_formula(&chooser->scope, name))
         return failure(error, EINVAL, "'%s' is defined in terms of itself", name);
+    const char *node = arena_printf(chooser->arena, NODE_PREFIX "%s", name);
+    if (!as_event && scope_has_formula(&chooser->scope, node)) /* toplev's name for it */
+        return failure(error, EINVAL, "unknown %s '%s'; did you mean '%s'?", kind, name,
+                       scope_describe(&chooser->scope, node).name);
     if (!as_event)
         scope_offer_metrics(&chooser->scope, &nearest);
     event_offer_names(chooser->machine, scope_pfm_table(&chooser->scope), &nearest);

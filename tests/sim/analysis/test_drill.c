@@ -82,6 +82,10 @@ TEST(each_core_type_has_its_own_branch)
     stage_run(stage, 10);
     assert_string_equal(drill_open_node(stage->session.drill, 0), "tma_dram_bound");
     assert_string_equal(drill_open_node(stage->session.drill, 1), "tma_resource_bound");
+    /* Intel does publish a level below that one, though DRAM is not in it. */
+    struct frame *frame = dashboard_frame(&stage->dashboard);
+    const struct verdict small = verdict_of_row(frame, frame_rows(frame, ROW_PMU)->at[1]);
+    assert_contains(small.advice, "evidence from outside the vendor's tree");
     drill_pin(stage->session.drill, 1, "tma_fetch_latency");
     assert_int_equal(session_pin(&stage->session, 0, "tma_bad_speculation", &(struct error){0}), 0);
     assert_true(counts(stage, "tma_icache_misses", 1));

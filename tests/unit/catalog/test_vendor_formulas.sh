@@ -1,5 +1,5 @@
 #!/bin/bash
-# The formulas of CPUs that the simulator lacks, on counts whose results were worked out by hand.
+# The formulas of CPUs that the simulator lacks, on counts whose results are known.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../../lib.sh"
 
@@ -8,17 +8,21 @@ given() { # CPU EVENT=COUNT...
     local pair
     CPU=$1
     for pair in "${@:2}"; do
-        echo "${pair#*=},,${pair%=*},1000000000,100.00,,"
+        echo "${pair##*=},,${pair%=*},1000000000,100.00,,"
     done >capture.csv
 }
 
-expect() { # METRIC=VALUE|METRIC=null...
-    local pair
-    hwtop --replay capture.csv --cpu-model "$CPU" -M "$(printf '%s,' "${@%=*}")" --format json >out
-    for pair; do
-        expect_json out "${pair#*=} as \$x | .[0].total.metrics.${pair%=*} |
-            . == \$x or near(\$x; 1e-6)"
-    done
+expect_within() { # POINTS METRIC=VALUE|METRIC=null...
+    local points=$1 pairs=("${@:2}") names wanted
+    names=$(printf '%s,' "${pairs[@]%=*}")
+    wanted=$(printf '%s,' "${pairs[@]/=/: }")
+    hwtop --replay capture.csv --cpu-model "$CPU" -M "$names" --format json >out
+    expect_json out ".[0].total.metrics as \$got | {${wanted%,}} | to_entries |
+        all(\$got[.key] as \$x | .value == \$x or (.value - \$x | fabs) <= $points)"
+}
+
+expect() {
+    expect_within 1e-6 "$@"
 }
 
 test_haswell_caps_fetch_latency_at_its_cycles() {
@@ -129,11 +133,80 @@ test_sapphire_rapids_counts_half_precision() {
 test_nodes_answer_to_perfs_other_spellings() {
     given spr cycles=1000 MEMORY_ACTIVITY.STALLS_L3_MISS=1200 ICACHE_DATA.STALLS=70
     expect tma_dram_bound=100 tma_l3_miss_bound=100 tma_icache_misses=7 tma_divider=null
+    expect_refusal 2 "did you mean 'tma_dram_bound'" \
+        hwtop --replay capture.csv --cpu-model spr -M DRAM_Bound
     given zen4 ls_not_halted_cyc=1000 de_no_dispatch_per_slot.backend_stalls=3000 \
         ex_no_retire.{not_complete=500,load_not_complete=400}
     expect backend_bound=50 backend_bound_memory=40 tma_backend_bound_by_cpu=10
     hwtop --replay capture.csv --cpu-model zen4 -M PipelineL2 --format json >out
     expect_json out '.[0].total.metrics | keys == ["tma_backend_bound_by_cpu", "tma_backend_bound_by_memory"]'
+}
+
+expect_verdict() { # TEXT
+    hwtop --replay capture.csv --cpu-model "$CPU" --format json >out
+    expect_equal "$(jq -r .verdict.text out)" "$1"
+}
+
+test_a_part_of_the_tree_gets_no_verdict_on_the_whole() {
+    given spr cycles=1000 MEMORY_ACTIVITY.STALLS_L3_MISS=10
+    expect_verdict 'Only a part of top-down was measured, and it shows no bottleneck.'
+    given spr cycles=1000 ARITH.DIV_ACTIVE=600
+    expect_verdict 'Divider is above its threshold, at 60% of cycles; the path to it was not measured.'
+    given srf cycles=1000 TOPDOWN_RETIRING.ALL=600
+    expect_verdict 'Only a part of top-down was measured, and it shows no bottleneck.'
+    given srf cycles=1000 TOPDOWN_{RETIRING.ALL=4200,FE_BOUND.ALL=600,BE_BOUND.ALL=500} \
+        TOPDOWN_BAD_SPECULATION.ALL=700
+    expect_verdict 'No top-down share of lost slots is above its threshold.'
+}
+
+# Below, the counts are from real machines, and each value is the one that perf stat -M printed.
+
+expect_as_perf() {
+    expect_within 0.051 "$@"
+}
+
+# From the tutorial "Top-down analysis with the perf tool", for Linux 6.1.
+test_deep_nodes_of_a_real_sunny_cove_core() {
+    given tgl TOPDOWN.SLOTS=69746420 EXE_ACTIVITY.{BOUND_ON_STORES=1253770,1_PORTS_UTIL=1769443} \
+        topdown-{retiring=18599045,fe-bound=17504983,be-bound=29266144,bad-spec=4376245} \
+        cpu/INT_MISC.RECOVERY_CYCLES,cmask=1,edge/=55050 EXE_ACTIVITY.2_PORTS_UTIL=1775168 \
+        CYCLE_ACTIVITY.STALLS_{MEM_ANY=2934845,TOTAL=6667954}
+    expect_as_perf tma_core_bound=24.9 tma_memory_bound=17.5
+    given tgl TOPDOWN.SLOTS=70285910 CPU_CLK_UNHALTED.THREAD=14057182 ARITH.DIVIDER_ACTIVE=9354 \
+        topdown-{retiring=18467278,fe-bound=17364754,be-bound=30043781,bad-spec=4410096} \
+        cpu/EXE_ACTIVITY.3_PORTS_UTIL,umask=0x80/=2165618 \
+        EXE_ACTIVITY.{1_PORTS_UTIL=1754496,2_PORTS_UTIL=1767046} \
+        CYCLE_ACTIVITY.STALLS_{MEM_ANY=3054356,TOTAL=6685779}
+    expect_as_perf tma_ports_utilization=31.2 tma_divider=0.1
+}
+
+# From a developer's mail on perf for hybrid CPUs, after Linux 6.3.
+test_deep_nodes_of_real_golden_cove_and_gracemont_cores() {
+    given adl_p TOPDOWN.SLOTS=864565692 CPU_CLK_UNHALTED.{THREAD=240070549,DISTRIBUTED=137530949} \
+        topdown-{retiring=100519954,bad-spec=68964454,heavy-ops=44732021} \
+        topdown-{fe-bound=435618316,be-bound=262842804} UOPS_RETIRED.MS=41005510 \
+        MEMORY_ACTIVITY.STALLS_{L1D_MISS=27684795,L2_MISS=26095298,L3_MISS=108516} \
+        EXE_ACTIVITY.BOUND_ON_{LOADS=53037471,STORES=2207021} MEM_UOP_RETIRED.ANY=28388778 \
+        IDQ.MITE_CYCLES_{ANY=16563036,OK=2307447} ICACHE_{DATA.STALLS=41928018,TAG.STALLS=14722079} \
+        INT_MISC.{UNKNOWN_BRANCH_CYCLES=66509871,CLEAR_RESTEER_CYCLES=30345769}
+    expect_as_perf tma_{l1_bound=10.6,l2_bound=0.7,l3_bound=10.8,dram_bound=0,store_bound=0.9} \
+        tma_{icache_misses=17.5,itlb_misses=6.1,branch_resteers=40.3,mite=5.2} \
+        tma_{microcode_sequencer=4.7,few_uops_instructions=0.4,memory_operations=1.8}
+    given adl_p CPU_CLK_UNHALTED.THREAD=242508080 L1D_PEND_MISS.FB_FULL=605850 \
+        cpu/OFFCORE_REQUESTS_OUTSTANDING.ALL_DATA_RD,cmask=4/=35208716 \
+        UOPS_EXECUTED.CYCLES_GE_3=21418803 EXE_ACTIVITY.1_PORTS_UTIL=23904338
+    expect_as_perf tma_{mem_bandwidth=14.5,fb_full=0.2,ports_utilized_1=9.9,ports_utilized_3m=8.8}
+    given adl_e CPU_CLK_UNHALTED.CORE=120556998 \
+        TOPDOWN_BE_BOUND.{SERIALIZATION=133962390,MEM_SCHEDULER=63876838} \
+        TOPDOWN_FE_BOUND.{ITLB=11201207,ICACHE=81582687,DECODE=14514040,BRANCH_DETECT=55833686}
+    expect_as_perf tma_{serialization=22.2,mem_scheduler=10.6,itlb_misses=1.9,icache_misses=13.5} \
+        tma_{decode=2.4,branch_detect=9.3}
+}
+
+test_a_hybrid_capture_without_plain_cycles_names_its_core_type() {
+    given adl cpu_atom/{CPU_CLK_UNHALTED.CORE/=1000,TOPDOWN_FE_BOUND.ICACHE/=10} \
+        cpu_core/{TOPDOWN.SLOTS/=1000,topdown-{retiring/=300,bad-spec/=50,fe-bound/=550,be-bound/=100}}
+    expect_verdict 'Bound by frontend (55%) on cpu_core'
 }
 
 run_tests
