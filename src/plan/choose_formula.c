@@ -47,6 +47,9 @@ static int choose_event(struct chooser *chooser, const char *name, struct origin
     bool is_users = named && named->origin.path && named->text;
     const char *text = is_users ? named->text : name;
 
+    /* An event is exported under the CPU file's spelling, whichever built-in formula asks first. */
+    if (named && !origin.path && strcasecmp(named->name, name) == 0)
+        name = named->name;
     origin = is_users ? named->origin : origin;
     *choice = (struct choice){0};
     int status = chooser->find(chooser, name, &choice->reason, error);

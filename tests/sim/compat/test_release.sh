@@ -62,6 +62,12 @@ test_its_flags_work_and_give_its_fields() {
     [[ ! -s lost ]] || fail "$(wc -l <lost) are gone: $(head -n 20 lost)"
 }
 
+# The vendor's formula for this preset's L2 share spells the event in lower case.
+test_an_event_keeps_its_heading() {
+    HWTOP_SIM_SET=fast hwtop-sim -n 1 -P memory --format csv >out.csv
+    expect_text out.csv ',CYCLE_ACTIVITY\.STALLS_L2_MISS,'
+}
+
 test_a_stored_preset_computes_its_metric() {
     use_stored_config
     HWTOP_SIM_SET=fast hwtop-sim -n 1 -P mine --format json >out.json
