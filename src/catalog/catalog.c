@@ -3,6 +3,8 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -18,22 +20,31 @@
 extern const struct builtin_file builtin_metrics[], builtin_cpus[], builtin_generated[],
     builtin_presets[];
 
-/* The tests load every built-in file, so a mistake in one never ships. */
+/* The tests load every built-in file, so only someone who is editing one gets here. */
+static _Noreturn void reject_builtin(const char *name, const char *mistake)
+{
+    fprintf(stderr, "hwtop: the built-in %s.ini has a mistake: %s\n", name, mistake);
+    abort();
+}
+
 static struct layer *read_builtin(struct layer *layer, const char *text)
 {
     struct error error;
-    int status = ini_read_text(layer->name, text, layer_take_entry, layer, &error);
 
-    assert(status == 0);
-    (void)status;
+    if (ini_read_text(layer->name, text, layer_take_entry, layer, &error) != 0)
+        reject_builtin(layer->name, error.message);
     return layer;
 }
 
 /* Reads the [cpu] section alone, which comes first and is enough to choose among the files. */
 static struct layer *read_cpu_section(const struct builtin_file *file)
 {
+    const char *start = strstr(file->text, "[cpu]");
+
+    if (!start)
+        reject_builtin(file->name, "it has no [cpu] section");
     struct layer *cpu = layer_new(file->name, NULL);
-    const char *start = strstr(file->text, "[cpu]"), *rest = strstr(start, "\n[");
+    const char *rest = strstr(start, "\n[");
     char *section = rest ? xasprintf("%.*s", (int)(rest - start), start) : xstrdup(start);
 
     read_builtin(cpu, section)->unread = rest;

@@ -9,7 +9,7 @@ echo "extern const struct builtin_file ${table}[];"
 echo "const struct builtin_file ${table}[] = {"
 for file; do
     echo "{\"$(basename "$file" .ini)\", \"\""
-    sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' "$file"
+    sed 's/\r$//; s/[\\"?]/\\&/g; s/.*/"&\\n"/' "$file"
     echo '},'
 done
 echo '{0}};'
