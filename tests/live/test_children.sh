@@ -26,6 +26,10 @@ need_exit_reports() {
     (($(uname -r | cut -d. -f1) >= 7)) || skip "needs Linux 7 or later"
 }
 
+more_frames() { # FILE COUNT
+    await awk "END { exit NR < $(($(cat "$1" 2>/dev/null | wc -l) + $2)) }" "$1"
+}
+
 count() { # OPTION... -- COMMAND...
     "$AS" hwtop --format json -o out.json -e page-faults,task-clock "$@" >truth.json
 }
@@ -70,6 +74,38 @@ test_rows_add_up_in_intervals_too() {
     as_each_user in_intervals
 }
 
+# The child is alive at the end of the frame of its birth, so it has made no report.
+start_up() {
+    count -I 200 -- stages fork name child touch 3000 write touched await go &
+    await test -e touched
+    more_frames out.json 2
+    touch go
+    wait $!
+    rm go touched
+    expect_json out.json '.[:-1] as $intervals |
+        [$intervals[].rows[] | select(.id == ($intervals | named("child")[0].id)) | faults] |
+        add | near(3020; 40)'
+}
+
+test_a_lasting_child_has_the_faults_from_before_it_was_found() {
+    as_each_user start_up
+}
+
+test_a_first_child_does_not_bring_back_what_a_thread_did_earlier() {
+    stages write ready await 1 thread touch 5000 write touched await 2 fork write forked await 3 &
+    await test -e ready
+    hwtop -p $! --by process -e page-faults -I 50 --format json >out.json &
+    more_frames out.json 1
+    for step in 1:touched 2:forked; do
+        touch "${step%:*}"
+        await test -e "${step#*:}"
+        more_frames out.json 2
+    done
+    touch 3
+    wait $!
+    expect_json out.json 'rows("page-faults") | near(5050; 100)'
+}
+
 attached() {
     "$AS" mkfifo -m 666 go
     "$AS" sh -c 'echo $$ >pid.json; read _ <go; brief 20 1000 >truth.json; :' &
@@ -112,6 +148,14 @@ test_a_child_of_root_is_not_taken_to_be_root() {
         'for i in 1 2 3 4 5; do setpriv --reuid=65534 ./stages touch 3000; done'
     expect_equal "$(grep -c 'stages' table)" 6 # with the title
     expect_no_text <(grep -v 'sh -c' table) ' root .*stages'
+}
+
+test_a_summary_has_the_user_that_a_process_changed_to() {
+    ((EUID == 0)) || skip "needs two users"
+    hwtop -b -o table -e page-faults -- stages fork-and-leave name child sleep 0.1 user 65534 \
+        write changed sleep 3 -- await changed user 65534 name parent
+    expect_text table ' nobody .* child$'
+    expect_text table ' nobody .* parent$'
 }
 
 exec_from_a_thread() {

@@ -1,6 +1,6 @@
 /*
  * stages WORD... does what its arguments say, in order:
- *   touch PAGES, sleep SECONDS, name NAME, write FILE, await FILE
+ *   touch PAGES, sleep SECONDS, name NAME, user UID, write FILE, await FILE
  *   system SECONDS     spends that much CPU time, nearly all in the kernel
  *   ignore-children    has the kernel reap them
  *   repeat N           does the rest that often
@@ -45,6 +45,12 @@ static void spend_in_kernel(double seconds)
     close(fd);
 }
 
+static void become_user(uid_t uid)
+{
+    if (setuid(uid) < 0)
+        err(1, "setuid");
+}
+
 static void do_stage(const char *word, const char *argument)
 {
     if (strcmp(word, "touch") == 0)
@@ -55,6 +61,8 @@ static void do_stage(const char *word, const char *argument)
         spend_in_kernel(strtod(argument, NULL));
     else if (strcmp(word, "name") == 0)
         prctl(PR_SET_NAME, argument);
+    else if (strcmp(word, "user") == 0)
+        become_user((uid_t)strtoul(argument, NULL, 10));
     else if (strcmp(word, "write") == 0)
         close(creat(argument, 0666));
     else if (strcmp(word, "await") == 0)

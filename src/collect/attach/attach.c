@@ -79,10 +79,10 @@ static bool fits_twice(const struct plan *plan)
 }
 
 /* In a summary each task's report will do, and the total is not to be multiplexed for nothing. */
-static void open_busiest(struct attachment *attachment)
+static void open_busiest(struct attachment *attachment, bool is_late)
 {
     struct attach_context *context = &attachment->context;
-    struct busiest busiest = {.context = context};
+    struct busiest busiest = {.context = context, .is_late = is_late};
     bool reports_will_do =
         context->descendants.is_summary && context->reports && !fits_twice(context->run->plan);
 
@@ -178,7 +178,7 @@ static int start(struct collector *collector, struct error *error)
     }
     follow_descendants(attachment);
     each_tree(tree, attachment) if (opens_both) open_own_evlists(attachment, tree);
-    open_busiest(attachment);
+    open_busiest(attachment, false);
     return 0;
 }
 
@@ -259,9 +259,9 @@ static void serve(struct collector *collector, const struct pollfd *fds, size_t 
     /* Evlists change hands only at the end of a frame, when they have just been read. */
     if (attachment->context.may_count && (polls || hurries) && find_new_tasks(attachment) &&
         !attachment->left_out)
-        open_busiest(attachment);
+        open_busiest(attachment, true);
     if (polls) {
-        descendants_look_up(descendants);
+        descendants_look_up(descendants, false);
         schedule_poll(attachment);
     }
     notice_ends(attachment);
@@ -316,22 +316,26 @@ static void fill_frame(struct attachment *attachment, struct frame *frame, bool 
     descendants_read(descendants);
     if (descendants->forked)
         find_new_tasks(attachment);
-    descendants_look_up(descendants);
+    descendants_look_up(descendants, is_last);
     descendants_read(descendants);
     /* Process rows that nobody asked for get what is known at no cost. */
     rows_begin(&rows, frame, attachment->collector.run->target->user,
                attachment->kinds | (frame->whole == ROW_PROCESS ? 1U << ROW_PROCESS : 0));
     each_tree(tree, attachment) collect_tree(attachment, tree, &rows, total);
     descendants_add_rows(descendants, &rows, is_last);
-    note_missed_descendants(descendants, frame);
+    bool has_unattributed = false;
     for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++) {
         if (!rows.sums[kind])
             continue;
         balance_add(&attachment->balances[kind], &rows, kind, total);
         if (is_last || !descendants_defer_rows(descendants))
-            rows_add_unattributed(&rows, kind, total, &attachment->balances[kind],
-                                  has_forked(attachment));
+            has_unattributed |= rows_add_unattributed(
+                &rows, kind, total, &attachment->balances[kind], has_forked(attachment));
     }
+    if (descendants_are_followed(descendants))
+        note_missed_descendants(descendants, frame);
+    else if (has_unattributed && has_forked(attachment) && !attachment->left_out)
+        note_unfollowed_descendants(frame);
     rows_end(&rows);
     descendants_end_interval(descendants);
 }
@@ -363,7 +367,7 @@ static void collect(struct collector *collector, struct frame *frame)
     if (collector->ended)
         return;
     if (find_new_tasks(attachment) || attachment->left_out || has_forked(attachment))
-        open_busiest(attachment);
+        open_busiest(attachment, false);
     schedule_poll(attachment);
 }
 

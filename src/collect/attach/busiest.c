@@ -41,9 +41,12 @@ size_t busiest_open(struct busiest *busiest, size_t most)
         qsort(ranked, count, sizeof(struct thread *), by_priority);
     for (size_t i = most; i < count; i++)
         evlist_close(&ranked[i]->own);
-    for (size_t i = 0; i < most; i++)
-        if (!evlist_is_open(&ranked[i]->own))
-            thread_open_own(ranked[i], busiest->context, false);
+    for (size_t i = 0; i < most; i++) {
+        if (evlist_is_open(&ranked[i]->own))
+            continue;
+        thread_open_own(ranked[i], busiest->context, false);
+        ranked[i]->own_is_late = busiest->is_late && evlist_is_open(&ranked[i]->own);
+    }
     array_free(&busiest->candidates);
     return count - most;
 }

@@ -10,6 +10,7 @@
 /* Zeroed but for the context, it has no candidates. */
 struct busiest {
     struct attach_context *context;
+    bool is_late; /* the interval has begun */
     ARRAY(struct thread *) candidates;
     size_t open_count;
 };

@@ -187,7 +187,8 @@ static void take_comm(struct descendants *descendants, const struct task_record 
         set_text(&task->process->name.name, record->comm);
     if (record->is_exec) {
         set_text(&task->process->name.command, "");
-        doubt_user(task->process)->is_looked_up = false;
+        doubt_user(task->process);
+        task->process->first_look_up = 0;
     }
 }
 
@@ -274,6 +275,7 @@ void descendants_read(struct descendants *descendants)
 
 static void look_up_process(struct descendants *descendants, struct lasting_process *process)
 {
+    uint64_t now = os_now();
     pid_t pid = process->name.pid;
     const struct task_name *old = task_names_get(descendants->names, pid);
     uint64_t stale_at = old ? old->stale_at : 0;
@@ -284,7 +286,9 @@ static void look_up_process(struct descendants *descendants, struct lasting_proc
         set_name(process, name);
     if (!stale_at)
         task_names_forget(descendants->names, pid);
-    process->is_looked_up = true;
+    if (!process->first_look_up)
+        process->first_look_up = now;
+    process->last_look_up = now;
 }
 
 static void read_figures(const struct descendants *descendants, struct descendant *task)
@@ -296,12 +300,24 @@ static void read_figures(const struct descendants *descendants, struct descendan
         task->figures = figures;
 }
 
-void descendants_look_up(struct descendants *descendants)
+/* A process of root's is looked up again, ever more rarely, as it may yet take another user. */
+static bool is_due(const struct lasting_process *process, uint64_t now, bool is_last)
 {
+    uint64_t pause = is_last ? 0 : (process->last_look_up - process->first_look_up) / 2;
+
+    return !process->first_look_up ||
+           (process->name.uid == 0 && process->last_look_up + pause < now);
+}
+
+void descendants_look_up(struct descendants *descendants, bool is_last)
+{
+    uint64_t now = os_now();
+
     array_each (each, &descendants->all) {
         struct descendant *task = *each;
+        bool is_there = is_alive(task) || (is_last && task->state == DESCENDANT_ANCESTOR);
 
-        if (is_alive(task) && !task->process->is_looked_up && descendants->forked)
+        if (descendants->forked && is_there && is_due(task->process, now, is_last))
             look_up_process(descendants, task->process);
         if (is_alive(task) && task->state == DESCENDANT_YOUNG)
             read_figures(descendants, task);
@@ -328,14 +344,20 @@ struct task_name descendant_name(struct descendant *task)
     return name;
 }
 
-bool descendants_last_name(const struct descendants *descendants, pid_t tid, struct task_name *name)
+void descendants_recall_name(const struct descendants *descendants, pid_t tid, bool is_unnamed,
+                             struct task_name *name)
 {
     struct descendant *task = find(descendants, tid);
 
-    if (!task || !task->has_exited || task->state == DESCENDANT_ANCESTOR)
-        return false;
-    *name = descendant_name(task);
-    return true;
+    if (task && (is_unnamed || (task->has_exited && task->state != DESCENDANT_ANCESTOR)))
+        *name = descendant_name(task);
+}
+
+bool descendants_is_old(const struct descendants *descendants, pid_t tid)
+{
+    const struct descendant *task = find(descendants, tid);
+
+    return is_alive(task) && task->state == DESCENDANT_OLD;
 }
 
 void descendants_list_processes(const struct descendants *descendants, pid_t target, intset *pids)

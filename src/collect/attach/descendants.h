@@ -13,7 +13,7 @@
 /* What the threads of one process share. It outlives the process's entry in /proc. */
 struct lasting_process {
     struct task_name name; /* its strings are its own, and uid is ANY_USER if that is unknown */
-    bool is_looked_up;     /* in /proc, since its fork or last exec */
+    uint64_t first_look_up, last_look_up; /* in /proc, since its fork or last exec; or 0 */
     size_t references;
 };
 
@@ -75,9 +75,7 @@ struct descendants {
 
 bool descendants_are_followed(const struct descendants *descendants);
 
-/*
- * Adds a thread, one of that many, once the events are open.
- */
+/* Adds a thread, one of that many, once the events are open. */
 struct ancestor *descendants_add_ancestor(struct descendants *descendants,
                                           const struct evlist *inherited,
                                           const struct task_name *process, pid_t tid, size_t among);
@@ -85,17 +83,20 @@ struct ancestor *descendants_add_ancestor(struct descendants *descendants,
 /* Takes in the kernel's records. */
 void descendants_read(struct descendants *descendants);
 
-/* Asks /proc about the young tasks while it still has them. */
-void descendants_look_up(struct descendants *descendants);
+/* Asks /proc about the young tasks while it still has them; is_last ends the run. */
+void descendants_look_up(struct descendants *descendants, bool is_last);
 
 /* Call it just after a task has got an evlist of its own. */
 void descendants_note_counted(struct descendants *descendants, pid_t tid);
 
-/* Sets the last name of a task that has exited, borrowing its strings; false for any other task. */
-bool descendants_last_name(const struct descendants *descendants, pid_t tid,
-                           struct task_name *name);
+/* Sets the name that the records give to a task that has exited, or that /proc did not name. */
+void descendants_recall_name(const struct descendants *descendants, pid_t tid, bool is_unnamed,
+                             struct task_name *name);
 
-/* The same for any task that is known. */
+/* Whether the task is known to have been born before this interval. */
+bool descendants_is_old(const struct descendants *descendants, pid_t tid);
+
+/* The name borrows the task's strings. */
 struct task_name descendant_name(struct descendant *task);
 
 /* Adds the living processes that stem from a target, orphans included. */
@@ -110,8 +111,7 @@ struct descendant *descendants_claim(const struct descendants *descendants, pid_
 /* After a read of its evlist: adds the thread's own counts, if they can be told from the rest. */
 bool ancestor_add_own_counts(struct ancestor *ancestor, struct row *row, uint64_t *time);
 
-/* Adds the rows of the tasks that have reported, and with is_last of all whose rows were deferred.
- */
+/* Adds the rows of the tasks that have exited, and with is_last those that were deferred. */
 void descendants_add_rows(struct descendants *descendants, struct rows *rows, bool is_last);
 
 /* Call it after the last reading of an interval, and after the one that precedes the first. */

@@ -28,7 +28,6 @@ static bool is_split_by_cpu(const struct run *run, bool reports)
  */
 static const struct group *clock_group(const struct run *run, int cpu)
 {
-
     array_each (group, &run->plan->groups)
         if (group_counts_on(run->machine, group, cpu) &&
             (cpu < 0 || group->pmu->kind == PMU_SOFTWARE))
@@ -110,7 +109,6 @@ int evlist_open(struct evlist *evlist, struct run *run, struct place place, bool
 
     *evlist = (struct evlist){.run = run,
                               .groups = xcalloc(room, sizeof *evlist->groups),
-
                               .report_fds = reports ? xcalloc(room, sizeof(int)) : NULL};
     int status = places ? 0 : -ENODEV;
     for (size_t i = 0; !status && i < places; i++)
@@ -141,7 +139,7 @@ bool evlist_is_open(const struct evlist *evlist)
     return evlist->count > 0;
 }
 
-/* An exiting thread is_open up the read until it is done, which takes long on a crowded CPU. */
+/* An exiting thread holds up the read until it is done, which takes long on a crowded CPU. */
 static bool read_group(const struct evlist *evlist, struct perf_group *group, struct reading *delta)
 {
     int status, rounds = evlist->is_stale ? 1 : READ_ROUNDS;

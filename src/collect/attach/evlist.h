@@ -12,8 +12,7 @@ struct evlist {
     size_t count;
     struct perf_group *groups; /* CPU by CPU, where it is split by CPU */
     struct run *run;
-    int *report_fds; /* with reports: for each group, the last member, which reports it */
-
+    int *report_fds;           /* with reports: for each group, the last member, which reports it */
     struct reading *unclaimed; /* with reports: each read adds to it, for others to take from */
     bool is_stale;             /* its last read failed */
 };

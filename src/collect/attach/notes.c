@@ -53,6 +53,12 @@ void note_gaps(const struct process_tree *tree, const struct thread_sums *sums, 
                              left_out * evlist_descriptors(tree->context->run, false));
 }
 
+void note_unfollowed_descendants(struct frame *frame)
+{
+    frame_note(frame, "new tasks are found only by polling, as the target has too many threads or "
+                      "too little memory may be locked, so brief ones are unattributed");
+}
+
 void note_missed_descendants(const struct descendants *descendants, struct frame *frame)
 {
     if (descendants->has_losses)

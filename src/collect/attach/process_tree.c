@@ -185,10 +185,10 @@ void process_tree_attach(struct process_tree *tree)
 
 static struct task_name name_of(const struct process_tree *tree, const struct process *process)
 {
-    struct task_name name =
-        task_name_or_blank(task_names_get(&tree->context->names, process->pid), process->pid);
+    const struct task_name *found = task_names_get(&tree->context->names, process->pid);
+    struct task_name name = task_name_or_blank(found, process->pid);
 
-    descendants_last_name(&tree->context->descendants, process->pid, &name);
+    descendants_recall_name(&tree->context->descendants, process->pid, !found, &name);
     name.birth = process->birth;
     return name;
 }
@@ -223,7 +223,9 @@ bool process_tree_find_new(struct process_tree *tree, bool with_names)
     each_thread (thread, tree) {
         if (thread->state != THREAD_NEW)
             continue;
-        thread->figures.known = ALL_FIGURES; /* all that it has done falls in this interval */
+        /* Threads are not listed until a row needs them, which may be long after their birth. */
+        if (!descendants_is_old(&tree->context->descendants, thread->tid))
+            thread->figures.known = ALL_FIGURES;
         if (with_names)
             task_names_refresh(&tree->context->names, &thread->tid, 1);
     }
@@ -341,8 +343,10 @@ static void add_process_row(struct process_tree *tree, const struct process *pro
 
     if (!rows->sums[ROW_PROCESS])
         return;
-    if (!has_exited || (is_target && tree->kind == TARGET_COMMAND))
+    if (!has_exited)
         task_names_recent(&tree->context->names, process->pid);
+    else if (is_target && tree->kind == TARGET_COMMAND) /* its zombie has its last user */
+        task_names_refresh(&tree->context->names, &process->pid, 1);
     const struct task_name name = name_of(tree, process);
     struct row *row = rows_add(rows, ROW_PROCESS, &name, counts);
     if (!row)
@@ -375,7 +379,7 @@ static void collect_process(struct process_tree *tree, struct process *process,
     tree->has_children |= records & RECORDED_PROCESS && tree->kind != TARGET_THREADS;
     if (tree->total == TOTAL_OF_THREADS)
         prefer_process_figures(sums, process);
-    sums->process->estimated = sums->has_unknown && tree->total != TOTAL_OF_THREADS;
+    sums->process->estimated |= sums->has_unknown && tree->total != TOTAL_OF_THREADS;
     if (!tree->has_children || !sums->process_time)
         return;
     struct figures busy = {0};

@@ -70,7 +70,6 @@ struct row *rows_add(struct rows *rows, enum row_kind kind, const struct task_na
         const struct count count = without_sliver(&plan->counters.at[i], counts->counts[i]);
 
         sum->counts[i].value += shown_value(&count);
-
         sum->estimated |= !count.missing && plan->counters.at[i].core_type != ANY_CORE_TYPE &&
                           count.running < FULL_COVERAGE * count.enabled;
         if (row)
@@ -117,7 +116,7 @@ static bool is_worth_a_row(const struct plan *plan, const double *counts, bool h
     return false;
 }
 
-void rows_add_unattributed(struct rows *rows, enum row_kind kind, const struct row *total,
+bool rows_add_unattributed(struct rows *rows, enum row_kind kind, const struct row *total,
                            struct balance *balance, bool has_forked)
 {
     const struct plan *plan = rows->frame->plan;
@@ -145,4 +144,5 @@ void rows_add_unattributed(struct rows *rows, enum row_kind kind, const struct r
     if (row)
         row->estimated = total->estimated || balance->is_estimated;
     balance->is_estimated = false;
+    return row != NULL;
 }

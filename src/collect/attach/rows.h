@@ -40,7 +40,7 @@ void balance_add(struct balance *balance, const struct rows *rows, enum row_kind
 
 /*
  * Turns the balance into the `unattributed` row. Unless has_forked, every task has a row, and what
- * perf's counts differ by is noise.
+ * perf's counts differ by is noise. Returns whether it added the row.
  */
-void rows_add_unattributed(struct rows *rows, enum row_kind kind, const struct row *total,
+bool rows_add_unattributed(struct rows *rows, enum row_kind kind, const struct row *total,
                            struct balance *balance, bool has_forked);

@@ -100,7 +100,6 @@ static int open_recorder(struct task_events *events, pid_t tid, int cpu, int rin
 int task_events_open(struct task_events *events, struct run *run, const intset *tids)
 {
     const struct machine *machine = run->machine;
-
     int status = 0;
 
     events->run = run;

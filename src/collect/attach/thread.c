@@ -175,6 +175,7 @@ static void add_counts(struct thread_sums *sums, const struct row *part, uint64_
 /* A thread's own counts in one interval. They are in context->part. */
 struct own_part {
     bool is_counted; /* by perf; else only /proc knows */
+    bool is_late;    /* perf missed the start of the interval */
     uint64_t time;
 };
 
@@ -219,17 +220,17 @@ static struct own_part read_evlists(struct thread *thread, struct attach_context
         if (is_separate)
             add_counts(sums, context->part, time, own_is_whole);
     }
-    bool is_counted = has_counts(thread);
-    if (is_whole && !is_separate && subtract_descendants(thread, context, &time))
-        is_counted = true;
-    else
+    bool is_subtracted = is_whole && !is_separate && subtract_descendants(thread, context, &time);
+    bool is_late = thread->own_is_late && !is_subtracted;
+    thread->own_is_late = false;
+    if (!is_subtracted)
         is_whole = evlist_is_open(&thread->own) ? own_is_whole : is_whole;
     if (!descendants_defer_rows(&context->descendants))
         clear_unclaimed(&thread->inherited);
     thread->was_running = time > 0 || !is_whole;
     if (!is_whole)
         row_discard_counts(context->part, context->run);
-    return (struct own_part){is_counted, is_whole ? time : 0};
+    return (struct own_part){is_subtracted || has_counts(thread), is_late, is_whole ? time : 0};
 }
 
 static void add_thread_row(const struct thread *thread, struct attach_context *context,
@@ -239,7 +240,7 @@ static void add_thread_row(const struct thread *thread, struct attach_context *c
     struct task_name known =
         task_name_or_blank(name ? name : task_names_get(&context->names, thread->pid), thread->pid);
 
-    descendants_last_name(&context->descendants, thread->tid, &known);
+    descendants_recall_name(&context->descendants, thread->tid, !name, &known);
     known.tid = thread->tid;
     known.birth = name ? name->birth : 0; /* or it was gone before it was looked up */
     struct row *row = rows_add(rows, ROW_THREAD, &known, context->part);
@@ -269,6 +270,32 @@ static void add_to_process(struct thread_sums *sums, const struct attach_context
     sums->process_time += own.time;
 }
 
+/*
+ * Adds what the thread did before its evlist opened, and returns all its CPU time. /proc has the
+ * faults and switches, but of both modes. For other events, that time is taken to be like the rest.
+ */
+static uint64_t add_head(struct row *row, const struct run *run, uint64_t counted_time,
+                         const struct figures *whole)
+{
+    uint64_t busy = whole->values[FIGURE_BUSY_TIME];
+    uint64_t time = busy > counted_time ? busy : counted_time;
+
+    row->estimated |= !(whole->known & BUSY);
+    if (time > counted_time)
+        row_add_uncounted(row, run, time - counted_time, MISSING_NONE);
+    for (size_t i = 0; i < run->plan->counters.count; i++) {
+        const struct counter *counter = &run->plan->counters.at[i];
+        struct count *count = &row->counts[i];
+
+        if (count->missing == MISSING_UNSUPPORTED || !(whole->known & 1U << counter->figure))
+            continue;
+        *count = count_scaled((double)whole->values[counter->figure], time, time);
+        if (counter->encoding.exclude_kernel)
+            count->running = (float)((double)counted_time / NS_PER_SECOND);
+    }
+    return time;
+}
+
 static void add_own_part(const struct thread *thread, struct attach_context *context,
                          struct thread_sums *sums, struct own_part own, struct figures delta)
 {
@@ -281,6 +308,9 @@ static void add_own_part(const struct thread *thread, struct attach_context *con
         return;
     }
     sums->has_unknown |= !own.is_counted && !(delta.known & BUSY);
+    if (own.is_late && !context->run->target->cpus.count)
+        own.time = add_head(context->part, context->run, own.time, &delta);
+    context->part->estimated |= own.is_late && context->run->target->cpus.count;
     if (!own.time || (!own.is_counted && context->run->target->cpus.count))
         return;
     figures_set(&delta, FIGURE_BUSY_TIME, own.time);
@@ -318,7 +348,8 @@ void thread_collect(struct thread *thread, struct attach_context *context, struc
     }
 
     struct figures delta =
-        read_figures(thread, figures_to_read(thread, context, sums->tells_apart));
+        read_figures(thread, own.is_late ? context->fallbacks
+                                         : figures_to_read(thread, context, sums->tells_apart));
     enum missing lack =
         thread->open_error ? probe_classify(thread->open_error) : MISSING_UNSCHEDULED;
     figures_add(&sums->figures, &delta);

@@ -39,6 +39,7 @@ struct thread {
     uint64_t weight;  /* its CPU time, the recent counting for more */
     int open_error;   /* why it cannot have counters, or 0 */
     bool was_running; /* at the last read, so it may have stayed on its CPU since */
+    bool own_is_late; /* that evlist opened in the course of this interval */
     pid_t pid, tid;
     struct evlist inherited;   /* counts it and every task that it starts */
     struct evlist own;         /* counts it alone */
