@@ -30,9 +30,9 @@ struct run {
     unsigned row_kinds;             /* likewise */
     bool interactive, summary_only; /* as in struct live_request */
     uint64_t interval;
-    intset online;            /* the target's CPUs that are online; refreshed before each collect */
-    intset focus;             /* see run_in_focus */
-    pid_t opened;             /* as in struct focus */
+    intset online; /* the target's CPUs that are online; refreshed where hotplug matters */
+    intset focus;  /* see run_in_focus */
+    pid_t opened;  /* as in struct focus */
     size_t spare_descriptors; /* under the limit; perf_group_open and perf_group_close keep it */
     struct starvation starvation;
     struct sample_subject subject;

@@ -39,10 +39,14 @@ int perf_group_add(struct perf_group *open, const struct perf_event_attr *attr,
                  : os_perf_open(attr, place->pid, place->cpu, open->fd_count ? open->fds[0] : -1,
                                 place->cgroup ? PERF_FLAG_PID_CGROUP : 0);
 
-    if (fd >= 0) {
-        open->fds[open->fd_count++] = fd;
-        --*open->spare_descriptors;
-    }
+    if (fd < 0)
+        return fd;
+    size_t member = open->fd_count++;
+    open->fds = xreallocarray(open->fds, open->fd_count, sizeof *open->fds);
+    open->last = xreallocarray(open->last, LAST_FIRST_VALUE + open->fd_count, sizeof *open->last);
+    open->fds[member] = fd;
+    open->last[LAST_FIRST_VALUE + member] = 0;
+    --*open->spare_descriptors;
     return fd;
 }
 
@@ -63,7 +67,6 @@ int perf_group_open(struct perf_group *open, const struct plan *plan, const stru
     const struct perf_event_attr dummy = software_attr(PERF_COUNT_SW_DUMMY);
     const struct perf_event_attr *leader = place->leader || group->count ? place->leader : &dummy;
     size_t members = group->count + (leader != NULL);
-    size_t room = group->count + GROUP_MAX_MEMBERS - GROUP_MAX_COUNTERS;
 
     *open = (struct perf_group){0};
     if (members > *spare_descriptors)
@@ -74,8 +77,7 @@ int perf_group_open(struct perf_group *open, const struct plan *plan, const stru
                                 .is_disabled = !place->on_exec,
                                 .was_disabled = place->disabled,
                                 .first_counter = leader != NULL,
-                                .fds = xcalloc(room, sizeof *open->fds),
-                                .last = xcalloc(LAST_FIRST_VALUE + room, sizeof *open->last)};
+                                .last = xcalloc(LAST_FIRST_VALUE, sizeof *open->last)};
     open->spare_descriptors = spare_descriptors;
     int status = leader ? open_member(open, *leader, place) : 0;
     for (size_t i = 0; !status && i < group->count; i++) {

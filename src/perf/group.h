@@ -8,9 +8,8 @@
 
 #include "hwtop/frame.h"
 
-#define GROUP_MAX_MEMBERS                                                                          \
-    (GROUP_MAX_COUNTERS + 4) /* with an extra leader and what a caller adds                        \
-                              */
+/* The counters, an extra leader, and what a caller adds. */
+#define GROUP_MAX_MEMBERS (GROUP_MAX_COUNTERS + 4)
 
 struct place {
     pid_t pid; /* a TID; -1 for a whole CPU; with cgroup set, that folder's descriptor */

@@ -57,6 +57,13 @@ static void refresh_online(struct run *run)
     array_free(&online);
 }
 
+/* A task's counters follow it to any CPU, unless they are split by CPU or take samples. */
+static bool follows_hotplug(const struct run *run)
+{
+    return !target_is_tasks(run->target) || run->target->cpus.count || run_wants(run, ROW_CPU) ||
+           run_wants(run, ROW_FUNCTION);
+}
+
 static int check_cpus(const struct run *run, struct error *error)
 {
     intset all = {0};
@@ -174,7 +181,8 @@ static struct frame *collect(struct live *live)
     struct frame *frame = frame_new(live->run.plan, live->whole);
     uint64_t gap = live->gap_began ? live->opened - live->gap_began : 0, own_time;
 
-    refresh_online(&live->run);
+    if (follows_hotplug(&live->run))
+        refresh_online(&live->run);
     uint64_t now = os_now();
     frame->timestamp = os_wall_clock();
     frame->time = now - live->started;

@@ -73,6 +73,19 @@ size_t evlist_descriptors(const struct run *run, bool reports)
     return count ? count : descriptors_on(run, -1, reports);
 }
 
+/* On one CPU or on any. The clock may be a group of its own. */
+static size_t most_groups(const struct run *run)
+{
+    size_t count = 0;
+    bool has_clock = false;
+
+    array_each (group, &run->plan->groups) {
+        count += group_counts_on(run->machine, group, -1);
+        has_clock |= group->pmu && group->pmu->kind == PMU_SOFTWARE;
+    }
+    return count + !has_clock;
+}
+
 /* A task's events end from the last member back, so the last one still sees all the others. */
 static int open_group(struct evlist *evlist, const struct group *group, struct place place)
 {
@@ -105,7 +118,7 @@ static int open_on(struct evlist *evlist, struct place place, int cpu)
 int evlist_open(struct evlist *evlist, struct run *run, struct place place, bool reports)
 {
     size_t places = is_split_by_cpu(run, reports) ? run->online.count : 1;
-    size_t room = places * (run->plan->groups.count + 1);
+    size_t room = places * most_groups(run);
 
     *evlist = (struct evlist){.run = run,
                               .groups = xcalloc(room, sizeof *evlist->groups),

@@ -91,7 +91,8 @@ static void follow_threads(struct own_tasks *table, struct entry *entry)
     process_mark_unlisted(process);
     size_t found = process_list_threads(process);
     for (size_t i = process->threads.count - found; i < process->threads.count; i++) {
-        process->threads.at[i].figures.known = were_listed ? ALL_FIGURES : 0;
+        if (were_listed)
+            thread_count_from_birth(&process->threads.at[i]);
         process->threads.at[i].open_error = entry->state == ENTRY_COUNTED ? 0 : -EACCES;
     }
 }

@@ -69,8 +69,18 @@ size_t process_list_threads(struct process *process)
     return process->threads.count - before;
 }
 
-/* The pages are cold after an interval's sleep, and most threads need nothing but a look at theirs.
- */
+/* All is cold after an interval's sleep. Most threads need nothing but a look at their page. */
+static void prefetch(const struct thread *thread)
+{
+    const struct perf_event_mmap_page *page = thread->page.header;
+
+    __builtin_prefetch(page);
+    if (thread->was_running && page) {
+        __builtin_prefetch(&page->data_head);
+        __builtin_prefetch(thread->inherited.groups);
+    }
+}
+
 unsigned process_collect(struct process *process, struct attach_context *context,
                          struct thread_sums *sums)
 {
@@ -80,7 +90,7 @@ unsigned process_collect(struct process *process, struct attach_context *context
     array_each (thread, &process->threads) {
         if (end - thread > 2 * PREFETCH_AHEAD) {
             __builtin_prefetch(thread + 2 * PREFETCH_AHEAD);
-            __builtin_prefetch(thread[PREFETCH_AHEAD].page.header);
+            prefetch(thread + PREFETCH_AHEAD);
         }
         if (process->state == PROCESS_GONE && !thread->page.header && thread->state != THREAD_GONE)
             sums->has_gaps = true;
@@ -118,6 +128,8 @@ static bool close_exited(struct thread *thread, struct attach_context *context)
     bool lost_events = thread->page.header && is_running_still(thread, context);
 
     close_thread(thread, lost_events ? THREAD_SEPARATE : THREAD_GONE);
+    if (thread->state == THREAD_GONE)
+        thread_forget_figures(thread);
     if (thread->state == THREAD_GONE && thread->tid != thread->pid)
         task_names_forget(&context->names, thread->tid);
     return lost_events;
@@ -155,7 +167,7 @@ static void follow_exec(struct process *process, struct attach_context *context)
         close_thread(leader, state);
         mmap_page_open(&leader->page, leader->tid);
         leader->page.recorded = RECORDED_THREAD; /* so no inherited evlist passes for its own */
-        leader->figures.known = 0;
+        thread_forget_figures(leader);
         leader->open_error = 0;
         leader->was_running = true;
         task_names_refresh(&context->names, &leader->tid, 1);

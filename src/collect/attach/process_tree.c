@@ -225,7 +225,7 @@ bool process_tree_find_new(struct process_tree *tree, bool with_names)
             continue;
         /* Threads are not listed until a row needs them, which may be long after their birth. */
         if (!descendants_is_old(&tree->context->descendants, thread->tid))
-            thread->figures.known = ALL_FIGURES;
+            thread_count_from_birth(thread);
         if (with_names)
             task_names_refresh(&tree->context->names, &thread->tid, 1);
     }

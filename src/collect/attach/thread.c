@@ -93,6 +93,7 @@ void thread_close(struct thread *thread)
     evlist_close(&thread->inherited);
     mmap_page_close(&thread->page);
     thread->ancestor = NULL;
+    thread_forget_figures(thread);
 }
 
 /* Until it starts a task, what its inherited evlist counts is all its own. That saves counters. */
@@ -134,16 +135,37 @@ static void clear_unclaimed(struct evlist *evlist)
         memset(evlist->unclaimed, 0, evlist->count * sizeof *evlist->unclaimed);
 }
 
+static void keep_figures(struct thread *thread, const struct figures *figures)
+{
+    if (!thread->figures)
+        thread->figures = xcalloc(1, sizeof *thread->figures);
+    *thread->figures = *figures;
+}
+
+void thread_count_from_birth(struct thread *thread)
+{
+    keep_figures(thread, &(struct figures){.known = ALL_FIGURES});
+}
+
+void thread_forget_figures(struct thread *thread)
+{
+    free(thread->figures);
+    thread->figures = NULL;
+}
+
 static struct figures read_figures(struct thread *thread, unsigned wanted)
 {
-    struct figures before = thread->figures;
+    struct figures now = {0}, delta = {0};
 
-    thread->figures.known = 0;
     if (wanted && thread->state != THREAD_GONE &&
-        thread_figures_read(&thread->figures, thread->pid, thread->tid, wanted) == -ESRCH)
+        thread_figures_read(&now, thread->pid, thread->tid, wanted) == -ESRCH)
         thread->records |= RECORDED_EXIT;
-    thread->figures.known &= wanted;
-    return figures_since(&thread->figures, &before);
+    now.known &= wanted;
+    if (thread->figures)
+        delta = figures_since(&now, thread->figures);
+    if (thread->figures || now.known)
+        keep_figures(thread, &now);
+    return delta;
 }
 
 void thread_baseline(struct thread *thread, struct attach_context *context)
@@ -161,7 +183,8 @@ void thread_baseline(struct thread *thread, struct attach_context *context)
 
 void thread_weigh_by_lifetime(struct thread *thread)
 {
-    thread->weight = thread->figures.values[FIGURE_BUSY_TIME] / LIFETIME_DISCOUNT;
+    if (thread->figures)
+        thread->weight = thread->figures->values[FIGURE_BUSY_TIME] / LIFETIME_DISCOUNT;
 }
 
 static void add_counts(struct thread_sums *sums, const struct row *part, uint64_t time,
@@ -324,7 +347,7 @@ static void add_own_part(const struct thread *thread, struct attach_context *con
 void thread_collect(struct thread *thread, struct attach_context *context, struct thread_sums *sums)
 {
     bool may_have_run = thread->state != THREAD_GONE &&
-                        (thread->was_running || mmap_page_thread_ran(&thread->page));
+                        (mmap_page_thread_ran(&thread->page) || thread->was_running);
     bool has_descendants =
         !mmap_page_is_childless(&thread->page) && evlist_is_open(&thread->inherited);
 

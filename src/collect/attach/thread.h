@@ -44,7 +44,7 @@ struct thread {
     struct evlist inherited;   /* counts it and every task that it starts */
     struct evlist own;         /* counts it alone */
     struct ancestor *ancestor; /* what its descendants report to, or NULL */
-    struct figures figures;    /* as last read */
+    struct figures *figures;   /* as last read; NULL for most, which perf counts */
 };
 
 /* Some threads' sums over one interval. */
@@ -71,6 +71,10 @@ void attach_context_stop(struct attach_context *context);
 /* Opens its page and inherited evlist, again if a task that it starts inherits only a part. */
 void thread_open_inherited(struct thread *thread, struct attach_context *context, bool on_exec);
 void thread_open_own(struct thread *thread, struct attach_context *context, bool on_exec);
+
+/* Says that all it has done falls in this interval. */
+void thread_count_from_birth(struct thread *thread);
+void thread_forget_figures(struct thread *thread);
 
 /* Forgets what it did until now. */
 void thread_baseline(struct thread *thread, struct attach_context *context);
