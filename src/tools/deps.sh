@@ -32,6 +32,8 @@ test    setcap                   libcap2-bin             libcap            libca
 peers   perf                     linux-perf              perf              perf
 peers   go                       golang-go               golang            go
 test    python3                  python3                 python3           python
+peers   zsh                      zsh                     zsh               zsh
+peers   lib:bash-completion      bash-completion         bash-completion   bash-completion
 peers   node                     nodejs                  nodejs            nodejs
 peers   g++                      g++                     gcc-c++           gcc
 bench   htop                     htop                    htop              htop
