@@ -7,13 +7,11 @@ test_the_investigation_finds_the_line_and_the_gain() {
     local line
     hwtop -n 1 -I 10 -e cpu-clock --format json -o probe.json -- true
     jq -e '.total.events["cpu-clock"]' probe.json >/dev/null || skip "may not count"
-    cp "$ROOT/tests/release/matrix.c" .
-    cc -O1 -g matrix.c -o old
-    cc -O1 -g -DBY_ROWS matrix.c -o new
-    sed -n '/^## From/,/^```$/p' "$ROOT/README.md" | grep '^hwtop ' >commands
-    expect_equal "$(wc -l <commands)" 3
+    ln -s "$ROOT/tests" .
+    sed -n '/^## From/,/^```$/p' "$ROOT/README.md" | grep -E '^(hwtop|cc) ' >commands
+    expect_equal "$(wc -l <commands)" 5
     bash -e commands &>out
-    line=$(grep -n 'cells\[j\]\[i\]' matrix.c | cut -d: -f1)
+    line=$(grep -n 'cells\[j\]\[i\]' tests/release/matrix.c | cut -d: -f1)
     expect_text out " old +matrix.c:$line +sum_matrix"
     expect_text "$ROOT/README.md" "matrix.c:$line "
     tail -n 1 out >last
