@@ -23,8 +23,7 @@ struct ring {
 
 typedef ARRAY(struct ring *) ring_list;
 
-/* The record lasts as long as the call. Its size is a multiple of 8, and may be just the header's.
- */
+/* The record lasts as long as the call. Its size is a multiple of 8, and it may have no body. */
 typedef void ring_visitor(void *owner, const struct perf_event_header *record, uint64_t time);
 
 /* Maps at most that many pages, a power of two; fewer if this user may not lock so many. */

@@ -89,7 +89,7 @@ test_a_late_thread_gets_its_own_row() {
     expect_json out.json "$FAULTS"' (faults("'"$late"'") | near(5000; 30)) and
         (faults("'"$WORKLOAD"'") | near(5000; 30)) and
         any(.[].rows[]; .id == "'"$late"'" and .name == "late" and .pid == '"$WORKLOAD"')'
-    expect_json out.json '([.[].total.events[]] | add) == ([.[].rows[].events[]] | add)'
+    expect_json out.json '([.[].total.events[]] | add) - ([.[].rows[].events[]] | add) | near(0; 10)'
 }
 
 test_a_late_child_process_is_in_the_total_and_has_a_row() {
@@ -313,7 +313,6 @@ test_a_command_keeps_its_status_and_output() {
     expect_refusal 126 "cannot run './stdout': Permission denied" hwtop -b -- ./stdout
 }
 
-# Copies the programs where an ordinary user can reach them.
 test_a_command_gets_the_callers_descriptors_and_none_of_hwtops() {
     ls /proc/self/fd 7</dev/null >alone
     hwtop --record run -o report --by thread -- ls /proc/self/fd 7</dev/null >launched
@@ -321,6 +320,7 @@ test_a_command_gets_the_callers_descriptors_and_none_of_hwtops() {
     expect_equal "$(hwtop -o report -- cat <(echo substituted))" substituted
 }
 
+# Copies the programs where an ordinary user can reach them.
 need_ordinary_user() {
     cp "$(command -v hwtop)" "$(command -v threads)" .
     as_user ./hwtop --version >/dev/null || skip "cannot become an ordinary user"

@@ -158,6 +158,23 @@ test_a_summary_has_the_user_that_a_process_changed_to() {
     expect_text table ' nobody .* parent$'
 }
 
+test_the_children_of_an_ordinary_user_have_that_user() {
+    need_exit_reports
+    cp "$BUILD"/hwtop "$BUILD"/workload/brief .
+    as_user ./hwtop -b -o table -e page-faults -- ./brief 5 10
+    expect_equal "$(grep -c " $(as_user id -un) .* blink$" table)" 5
+}
+
+test_no_note_speaks_of_rows_that_lack_nothing() {
+    need_exit_reports
+    (($(nproc) > 1)) || skip "needs two CPUs"
+    read -r here there _ < <(hwtop -n 1 -I 10 --format json | jq -r '[.rows[].id] | join(" ")')
+    for option in "--cpu=$there" --by=cpu; do
+        taskset -c "$here" hwtop "$option" -e page-faults --format json -o out.json -- brief 5 10
+        expect_json out.json 'all(.[].notes[]; test("unattributed") | not)'
+    done
+}
+
 exec_from_a_thread() {
     for options in '' '-I 100'; do
         # shellcheck disable=SC2086

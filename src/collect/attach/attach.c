@@ -53,8 +53,9 @@ static size_t count_threads(const struct attachment *attachment)
 {
     size_t count = 0;
 
-    each_tree(tree, attachment) array_each (process, &tree->processes) count +=
-        process->threads.count;
+    each_tree (tree, attachment)
+        array_each (process, &tree->processes)
+            count += process->threads.count;
     return count;
 }
 
@@ -88,8 +89,10 @@ static void open_busiest(struct attachment *attachment, bool is_late)
 
     if (!context->may_count)
         return;
-    each_tree(tree, attachment) array_each (process, &tree->processes) busiest_add_candidates(
-        &busiest, process, tells_apart(attachment, tree) && !reports_will_do, false);
+    each_tree (tree, attachment)
+        array_each (process, &tree->processes)
+            busiest_add_candidates(&busiest, process,
+                                   tells_apart(attachment, tree) && !reports_will_do, false);
     attachment->left_out = busiest_open(&busiest, SIZE_MAX);
 }
 
@@ -130,8 +133,10 @@ static void follow_descendants(struct attachment *attachment)
     struct run *run = context->run;
     intset tids = {0};
 
-    each_tree(tree, attachment) each_thread (thread, tree) if (evlist_is_open(&thread->inherited))
-        intset_add(&tids, thread->tid);
+    each_tree (tree, attachment)
+        each_thread (thread, tree)
+            if (evlist_is_open(&thread->inherited))
+                intset_add(&tids, thread->tid);
     /* Descriptors go to the threads' own evlists first. */
     size_t reserved = tids.count * evlist_descriptors(run, false);
     if (attachment->kinds && tids.count && reserved < run->spare_descriptors &&
@@ -140,7 +145,8 @@ static void follow_descendants(struct attachment *attachment)
         descendants->names = &context->names;
         descendants->has_reports = context->reports;
         descendants->figures = run->target->cpus.count ? 0 : context->fallbacks;
-        each_tree(tree, attachment) process_tree_follow_descendants(tree, tids.count);
+        each_tree (tree, attachment)
+            process_tree_follow_descendants(tree, tids.count);
         descendants->is_summary =
             run->summary_only && process_tree_awaits_exec(attachment->targets.trees.at);
     }
@@ -159,7 +165,8 @@ static int start(struct collector *collector, struct error *error)
     attachment->kinds = (run->interactive ? 1U << ROW_THREAD : 0) |
                         (run->row_kinds & (1U << ROW_THREAD | 1U << ROW_PROCESS));
     attachment->kinds |= attachment->kinds ? 1U << ROW_PROCESS : 0;
-    each_tree(tree, attachment) threads += process_tree_list(tree);
+    each_tree (tree, attachment)
+        threads += process_tree_list(tree);
     size_t descriptors = threads * evlist_descriptors(run, false);
     bool inherits = run->machine->access.tasks && descriptors <= run->spare_descriptors;
     bool opens_both =
@@ -168,8 +175,7 @@ static int start(struct collector *collector, struct error *error)
 
     attach_context_start(context, run->machine->access.tasks, !inherits);
     context->reports = inherits && can_have_reports(attachment, threads);
-    each_tree(tree, attachment)
-    {
+    each_tree (tree, attachment) {
         if (inherits && tree->kind != TARGET_THREADS)
             process_tree_attach(tree);
         process_tree_watch(tree);
@@ -177,7 +183,9 @@ static int start(struct collector *collector, struct error *error)
             weigh_by_lifetime(attachment, tree);
     }
     follow_descendants(attachment);
-    each_tree(tree, attachment) if (opens_both) open_own_evlists(attachment, tree);
+    each_tree (tree, attachment)
+        if (opens_both)
+            open_own_evlists(attachment, tree);
     open_busiest(attachment, false);
     return 0;
 }
@@ -189,7 +197,8 @@ static void first_read(struct collector *collector)
 
     descendants_read(&attachment->context.descendants);
     descendants_end_interval(&attachment->context.descendants);
-    each_tree(tree, attachment) process_tree_baseline(tree);
+    each_tree (tree, attachment)
+        process_tree_baseline(tree);
     schedule_poll(attachment);
 }
 
@@ -201,8 +210,7 @@ static uint64_t watch(struct collector *collector, poll_list *fds)
     const struct descendants *descendants = &attachment->context.descendants;
     bool polls = false;
 
-    each_tree(tree, attachment)
-    {
+    each_tree (tree, attachment) {
         *array_push(fds) = (struct pollfd){.fd = tree->state == TARGET_RUNNING ? tree->pidfd : -1,
                                            .events = POLLIN};
         polls |=
@@ -218,8 +226,7 @@ static void notice_ends(struct attachment *attachment)
 {
     bool all_are_over = true;
 
-    each_tree(tree, attachment)
-    {
+    each_tree (tree, attachment) {
         if (tree->pidfd < 0 && tree->state == TARGET_RUNNING && !process_tree_is_alive(tree))
             tree->state = TARGET_EXITED;
         all_are_over &= tree->state != TARGET_RUNNING;
@@ -230,18 +237,17 @@ static void notice_ends(struct attachment *attachment)
 /* A tree whose rows are its total still needs the pages of new threads, to see them fork. */
 static bool find_new_tasks(struct attachment *attachment)
 {
-    bool found = false, has_records = descendants_are_followed(&attachment->context.descendants);
+    bool lacks_records =
+        attachment->kinds && !descendants_are_followed(&attachment->context.descendants);
+    bool found = false;
 
-    each_tree(tree,
-              attachment) if (follows_forks(attachment, tree) ||
-                              (attachment->kinds && !has_records && tree->forks != FORKS_NONE))
-        found |= process_tree_find_new(tree, attachment->kinds && !has_records) ||
-                 tree->forks == FORKS_RECENT;
+    each_tree (tree, attachment)
+        if (follows_forks(attachment, tree) || (lacks_records && tree->forks != FORKS_NONE))
+            found |= process_tree_find_new(tree, lacks_records) || tree->forks == FORKS_RECENT;
     return found;
 }
 
-/* Without exit reports, a new task is counted from when it is found, and half of hwtop's time may
- * go to that. */
+/* Without exit reports a task counts from when it is found, which may take half of hwtop's time. */
 static void serve(struct collector *collector, const struct pollfd *fds, size_t count)
 {
     struct attachment *attachment = (struct attachment *)collector;
@@ -301,12 +307,13 @@ static void collect_tree(struct attachment *attachment, struct process_tree *tre
 
 static bool has_forked(const struct attachment *attachment)
 {
-    each_tree(tree, attachment) if (tree->forks != FORKS_NONE) return true;
+    each_tree (tree, attachment)
+        if (tree->forks != FORKS_NONE)
+            return true;
     return attachment->context.descendants.forked;
 }
 
-/* A task that is found after the records were read may have reported since, hence the second read.
- */
+/* A task that is found after the first read of the records may have reported since. */
 static void fill_frame(struct attachment *attachment, struct frame *frame, bool is_last)
 {
     struct descendants *descendants = &attachment->context.descendants;
@@ -321,7 +328,8 @@ static void fill_frame(struct attachment *attachment, struct frame *frame, bool 
     /* Process rows that nobody asked for get what is known at no cost. */
     rows_begin(&rows, frame, attachment->collector.run->target->user,
                attachment->kinds | (frame->whole == ROW_PROCESS ? 1U << ROW_PROCESS : 0));
-    each_tree(tree, attachment) collect_tree(attachment, tree, &rows, total);
+    each_tree (tree, attachment)
+        collect_tree(attachment, tree, &rows, total);
     descendants_add_rows(descendants, &rows, is_last);
     bool has_unattributed = false;
     for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++) {
@@ -334,7 +342,8 @@ static void fill_frame(struct attachment *attachment, struct frame *frame, bool 
     }
     if (descendants_are_followed(descendants))
         note_missed_descendants(descendants, frame);
-    else if (has_unattributed && has_forked(attachment) && !attachment->left_out)
+    else if (has_unattributed && attachment->kinds && has_forked(attachment) &&
+             !attachment->left_out)
         note_unfollowed_descendants(frame);
     rows_end(&rows);
     descendants_end_interval(descendants);
@@ -383,7 +392,8 @@ static void stop(struct collector *collector)
         fill_frame(attachment, attachment->deferred, true);
     }
     attach_context_stop(&attachment->context);
-    each_tree(tree, attachment) process_tree_stop(tree);
+    each_tree (tree, attachment)
+        process_tree_stop(tree);
     for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++) {
         free(attachment->balances[kind].counts);
         attachment->balances[kind].counts = NULL;

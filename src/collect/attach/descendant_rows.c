@@ -3,8 +3,7 @@
 
 #include <math.h>
 
-/* Its own evlist opened a moment after its birth. Where /proc cannot tell, that was like the rest.
- */
+/* Adds the time before its own evlist opened. What /proc cannot tell of it is like the rest. */
 static void add_head(struct row *row, const struct plan *plan, const struct descendant *task,
                      uint64_t time)
 {
@@ -101,6 +100,12 @@ static void add_rows(const struct descendants *descendants, struct descendant *t
         row->exited = task->has_exited;
 }
 
+/* With -C, a task that was counted may have no time because it ran elsewhere. */
+static bool was_missed(const struct descendant *task)
+{
+    return task->state != DESCENDANT_ANCESTOR && !task->reported && !task->counts;
+}
+
 void descendants_add_rows(struct descendants *descendants, struct rows *rows, bool is_last)
 {
     struct row *counts = row_scratch(rows->frame->plan);
@@ -115,9 +120,8 @@ void descendants_add_rows(struct descendants *descendants, struct rows *rows, bo
         row_clear(counts, rows->frame->plan);
         if (count_life(counts, rows->frame, descendants, task))
             add_rows(descendants, task, rows, counts);
-        else
-            descendants->missed +=
-                task->has_exited && task->tid == task->process->name.pid && !task->reported;
+        else if (task->has_exited && task->tid == task->process->name.pid)
+            descendants->missed += was_missed(task);
     }
     free(counts);
 }

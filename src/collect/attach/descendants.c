@@ -76,6 +76,24 @@ static struct lasting_process *process_fork(struct descendant *parent,
     return doubt_user(process_new(&name));
 }
 
+static void look_up_process(struct descendants *descendants, struct lasting_process *process)
+{
+    uint64_t now = os_now();
+    pid_t pid = process->name.pid;
+    const struct task_name *old = task_names_get(descendants->names, pid);
+    uint64_t stale_at = old ? old->stale_at : 0;
+
+    task_names_refresh(descendants->names, &pid, 1);
+    const struct task_name *name = task_names_get(descendants->names, pid);
+    if (name && name->stale_at != stale_at) /* or it is gone, and this is from before its exec */
+        set_name(process, name);
+    if (!stale_at)
+        task_names_forget(descendants->names, pid);
+    if (!process->first_look_up)
+        process->first_look_up = now;
+    process->last_look_up = now;
+}
+
 static void process_unref(struct lasting_process *process)
 {
     if (--process->references)
@@ -140,6 +158,14 @@ static void mark_mixed(struct ancestor *ancestor)
         ancestor->rest = REST_MIXED;
 }
 
+static bool runs_as_root(void)
+{
+    struct os_self self;
+
+    os_describe_self(&self);
+    return self.uid == 0;
+}
+
 static void take_fork(struct descendants *descendants, const struct task_record *record)
 {
     struct descendant *parent = find(descendants, record->parent_tid);
@@ -147,6 +173,9 @@ static void take_fork(struct descendants *descendants, const struct task_record 
 
     if (!is_alive(parent))
         return;
+    /* A command is not looked up before its exec, but its children need its user. */
+    if (!descendants->forked && parent->process->name.uid == ANY_USER && !runs_as_root())
+        look_up_process(descendants, parent->process);
     add_task(
         descendants,
         (struct descendant){.tid = record->tid,
@@ -272,24 +301,6 @@ void descendants_read(struct descendants *descendants)
 }
 
 /* /proc */
-
-static void look_up_process(struct descendants *descendants, struct lasting_process *process)
-{
-    uint64_t now = os_now();
-    pid_t pid = process->name.pid;
-    const struct task_name *old = task_names_get(descendants->names, pid);
-    uint64_t stale_at = old ? old->stale_at : 0;
-
-    task_names_refresh(descendants->names, &pid, 1);
-    const struct task_name *name = task_names_get(descendants->names, pid);
-    if (name && name->stale_at != stale_at) /* or it is gone, and this is from before its exec */
-        set_name(process, name);
-    if (!stale_at)
-        task_names_forget(descendants->names, pid);
-    if (!process->first_look_up)
-        process->first_look_up = now;
-    process->last_look_up = now;
-}
 
 static void read_figures(const struct descendants *descendants, struct descendant *task)
 {

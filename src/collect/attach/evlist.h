@@ -25,8 +25,10 @@ void run_close_event(struct run *run, int fd); /* or -1 */
 /* The descriptors that one evlist takes. */
 size_t evlist_descriptors(const struct run *run, bool reports);
 
-/* The place gives the thread, inherit and on_exec. With reports, see exit_reports.h. On failure
- * the evlist stays closed. */
+/*
+ * The place gives the thread, inherit and on_exec. exit_reports.h explains the reports. On failure
+ * the evlist stays closed.
+ */
 int evlist_open(struct evlist *evlist, struct run *run, struct place place, bool reports);
 void evlist_close(struct evlist *evlist);
 bool evlist_is_open(const struct evlist *evlist);

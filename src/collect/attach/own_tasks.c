@@ -29,8 +29,7 @@ struct own_tasks {
     struct map entries; /* by PID */
     struct cgroup_mounts mounts;
     uid_t uid;
-    bool counts; /* the plan has events that only an evlist can give */
-
+    bool counts;  /* the plan has events that only an evlist can give */
     bool saw_all; /* at the last scan, so any other process is newborn */
 };
 
@@ -271,7 +270,6 @@ static int start(struct collector *collector, struct error *error)
     const struct run *run = collector->run;
 
     (void)error;
-
     table->counts = run->machine->access.tasks && needs_evlists(run);
     table->saw_all = false;
     attach_context_start(&table->context, false, true);

@@ -6,7 +6,6 @@
 #include "proc/task_figures.h"
 
 #define PREFETCH_AHEAD ((ptrdiff_t)8) /* threads */
-#define MOST_COVERAGE 0.99            /* of a sum that is known to have a gap */
 
 int process_find(struct process *process, pid_t pid)
 {

@@ -203,7 +203,6 @@ void process_tree_follow_descendants(struct process_tree *tree, size_t among)
         thread->ancestor = descendants_add_ancestor(&tree->context->descendants, &thread->inherited,
                                                     &name, thread->tid, among);
         thread->records |= mmap_page_read_records(&thread->page);
-
         thread->ancestor->target = tree->processes.at->pid;
         if (!mmap_page_is_childless(&thread->page))
             thread->ancestor->rest = REST_UNKNOWN;
@@ -316,7 +315,6 @@ static bool close_exited(struct process_tree *tree)
             tree->processes.at[kept++] = *process;
             continue;
         }
-
         process_drop_threads(process, tree->context);
         task_names_forget(&tree->context->names, process->pid);
     }

@@ -20,8 +20,7 @@ struct process_tree {
 
     /* From start to stop */
     enum {
-        TOTAL_OF_THREADS, /* the sum of the busiest threads' own evlists, until an attach succeeds
-                           */
+        TOTAL_OF_THREADS, /* the sum of the busiest threads' own evlists */
         TOTAL_INHERITED,
         TOTAL_INCOMPLETE, /* inherited, but a race or a set-user-ID exec may have lost some task */
     } total;
@@ -54,8 +53,7 @@ bool process_tree_awaits_exec(const struct process_tree *tree);
 /* Opens the pages of the new threads, and no evlist. */
 void process_tree_watch(struct process_tree *tree);
 
-/* Lets the descendants of each attached thread report to it. among is the number of such threads.
- */
+/* Lets the descendants of each attached thread, which is one among so many, report to it. */
 void process_tree_follow_descendants(struct process_tree *tree, size_t among);
 
 /* Forgets what the tasks did until now. */

@@ -314,7 +314,7 @@ static uint64_t add_head(struct row *row, const struct run *run, uint64_t counte
             continue;
         *count = count_scaled((double)whole->values[counter->figure], time, time);
         if (counter->encoding.exclude_kernel)
-            count->running = (float)((double)counted_time / NS_PER_SECOND);
+            count->running = (float)(count->enabled * MOST_COVERAGE);
     }
     return time;
 }

@@ -9,6 +9,7 @@
 #include "collect/attach/mmap_page.h"
 
 #define BUSY (1U << FIGURE_BUSY_TIME)
+#define MOST_COVERAGE 0.99 /* of a count that is not exact, so that it is marked */
 
 /* What all the threads of one collector share. Zeroed but for the run, it is stopped. */
 struct attach_context {
