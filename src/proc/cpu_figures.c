@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "os/kernel_file.h"
+#include "os/os.h"
 
 #define BIT(figure) (1U << FIGURE_##figure)
 #define TICK_FIGURES (BIT(BUSY_TIME) | BIT(SYSTEM_TIME) | BIT(STEAL_TIME) | BIT(IOWAIT_TIME))
@@ -146,9 +147,20 @@ static struct cpu_figures read_all(unsigned wanted, bool counts_host)
                               .waits = parse_ticks(schedstat),
                               .host = read_host(wanted, counts_host, stat)};
 
+    now.time = os_now();
     free(stat);
     free(schedstat);
     return now;
+}
+
+/* Under pressure hwtop waits for a CPU too, so its readings are not quite an interval apart. */
+static void scale_pressures(struct figures *host, uint64_t measured, uint64_t interval)
+{
+    for (size_t i = 0; measured && i < LENGTH(pressures); i++) {
+        uint64_t *time = &host->values[pressures[i].figure];
+
+        *time = (uint64_t)llround(fmin((double)*time / (double)measured, 1) * (double)interval);
+    }
 }
 
 void cpu_figures_start(struct cpu_figures *last, unsigned wanted, bool counts_host)
@@ -162,6 +174,7 @@ void cpu_figures_collect(struct cpu_figures *last, struct frame *frame)
     struct cpu_figures now = read_all(last->wanted, last->counts_host);
     struct figures host = figures_since(&now.host, &last->host);
 
+    scale_pressures(&host, now.time - last->time, frame->interval);
     array_each (row, &frame->rows[ROW_CPU])
         fill_cpu_row(*row, frame, &now, last);
     if (host.known)

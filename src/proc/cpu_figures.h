@@ -12,6 +12,7 @@ struct cpu_figures {
     bool counts_host;        /* the host row has the switches and faults, as no CPU row does */
     struct map ticks, waits; /* by CPU */
     struct figures host;
+    uint64_t time; /* when the host's were read */
 };
 
 /* Takes the reading that the first frame counts from. */

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "os/os.h"
+#include "proc/cpu_figures.h"
 #include "sim/kernel/sim.h"
 #include "support/planning.h"
 #include "support/testing.h"
@@ -354,6 +355,22 @@ TEST(one_cgroup_is_the_whole_until_it_is_removed)
                      SOURCE_ENDED);
 }
 
+TEST(pressure_is_a_true_share_when_it_is_read_late)
+{
+    struct cpu_figures figures = {0};
+
+    watch("tigerlake", "", "software");
+    struct frame *late = frame_new(frame->plan, ROW_CPU);
+    frame_unref(frame);
+    frame = late;
+    frame->interval = NS_PER_SECOND;
+    cpu_figures_start(&figures, ALL_FIGURES, false);
+    os_burn(2 * NS_PER_SECOND);
+    cpu_figures_collect(&figures, frame);
+    cpu_figures_free(&figures);
+    assert_near(number(ROW_TOTAL, "total", "cpu_pressure_pct"), 100 * SIM_CPU_PRESSURE, 0.01);
+}
+
 TEST(an_unknown_cgroup_gets_a_hint)
 {
     target.cgroup = "postgresql";
@@ -387,6 +404,7 @@ int main(void)
         WATCHING(without_access_proc_stands_in),
         WATCHING(what_privilege_would_count_is_forbidden_not_unsupported),
         WATCHING(some_cpus_do_not_get_the_whole_machines_faults),
+        WATCHING(pressure_is_a_true_share_when_it_is_read_late),
         WATCHING(cgroups_sum_their_tasks),
         WATCHING(one_cgroup_is_the_whole_until_it_is_removed),
         WATCHING(an_unknown_cgroup_gets_a_hint),
