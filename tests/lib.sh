@@ -88,19 +88,27 @@ run_one() (
     "$1"
 )
 
-# ONLY=PATTERN narrows the tests.
+# ONLY=PATTERN narrows the tests. TRIES gives each more than one try, for a shared host whose stalls
+# can spoil a measurement. A failed try is still shown.
 run_tests() {
-    local name scratch passed=0 failed=0 skipped=0
+    local name scratch try status passed=0 failed=0 skipped=0
     for name in $(compgen -A function test_ | grep -E -- "${ONLY:-.}"); do
-        scratch=$(mktemp -d)
-        chmod 777 "$scratch"
-        run_one "$name" "$scratch" >"$scratch.log" 2>&1 </dev/null
-        case $? in
+        for ((try = 1; ; try++)); do
+            scratch=$(mktemp -d)
+            chmod 777 "$scratch"
+            run_one "$name" "$scratch" >"$scratch.log" 2>&1 </dev/null
+            status=$?
+            rm -rf "$scratch"
+            ((status != 0 && status != 77 && try < ${TRIES:-1})) || break
+            echo "again $name" && cut -c -400 "$scratch.log" | tail -n 12 | sed 's/^/    | /'
+            rm "$scratch.log"
+        done
+        case $status in
         0) echo "ok    $name" && ((++passed)) ;;
         77) echo "skip  $name: $(tail -n 1 "$scratch.log")" && ((++skipped)) ;;
         *) echo "FAIL  $name" && sed 's/^/      /' "$scratch.log" && ((++failed)) ;;
         esac
-        rm -rf "$scratch" "$scratch.log"
+        rm "$scratch.log"
     done
     echo "$passed passed, $failed failed, $skipped skipped"
     ((failed == 0))
