@@ -71,6 +71,34 @@ END
 }
 on_guests workers_have_their_own_figures sapphirerapids:6.12 alderlake:6.1 zen4:6.12
 
+# A ping-pong exceeds the budget of samples. While it is alone, the switch events are disabled
+# between bursts; they must work again for the tasks that join and follow it.
+rows_are_true_during_and_after_frantic_switching() {
+    in_guest --slow 8 <<'END'
+taskset -p 1 $$ >/dev/null
+taskset 2 perf bench sched pipe -l 1000000000 >/dev/null &
+await_frames() { # NUMBER grep|"grep -v"
+    seen=0
+    while [ $seen -lt $1 ] && read -r frame; do
+        if printf '%s\n' "$frame" | $2 bursts; then seen=$((seen + 1)); fi
+    done
+}
+hwtop -d 0.3 -n 12 --by process --format json | {
+    await_frames 1 grep >/dev/null
+    start_mix -e -c 1 crunch
+    await_frames 3 grep >during.json
+    killall sched-pipe
+    start_mix -e -c 1 miss_icache
+    await_frames 3 'grep -v' | tail -n 2 >after.json
+} || :
+END
+    [[ -s during.json ]] || skip "this host emulates too slowly to exceed the budget"
+    expect_truth during.json '.[-1].rows[] | select(.name == "crunch") |
+        (.metrics.ipc | within(truth("crunch").ipc; 0.1)) and (.estimated | index("ipc"))'
+    expect_both_workers after.json 0
+}
+SUITS='^[^a]' on_guests rows_are_true_during_and_after_frantic_switching tigerlake:6.12
+
 # Any program's terminal output wakes the kernel's workers and RCU thread, which would pick the
 # idle CPU to run on. They are kept on hwtop's.
 an_idle_cpu_is_left_asleep() {
