@@ -11,6 +11,13 @@
 #define ALPHA 0.05
 #define ALPHA_FOR_TIME 0.01 /* the part of it that the elapsed time has to itself */
 
+/*
+ * Series that did not take turns met two states of the machine. Their runs cannot show how far
+ * apart those were, so each series' level is given these two errors, which no more runs can shrink.
+ */
+#define SHARED_SCATTER 0.5 /* of the deviation of its runs, as neighbours stray together */
+#define SPEED_DRIFT 0.015  /* of its level, for a figure that follows the machine's speed */
+
 enum trend trend_of(struct change change, enum better better)
 {
     if (fabs(change.delta) <= change.noise)
@@ -77,6 +84,38 @@ struct sides {
     const struct column *old_column, *column;
 };
 
+/* Events have no dimension, so their names must tell. */
+static bool counter_follows_speed(const struct counter *counter)
+{
+    static const char *const words[] = {"time", "clock", "clk", "cyc", "slots", "stall", "energy"};
+
+    for (size_t i = 0; i < LENGTH(words); i++)
+        if (strcasestr(counter->name, words[i]))
+            return true;
+    return false;
+}
+
+/* As times and cycles do, and counts of work do not. */
+static bool follows_speed(const struct sides *sides, size_t operand)
+{
+    const struct binding *binding = value_binding(sides->frame, sides->row, sides->column);
+    const struct counter *counters = sides->frame->plan->counters.at;
+
+    if (binding->missing)
+        return false;
+    for (size_t i = 0; i < binding->operand_count; i++)
+        if ((operand == WHOLE_FORMULA || operand == i) &&
+            counter_follows_speed(&counters[binding->operands[i].counter]))
+            return true;
+    return operand == WHOLE_FORMULA && formula_uses(binding->formula, OP_SECONDS);
+}
+
+static double level_error(const number_list *series, double drift)
+{
+    return hypot(SHARED_SCATTER * robust_deviation(series->at, series->count),
+                 drift * median_of(series->at, series->count));
+}
+
 /* Also gives the reference's mean. */
 static struct estimate estimate_change(const struct sides *sides, size_t operand, double *level)
 {
@@ -88,6 +127,12 @@ static struct estimate estimate_change(const struct sides *sides, size_t operand
 
     if (estimate.freedom == 0)
         estimate = estimate_from_series(&before, &after);
+    if (estimate.freedom > 0 && !sides->reference->interleaved) {
+        double drift = follows_speed(sides, operand) ? SPEED_DRIFT : 0;
+
+        estimate = estimate_widen(estimate,
+                                  hypot(level_error(&before, drift), level_error(&after, drift)));
+    }
     numbers_compact(&before);
     *level = stats_of(before.at, before.count).mean;
     array_free(&before);

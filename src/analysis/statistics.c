@@ -5,6 +5,7 @@
 #include "hwtop/memory.h"
 
 #define MAX_TERMS 1000
+#define MAX_FREEDOM 1000 /* t is then as good as normal */
 #define BISECTIONS 48
 #define OUTLIER_SCORE 3.5
 #define MAD_PER_DEVIATION 0.6745 /* in a normal distribution */
@@ -51,11 +52,16 @@ double median_of(const double *numbers, size_t count)
     return median_around(numbers, count, NULL);
 }
 
-double outlier_distance(const double *numbers, size_t count)
+double robust_deviation(const double *numbers, size_t count)
 {
     double median = median_of(numbers, count);
 
-    return OUTLIER_SCORE * median_around(numbers, count, &median) / MAD_PER_DEVIATION;
+    return median_around(numbers, count, &median) / MAD_PER_DEVIATION;
+}
+
+double outlier_distance(const double *numbers, size_t count)
+{
+    return OUTLIER_SCORE * robust_deviation(numbers, count);
 }
 
 struct estimate estimate_welch(struct stats before, struct stats after)
@@ -89,6 +95,16 @@ struct estimate estimate_drift(const double *numbers, size_t count)
     double residuals = fmax(0, stats.variance * (n - 1) - slope * products);
     return (struct estimate){slope * (n - 1), sqrt(residuals / (n - 2) / x_squares) * (n - 1),
                              n - 2};
+}
+
+/* By Satterthwaite's formula, in which a given error has no end of degrees of freedom. */
+struct estimate estimate_widen(struct estimate estimate, double deviation)
+{
+    double error = hypot(estimate.error, deviation);
+    double freedom =
+        estimate.error > 0 ? estimate.freedom * pow(error / estimate.error, 4) : MAX_FREEDOM;
+
+    return (struct estimate){estimate.difference, error, fmin(freedom, MAX_FREEDOM)};
 }
 
 double estimate_margin(struct estimate estimate, double alpha)

@@ -16,6 +16,10 @@ struct stats {
 struct stats stats_of(const double *numbers, size_t count);
 double median_of(const double *numbers, size_t count);
 
+/* The standard deviation as the median distance from the median gives it, which outliers do not
+ * move. */
+double robust_deviation(const double *numbers, size_t count);
+
 /* An estimated difference, with its standard error and that error's degrees of freedom. */
 struct estimate {
     double difference, error, freedom;
@@ -32,6 +36,9 @@ struct estimate estimate_paired(struct stats differences);
 
 /* The least-squares change from the first number to the last. It needs three numbers. */
 struct estimate estimate_drift(const double *numbers, size_t count);
+
+/* With a further, independent error, whose standard deviation is given rather than estimated. */
+struct estimate estimate_widen(struct estimate estimate, double deviation);
 
 /* Half the width of the interval that misses the true difference with probability alpha. */
 double estimate_margin(struct estimate estimate, double alpha);

@@ -6,6 +6,7 @@
 #include "support/planning.h"
 
 #define RUNS 10
+#define TRIALS 400
 
 struct job {
     double seconds, instructions, branch_misses, cache_misses;
@@ -43,14 +44,19 @@ static void add_run(frame_list *runs, struct job job)
     frame_unref(frame);
 }
 
-/* Nearly normal, with a deviation of 1%. */
-static double noisy(double number)
+/* Nearly normal, with a deviation of 1. */
+static double normal(void)
 {
     double sum = 0;
 
     for (int i = 0; i < 12; i++)
         sum += (double)random_below(&seed, 1000) / 1000;
-    return number * (1 + (sum - 6) / 100);
+    return sum - 6;
+}
+
+static double noisy(double number)
+{
+    return number * (1 + normal() / 100);
 }
 
 static frame_list runs_of(struct job job)
@@ -68,12 +74,12 @@ struct comparison {
     struct frame *mean;
 };
 
-static struct comparison compare(struct job new_job, bool interleaved)
+static struct comparison compare(struct job new_job)
 {
     frame_list old_runs = runs_of(old_job), new_runs = runs_of(new_job);
     struct comparison comparison = {baseline_new(), runs_mean(&new_runs)};
 
-    baseline_set_runs(comparison.baseline, &old_runs, interleaved);
+    baseline_set_runs(comparison.baseline, &old_runs, true);
     return comparison;
 }
 
@@ -122,42 +128,100 @@ TEST(outliers_and_drift_get_a_note)
     expect_note((double[]){0.9, 0.94, 0.98, 1.02, 1.06, 1.1}, "drifts by +20%");
 }
 
+static struct change change_named(struct comparison comparison, const char *name)
+{
+    return baseline_compare(comparison.baseline, comparison.mean, frame_total(comparison.mean),
+                            plan_column(rig.plan, name));
+}
+
 /* Four independent values: without the correction, 19% of the trials would raise an alarm. */
 TEST(intervals_cover_the_truth_and_false_alarms_are_rare)
 {
-    enum { TRIALS = 400 };
     static const char *const names[] = {"elapsed_seconds", "instructions", "branch-misses",
                                         "cache-misses"};
+    int alarms = 0, covered = 0;
 
-    for (int interleaved = 0; interleaved <= 1; interleaved++) {
-        int alarms = 0, covered = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        struct comparison same = compare(old_job);
+        bool has_alarm = false;
 
-        for (int trial = 0; trial < TRIALS; trial++) {
-            struct comparison same = compare(old_job, interleaved);
-            bool has_alarm = false;
+        for (size_t i = 0; i < LENGTH(names); i++) {
+            struct change change = change_named(same, names[i]);
 
-            for (size_t i = 0; i < LENGTH(names); i++) {
-                struct change change =
-                    baseline_compare(same.baseline, same.mean, frame_total(same.mean),
-                                     plan_column(rig.plan, names[i]));
-
-                has_alarm |= change.trend != TREND_STEADY;
-                covered += fabs(change.delta) <= change.margin;
-            }
-            alarms += has_alarm;
-            release(same);
+            has_alarm |= change.trend != TREND_STEADY;
+            covered += fabs(change.delta) <= change.margin;
         }
-        assert_in_range(alarms, 0, TRIALS * 6 / 100);
-        assert_near(covered / (4.0 * TRIALS), 0.95, 0.02);
+        alarms += has_alarm;
+        release(same);
+    }
+    assert_in_range(alarms, 0, TRIALS * 6 / 100);
+    assert_near(covered / (4.0 * TRIALS), 0.95, 0.02);
+}
+
+/* How a machine disturbs a series of runs, each as a standard deviation in shares of the figure. */
+struct disturbance {
+    double level;    /* of the time of a whole series */
+    double time;     /* of the time of each run, half of which carries over to the next */
+    double work;     /* of the instructions of each run */
+    unsigned stalls; /* of 100 runs, take half as long again */
+};
+
+static frame_list series_of(double seconds, double instructions, struct disturbance machine)
+{
+    frame_list runs = {0};
+    double level = 1 + machine.level * normal(), stray = normal();
+
+    for (int i = 0; i < RUNS; i++) {
+        double stall = random_below(&seed, 100) < machine.stalls ? 1.5 : 1;
+
+        stray = 0.5 * stray + sqrt(0.75) * normal();
+        add_run(&runs, (struct job){seconds * (level + machine.time * stray) * stall,
+                                    instructions * (1 + machine.work * normal()), 1, 1});
+    }
+    return runs;
+}
+
+/* In how many trials a later series gets a word other than the right one for the figure. */
+static int wrong_words(struct disturbance machine, struct job later, const char *name,
+                       enum trend right)
+{
+    int wrong = 0;
+
+    for (int trial = 0; trial < TRIALS; trial++) {
+        frame_list old_runs = series_of(1, 1e9, machine);
+        frame_list new_runs = series_of(later.seconds, later.instructions, machine);
+        struct comparison comparison = {baseline_new(), runs_mean(&new_runs)};
+
+        baseline_set_runs(comparison.baseline, &old_runs, false);
+        wrong += change_named(comparison, name).trend != right;
+        release(comparison);
+    }
+    return wrong;
+}
+
+TEST(a_drift_between_two_series_is_no_change_and_hides_no_real_one)
+{
+    static const struct disturbance machines[] = {
+        {.level = 0.015, .time = 0.003, .work = 0.001},
+        {.level = 0.01, .time = 0.02, .work = 0.001, .stalls = 5},
+        {.level = 0.01, .time = 0.05, .work = 0.004},
+    };
+    const struct job same = {.seconds = 1, .instructions = 1e9},
+                     more = {.seconds = 1, .instructions = 1.05e9},
+                     faster = {.seconds = 0.5, .instructions = 1e9};
+
+    for (size_t i = 0; i < LENGTH(machines); i++) {
+        assert_in_range(wrong_words(machines[i], same, "elapsed_seconds", TREND_STEADY), 0,
+                        TRIALS * 2 / 100);
+        assert_int_equal(wrong_words(machines[i], more, "instructions", TREND_WORSE), 0);
+        assert_int_equal(wrong_words(machines[i], faster, "elapsed_seconds", TREND_BETTER), 0);
     }
 }
 
 static enum trend trend_named(struct job new_job, const char *name)
 {
-    struct comparison comparison = compare(new_job, true);
-    enum trend trend = baseline_compare(comparison.baseline, comparison.mean,
-                                        frame_total(comparison.mean), plan_column(rig.plan, name))
-                           .trend;
+    struct comparison comparison = compare(new_job);
+    enum trend trend = change_named(comparison, name).trend;
 
     release(comparison);
     return trend;
@@ -178,7 +242,7 @@ TEST(a_ratio_is_better_or_worse_only_if_one_of_its_counts_is)
 static void expect_conclusion(struct job new_job, const char *start, const char *middle,
                               const char *end)
 {
-    struct comparison comparison = compare(new_job, true);
+    struct comparison comparison = compare(new_job);
     char *line = baseline_conclusion(comparison.baseline, comparison.mean);
 
     assert_contains(line, start);
@@ -205,6 +269,7 @@ int main(void)
         cmocka_unit_test(a_count_is_the_mean_over_the_runs_that_counted_it),
         cmocka_unit_test(outliers_and_drift_get_a_note),
         cmocka_unit_test(intervals_cover_the_truth_and_false_alarms_are_rare),
+        cmocka_unit_test(a_drift_between_two_series_is_no_change_and_hides_no_real_one),
         cmocka_unit_test(the_last_line_names_what_explains_the_time),
         cmocka_unit_test(a_ratio_is_better_or_worse_only_if_one_of_its_counts_is),
     };

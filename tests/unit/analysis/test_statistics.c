@@ -64,6 +64,17 @@ TEST(one_number_is_held_against_the_scatter_of_the_others)
     assert_near(estimate_margin(estimate, 0.05), 4.24455, 1e-4);
 }
 
+/* 3, 4, 5; and Satterthwaite's (9 + 16)^2 / (9^2 / 9). */
+TEST(a_given_error_adds_in_squares_and_costs_no_freedom)
+{
+    struct estimate estimate = estimate_widen((struct estimate){7, 3, 9}, 4);
+
+    assert_near(estimate.difference, 7, 0);
+    assert_near(estimate.error, 5, 1e-12);
+    assert_near(estimate.freedom, 625.0 / 9, 1e-9);
+    assert_near(estimate_margin(estimate_widen((struct estimate){7, 0, 9}, 1), 0.05), 1.96, 0.01);
+}
+
 /* Anscombe's first series in the order of x: a slope of 0.5001, with a standard error of 0.1179. */
 TEST(drift_matches_r)
 {
@@ -83,6 +94,7 @@ int main(void)
         cmocka_unit_test(welch_matches_r),
         cmocka_unit_test(pairs_match_r),
         cmocka_unit_test(one_number_is_held_against_the_scatter_of_the_others),
+        cmocka_unit_test(a_given_error_adds_in_squares_and_costs_no_freedom),
         cmocka_unit_test(drift_matches_r),
     };
 
