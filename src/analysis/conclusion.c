@@ -4,10 +4,13 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/generic_column.h"
+
 #define MAX_CAUSES 2
 #define TYPICAL_HERTZ 3e9
 #define LEAST_WEIGHT 0.02 /* of the run's cycles, for a cause to be named */
 #define LEAST_SHARE 0.1   /* by which it must change, unless the change is sure */
+#define USELESS_NOISE 0.5 /* of the time: it would hide twice the speed */
 #define LEAST_POINTS 5    /* by which a top-down share must move, likewise */
 
 /* The costs are rough. They only decide which changes are named, and are never shown. */
@@ -83,6 +86,10 @@ static void put_time(struct change time, FILE *line)
     double after = time.before + time.delta,
            ratio = fmax(after, time.before) / fmin(after, time.before);
 
+    if (!has_moved(time) && time.noise >= USELESS_NOISE * time.before) {
+        fputs("Too much noise to see a change in time", line);
+        return;
+    }
     if (!has_moved(time)) {
         fputs("No change in time beyond the noise of ", line);
         put_percent(time.noise / time.before, line);
@@ -157,7 +164,8 @@ static bool put_causes(struct writing *writing)
 
 /* The column whose change has the highest score above 0, or NULL. */
 static const struct column *top_column(const struct writing *writing,
-                                       double (*score_of)(const struct column *column,
+                                       double (*score_of)(const struct writing *writing,
+                                                          const struct column *column,
                                                           struct change change))
 {
     const struct column *top = NULL;
@@ -165,7 +173,7 @@ static const struct column *top_column(const struct writing *writing,
 
     array_each (column, &writing->frame->plan->columns) {
         struct change change = change_named(writing, column->metric.name);
-        double score = agrees_with_time(writing, change) ? score_of(column, change) : 0;
+        double score = agrees_with_time(writing, change) ? score_of(writing, column, change) : 0;
 
         if (score > best) {
             best = score;
@@ -175,10 +183,12 @@ static const struct column *top_column(const struct writing *writing,
     return top;
 }
 
-static double score_lost_slots(const struct column *column, struct change change)
+static double score_lost_slots(const struct writing *writing, const struct column *column,
+                               struct change change)
 {
     bool is_loss = column_is_stacked(column) && column->metric.better == BETTER_LOWER;
 
+    (void)writing;
     return is_loss ? fabs(change.delta) - LEAST_POINTS : 0;
 }
 
@@ -203,12 +213,28 @@ static const char *noun_of(const struct column *column)
     return NULL;
 }
 
-static double score_other_event(const struct column *column, struct change change)
+/* A longer run has more of these whatever made it longer, so they explain nothing. */
+static bool comes_with_time(const struct column *column)
+{
+    static const char *const events[] = {"cycles",        "ref-cycles",       "task-clock",
+                                         "cpu-clock",     "context-switches", "cpu-migrations",
+                                         "duration_time", "user_time",        "system_time"};
+
+    for (size_t i = 0; i < LENGTH(events); i++)
+        if (column_counts(column, events[i]))
+            return true;
+    return false;
+}
+
+static double score_other_event(const struct writing *writing, const struct column *column,
+                                struct change change)
 {
     bool is_candidate = noun_of(column) || (column->role == COLUMN_EVENT &&
                                             strcmp(column->metric.name, "instructions") != 0);
 
-    return is_candidate ? fabs(change.delta) / (2 * change.before + change.delta) : 0;
+    if (!is_candidate || (has_moved(writing->time) && comes_with_time(column)))
+        return 0;
+    return fabs(change.delta) / (2 * change.before + change.delta);
 }
 
 static void put_other_event(struct writing *writing)

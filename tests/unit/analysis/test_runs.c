@@ -263,6 +263,52 @@ TEST(the_last_line_names_what_explains_the_time)
     expect_conclusion(old_job, "No change in time", "", ": the same instructions");
 }
 
+TEST(wide_noise_is_not_called_no_change)
+{
+    frame_list old_runs = {0}, new_runs = {0};
+
+    for (int i = 0; i < 2; i++) {
+        add_run(&old_runs, (struct job){10 + 5 * i, 1, 1, 1});
+        add_run(&new_runs, (struct job){1, 1, 1, 1});
+    }
+    struct comparison comparison = {baseline_new(), runs_mean(&new_runs)};
+    baseline_set_runs(comparison.baseline, &old_runs, true);
+    char *line = baseline_conclusion(comparison.baseline, comparison.mean);
+    assert_contains(line, "Too much noise");
+    free(line);
+    release(comparison);
+}
+
+static frame_list runs_switching(double seconds)
+{
+    frame_list runs = {0};
+
+    for (int i = 0; i < RUNS; i++) {
+        struct frame *run = rig_frame(&rig, ROW_TOTAL);
+        struct row *total = frame_row(run, ROW_TOTAL, "total", 0);
+
+        rig_count(&rig, total, 0, "duration_time", noisy(seconds * NS_PER_SECOND));
+        rig_count(&rig, total, 0, "task-clock", noisy(seconds * NS_PER_SECOND));
+        rig_count(&rig, total, 0, "context-switches", noisy(seconds * 200));
+        runs_add(&runs, run);
+        frame_unref(run);
+    }
+    return runs;
+}
+
+TEST(what_only_follows_from_the_time_is_not_named_as_its_cause)
+{
+    assert_int_equal(rig_plan(&rig, NULL, "task-clock,context-switches", "elapsed_seconds"), 0);
+    frame_list old_runs = runs_switching(4), new_runs = runs_switching(1);
+    struct comparison comparison = {baseline_new(), runs_mean(&new_runs)};
+
+    baseline_set_runs(comparison.baseline, &old_runs, true);
+    char *line = baseline_conclusion(comparison.baseline, comparison.mean);
+    assert_string_equal(strchr(line, ' '), " times faster");
+    free(line);
+    release(comparison);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -271,7 +317,9 @@ int main(void)
         cmocka_unit_test(intervals_cover_the_truth_and_false_alarms_are_rare),
         cmocka_unit_test(a_drift_between_two_series_is_no_change_and_hides_no_real_one),
         cmocka_unit_test(the_last_line_names_what_explains_the_time),
+        cmocka_unit_test(wide_noise_is_not_called_no_change),
         cmocka_unit_test(a_ratio_is_better_or_worse_only_if_one_of_its_counts_is),
+        cmocka_unit_test(what_only_follows_from_the_time_is_not_named_as_its_cause),
     };
 
     return cmocka_run_group_tests(tests, start, stop);
