@@ -18,14 +18,15 @@ char *cell_number(char text[NUMBER_SIZE], const struct report *report, const str
                   const struct column *column, double number)
 {
     struct metric metric = column->metric;
-    bool is_mean_count =
-        report->frame->runs.count && column_is_event(column) && fabs(number) >= 100;
+    bool is_whole = report->frame->runs.count ? column_is_event(column) &&
+                                                    (fabs(number) >= 100 || number == round(number))
+                                              : report_is_count(report, row, column, number);
 
     if (metric.decimals == 0 && strcmp(metric.unit, "%") == 0)
         metric.decimals = 1;
     if (strcmp(metric.unit, "s") == 0 && number != 0 && fabs(number) < 1)
         metric.decimals = (int)fmin(6, 3 - floor(log10(fabs(number))));
-    if (!is_mean_count && !report_is_count(report, row, column, number))
+    if (!is_whole)
         return value_format(text, NUMBER_SIZE, &metric, number);
     snprintf(text, NUMBER_SIZE, "%.0f", round(number));
     return text;
@@ -46,6 +47,14 @@ static bool has_meaning(const struct report *report, const struct row *row,
     return *row->id && !column->bindings[row->core_type].missing;
 }
 
+static bool is_idle(const struct frame *frame, const struct row *row)
+{
+    for (size_t i = 0; i < frame->plan->counters.count; i++)
+        if (!row->counts[i].missing && row->counts[i].value > 0)
+            return row_is_nearly_idle(frame, row);
+    return true;
+}
+
 const char *cell_value(char text[NUMBER_SIZE], const struct report *report, const struct row *row,
                        const struct column *column, struct value value)
 {
@@ -56,11 +65,19 @@ const char *cell_value(char text[NUMBER_SIZE], const struct report *report, cons
     if ((value.missing == MISSING_IDLE || (!value.missing && value.number == 0)) &&
         row_kind_is_code(row->kind))
         return "few";
+    if (value.missing == MISSING_IDLE && !is_idle(report->frame, row))
+        return "none";
     if (value.missing)
         return missing_name(value.missing);
     snprintf(text, NUMBER_SIZE, "%s%.40s", value.estimated ? "~" : "",
              cell_number(number, report, row, column, value.number));
     return text;
+}
+
+/* Counts of work repeat so well that their percentages need another digit. */
+static int decimals_for(double percent)
+{
+    return percent > 0 && percent < 0.995 ? 2 : 1;
 }
 
 char *cell_deviation(char text[NUMBER_SIZE], const struct report *report, const struct row *row,
@@ -70,40 +87,53 @@ char *cell_deviation(char text[NUMBER_SIZE], const struct report *report, const 
     struct value value = spread.runs > 1 ? value_of(report->frame, row, column) : (struct value){0};
 
     *text = '\0';
-    if (!value.missing && value.number != 0)
-        snprintf(text, NUMBER_SIZE, PLUS_MINUS "%.1f%%",
-                 100 * spread.deviation / fabs(value.number));
+    if (!value.missing && value.number != 0) {
+        double percent = 100 * spread.deviation / fabs(value.number);
+
+        snprintf(text, NUMBER_SIZE, PLUS_MINUS "%.*f%%", decimals_for(percent), percent);
+    }
     return text;
 }
 
-char *cell_change(char text[NUMBER_SIZE], const struct report *report, const struct row *row,
-                  const struct column *column, struct change change)
+/* A part of a change: in percent between runs, or else in the column's unit. Returns text. */
+static char *amount_of(char text[NUMBER_SIZE], const struct report *report, const struct row *row,
+                       const struct column *column, struct change change, double amount)
 {
-    bool in_percent = change.of_runs && change.before != 0;
-    bool has_margin = change.of_runs && change.trend != TREND_UNSURE;
-    char delta[NUMBER_SIZE], margin[NUMBER_SIZE];
+    if (!change.of_runs || change.before == 0)
+        return cell_number(text, report, row, column, fabs(amount));
+    double percent = 100 / fabs(change.before);
 
-    *text = '\0';
-    if (change.trend == TREND_UNKNOWN)
-        return text;
-    /* What was above zero and still is cannot have fallen by more than 100%. */
-    if (has_margin && change.before > 0 && change.before + change.delta >= 0 &&
-        change.before + change.delta < change.margin) {
-        snprintf(text, NUMBER_SIZE, "%+.1f%% (-100%% to %+.1f%%)",
-                 100 * change.delta / change.before,
-                 100 * (change.delta + change.margin) / change.before);
-        return text;
-    }
-    if (in_percent) {
-        snprintf(delta, sizeof delta, "%.1f%%", 100 * fabs(change.delta / change.before));
-        snprintf(margin, sizeof margin, "%.1f%%", 100 * change.margin / fabs(change.before));
-    } else {
-        cell_number(delta, report, row, column, fabs(change.delta));
-        cell_number(margin, report, row, column, change.margin);
-    }
-    snprintf(text, NUMBER_SIZE, "%c%.20s%s%.20s", change.delta < 0 ? '-' : '+', delta,
-             has_margin ? " " PLUS_MINUS : "", has_margin ? margin : "");
+    snprintf(text, NUMBER_SIZE, "%.*f%%",
+             decimals_for(percent * fmax(fabs(change.delta), change.margin)),
+             percent * fabs(amount));
     return text;
+}
+
+static char sign_of(double number)
+{
+    return number < 0 ? '-' : '+';
+}
+
+struct change_cells cell_change(const struct report *report, const struct row *row,
+                                const struct column *column, struct change change)
+{
+    struct change_cells cells = {0};
+    double high = change.delta + change.margin;
+    char text[NUMBER_SIZE];
+
+    if (change.trend == TREND_UNKNOWN)
+        return cells;
+    snprintf(cells.delta, NUMBER_SIZE, "%c%.20s", sign_of(change.delta),
+             amount_of(text, report, row, column, change, change.delta));
+    if (!change.of_runs || change.trend == TREND_UNSURE)
+        return cells;
+    if (change_lower_bound(change) > change.delta - change.margin)
+        snprintf(cells.interval, NUMBER_SIZE, "(%s to %c%.20s)", change.before > 0 ? "-100%" : "0",
+                 sign_of(high), amount_of(text, report, row, column, change, high));
+    else
+        snprintf(cells.interval, NUMBER_SIZE, PLUS_MINUS "%.20s",
+                 amount_of(text, report, row, column, change, change.margin));
+    return cells;
 }
 
 void cell_add_coverage(struct text_table *table, double coverage)

@@ -24,9 +24,14 @@ const char *cell_value(char text[NUMBER_SIZE], const struct report *report, cons
 char *cell_deviation(char text[NUMBER_SIZE], const struct report *report, const struct row *row,
                      const struct column *column);
 
-/* "+0.12" for intervals, "+5.0% ±0.3%" for runs, or "". Returns text. */
-char *cell_change(char text[NUMBER_SIZE], const struct report *report, const struct row *row,
-                  const struct column *column, struct change change);
+/* Either may be "". */
+struct change_cells {
+    char delta[NUMBER_SIZE];    /* "+0.12" for intervals, "+5.0%" for runs */
+    char interval[NUMBER_SIZE]; /* for runs: "±0.3%", or "(-100% to +12.5%)" */
+};
+
+struct change_cells cell_change(const struct report *report, const struct row *row,
+                                const struct column *column, struct change change);
 
 void cell_add_coverage(struct text_table *table, double coverage);
 

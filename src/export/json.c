@@ -151,8 +151,8 @@ static void put_change(const struct entry *entry, FILE *file)
         put_real(entry->change.noise, file);
     if (entry->change.of_runs && entry->change.trend != TREND_UNSURE) {
         fputs(",\"interval\":", file);
-        put_pair(entry->change.delta - entry->change.margin,
-                 entry->change.delta + entry->change.margin, file);
+        put_pair(change_lower_bound(entry->change), entry->change.delta + entry->change.margin,
+                 file);
     }
     fprintf(file, ",\"trend\":\"%s\"}", trend_name(entry->change.trend));
 }

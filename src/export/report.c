@@ -88,6 +88,13 @@ struct change report_change(const struct report *report, const struct row *row,
     return baseline_compare(report->baseline, report->frame, row, column);
 }
 
+double change_lower_bound(struct change change)
+{
+    bool has_floor = change.before >= 0 && change.before + change.delta >= 0;
+
+    return fmax(change.delta - change.margin, has_floor ? 0 - change.before : -HUGE_VAL);
+}
+
 const char *report_scope(const struct report *report)
 {
     const struct plan *plan = report->frame->plan;

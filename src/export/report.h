@@ -70,7 +70,10 @@ bool report_is_count(const struct report *report, const struct row *row,
 struct change report_change(const struct report *report, const struct row *row,
                             const struct column *column);
 
-/* "all" or "user". */
+/* The lower end of the change's 95% interval. What is not negative cannot fall below zero. */
+double change_lower_bound(struct change change);
+
+/* "all", "user" or "kernel". */
 const char *report_scope(const struct report *report);
 
 /* The end of the frame in UTC, or "" if unknown. Returns buffer. */

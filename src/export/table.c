@@ -78,9 +78,10 @@ static double add_value(struct text_table *table, const struct report *report,
                     *deviation ? " " : "", deviation);
     if (report->baseline) {
         struct change change = report_change(report, row, column);
+        struct change_cells cells = cell_change(report, row, column, change);
 
-        cell_change(text, report, row, column, change);
-        text_table_cell(table, "%s%s%s", text, *text ? " " : "", trend_name(change.trend));
+        text_table_cell(table, "%s%s%s%s%s", cells.delta, *cells.delta ? " " : "", cells.interval,
+                        *cells.interval ? " " : "", trend_name(change.trend));
     }
     return value.missing ? 1 : value.coverage;
 }

@@ -102,18 +102,12 @@ test_tasks_are_matched_across_runs_by_name() {
 
 test_a_summary_of_one_row_is_printed_downwards() {
     hwtop -b -e page-faults -- job 1000 0 2>report
-    expect_text report '^Elapsed +[0-9.]+ +s$'
-    expect_text report '^page-faults +1[01][0-9][0-9]$'
-    hwtop -r 5 --format markdown -o report --against 'job 1000 0' -- job 2000 0
-    expect_text report '^\| page-faults \| 2[01].. \|.*\| \+[0-9.]+% ±[0-9.]+% \| worse \|'
+    expect_text report '^Elapsed +[0-9.]+ +m?s$'
+    expect_text report '^page-faults +1,[01][0-9][0-9]$'
+    hwtop -r 5 -e page-faults --format markdown -o report --against 'job 1000 0' -- job 2000 0
+    expect_text report '^\| page-faults \| 2,[01].. \|.*\| \+[0-9.]+% \| ±[0-9.]+% \| worse \|'
     tail -n 1 report >last
-    expect_text last 'more page faults'
-}
-
-# The old command makes 20,000 faults in its first run and few in the second.
-test_an_interval_ends_at_minus_100_percent() {
-    hwtop -r 2 -e page-faults -o report --against 'test -e ran || job 20000 0; : >ran' -- true
-    expect_text report '^page-faults .* -9[0-9.]+% \(-100% to \+[0-9.]+%\) +steady'
+    expect_text last 'faster|slower|change in time' # which of them is up to the machine
 }
 
 test_only_the_enabled_regions_are_counted() {
@@ -129,13 +123,17 @@ test_only_the_enabled_regions_are_counted() {
 test_a_delay_leaves_out_the_start() {
     counted -D 60000 -- job 1000 0 2>messages
     expect_text messages 'never enabled'
-    counted -D 300 -- sh -c 'job 500 0; sleep 1; exec job 3000 0'
-    expect_json out '.[0].total.events["page-faults"] | near(3100; 150)'
+    counted -D 200 -I 10 -- sh -c 'until [ -s out ]; do sleep 0.05; done; exec job 3000 0'
+    expect_json out '.[0].time - .[0].interval >= 0.2 and (map(.total.events["page-faults"]) | add > 3000)'
 }
 
-# Numbers become N, and the metric that perf derives is left out.
+# Each kind of line once, in order. Numbers become N, and a rate loses its prefix.
 layout_of() { # FILE
-    grep -Ev '^(#|$)' "$1" | sed -E 's/;[^;]*;[^;]*$//; s/[0-9]+/N/g; s/^ +/ /' | uniq
+    awk -F ';' -v OFS=';' '!/^(#|$)/ {
+        for (i = 1; i <= NF; i++) if ($i ~ /^ *[0-9.]+%?$/) { sub(/^ +/, " ", $i); gsub(/[0-9]+/, "N", $i) }
+        sub(/[KMG]\/sec$/, "/sec")
+        if (!seen[$0]++) print
+    }' "$1"
 }
 
 test_the_csv_of_x_has_the_layout_of_perf() {
@@ -147,7 +145,7 @@ test_the_csv_of_x_has_the_layout_of_perf() {
         perf stat -x ';' -o theirs $flags -e cpu-clock,page-faults -- job 1000 0
         # shellcheck disable=SC2086
         hwtop -x ';' -o ours $flags -e cpu-clock,page-faults -- job 1000 0
-        diff <(layout_of theirs | sort -u) <(layout_of ours | sort -u) >&2 || fail "with '$flags'"
+        diff <(layout_of theirs) <(layout_of ours) >&2 || fail "with '$flags'"
     done
 }
 

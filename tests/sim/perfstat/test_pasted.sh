@@ -169,7 +169,7 @@ test_counts_keep_their_units_and_uncore_events_need_no_model() {
     expect_total '(.metrics.dram_read_gbps | near(2.097152; 1e-6)) and
         (.metrics.dram_gbps | near(2.359296; 1e-6))'
     hwtop --replay capture >table
-    expect_text table 'cas_count_read/ +4000 +MiB'
+    expect_text table 'cas_count_read/ +4,000 +MiB'
     hwtop --replay capture -e uncore_imc/cas_count_write/ >table
     expect_text table 'cas_count_write/ +500 +MiB'
     counts 1000 r00c4 50 r00c5 | replay

@@ -1,6 +1,7 @@
 /* Each format, byte for byte, from made-up counts. */
 #include "support/testing.h"
 
+#include "hwtop/runs.h"
 #include "hwtop/writer.h"
 #include "support/planning.h"
 
@@ -122,6 +123,91 @@ TEST(a_lone_total_is_listed_downwards)
                                                          "IPC            1.50\n"
                                                          "cycles           20\n"
                                                          "instructions     30\n");
+}
+
+TEST(a_lone_total_groups_digits_and_shows_times_and_small_numbers)
+{
+    start(FORMAT_TABLE, "task-clock,cpu-clock", "branch_mpki");
+    struct frame *frame = new_frame(ROW_CPU);
+    struct row *row = frame_numbered_row(frame, ROW_CPU, 0, 0);
+    rig_count(&rig, row, 0, "instructions", 123456789012);
+    rig_count(&rig, row, 0, "branch-misses", 210000);
+    rig_count(&rig, row, 0, "task-clock", 18504000);
+    rig_count(&rig, row, 0, "cpu-clock", 1234.5e9 + 1e8);
+    assert_string_equal(written(frame, ROW_TOTAL), TITLE "Figure                   Total  Unit\n"
+                                                         "Branch MPKI             0.0017\n"
+                                                         "task-clock               18.50  ms\n"
+                                                         "cpu-clock                1,235  s\n"
+                                                         "branch-misses          210,000\n"
+                                                         "instructions   123,456,789,012\n");
+}
+
+TEST(a_busy_row_with_nothing_to_divide_by_is_not_called_idle)
+{
+    start(FORMAT_TABLE, NULL, "cpi");
+    struct frame *frame = new_frame(ROW_CPU);
+    add_cpu(frame, 0, 0, 20);
+    add_cpu(frame, 1, 0, 0);
+    assert_contains(written(frame, ROW_CPU), "    0  none\n    1  idle\n");
+}
+
+static frame_list two_runs(double first_faults, double second_faults)
+{
+    frame_list runs = {0};
+
+    for (int i = 0; i < 2; i++) {
+        struct frame *run = new_frame(ROW_TOTAL);
+
+        rig_count(&rig, frame_row(run, ROW_TOTAL, "total", 0), 0, "page-faults",
+                  i ? second_faults : first_faults);
+        runs_add(&runs, run);
+        frame_unref(run);
+    }
+    return runs;
+}
+
+/* From 0.5 to 0, give or take 12.706 * 0.5 with one degree of freedom. */
+static const char *fall_to_zero(enum format format)
+{
+    start(format, "page-faults", NULL);
+    frame_list old_runs = two_runs(0, 1), new_runs = two_runs(0, 0);
+    baseline = baseline_new();
+    baseline_set_runs(baseline, &old_runs, true);
+    return written(runs_mean(&new_runs), ROW_TOTAL);
+}
+
+TEST(an_interval_ends_at_minus_100_percent)
+{
+    assert_contains(fall_to_zero(FORMAT_TABLE), " 0.50  -100.0%  (-100% to +1170.6%)  steady\n");
+    stop(NULL);
+    assert_contains(fall_to_zero(FORMAT_JSON), "\"interval\":[-0.5,5.853");
+}
+
+TEST(x_goes_event_by_event_and_ends_each_line_with_the_metric_of_perf)
+{
+    start(FORMAT_PERF_CSV, "cpu-clock,cpu-cycles,instructions,instructions:u,cs", NULL);
+    struct frame *frame = new_frame(ROW_CPU);
+    for (int cpu = 0; cpu < 2; cpu++) {
+        struct row *row = frame_numbered_row(frame, ROW_CPU, cpu, 0);
+
+        rig_count(&rig, row, 0, "cpu-clock", 5e8);
+        rig_count(&rig, row, 0, "cpu-cycles", cpu ? 0 : 2e9);
+        rig_count(&rig, row, 0, "instructions", cpu ? 0 : 3e9);
+        rig_count(&rig, row, 0, "instructions:u", cpu ? 0 : 1e9);
+        rig_count(&rig, row, 0, "cs", cpu ? 7 : 600);
+    }
+    frame->is_summary = true;
+    assert_string_equal(written(frame, ROW_CPU),
+                        "CPU0,500.00,msec,cpu-clock,1000000000,100.00,0.500,CPUs utilized\n"
+                        "CPU1,500.00,msec,cpu-clock,1000000000,100.00,0.500,CPUs utilized\n"
+                        "CPU0,2000000000,,cpu-cycles,1000000000,100.00,4.000,GHz\n"
+                        "CPU1,0,,cpu-cycles,1000000000,100.00,0.000,GHz\n"
+                        "CPU0,3000000000,,instructions,1000000000,100.00,1.50,insn per cycle\n"
+                        "CPU1,0,,instructions,1000000000,100.00,,\n"
+                        "CPU0,1000000000,,instructions:u,1000000000,100.00,,\n"
+                        "CPU1,0,,instructions:u,1000000000,100.00,,\n"
+                        "CPU0,600,,cs,1000000000,100.00,1.200,K/sec\n"
+                        "CPU1,7,,cs,1000000000,100.00,14.000,/sec\n");
 }
 
 TEST(wide_and_combining_characters_keep_a_table_aligned)
@@ -327,6 +413,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_table_marks_estimates_and_names_what_is_missing, stop),
         cmocka_unit_test_teardown(a_lone_total_is_listed_downwards, stop),
+        cmocka_unit_test_teardown(a_lone_total_groups_digits_and_shows_times_and_small_numbers,
+                                  stop),
+        cmocka_unit_test_teardown(a_busy_row_with_nothing_to_divide_by_is_not_called_idle, stop),
+        cmocka_unit_test_teardown(an_interval_ends_at_minus_100_percent, stop),
+        cmocka_unit_test_teardown(x_goes_event_by_event_and_ends_each_line_with_the_metric_of_perf,
+                                  stop),
         cmocka_unit_test_teardown(wide_and_combining_characters_keep_a_table_aligned, stop),
         cmocka_unit_test_teardown(markdown_shows_names_as_text_and_the_busiest_first, stop),
         cmocka_unit_test_teardown(json_is_one_line_with_whole_counts, stop),
