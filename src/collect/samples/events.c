@@ -71,6 +71,28 @@ static void add_hardware_group(sampled_groups *groups, const struct plan *plan,
     }
 }
 
+static bool uses_counter(const struct plan *plan, const struct column *column, size_t counter)
+{
+    for (int type = 0; type < plan->machine->core_type_count; type++)
+        for (size_t i = 0; i < column->bindings[type].operand_count; i++)
+            if ((size_t)column->bindings[type].operands[i].counter == counter)
+                return true;
+    return false;
+}
+
+/* Whoever names events gets the whole budget for them, with none for what a screen adds. */
+static bool is_wanted(const struct plan *plan, size_t counter)
+{
+    bool names_events = false;
+
+    array_each (column, &plan->columns) {
+        if (column_is_listed(column) && uses_counter(plan, column, counter))
+            return true;
+        names_events |= column->role == COLUMN_EVENT;
+    }
+    return !names_events;
+}
+
 /* The time that /proc keeps for a task has no addresses, so the kernel's timer stands in for it. */
 static void add_software_events(struct sampled_group *group, const struct plan *plan,
                                 const struct group *planned)
@@ -82,6 +104,8 @@ static void add_software_events(struct sampled_group *group, const struct plan *
     for (size_t i = planned->first; i < planned->first + planned->count; i++) {
         if (group->events.count == GROUP_MAX_COUNTERS)
             break;
+        if (!is_wanted(plan, i))
+            continue;
         if (planned->pmu && planned->pmu->kind == PMU_SOFTWARE)
             add_event(group, i, plan->counters.at[i].encoding);
         else if (!planned->pmu && plan->counters.at[i].figure == FIGURE_BUSY_TIME)
