@@ -98,9 +98,25 @@ static void add_region(struct address_spaces *spaces, struct process *process,
                                                      object_behind(spaces, mapping)};
 }
 
+/* A main thread that has exited shows no memory, though the others may run on. */
+static char *read_maps_text(pid_t pid)
+{
+    char *text = kernel_read_all("/proc/%d/maps", pid);
+    intset threads = {0};
+
+    if (!text || !*text)
+        kernel_list_numbers(&threads, "/proc/%d/task", pid);
+    if (threads.count > 1) {
+        free(text);
+        text = kernel_read_all("/proc/%d/task/%d/maps", pid, threads.at[*threads.at == pid]);
+    }
+    array_free(&threads);
+    return text;
+}
+
 static void read_maps(struct address_spaces *spaces, struct process *process)
 {
-    char *text = kernel_read_all("/proc/%d/maps", process->pid);
+    char *text = read_maps_text(process->pid);
     struct mapping mapping;
 
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
@@ -238,11 +254,23 @@ static struct object *kernel_of(struct address_spaces *spaces)
 void address_spaces_load_kernel(struct address_spaces *spaces)
 {
     object_open(kernel_of(spaces), 0, 0, 0);
+    spaces->next_kernel_reload = spaces->round + ROUNDS_PER_RELOAD;
 }
 
 struct location address_spaces_find_in_kernel(struct address_spaces *spaces, uint64_t address)
 {
-    return (struct location){object_function(kernel_of(spaces), address), address};
+    struct object *kernel = kernel_of(spaces);
+    struct function *function = object_function(kernel, address);
+
+    /* Some code never gets a symbol, so each reading doubles the wait for the next. */
+    if (!function->size && kernel->tables[TABLE_FULL].symbols.count &&
+        spaces->round >= spaces->next_kernel_reload) {
+        object_refresh_kernel(kernel);
+        spaces->kernel_wait = 2 * spaces->kernel_wait + ROUNDS_PER_RELOAD;
+        spaces->next_kernel_reload = spaces->round + spaces->kernel_wait;
+        function = object_function(kernel, address);
+    }
+    return (struct location){function, address};
 }
 
 void address_spaces_forget_processes(struct address_spaces *spaces)

@@ -23,6 +23,7 @@ struct address_spaces {
     struct map processes;
     struct map objects;
     uint64_t round; /* /proc and JIT maps are read again at most once in each */
+    uint64_t next_kernel_reload, kernel_wait; /* rounds */
 };
 
 /* False unless the line is well formed and executable. The path points into the line. */
@@ -43,8 +44,7 @@ void address_spaces_next_round(struct address_spaces *spaces);
 bool address_spaces_find(struct address_spaces *spaces, pid_t pid, uint64_t address,
                          struct location *location);
 
-/* Until the first call, all of the kernel is one function. Reading its symbols takes 50 ms or more.
- */
+/* Until the first call, the kernel is one function. Reading its symbols takes 50 ms or more. */
 void address_spaces_load_kernel(struct address_spaces *spaces);
 struct location address_spaces_find_in_kernel(struct address_spaces *spaces, uint64_t address);
 

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,6 +13,18 @@
 #include "symbols/debug_file.h"
 
 #define MAX_CODE_SIZE (1 << 20)
+#define MAX_TOOL_SECONDS 3 /* of CPU time */
+#define MAX_TOOL_MEMORY (1U << 30)
+#define MAX_TOOL_OUTPUT (64U << 20)
+
+/* A short mangled name can stand for gigabytes of text, and the run waits for the tool. */
+static void limit_tool(pid_t pid)
+{
+    prlimit(pid, RLIMIT_CORE, &(struct rlimit){0, 0}, NULL);
+    prlimit(pid, RLIMIT_CPU, &(struct rlimit){MAX_TOOL_SECONDS, MAX_TOOL_SECONDS}, NULL);
+    prlimit(pid, RLIMIT_AS, &(struct rlimit){MAX_TOOL_MEMORY, MAX_TOOL_MEMORY}, NULL);
+    prlimit(pid, RLIMIT_FSIZE, &(struct rlimit){MAX_TOOL_OUTPUT, MAX_TOOL_OUTPUT}, NULL);
+}
 
 /* What a program prints for that input, from its start; NULL if it cannot be run. */
 static FILE *run_tool(const char *const *words, const void *input, size_t size)
@@ -29,8 +42,10 @@ static FILE *run_tool(const char *const *words, const void *input, size_t size)
         posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0) == 0 &&
         posix_spawnp(&pid, *argv, &actions, NULL, argv, no_environment) == 0;
     posix_spawn_file_actions_destroy(&actions);
-    if (ran)
+    if (ran) {
+        limit_tool(pid);
         TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
+    }
     FILE *output = ran && lseek(out, 0, SEEK_SET) == 0 ? fdopen(out, "r") : NULL;
     if (in >= 0)
         close(in);
@@ -41,12 +56,12 @@ static FILE *run_tool(const char *const *words, const void *input, size_t size)
 
 /* Names */
 
-/* What the compiler or hwtop appended, such as ".cold" or "@plt". Rust's own dots come in pairs. */
+/* What the compiler or hwtop appended, such as ".cold" or "#2". Rust's own dots come in pairs. */
 static const char *suffix_of(const char *symbol)
 {
     const char *at = symbol;
 
-    while (*(at += strcspn(at, ".@")) == '.' && at[1] == '.')
+    while (*(at += strcspn(at, ".@#")) == '.' && at[1] == '.')
         at += 2;
     return at;
 }
@@ -67,7 +82,8 @@ static void read_names(const function_list *functions, FILE *output)
         struct function *function = *each;
         const char *suffix = suffix_of(function->symbol);
 
-        if (getline(&line, &size, output) > 1)
+        /* A line without an end is from a tool that met its limit. */
+        if (getline(&line, &size, output) > 1 && !feof(output))
             function->name =
                 arena_printf(&function->object->arena, "%.*s%s", SYMBOL_NAME_SIZE, text_trim(line),
                              strncmp(suffix, ".llvm.", 6) == 0 ? "" : suffix);

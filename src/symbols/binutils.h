@@ -1,6 +1,7 @@
 /*
  * The two jobs that hwtop leaves to binutils' programs: c++filt demangles names, and objdump
- * disassembles. Neither is given a target's file or the user's environment, only names and bytes.
+ * disassembles. Neither is given a target's file or the user's environment, only names and bytes,
+ * and each has limits of time and memory.
  */
 #pragma once
 

@@ -21,21 +21,23 @@ void elf_file_close(Elf *elf)
         libelf()->elf_end(elf);
 }
 
-Elf_Scn *elf_file_section(Elf *elf, const char *name, GElf_Shdr *header)
+const char *elf_file_section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
 {
     const struct libelf *lib = libelf();
     size_t names;
+    const char *name = lib->elf_getshdrstrndx(elf, &names) == 0 &&
+                               lib->gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS
+                           ? lib->elf_strptr(elf, names, header->sh_name)
+                           : NULL;
 
-    if (lib->elf_getshdrstrndx(elf, &names) != 0)
-        return NULL;
-    for (Elf_Scn *section = NULL; (section = lib->elf_nextscn(elf, section));) {
-        const char *found = lib->gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS
-                                ? lib->elf_strptr(elf, names, header->sh_name)
-                                : NULL;
+    return name ? name : "";
+}
 
-        if (found && strcmp(found, name) == 0)
+Elf_Scn *elf_file_section(Elf *elf, const char *name, GElf_Shdr *header)
+{
+    for (Elf_Scn *section = NULL; (section = libelf()->elf_nextscn(elf, section));)
+        if (strcmp(elf_file_section_name(elf, section, header), name) == 0)
             return section;
-    }
     return NULL;
 }
 
@@ -49,6 +51,18 @@ static Elf_Data *data_of(Elf_Scn *section)
 Elf_Data *elf_file_data(Elf *elf, const char *name)
 {
     return data_of(elf_file_section(elf, name, &(GElf_Shdr){0}));
+}
+
+Elf_Data *elf_file_debug_lines(Elf *elf)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = elf_file_section(elf, ".debug_line", &header);
+
+    if (section && header.sh_flags & SHF_COMPRESSED)
+        return libelf()->elf_compress(section, 0, 0) > 0 ? data_of(section) : NULL;
+    if (!section && (section = elf_file_section(elf, ".zdebug_line", &header)))
+        return libelf()->elf_compress_gnu(section, 0, 0) > 0 ? data_of(section) : NULL;
+    return data_of(section);
 }
 
 void elf_file_build_id(Elf *elf, char id[BUILD_ID_SIZE])
@@ -86,28 +100,40 @@ static enum symbol_binding binding_of(const GElf_Sym *symbol)
     }
 }
 
+/* Points the table at the names of a section of symbols. Returns their size, or 0. */
+static uint64_t find_names(Elf *elf, int fd, const GElf_Shdr *symbols, struct symbol_table *table)
+{
+    GElf_Shdr names;
+
+    if (!libelf()->gelf_getshdr(libelf()->elf_getscn(elf, symbols->sh_link), &names) ||
+        names.sh_offset > INT64_MAX - UINT32_MAX)
+        return 0;
+    table->names_fd = fd;
+    table->names_offset = (off_t)names.sh_offset;
+    return names.sh_size;
+}
+
 void elf_file_functions(Elf *elf, int fd, const char *section, struct symbol_table *table)
 {
     const struct libelf *lib = libelf();
-    GElf_Shdr header, names;
+    GElf_Shdr header, code;
     Elf_Data *data = data_of(elf_file_section(elf, section, &header));
+    uint64_t names_size = data ? find_names(elf, fd, &header, table) : 0;
     GElf_Sym symbol;
 
-    if (!data || !lib->gelf_getshdr(lib->elf_getscn(elf, header.sh_link), &names) ||
-        names.sh_offset > INT64_MAX - UINT32_MAX)
-        return;
-    table->names_fd = fd;
-    table->names_offset = (off_t)names.sh_offset;
-    for (int i = 0; lib->gelf_getsym(data, i, &symbol); i++) {
+    for (int i = 0; names_size && lib->gelf_getsym(data, i, &symbol); i++) {
         int type = GELF_ST_TYPE(symbol.st_info);
 
         /* A function without a size would claim the stripped ones that follow it. */
-        if ((type == STT_FUNC || type == STT_GNU_IFUNC) && symbol.st_shndx != SHN_UNDEF &&
-            symbol.st_name < names.sh_size && (symbol.st_size || header.sh_type == SHT_SYMTAB))
-            symbol_table_add(table, symbol.st_value, symbol.st_size, binding_of(&symbol),
-                             symbol.st_name);
+        if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF ||
+            symbol.st_name >= names_size || (!symbol.st_size && header.sh_type != SHT_SYMTAB))
+            continue;
+        symbol_table_add(table, symbol.st_value, symbol.st_size, binding_of(&symbol),
+                         symbol.st_name);
+        /* Nor may it claim the next section, as _init would the stubs. */
+        if (!symbol.st_size && lib->gelf_getshdr(lib->elf_getscn(elf, symbol.st_shndx), &code))
+            symbol_table_add(table, code.sh_addr + code.sh_size, 0, SYMBOL_WEAK, NO_NAME);
     }
-    symbol_table_sort(table);
 }
 
 /* Where the first stub is. They follow in the order of the slots that their relocations fill. */
@@ -125,7 +151,7 @@ static bool find_stubs(Elf *elf, uint64_t *first)
     return true;
 }
 
-void elf_file_plt_stubs(Elf *elf, struct symbol_table *table)
+void elf_file_plt_stubs(Elf *elf, int fd, struct symbol_table *table)
 {
     const struct libelf *lib = libelf();
     GElf_Shdr header;
@@ -135,22 +161,18 @@ void elf_file_plt_stubs(Elf *elf, struct symbol_table *table)
     GElf_Rela relocation;
     GElf_Sym symbol;
 
-    if (!relocations || !symbols || !find_stubs(elf, &first_stub))
+    if (!relocations || !symbols || !find_names(elf, fd, &header, table) ||
+        !find_stubs(elf, &first_stub))
         return;
     for (int i = 0; lib->gelf_getrela(relocations, i, &relocation); i++)
         first_slot = relocation.r_offset < first_slot ? relocation.r_offset : first_slot;
     for (int i = 0; lib->gelf_getrela(relocations, i, &relocation); i++) {
         uint64_t slot = (relocation.r_offset - first_slot) / sizeof(uint64_t);
-        const char *name = lib->gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol)
-                               ? lib->elf_strptr(elf, header.sh_link, symbol.st_name)
-                               : NULL;
-        char stub[SYMBOL_NAME_SIZE];
+        bool is_named = lib->gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol);
 
-        snprintf(stub, sizeof stub, "%.2000s@plt", name && *name ? name : "[indirect]");
         symbol_table_add(table, first_stub + slot * PLT_STUB_SIZE, PLT_STUB_SIZE, SYMBOL_GLOBAL,
-                         symbol_table_store(table, stub, strlen(stub)));
+                         is_named ? symbol.st_name : NO_NAME);
     }
-    symbol_table_sort(table);
 }
 
 void elf_file_function_starts(Elf *elf, struct symbol_table *table)
@@ -173,5 +195,4 @@ void elf_file_function_starts(Elf *elf, struct symbol_table *table)
     /* This gives the last function its end. */
     if (elf_file_section(elf, ".text", &text))
         symbol_table_add(table, text.sh_addr + text.sh_size, 0, SYMBOL_LOCAL, NO_NAME);
-    symbol_table_sort(table);
 }

@@ -13,11 +13,12 @@
 #define LIBELF_FUNCTIONS(F) \
     F(elf_version) F(elf_begin) F(elf_end) F(elf_nextscn) F(elf_getscn) F(elf_getdata) \
     F(elf_getshdrstrndx) F(elf_strptr) F(elf_getphdrnum) F(gelf_getehdr) F(gelf_getphdr) \
-    F(gelf_getshdr) F(gelf_getsym) F(gelf_getrela) F(gelf_getnote)
+    F(gelf_getshdr) F(gelf_getsym) F(gelf_getrela) F(gelf_getnote) F(gelf_update_shdr) \
+    F(elf_compress) F(elf_compress_gnu)
 #define LIBDW_FUNCTIONS(F) \
-    F(dwarf_begin_elf) F(dwarf_end) F(dwarf_nextcu) F(dwarf_offdie) F(dwarf_ranges) \
-    F(dwarf_getsrc_die) F(dwarf_lineno) F(dwarf_linesrc) F(dwarf_attr) F(dwarf_formstring) \
-    F(dwarf_setalt) F(dwelf_dwarf_gnu_debugaltlink)
+    F(dwarf_begin_elf) F(dwarf_end) F(dwarf_next_lines) F(dwarf_getsrcdirs) F(dwarf_onesrcline) \
+    F(dwarf_lineaddr) F(dwarf_lineendsequence) F(dwarf_lineno) F(dwarf_linesrc) F(dwarf_setalt) \
+    F(dwelf_dwarf_gnu_debugaltlink)
 #define LIBLZMA_FUNCTIONS(F) F(lzma_stream_buffer_decode)
 /* clang-format on */
 

@@ -1,19 +1,26 @@
 #include "symbols/lines.h"
 
-#include <dwarf.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "hwtop/text.h"
 #include "symbols/debug_file.h"
+#include "symbols/line_units.h"
 
-#define MAX_DEBUG_GIB 2 /* all of it is read into memory */
+#define MAX_DEBUG_GIB 2 /* of the sections that are read into memory */
 #define MAX_SOURCE_SIZE (16 << 20)
 
 struct debug_info {
     Elf *elf;
     Dwarf *dwarf;
+};
+
+/* The lines of one compilation unit, in the order of their addresses. */
+struct unit {
+    Dwarf_Lines *lines;
+    size_t count;
+    const char *folder; /* where it was compiled; or NULL */
 };
 
 struct source_file {
@@ -25,20 +32,52 @@ struct line_table {
     struct debug_info own, shared; /* dwz moves what several files have in common into another */
     int shared_fd;
     bool is_too_large;
-    struct symbol_table units; /* each name is the offset of a compilation unit */
-    struct map paths;          /* from libdw's own string to the absolute path */
-    struct map sources;        /* by the hash of the path */
+    struct symbol_table ranges; /* each name is the offset of a unit */
+    struct map units;           /* by that offset */
+    struct map paths;           /* from libdw's own string to the absolute path */
+    struct map sources;         /* by the hash of the path */
 };
 
-static bool open_debug_info(struct line_table *table, struct debug_info *info, int fd)
+/* Before DWARF 5, only .debug_info knows a unit's folder. */
+static bool is_needed(const char *section, bool has_old_unit)
 {
-    struct stat status;
+    static const char *const suffixes[] = {"line", "line_str", "str",
+                                           "info", "abbrev",   "str_offsets"};
+    const char *suffix = strchr(section, '_');
 
-    if (fd < 0 || fstat(fd, &status) != 0 || !libdw())
+    for (size_t i = 0; suffix && i < (has_old_unit ? LENGTH(suffixes) : 3); i++)
+        if (strcmp(suffix + 1, suffixes[i]) == 0)
+            return true;
+    return has_old_unit && strcmp(section, ".gnu_debugaltlink") == 0;
+}
+
+/* libdw reads and inflates every section that it knows, so the others are made to look empty. */
+static uint64_t hide_unneeded(Elf *elf, bool has_old_unit)
+{
+    const struct libelf *lib = libelf();
+    uint64_t needed_size = 0;
+    GElf_Shdr header;
+
+    for (Elf_Scn *section = NULL; (section = lib->elf_nextscn(elf, section));) {
+        const char *name = elf_file_section_name(elf, section, &header);
+
+        if (is_needed(name, has_old_unit)) {
+            needed_size += header.sh_size < UINT32_MAX ? header.sh_size : UINT32_MAX;
+        } else if (strstr(name, "debug")) {
+            header.sh_type = SHT_NOBITS;
+            lib->gelf_update_shdr(section, &header);
+        }
+    }
+    return needed_size;
+}
+
+static bool open_dwarf(struct line_table *table, struct debug_info *info, bool has_old_unit)
+{
+    if (!info->elf)
         return false;
-    table->is_too_large = status.st_size > (off_t)MAX_DEBUG_GIB << 30;
-    info->elf = table->is_too_large ? NULL : elf_file_open(fd);
-    info->dwarf = info->elf ? libdw()->dwarf_begin_elf(info->elf, DWARF_C_READ, NULL) : NULL;
+    table->is_too_large = hide_unneeded(info->elf, has_old_unit) > (uint64_t)MAX_DEBUG_GIB << 30;
+    if (!table->is_too_large)
+        info->dwarf = libdw()->dwarf_begin_elf(info->elf, DWARF_C_READ, NULL);
     return info->dwarf != NULL;
 }
 
@@ -59,34 +98,20 @@ static bool open_shared_info(struct line_table *table, const struct object *obje
                                                object->path, name);
     table->shared_fd = open_for_task(object->pid, path);
     free(path);
-    if (open_debug_info(table, &table->shared, table->shared_fd))
+    table->shared.elf = elf_file_open(table->shared_fd);
+    if (open_dwarf(table, &table->shared, true))
         libdw()->dwarf_setalt(table->own.dwarf, table->shared.dwarf);
     return table->shared.dwarf != NULL;
 }
 
-/* libdw's own index needs .debug_aranges, which clang does not write. */
-static void index_units(struct line_table *table)
+static bool open_lines(struct line_table *table, const struct object *object)
 {
-    const struct libdw *lib = libdw();
-    Dwarf_Off next;
-    size_t header;
+    const Elf_Data *lines = elf_file_debug_lines(table->own.elf);
 
-    for (Dwarf_Off at = 0;
-         lib->dwarf_nextcu(table->own.dwarf, at, &next, &header, NULL, NULL, NULL) == 0 &&
-         at + header < UINT32_MAX;
-         at = next) {
-        Dwarf_Addr base, start, end;
-        Dwarf_Die unit;
-
-        if (!lib->dwarf_offdie(table->own.dwarf, at + header, &unit))
-            continue;
-        /* Code that the linker discarded is left at address 0. */
-        for (ptrdiff_t i = 0; (i = lib->dwarf_ranges(&unit, i, &base, &start, &end)) > 0;)
-            if (start && start < end)
-                symbol_table_add(&table->units, start, end - start, SYMBOL_LOCAL,
-                                 (uint32_t)(at + header));
-    }
-    symbol_table_sort(&table->units);
+    return lines &&
+           open_dwarf(table, &table->own,
+                      line_units_index(&table->ranges, lines->d_buf, lines->d_size)) &&
+           open_shared_info(table, object);
 }
 
 static struct line_table *table_of(struct object *object)
@@ -94,24 +119,61 @@ static struct line_table *table_of(struct object *object)
     if (object->lines)
         return object->lines;
     struct line_table *table = object->lines = xcalloc(1, sizeof *table);
-    int fd = object->debug_fd >= 0 ? object->debug_fd : object->fd;
 
     table->shared_fd = -1;
-    if (object->kind == OBJECT_FILE && open_debug_info(table, &table->own, fd) &&
-        open_shared_info(table, object))
-        index_units(table);
+    if (object->kind == OBJECT_FILE && !object_is_overwritten(object) && libdw())
+        table->own.elf = elf_file_open(object->debug_fd >= 0 ? object->debug_fd : object->fd);
+    if (table->own.elf && !open_lines(table, object))
+        symbol_table_free(&table->ranges);
     return table;
 }
 
-static const char *whole_path(struct object *object, Dwarf_Die *unit, const char *file)
+static const struct unit *unit_at(struct object *object, uint32_t offset)
+{
+    struct unit *unit = map_get(&object->lines->units, offset);
+    const char *const *folders;
+    Dwarf_Files *files;
+    size_t count;
+
+    if (unit)
+        return unit;
+    map_put(&object->lines->units, offset, unit = arena_alloc(&object->arena, 1, sizeof *unit));
+    if (libdw()->dwarf_next_lines(object->lines->own.dwarf, offset, &(Dwarf_Off){0},
+                                  &(Dwarf_CU *){NULL}, &files, &count, &unit->lines,
+                                  &unit->count) != 0)
+        unit->count = 0;
+    else if (libdw()->dwarf_getsrcdirs(files, &folders, &count) == 0 && count)
+        unit->folder = *folders;
+    return unit;
+}
+
+/* The last line that starts at or before the address; NULL if that only ends a sequence. */
+static Dwarf_Line *line_in(const struct unit *unit, uint64_t address)
+{
+    const struct libdw *lib = libdw();
+    size_t low = 0, high = unit->count;
+    bool is_end = true;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        Dwarf_Addr start = 0;
+
+        lib->dwarf_lineaddr(lib->dwarf_onesrcline(unit->lines, middle), &start);
+        if (start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    Dwarf_Line *line = low ? lib->dwarf_onesrcline(unit->lines, low - 1) : NULL;
+    return line && lib->dwarf_lineendsequence(line, &is_end) == 0 && !is_end ? line : NULL;
+}
+
+static const char *whole_path(struct object *object, const char *folder, const char *file)
 {
     char *path = map_get(&object->lines->paths, (uintptr_t)file);
-    Dwarf_Attribute attribute;
 
     if (path)
         return path;
-    const char *folder =
-        libdw()->dwarf_formstring(libdw()->dwarf_attr(unit, DW_AT_comp_dir, &attribute));
     path = *file != '/' && folder && *folder == '/'
                ? arena_printf(&object->arena, "%s/%s", folder, file)
                : arena_strdup(&object->arena, file);
@@ -121,17 +183,14 @@ static const char *whole_path(struct object *object, Dwarf_Die *unit, const char
 
 bool line_find(struct object *object, uint64_t address, struct source_line *line)
 {
-    const struct line_table *table = table_of(object);
-    const struct symbol *range = symbol_table_find(&table->units, address);
-    Dwarf_Die unit;
-
-    if (!range || !libdw()->dwarf_offdie(table->own.dwarf, range->name, &unit))
-        return false;
-    Dwarf_Line *found = libdw()->dwarf_getsrc_die(&unit, address);
+    const struct symbol *range = symbol_table_find(&table_of(object)->ranges, address);
+    const struct unit *unit = range ? unit_at(object, range->name) : NULL;
+    Dwarf_Line *found = unit ? line_in(unit, address) : NULL;
     const char *file = found ? libdw()->dwarf_linesrc(found, NULL, NULL) : NULL;
+
     if (!file || libdw()->dwarf_lineno(found, &line->number) != 0 || line->number <= 0)
         return false;
-    line->file = whole_path(object, &unit, file);
+    line->file = whole_path(object, unit->folder, file);
     return true;
 }
 
@@ -141,6 +200,8 @@ void line_explain_absence(const struct object *object, struct error *why)
         error_set(why, "code in %s has no source lines", object->path);
     else if (object->fd < 0)
         error_set(why, "%s cannot be read", object->path);
+    else if (object_is_overwritten(object))
+        error_set(why, "%s has been overwritten since it ran", object->path);
     else if (!libdw())
         error_set(why, "source lines need libdw; install libdw1 or elfutils-libs");
     else if (object->lines && object->lines->is_too_large)
@@ -205,7 +266,8 @@ void line_table_free(struct line_table *table)
     close_debug_info(&table->shared);
     if (table->shared_fd >= 0)
         close(table->shared_fd);
-    symbol_table_free(&table->units);
+    symbol_table_free(&table->ranges);
+    map_free(&table->units);
     map_free(&table->paths);
     map_free(&table->sources);
     free(table);

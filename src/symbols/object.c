@@ -10,6 +10,7 @@
 #include "os/kernel_file.h"
 #include "os/os.h"
 #include "os/task_file.h"
+#include "proc/task_figures.h"
 #include "symbols/debug_file.h"
 #include "symbols/lines.h"
 
@@ -125,7 +126,6 @@ static void read_elf(struct object *object, Elf *elf)
     elf_file_functions(elf, object->fd, ".dynsym", &tables[TABLE_DYNAMIC]);
     object->packed_fd = debug_file_unpack(elf);
     read_functions_of(object->packed_fd, &tables[TABLE_PACKED]);
-    elf_file_function_starts(elf, &tables[TABLE_STARTS]);
 }
 
 /* libelf keeps all that it has read until the file is closed, so each large part is read alone. */
@@ -137,8 +137,11 @@ static void read_file(struct object *object)
         read_elf(object, elf);
     elf_file_close(elf);
     if ((elf = elf_file_open(object->fd)))
-        elf_file_plt_stubs(elf, &object->tables[TABLE_PLT]);
+        elf_file_plt_stubs(elf, object->fd, &object->tables[TABLE_PLT]);
     elf_file_close(elf);
+    for (size_t i = 0; i < TABLE_STARTS; i++)
+        symbol_table_sort(&object->tables[i]);
+    symbol_table_find_namesakes(&object->tables[TABLE_FULL]);
 }
 
 void object_open(struct object *object, pid_t pid, uint64_t start, uint64_t end)
@@ -149,7 +152,7 @@ void object_open(struct object *object, pid_t pid, uint64_t start, uint64_t end)
     object->is_loaded = true;
     object->pid = pid;
     if (object->kind == OBJECT_KERNEL)
-        kallsyms_read(&object->tables[TABLE_FULL]);
+        object_refresh_kernel(object);
     else if (object->kind == OBJECT_JIT)
         object_refresh_jit(object);
     else if ((object->kind == OBJECT_FILE && open_file(object, start, end)) ||
@@ -171,12 +174,38 @@ static int open_jit_map(pid_t pid)
     return own == pid ? open_for_task(pid, path) : os_open_in_root(pid, path);
 }
 
+/* Nothing deletes a map, so it may be that of an earlier process with the same PID. */
+static bool is_older_than_process(int fd, pid_t pid)
+{
+    const double slack = 3; /* seconds, as some file systems round their times */
+    struct task_stat process;
+    struct timespec uptime;
+    struct stat file;
+
+    /* A process that is gone was sampled first, so its map is hardly older than this run. */
+    if (fstat(fd, &file) != 0 || clock_gettime(CLOCK_BOOTTIME, &uptime) != 0 ||
+        (task_stat_read(&process, pid, pid) != 0 &&
+         task_stat_read(&process, getpid(), getpid()) != 0))
+        return false;
+    double age = (double)uptime.tv_sec - (double)process.birth / (double)sysconf(_SC_CLK_TCK);
+    return difftime(time(NULL), file.st_mtime) > age + slack;
+}
+
 void object_refresh_jit(struct object *object)
 {
-    if (object->fd < 0)
-        object->fd = open_jit_map(object->pid);
+    if (object->fd < 0 && (object->fd = open_jit_map(object->pid)) >= 0 &&
+        is_older_than_process(object->fd, object->pid)) {
+        os_close(object->fd);
+        object->fd = -1;
+    }
     if (object->fd >= 0)
         jit_map_read(&object->tables[TABLE_FULL], object->fd, &object->jit_position);
+}
+
+void object_refresh_kernel(struct object *object)
+{
+    symbol_table_free(&object->tables[TABLE_FULL]);
+    kallsyms_read(&object->tables[TABLE_FULL]);
 }
 
 /* Searching */
@@ -197,10 +226,12 @@ static struct function *new_function(struct object *object, const struct symbol_
 
     if (symbol && !(table->names_fd == object->fd && object_is_overwritten(object)))
         symbol_table_name(table, symbol, name);
-    if (object->kind != OBJECT_JIT && table != &object->tables[TABLE_PLT])
+    if (object->kind != OBJECT_JIT)
         name[strcspn(name, "@")] = '\0'; /* a version follows */
     if (!*name && start)
         snprintf(name, sizeof name, "%s+0x%" PRIx64, object_name(object), start);
+    if (table == &object->tables[TABLE_PLT])
+        snprintf(name + strlen(name), sizeof name - strlen(name), "@plt");
     function->object = object;
     function->start = start;
     function->size = symbol ? symbol->size : 0;
@@ -209,14 +240,32 @@ static struct function *new_function(struct object *object, const struct symbol_
     return function;
 }
 
+/* Even a file with symbols may lack some, as after strip -x. */
+static const struct symbol *find_start(struct object *object, uint64_t address)
+{
+    struct symbol_table *starts = &object->tables[TABLE_STARTS];
+
+    if (!object->has_starts && object->segments.count && !object_is_overwritten(object)) {
+        Elf *elf = elf_file_open(object->fd);
+
+        if (elf)
+            elf_file_function_starts(elf, starts);
+        elf_file_close(elf);
+        symbol_table_sort(starts);
+        object->has_starts = true;
+    }
+    return symbol_table_find(starts, address);
+}
+
 struct function *object_function(struct object *object, uint64_t address)
 {
     const struct symbol_table *table = object->tables;
-    const struct symbol *symbol;
+    const struct symbol *symbol = NULL;
 
-    while (!(symbol = symbol_table_find(table, address)) &&
-           table < object->tables + TABLE_COUNT - 1)
+    while (table < object->tables + TABLE_STARTS && !(symbol = symbol_table_find(table, address)))
         table++;
+    if (!symbol)
+        symbol = find_start(object, address);
     /* Only in a file does a bare address mean something to the reader. */
     uint64_t start = symbol ? symbol->start : object->kind == OBJECT_FILE ? address : 0;
     /* Compiled code comes and goes at the same address, but each has its own line in the map. */

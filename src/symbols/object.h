@@ -24,7 +24,8 @@ struct object {
     pid_t pid; /* a process that has it mapped, in whose root its other files are looked for */
     int fd, debug_fd, packed_fd;
     bool is_loaded;
-    int machine; /* EM_X86_64 and so on */
+    bool has_starts; /* TABLE_STARTS is read at the first address that has no symbol */
+    int machine;     /* EM_X86_64 and so on */
     code_segment_list segments;
     struct symbol_table tables[TABLE_COUNT];
     struct jit_position jit_position;
@@ -61,6 +62,9 @@ bool object_is_overwritten(const struct object *object);
 
 /* Takes in what the process has added to its JIT map. */
 void object_refresh_jit(struct object *object);
+
+/* Reads the kernel's symbols afresh, for the modules and BPF programs that were loaded since. */
+void object_refresh_kernel(struct object *object);
 
 /* From an offset in the file to the address that its symbols use. */
 uint64_t object_address(const struct object *object, uint64_t offset);

@@ -4,13 +4,14 @@
 #include <unistd.h>
 
 #define MAX_ALIASES 16
+#define MAX_NAMES_SIZE (1U << 28)
 
 void symbol_table_add(struct symbol_table *table, uint64_t start, uint64_t size,
                       enum symbol_binding binding, uint32_t name)
 {
     if (size <= SYMBOL_MAX_SIZE)
         *array_push(&table->symbols) =
-            (struct symbol){start, name, size & SYMBOL_MAX_SIZE, binding & 3U};
+            (struct symbol){start, name, size & SYMBOL_MAX_SIZE, binding & 3U, false};
 }
 
 uint32_t symbol_table_store(struct symbol_table *table, const char *name, size_t length)
@@ -27,9 +28,10 @@ uint32_t symbol_table_store(struct symbol_table *table, const char *name, size_t
 }
 
 /* A stable radix sort, which takes a third of qsort's time on a large program. */
-static void sort_by_start(struct symbol *symbols, size_t count)
+static void sort_by_start(struct symbol_table *table)
 {
-    struct symbol *spare = xreallocarray(NULL, count + 1, sizeof *spare);
+    size_t count = table->symbols.count;
+    struct symbol *symbols = table->symbols.at, *spare = NULL;
     uint64_t varying = 0;
     bool is_sorted = true;
 
@@ -42,22 +44,26 @@ static void sort_by_start(struct symbol *symbols, size_t count)
 
         if (!(uint8_t)(varying >> shift))
             continue;
+        spare = spare ? spare : xreallocarray(NULL, count, sizeof *spare);
         for (size_t i = 0; i < count; i++)
             places[(uint8_t)(symbols[i].start >> shift) + 1]++;
         for (size_t digit = 1; digit < LENGTH(places); digit++)
             places[digit] += places[digit - 1];
         for (size_t i = 0; i < count; i++)
             spare[places[(uint8_t)(symbols[i].start >> shift)]++] = symbols[i];
-        memcpy(symbols, spare, count * sizeof *symbols);
+        table->symbols.at = spare;
+        table->symbols.room = count;
+        spare = symbols;
+        symbols = table->symbols.at;
     }
     free(spare);
 }
 
 void symbol_table_sort(struct symbol_table *table)
 {
+    sort_by_start(table);
     struct symbol *symbols = table->symbols.at;
 
-    sort_by_start(symbols, table->symbols.count);
     for (size_t i = 1; i < table->symbols.count; i++) {
         uint64_t gap = symbols[i].start - symbols[i - 1].start;
 
@@ -67,6 +73,23 @@ void symbol_table_sort(struct symbol_table *table)
         else if (!symbols[i - 1].size && gap <= SYMBOL_MAX_SIZE)
             symbols[i - 1].size = gap & SYMBOL_MAX_SIZE;
     }
+}
+
+void symbol_table_find_namesakes(struct symbol_table *table)
+{
+    uint32_t last = 0;
+
+    array_each (symbol, &table->symbols)
+        if (symbol->name > last && symbol->name < MAX_NAMES_SIZE)
+            last = symbol->name;
+    uint8_t *seen = xcalloc(last / 8 + 1, 1);
+    array_each (symbol, &table->symbols) {
+        if (symbol->name > last)
+            continue;
+        symbol->is_namesake = (seen[symbol->name / 8] >> symbol->name % 8 & 1) != 0;
+        seen[symbol->name / 8] |= (uint8_t)(1U << symbol->name % 8);
+    }
+    free(seen);
 }
 
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
@@ -107,6 +130,17 @@ static long name_rank(const struct symbol *symbol, const char *name)
     return rank * SYMBOL_NAME_SIZE + (long)strlen(name);
 }
 
+static void add_ordinal(const struct symbol_table *table, const struct symbol *symbol,
+                        char name[SYMBOL_NAME_SIZE])
+{
+    size_t ordinal = 1, length = strlen(name);
+
+    for (const struct symbol *each = table->symbols.at; each->start < symbol->start; each++)
+        ordinal += each->name == symbol->name;
+    if (length && ordinal > 1)
+        snprintf(name + length, SYMBOL_NAME_SIZE - length, "#%zu", ordinal);
+}
+
 void symbol_table_name(const struct symbol_table *table, const struct symbol *symbol,
                        char name[SYMBOL_NAME_SIZE])
 {
@@ -118,11 +152,13 @@ void symbol_table_name(const struct symbol_table *table, const struct symbol *sy
                                               (--alias)->start == symbol->start &&
                                               symbol - alias < MAX_ALIASES;) {
         read_name(table, alias->name, other);
-        if (*other && name_rank(alias, other) >= name_rank(best, name)) {
+        if (*other && (!*name || name_rank(alias, other) >= name_rank(best, name))) {
             best = alias;
             memcpy(name, other, strlen(other) + 1);
         }
     }
+    if (best->is_namesake)
+        add_ordinal(table, best, name);
 }
 
 void symbol_table_free(struct symbol_table *table)

@@ -6,6 +6,7 @@
 #include "os/os.h"
 
 #define CHUNK_SIZE 16384
+#define KERNEL_PAGE 4096U
 #define TAIL_SIZE 256
 #define MAX_FILE_SIZE (256 << 20)
 
@@ -40,12 +41,14 @@ static void read_lines(struct symbol_table *table, int fd, off_t *offset,
     }
 }
 
-/* "ffffffff81000000 T name", and after a tab the module, if any. */
+/* "ffffffff81000000 T name", and after a tab the "[module]", if any, which is stored next. */
 static bool add_kernel_symbol(struct symbol_table *table, const char *line)
 {
-    char *at;
-    uint64_t start = strtoull(line, &at, 16);
+    const char *at = line;
+    uint64_t start = 0;
 
+    for (; *at > ' '; at++) /* strtoull takes longer than all the rest */
+        start = start << 4 | (unsigned)((*at & 0xf) + 9 * (*at > '9'));
     if (at[0] != ' ' || !at[1] || !strchr("tTwW", at[1]) || at[2] != ' ')
         return true;
     const char *name = at + 3;
@@ -54,10 +57,35 @@ static bool add_kernel_symbol(struct symbol_table *table, const char *line)
                                                  : SYMBOL_WEAK;
 
     /* The padding before each function has a symbol too, and never runs. */
-    if (start && strncmp(name, "__pfx_", 6) != 0)
-        symbol_table_add(table, start, 0, binding,
-                         symbol_table_store(table, name, strcspn(name, "\t")));
-    return start != 0;
+    if (!start || strncmp(name, "__pfx_", 6) == 0)
+        return start != 0;
+    const char *tab = strchrnul(name, '\t');
+    symbol_table_add(table, start, 0, binding,
+                     symbol_table_store(table, name, (size_t)(tab - name)));
+    if (*tab)
+        symbol_table_store(table, tab + 1, strlen(tab + 1));
+    return true;
+}
+
+static const char *module_of(const struct symbol_table *table, const struct symbol *symbol)
+{
+    size_t next = symbol->name + strlen(table->names.at + symbol->name) + 1;
+
+    return next < table->names.count && table->names.at[next] == '[' ? table->names.at + next : "";
+}
+
+/* A module's last function must not claim the free space where a later module may be loaded. */
+static void end_modules(struct symbol_table *table)
+{
+    array_each (symbol, &table->symbols) {
+        const struct symbol *next =
+            symbol + 1 < table->symbols.at + table->symbols.count ? symbol + 1 : NULL;
+        unsigned most = 2 * KERNEL_PAGE - (unsigned)(symbol->start % KERNEL_PAGE);
+
+        if (!next || (next->start - symbol->start > most &&
+                      strcmp(module_of(table, symbol), module_of(table, next)) != 0))
+            symbol->size = most & SYMBOL_MAX_SIZE;
+    }
 }
 
 void kallsyms_read(struct symbol_table *table)
@@ -69,6 +97,7 @@ void kallsyms_read(struct symbol_table *table)
     read_lines(table, fd, &(off_t){0}, add_kernel_symbol);
     os_close(fd);
     symbol_table_sort(table);
+    end_modules(table);
 }
 
 /* "START SIZE name with spaces", in hexadecimal with or without 0x. */

@@ -129,6 +129,45 @@ test_a_stripped_program_is_divided_by_its_unwind_table() {
     expect_top "^program[+]0x$start\$" ./program 0.05
 }
 
+test_a_program_without_local_symbols_is_divided_too() {
+    local start
+    make_program -no-pie
+    start=$(nm program | sed -n 's/^0*\([0-9a-f]*\) t take_sixty$/\1/p')
+    strip --discard-all program
+    expect_top "^program[+]0x$start\$" ./program 0.05
+}
+
+test_static_functions_of_one_name_keep_their_own_rows() {
+    make_program
+    objcopy --redefine-sym=take_sixty=twin "$COMMON/program.o" first.o
+    objcopy --redefine-sym=take_thirty=twin first.o second.o
+    cc second.o -o program -ldl
+    sample -- ./program 0.08
+    expect_json out '[.[0].rows[0:3][].name] | (.[0:2] | sort) == ["twin", "twin#2"] and .[2] == "take_ten"'
+}
+
+test_overloads_keep_their_own_callers() {
+    make_program
+    rename_functions take_sixty=_Z4findi take_thirty=_Z4findl
+    sample --callers -- ./program 0.08
+    expect_json out '.[0].rows[0:2] | all(.name == "find" and .callers.run_round > 90)'
+}
+
+test_threads_that_outlive_the_main_one_are_named() {
+    needs_sampling
+    cat >orphan.c <<'END'
+#include <pthread.h>
+static void *spin(void *unused) { for (;;); }
+int main(void) { pthread_create(&(pthread_t){0}, 0, spin, 0); pthread_exit(0); }
+END
+    cc orphan.c -o program -pthread
+    ./program &
+    PID=$!
+    await grep -qs zombie "/proc/$PID/status"
+    sample_attached 5 -e cpu-clock:u -p "$PID"
+    expect_json out 'top.name == "spin"'
+}
+
 test_a_debug_file_gives_names_only_if_it_matches() {
     make_program -Wl,--build-id=none
     mkdir .debug
@@ -227,15 +266,26 @@ test_mangled_names_are_readable() {
     expect_json out '[.[0].rows[0:3][].name] == ["engine::Table::find", "core::ptr::read", "crate::walk"]'
 }
 
-test_compiled_code_takes_its_latest_name_from_the_perf_map() {
+test_a_demangler_that_never_ends_is_stopped() {
+    make_program
+    rename_functions take_sixty=_Z4findi
+    printf '#!/bin/sh\nexec %s /dev/zero\n' "$(command -v cat)" >c++filt
+    chmod +x c++filt
+    PATH=$PWD:$PATH expect_top '^_Z4findi$' ./program 0.03
+}
+
+# With an argument, the program makes its map look an hour old.
+make_compiler() {
     needs_sampling
     cat >jit.c <<'END'
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
+#include <utime.h>
 static void spin(void) { for (volatile int i = 0; i < 40000000; i++); }
-int main(void)
+int main(int argc, char **argv)
 {
     char *code = mmap(0, 4096, 7, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), path[40];
     memcpy(code, (void *)spin, 128);
@@ -244,11 +294,24 @@ int main(void)
     FILE *map = fopen(path, "w");
     fprintf(map, "%lx 100 JS:~old a.js:1\n%p 0x80 JS:*new; a.js:1\n", (long)code, code);
     fclose(map);
+    if (argc > 1)
+        utime(path, &(struct utimbuf){0, time(0) - 3600});
     puts(path);
     ((void (*)(void))code)();
 }
 END
     cc -O1 -fno-stack-protector jit.c -o program
+}
+
+test_the_perf_map_of_an_earlier_process_is_ignored() {
+    make_compiler
+    sample -- ./program old >path
+    rm "$(<path)"
+    expect_json out 'top.name == "[jit]"'
+}
+
+test_compiled_code_takes_its_latest_name_from_the_perf_map() {
+    make_compiler
     sample -- ./program >path
     rm "$(<path)"
     expect_json out 'top | .name == "JS:*new; a.js:1" and .object == "[jit]"'
@@ -265,6 +328,15 @@ expect_the_line_of_take_sixty() {
 test_lines_come_from_gcc() {
     make_program
     expect_the_line_of_take_sixty
+}
+
+test_lines_come_from_older_and_compressed_formats() {
+    needs_sampling
+    for options in '-gdwarf-4 -gz' -gz=zlib-gnu; do
+        # shellcheck disable=SC2086 # several options
+        (cd "$ROOT/tests" && cc -O1 -g $options workload/functions.c -o "$OLDPWD/program" -ldl)
+        expect_the_line_of_take_sixty
+    done
 }
 
 test_lines_come_from_clang() {

@@ -108,7 +108,9 @@ struct row *stack_row(struct frame *frame, const struct hit *hit)
     }
     put_frame(hit->location.function, file);
     fclose(file);
-    snprintf(id, sizeof id, "%016" PRIx64, hash_text(folded));
+    /* Overloads have one name, but each has its own callers. */
+    snprintf(id, sizeof id, "%016" PRIx64,
+             hash_text(folded) + hash_text(hit->location.function->symbol));
     struct row *row = row_for(frame, ROW_STACK, id, hit->location.function, "");
     if (strcmp(row->name, folded) != 0)
         row->name = frame_text(frame, folded);

@@ -52,8 +52,32 @@ TEST(kernel_symbols_end_at_the_next_and_take_their_plainest_name)
     assert_string_equal(name_at(&table, 0xffffffff810001ff), "memcpy");
     assert_string_equal(name_at(&table, 0xffffffff81000200), "schedule");
     assert_string_equal(name_at(&table, 0xffffffffc0000010), "probe");
+    assert_string_equal(name_at(&table, 0xffffffffc0000050), "end");
     assert_string_equal(name_at(&table, 0xffffffff80000000), "none");
     symbol_table_free(&table);
+}
+
+static const char *kernel_function_at(struct address_spaces *spaces, uint64_t address)
+{
+    return address_spaces_find_in_kernel(spaces, address).function->name;
+}
+
+TEST(a_module_that_is_loaded_later_is_not_taken_for_its_neighbour)
+{
+    static const char before[] = "ffffffffc0000000 t first\t[a]\nffffffffc0020000 t last\t[c]\n";
+    struct address_spaces spaces = {0};
+
+    boot("skylake", "");
+    sim_folder("/proc");
+    sim_file("kallsyms", "%s", before);
+    address_spaces_load_kernel(&spaces);
+    sim_file("kallsyms", "%sffffffffc0010000 t between\t[b]\n", before);
+    assert_string_equal(kernel_function_at(&spaces, 0xffffffffc0010010), "[kernel]");
+    for (int round = 0; round < 10; round++)
+        address_spaces_next_round(&spaces);
+    assert_string_equal(kernel_function_at(&spaces, 0xffffffffc0010010), "between");
+    assert_string_equal(kernel_function_at(&spaces, 0xffffffffc0000010), "first");
+    address_spaces_free(&spaces);
 }
 
 static void write_jit_map(struct symbol_table *table, struct jit_position *position,
@@ -135,6 +159,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_table_finds_what_a_plain_search_finds),
         cmocka_unit_test(kernel_symbols_end_at_the_next_and_take_their_plainest_name),
+        cmocka_unit_test(a_module_that_is_loaded_later_is_not_taken_for_its_neighbour),
         cmocka_unit_test(a_jit_map_is_read_as_it_grows_and_later_lines_win),
         cmocka_unit_test(a_jit_map_that_is_written_afresh_is_read_afresh),
         cmocka_unit_test(mappings_follow_forks_and_execs),
