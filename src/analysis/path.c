@@ -49,8 +49,7 @@ static bool exceeds_threshold(const struct frame *frame, const struct row *row,
            step.value.number > threshold_of(frame, row, step);
 }
 
-/* The node that flags this one, as heavy operations do retiring; its column is NULL if none does.
- */
+/* The node that flags this one, as heavy operations do retiring; else its column is NULL. */
 static struct path_step flagging_step(const struct frame *frame, const struct row *row,
                                       struct path_step step)
 {
@@ -73,7 +72,10 @@ bool path_step_is_flagged(const struct frame *frame, const struct row *row, stru
     return false;
 }
 
-/* Siblings are ranked by kind, and within a kind by value. 0 is for one not to follow. */
+/*
+ * Siblings are ranked by kind, and within a kind by value; 0 is for one not to follow. Below level
+ * 1, useful work is followed only where nothing else is.
+ */
 static double rank_of(const struct frame *frame, const struct row *row, struct path_step step)
 {
     enum { USEFUL_WORK = 1000, UNGRADED = 2000, BOTTLENECK = 3000 };
@@ -82,6 +84,8 @@ static double rank_of(const struct frame *frame, const struct row *row, struct p
 
     if (step.value.missing)
         return 0;
+    if (!*step.node->parent && exceeds_threshold(frame, row, step))
+        return BOTTLENECK + step.value.number;
     if (flagging.column)
         return BOTTLENECK + flagging.value.number;
     if (exceeds_threshold(frame, row, step))

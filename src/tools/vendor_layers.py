@@ -241,9 +241,8 @@ def place_in_tree(row):
         gate = gate.replace("or ", "|tma_") if " " in gate else f"tma_{gate}"
     unit = ESTIMATED.sub("", row["unit"])
     root = "slots" if unit == "slots" else "cycles"
-    # retiring_pct has no threshold to lend to the vendors that give none, so they get Intel's.
-    threshold = "70" if (row["node"], row["threshold"]) == ("retiring", "-") else row["threshold"]
-    words = [root if parent == "-" else f"tma_{parent}", SHARE_OF.get(unit, unit), threshold, gate]
+    words = [root if parent == "-" else f"tma_{parent}", SHARE_OF.get(unit, unit),
+             row["threshold"], gate]
     return " ".join(words + [event_name(name) for name in row["locate"].split() if name != "-"])
 
 
