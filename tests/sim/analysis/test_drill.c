@@ -44,6 +44,7 @@ TEST(it_reaches_the_cause_within_ten_intervals)
         {"skylake", "4121", TO_MEMORY_LATENCY},
         {"tigerlake", "2260", "frontend_bound fetch_latency icache_misses"},
         {"sapphirerapids", "9310", "bad_speculation branch_mispredicts"},
+        {"tigerlake", "7788", "retiring light_operations"}, /* 74%, beside a backend of 21% */
         {"zen4-epyc", "4121", "backend_bound backend_bound_by_memory fills_from_near_dram"},
         {"neoverse-n2", "4121", "backend_bound memory_stalls"},
     };
@@ -118,6 +119,23 @@ TEST(the_view_follows_its_row_and_can_be_pinned)
     stage_type(stage, "a");
     stage_run(stage, 8);
     assert_true(counts(stage, "tma_icache_misses", 0));
+    stage_close(stage);
+}
+
+TEST(the_view_marks_estimates_once_and_gives_evidence_without_a_tree)
+{
+    struct stage *stage = stage_open("neoverse-n2", "", "-P drill -d 0.1 -p 4121");
+
+    stage_run(stage, 4);
+    stage_type(stage, "d");
+    assert_shows(stage, "≈ estimates");
+    assert_shows(stage, " 80.0% of slots");
+    stage_close(stage);
+    stage = stage_open("zen1", "", "-P drill -d 0.1 -p 4121");
+    stage_run(stage, 2);
+    stage_type(stage, "d");
+    assert_shows(stage, "no top-down tree");
+    assert_shows(stage, "Cycles in which fetch was held up");
     stage_close(stage);
 }
 
@@ -331,6 +349,7 @@ int main(void)
         cmocka_unit_test(it_backs_up_when_the_workload_changes),
         cmocka_unit_test(each_core_type_has_its_own_branch),
         cmocka_unit_test(the_view_follows_its_row_and_can_be_pinned),
+        cmocka_unit_test(the_view_marks_estimates_once_and_gives_evidence_without_a_tree),
         cmocka_unit_test(f_samples_the_events_that_locate_a_node),
         cmocka_unit_test(a_preset_without_top_down_denies_no_bottleneck),
         cmocka_unit_test(a_summary_weighs_each_node_by_its_own_time),

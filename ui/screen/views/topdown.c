@@ -242,7 +242,22 @@ static void draw_remark(const struct topdown *topdown, const struct topdown_node
         put_format(&area, reading->is_on_path ? ROLE_WARNING : ROLE_TEXT, "over %g%%", threshold);
 }
 
-static void draw_line(const struct topdown *topdown, const struct line *line, struct area area)
+/* Then the title says so once, in place of a mark on each line. */
+static bool all_are_estimates(const struct topdown *topdown)
+{
+    size_t measured = 0, estimated = 0;
+
+    array_each (line, &topdown->lines) {
+        const struct path_step *step = &reading_of(topdown, line->node)->step;
+
+        measured += step->column && !step->value.missing;
+        estimated += step->column && !step->value.missing && step->value.estimated;
+    }
+    return measured && estimated == measured;
+}
+
+static void draw_line(const struct topdown *topdown, const struct line *line, bool marks_estimate,
+                      struct area area)
 {
     const struct reading *reading = reading_of(topdown, line->node);
     struct value value = reading->step.value;
@@ -258,7 +273,8 @@ static void draw_line(const struct topdown *topdown, const struct line *line, st
         return;
     }
     char text[32];
-    snprintf(text, sizeof text, "%s%.1f%%", value.estimated ? ESTIMATE_MARK : "", value.number);
+    snprintf(text, sizeof text, "%s%.1f%%", marks_estimate && value.estimated ? ESTIMATE_MARK : "",
+             value.number);
     put_right(&number, ink, text);
     cut_left(&area, 1);
     struct area share = cut_left(&area, SHARE_WIDTH);
@@ -277,24 +293,37 @@ static void draw_line(const struct topdown *topdown, const struct line *line, st
     draw_remark(topdown, line->node, area);
 }
 
+static void draw_without_tree(const struct topdown *topdown, struct area area)
+{
+    const struct row *row = row_in_frame(topdown->known, topdown->frame);
+    const struct verdict verdict = row ? verdict_of_row(topdown->frame, row) : (struct verdict){0};
+
+    put_wrapped(&area, ROLE_TEXT, "The vendor publishes no top-down tree for this CPU.");
+    cut_top(&area, 1);
+    put_wrapped(&area, ROLE_WARNING, verdict.text);
+    put_wrapped(&area, ROLE_TEXT, verdict.advice);
+}
+
 static void draw_tree(struct topdown *topdown, struct area area, enum framing framing)
 {
     const struct machine *machine = topdown->frame->plan->machine;
     const struct drill *drill = live_drill(topdown);
     char *title = xasprintf("Top-down of %s", row_title(topdown->frame, topdown->known).text);
     struct panel panel = panel_open(area, framing, title);
+    bool marks_once = all_are_estimates(topdown);
 
     free(title);
+    if (marks_once)
+        panel_remark(&panel, ROLE_TEXT, ESTIMATE_MARK " estimates");
     if (machine->core_type_count > 1 && topdown->known->core_type == ANY_CORE_TYPE)
         panel_remark(&panel, ROLE_TEXT, "on core type %s",
                      machine->core_types[topdown->core_type].label);
     if (drill && drill_is_pinned(drill, topdown->core_type))
         panel_remark(&panel, ROLE_WARNING, "pinned");
-    else if (drill)
+    else if (drill && topdown->lines.count)
         panel_remark(&panel, ROLE_FAINT, "following the largest share");
     if (!topdown->lines.count)
-        put_wrapped(&panel.inside, ROLE_TEXT,
-                    "The vendor publishes no top-down tree for this CPU.");
+        draw_without_tree(topdown, panel.inside);
     topdown->top =
         layout_scroll(topdown->top, topdown->cursor, topdown->lines.count, panel.inside.height);
     for (size_t i = topdown->top; i < topdown->lines.count && panel.inside.height > 0; i++) {
@@ -303,7 +332,7 @@ static void draw_tree(struct topdown *topdown, struct area area, enum framing fr
         if (i == topdown->cursor)
             line = area_clear(line, ROLE_SELECTION);
         dashboard_add_hotspot(topdown->dashboard, (struct hotspot){line, click_line, .index = i});
-        draw_line(topdown, &topdown->lines.at[i], line);
+        draw_line(topdown, &topdown->lines.at[i], !marks_once, line);
     }
 }
 
