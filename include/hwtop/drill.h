@@ -25,6 +25,9 @@ void drill_free(struct drill *drill);
  */
 bool drill_update(struct drill *drill, struct frame *frame, const struct row *subject);
 
+/* The same for the sum of a command's whole run, which needs no second one to agree. */
+bool drill_follow_run(struct drill *drill, struct frame *run);
+
 /* Opens a node, or the parent of a leaf, and stays there. NULL lets the branch move again. */
 void drill_pin(struct drill *drill, int core_type, const char *name);
 

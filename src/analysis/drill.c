@@ -198,6 +198,14 @@ bool drill_update(struct drill *drill, struct frame *frame, const struct row *su
     return moved;
 }
 
+bool drill_follow_run(struct drill *drill, struct frame *run)
+{
+    for (int i = 0; i < FRAMES_TO_MOVE; i++)
+        if (drill_update(drill, run, NULL))
+            return true;
+    return false;
+}
+
 void drill_pin(struct drill *drill, int core_type, const char *name)
 {
     struct branch *branch = &drill->branches[core_type];

@@ -49,7 +49,9 @@ start_mix -c 0 chase_pointers
 hwtop -p $MIX -P drill -d 0.3 -n 10 --format json >drill.json
 hwtop -p $MIX -M TopdownL1,TopdownL2,TopdownL3,TopdownL4 -d 2 -n 1 --format json >level.json
 stop_mix
+hwtop -P drill -r 2 --format json -o runs.json -- mix -s 0.5 -c 0 chase_pointers
 END
+    expect_path runs.json 1 '^backend_bound memory_bound dram_bound'
     local least='.[-1].total | [.coverage.tma_dram_bound, .coverage.tma_mem_latency] | map(. // 1)'
     expect_json drill.json '.[-1].verdict.path[3] == "mem_latency"'
     expect_json level.json '.[-1].total.metrics.tma_mem_latency > 20'

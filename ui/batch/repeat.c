@@ -119,11 +119,13 @@ static double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec / NS_PER_SECOND;
 }
 
-/* Rounds below 0 are warm-ups. */
+/* Rounds below 0 are warm-ups, and the drill's trial runs come before those. */
 static char *name_round(struct repeat *repeat, long round)
 {
     const struct options *options = repeat->session->options;
 
+    if (round < -options->warmups)
+        return arena_strdup(&repeat->arena, "a trial run of the drill");
     return round < 0 ? arena_printf(&repeat->arena, "warm-up %ld of %ld",
                                     options->warmups + round + 1, options->warmups)
                      : arena_printf(&repeat->arena, "run %ld of %ld", round + 1, options->runs);
@@ -208,14 +210,32 @@ static int run_round(struct repeat *repeat, long round, struct error *error)
     return status;
 }
 
+/* A fix is judged on the path of the command that had the problem. */
+static int run_drill_trials(struct repeat *repeat, struct error *error)
+{
+    struct session *session = repeat->session;
+    const struct command *command = repeat->old.argv.count ? &repeat->old : &repeat->new;
+    int status = 0;
+
+    while (session->trial_runs_left && !status && !session->signal) {
+        struct frame *run = NULL;
+
+        status = prepare_and_run(repeat, command, -session->options->warmups - 1, &run, error);
+        if (run)
+            session_drill_on_trial(session, run);
+        frame_unref(run);
+    }
+    return status;
+}
+
 int repeat_run(struct session *session, struct error *error)
 {
     const struct options *options = session->options;
-    struct repeat repeat = {
-        .session = session, .shows_progress = isatty(STDERR_FILENO), .began = seconds_now()};
-    int status = 0;
+    struct repeat repeat = {.session = session, .shows_progress = isatty(STDERR_FILENO)};
 
     build_commands(&repeat);
+    int status = run_drill_trials(&repeat, error);
+    repeat.began = seconds_now();
     for (long round = -options->warmups; round < options->runs && !status && !session->signal;
          round++) {
         show_progress(&repeat, round);

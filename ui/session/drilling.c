@@ -1,4 +1,5 @@
 /* Runs the drill for a session: shows it each live frame, and switches the counters as it moves. */
+#include <stdio.h>
 #include <string.h>
 
 #include "hwtop/profile.h"
@@ -6,6 +7,7 @@
 
 /* Where nobody sees the intervals, short ones take the drill to the bottom of a short run. */
 #define UNSEEN_INTERVAL (250 * NS_PER_MS)
+#define MOST_TRIAL_RUNS 8 /* a command whose runs differ may never settle on one path */
 
 static bool fits_one_group(void *session, const struct preset *step, int core_type)
 {
@@ -37,14 +39,38 @@ int session_switch(struct session *session, const struct preset *preset, struct 
     return status;
 }
 
+/* A trial run counts every group, where the runs of -r might take turns. */
+static void begin_trial_runs(struct session *session)
+{
+    const struct preset *preset = session->request.preset;
+
+    if (strcmp(preset->name, DRILL_PRESET) != 0 || session->machine->core_types[0].hardware)
+        return;
+    session->drill = drill_new(session->catalog, session->machine, preset, fits_one_group, session);
+    session->trial_runs_left = MOST_TRIAL_RUNS;
+    session->request.runs = 0;
+}
+
+void session_drill_on_trial(struct session *session, struct frame *run)
+{
+    bool moved = drill_follow_run(session->drill, run);
+
+    session->trial_runs_left = moved ? session->trial_runs_left - 1 : 0;
+    session->request.runs = session->trial_runs_left ? 0 : (size_t)session->options->runs;
+    session->request.preset = drill_preset(session->drill);
+    source_close(session->source);
+    session->source = NULL;
+}
+
 int session_begin_drill(struct session *session, struct error *error)
 {
     const struct options *options = session->options;
     const struct preset *preset;
 
-    /* Runs can only be compared if all of them count the same. They have no source yet, either. */
-    if (options->runs)
+    if (options->runs) {
+        begin_trial_runs(session);
         return 0;
+    }
     const struct plan *plan = source_plan(session->source);
     if (!session->selection.preset || strcmp(plan->preset, DRILL_PRESET) != 0)
         return 0;
@@ -58,6 +84,10 @@ int session_begin_drill(struct session *session, struct error *error)
     if (options->batch && (options->only_summary || options->target.command) &&
         !options->interval_given && !options->iterations)
         source_set_interval(session->source, UNSEEN_INTERVAL);
+    else if (options->batch && options->format == FORMAT_CSV && !options->only_summary)
+        fputs("hwtop: CSV keeps its first columns; for the drill's deeper nodes, use --summary or "
+              "--format json\n",
+              stderr);
     return 0;
 }
 

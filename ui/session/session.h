@@ -38,6 +38,7 @@ struct session {
 
     struct drill *drill; /* NULL until the drill preset is first selected */
     bool is_drilling;    /* it is in force, and live */
+    int trial_runs_left; /* at most; see session_drill_on_trial */
 
     /* The rest is the session's own. */
     const struct preset *drill_base;
@@ -98,6 +99,12 @@ int session_select(struct session *session, const struct selection *selection, s
 
 /* The drill goes by this row from now on; NULL stands for the whole. */
 void session_follow(struct session *session, const struct row *row);
+
+/*
+ * The runs of -r must all count the same nodes, so the drill finds its path beforehand, in trial
+ * runs that are not reported. This takes one step on such a run, and closes the source.
+ */
+void session_drill_on_trial(struct session *session, struct frame *run);
 
 /* As drill_pin, and switches the counters. Only while it is drilling. */
 int session_pin(struct session *session, int core_type, const char *node, struct error *error);
