@@ -8,7 +8,7 @@
 
 #include "frame/operand.h"
 #include "plan/columns.h"
-#include "plan/import.h"
+#include "plan/new_plan.h"
 
 #define SUM_PMU "sum" /* marks the groups of such a plan */
 

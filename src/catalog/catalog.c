@@ -1,5 +1,4 @@
-/* Loads the catalog, and turns what a user asks for into a preset. */
-#include "catalog/scope.h"
+#include "catalog/catalog.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -11,7 +10,6 @@
 #include <unistd.h>
 
 #include "catalog/topdown.h"
-#include "event/event.h"
 #include "hwtop/config.h"
 #include "hwtop/text.h"
 
@@ -105,8 +103,7 @@ const struct layer *catalog_generated(const struct catalog *catalog, const struc
     return layer;
 }
 
-/* The catalog takes the layer, which holds the preset. */
-static struct preset *preset_new(struct catalog *catalog, struct layer *layer)
+struct preset *catalog_new_preset(struct catalog *catalog, struct layer *layer)
 {
     struct preset *preset = arena_alloc(&layer->arena, 1, sizeof *preset);
 
@@ -125,7 +122,7 @@ static struct preset *load_user_preset(struct catalog *catalog, const char *name
 
     if (!status && !layer->items.count)
         status = failure(&error, EINVAL, "%s:1:1: no 'metrics' or 'events' under [preset]", path);
-    struct preset *preset = preset_new(catalog, layer);
+    struct preset *preset = catalog_new_preset(catalog, layer);
     preset->warning = layer->warning;
     preset->problem = status ? arena_strdup(&layer->arena, error.message) : NULL;
     return preset;
@@ -183,8 +180,8 @@ struct catalog *catalog_open(void)
             cpu->parent = catalog_cpu_named(catalog, *cpu->inherit ? cpu->inherit : GENERIC_CPU);
     }
     for (const struct builtin_file *file = builtin_presets; file->name; file++)
-        list_preset(catalog,
-                    preset_new(catalog, read_builtin(layer_new(file->name, NULL), file->text)));
+        list_preset(catalog, catalog_new_preset(
+                                 catalog, read_builtin(layer_new(file->name, NULL), file->text)));
     config_each_file("presets", catalog_add_file, catalog);
     return catalog;
 }
@@ -260,6 +257,11 @@ static bool any_cpu_defines(const struct catalog *catalog, const char *name, boo
     return false;
 }
 
+bool catalog_names_event(const struct catalog *catalog, const char *name)
+{
+    return any_cpu_defines(catalog, name, false);
+}
+
 bool catalog_knows(const struct catalog *catalog, const char *name)
 {
     char *key = xasprintf("\n%s = ", name);
@@ -320,16 +322,8 @@ bool catalog_metric_at(const struct catalog *catalog, const struct machine *mach
     return node_at(catalog, machine, index, metric);
 }
 
-static const char *default_preset(const struct machine *machine)
-{
-    for (int type = 0; type < machine->core_type_count; type++)
-        if (!machine->core_types[type].hardware)
-            return "overview";
-    return "software";
-}
-
-static int preset_by_name(struct catalog *catalog, const char *name, const struct preset **preset,
-                          struct error *error)
+int catalog_find_preset(struct catalog *catalog, const char *name, const struct preset **preset,
+                        struct error *error)
 {
     const char *base = strrchr(name, '/'), *extension = strrchr(name, '.');
     bool has_extension = extension && strcasecmp(extension, ".ini") == 0;
@@ -351,91 +345,4 @@ static int preset_by_name(struct catalog *catalog, const char *name, const struc
                        *nearest.hint ? nearest.hint : "; see hwtop --list-presets");
     }
     return (*preset)->problem ? failure(error, EINVAL, "%s", (*preset)->problem) : 0;
-}
-
-/* A formula named after an event would replace that event in every metric that uses it. */
-static int check_formula_labels(const struct catalog *catalog, const struct layer *layer,
-                                struct error *error)
-{
-    array_each (named, &layer->formulas)
-        if (event_generic_name(named->name) || any_cpu_defines(catalog, named->name, false))
-            return failure(error, EINVAL, "'%s' is an event; give the formula another label",
-                           named->name);
-    return 0;
-}
-
-/* -e and -M become a layer of their own, on top of the preset's. */
-static int add_to_preset(struct catalog *catalog, const struct machine *machine,
-                         const struct selection *selection, const struct preset **preset,
-                         struct error *error)
-{
-    const struct preset *base = *preset;
-    struct layer *layer = layer_new(base ? base->name : "custom", "");
-    const struct origin command_line = {.path = ""};
-    int status = 0;
-
-    layer->parent = base ? base->layer : NULL;
-    layer->summary = base ? base->summary : "The events and metrics that you named";
-    layer->help = base ? base->help : "";
-    for (size_t i = 0; !status && i < selection->metric_count; i++)
-        status = layer_add_metrics(layer, selection->metrics[i], command_line, error);
-    if (!status)
-        status = check_formula_labels(catalog, layer, error);
-    for (size_t i = 0; !status && i < selection->event_count; i++)
-        status = layer_add_events(layer, selection->events[i], command_line, error);
-    if (!status && !layer->items.count)
-        status = failure(error, EINVAL, "-e and -M need at least one name");
-    if (!status)
-        status = layer_expand_groups(layer, catalog, machine, error);
-    struct preset *result = preset_new(catalog, layer);
-    result->path = base ? base->path : NULL;
-    result->warning = base ? base->warning : NULL;
-    result->passed_over = base ? base->passed_over : NULL;
-    *preset = result;
-    return status;
-}
-
-static bool same_items(const preset_item_list *a, const preset_item_list *b)
-{
-    for (size_t i = 0; a->count == b->count && i < a->count; i++)
-        if (strcmp(a->at[i].name, b->at[i].name) != 0 || a->at[i].core_types != b->at[i].core_types)
-            return false;
-    return a->count == b->count;
-}
-
-const struct preset *catalog_add_items(struct catalog *catalog, const struct preset *base,
-                                       preset_item_list *items)
-{
-    const struct layer *parent = base ? base->layer : NULL;
-
-    array_each (known, &catalog->extended) {
-        if ((*known)->layer->parent == parent && same_items(&(*known)->layer->items, items)) {
-            array_free(items);
-            return *known;
-        }
-    }
-    struct layer *layer = layer_new(base ? base->name : "custom", "");
-    struct preset *preset = preset_new(catalog, layer);
-
-    *preset = base ? *base : *preset;
-    preset->layer = layer;
-    layer->parent = parent;
-    layer->items = *items;
-    return *array_push(&catalog->extended) = preset;
-}
-
-int catalog_select(struct catalog *catalog, const struct machine *machine,
-                   const struct selection *selection, const struct preset **preset,
-                   struct error *error)
-{
-    bool adds = selection->event_count || selection->metric_count;
-    const char *name = selection->preset || adds ? selection->preset : default_preset(machine);
-    const struct preset *chosen = NULL;
-    int status = name ? preset_by_name(catalog, name, &chosen, error) : 0;
-
-    if (!status && adds)
-        status = add_to_preset(catalog, machine, selection, &chosen, error);
-    if (!status)
-        *preset = chosen;
-    return status;
 }

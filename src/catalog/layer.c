@@ -390,7 +390,8 @@ static int section_of(const struct ini_entry *entry, const char **argument, stru
     const char *section = entry->section;
 
     *argument = section + strcspn(section, SPACES);
-    if (strncasecmp(section, "metric", strlen("metric")) == 0 && *argument - section == 6)
+    if (strncasecmp(section, "metric", strlen("metric")) == 0 &&
+        *argument == section + strlen("metric"))
         return SECTION_METRIC;
     if (is_node_name(section)) { /* "[metric NAME]" would be too long for some nodes */
         *argument = section;

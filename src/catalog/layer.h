@@ -119,7 +119,7 @@ struct layer {
     preset_item_list items, context;
     ARRAY(struct counter_rule) counter_rules;
     ARRAY(struct match_rule) match_rules;
-    struct name_index *index; /* It follows the first three lists, which must only grow. */
+    struct name_index *index; /* of the formulas, events and properties, which must only grow */
     struct arena arena;
 };
 

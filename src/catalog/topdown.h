@@ -8,9 +8,8 @@
 #include "catalog/scope.h"
 #include "hwtop/topdown.h"
 
-#define ROOT_OF_CYCLES                                                                             \
-    "cycles" /* in place of TOP_DOWN_ROOT, where level 1 is no share of slots                      \
-              */
+/* The parent of level 1 where that is no share of slots, in place of TOP_DOWN_ROOT. */
+#define ROOT_OF_CYCLES "cycles"
 
 bool is_node_name(const char *name);
 

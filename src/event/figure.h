@@ -19,6 +19,8 @@ unsigned figure_row_kinds(enum figure figure);
 
 /* Whether it only stands in for a software event. */
 bool figure_is_event(enum figure figure);
+
+/* Whether it comes from a temperature sensor. */
 bool figure_is_sensed(enum figure figure);
 
 /* False for a temperature with no sensor, and for pressure where the kernel keeps none. */

@@ -9,9 +9,9 @@
 #include "event/lookup.h"
 #include "hwtop/text.h"
 
-static bool matches(const char *pattern, const char *text)
+bool name_matches(const char *name, const char *pattern)
 {
-    return fnmatch(pattern, text, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return fnmatch(pattern, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 static bool are_modifiers(const char *text)
@@ -54,9 +54,9 @@ static int take_terms(const char *text, struct event_spec *spec, struct error *e
             return failure(error, EINVAL, "event '%s' needs 1 to %d terms like event=0x3c", text,
                            EVENT_MAX_TERMS);
         term.value = value = value ? text_trim(value) : NULL;
-        if (value && matches("name", term.key))
+        if (value && name_matches(term.key, "name"))
             spec->label = strtok_r(value, "'\"", &value);
-        if (matches("@(name|period|freq|percore|metric-id)", term.key))
+        if (name_matches(term.key, "@(name|period|freq|percore|metric-id)"))
             continue;
         if (value && strcmp(value, "?") != 0 && !scan_number(value, &term.number))
             return failure(error, EINVAL,
@@ -131,7 +131,7 @@ const char *event_spec_name(const struct event_spec *spec)
 
 bool event_spec_has_core_pmu(const struct event_spec *spec)
 {
-    return matches("@(cpu?(_core|_atom|_lowpower)|armv[789]_*|apple_*_pmu)", spec->pmu);
+    return name_matches(spec->pmu, "@(cpu?(_core|_atom|_lowpower)|armv[789]_*|apple_*_pmu)");
 }
 
 unsigned event_spec_sole_mode(const struct event_spec *spec)
@@ -141,18 +141,13 @@ unsigned event_spec_sole_mode(const struct event_spec *spec)
     return named == (MODE_USER | MODE_KERNEL) ? 0 : named;
 }
 
-bool event_spec_is_user_only(const struct event_spec *spec)
-{
-    return event_spec_sole_mode(spec) == MODE_USER;
-}
-
 const char *event_spec_meaning(const char *name, struct arena *arena)
 {
     struct event_spec spec;
 
     event_spec_parse(name, &spec, &(struct error){0});
     const struct generic_event *generic = generic_event_named(spec.event);
-    if (generic && generic_event_is_in_kernel(generic) && event_spec_is_user_only(&spec))
+    if (generic && generic_event_is_in_kernel(generic) && event_spec_sole_mode(&spec) == MODE_USER)
         return name; /* it counts a false 0, which no formula should take for the event */
     if (*spec.pmu && !event_spec_has_core_pmu(&spec))
         return arena_printf(arena, "%s/%s/", spec.pmu, spec.event);

@@ -39,6 +39,9 @@ struct event_spec {
     char term_text[EVENT_MAX_LENGTH + 1]; /* holds the strings of the terms */
 };
 
+/* Whether the name matches a pattern such as "@(a|b*)", in any letter case. */
+bool name_matches(const char *name, const char *pattern);
+
 /* -EINVAL if it is malformed. Even then, the spec has all that could be made out. */
 int event_spec_parse(const char *text, struct event_spec *spec, struct error *error);
 
@@ -60,7 +63,6 @@ bool event_spec_has_core_pmu(const struct event_spec *spec);
 
 /* MODE_USER or MODE_KERNEL if it counts just that one of the two; else 0. */
 unsigned event_spec_sole_mode(const struct event_spec *spec);
-bool event_spec_is_user_only(const struct event_spec *spec);
 
 /* What formulas may take a counter of this name for: its event, less modifiers and a core PMU. */
 const char *event_spec_meaning(const char *name, struct arena *arena);

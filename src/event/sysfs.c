@@ -22,11 +22,6 @@ static const char known_events[] =
 static const char known_terms[] = "@(event|umask|edge|pc|any|inv|cmask|eq|in_tx?(_cp)|offcore_rsp|"
                                   "ldlat|frontend|long|rdwrmask)";
 
-static bool is_among(const char *name, const char *pattern)
-{
-    return fnmatch(pattern, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-}
-
 /* Whether it can name a file, and nothing outside that file's folder. */
 static bool is_word(const char *text)
 {
@@ -99,7 +94,7 @@ static int fail_for_term(const struct event_query *query, const struct pmu *pmu,
     struct nearest nearest = {.typed = term->key};
     const char *folder = term->value ? "format" : "events";
     char path[PATH_MAX];
-    bool is_sound = is_among(term->key, term->value ? known_terms : known_events) ||
+    bool is_sound = name_matches(term->key, term->value ? known_terms : known_events) ||
                     (!term->value && pmu->kind == PMU_PACKAGE);
 
     snprintf(path, sizeof path, PMU_FOLDER "/%s/%s", pmu->name, folder);
@@ -197,27 +192,29 @@ int sysfs_encode_name(const struct event_query *query, const char *name)
     }
     if (other_core)
         return failure(query->error, EOPNOTSUPP, "only %s has %s", other_core->name, name);
-    if (!is_among(name, known_events))
+    if (!name_matches(name, known_events))
         return -ENOENT;
     if (!query->core_type->pmu)
         return event_set_pmu(query, NULL);
     return failure(query->error, EOPNOTSUPP, "this machine has no event %s", name);
 }
 
-/* "cpu" is the core PMU of any core type, and "uncore_" goes without saying. NAME_* is the family.
+/*
+ * As in perf, "cpu" is the core PMU of any core type, the prefix "uncore_" may be left out, and
+ * NAME_* stands for a whole family.
  */
 static int find_pmu(const struct event_query *query, const char *typed, const struct pmu **pmu)
 {
     char name[EVENT_MAX_LENGTH + 1], uncore[sizeof name + sizeof "uncore_"];
     struct nearest nearest = {.typed = name};
-    int wildcard = is_among(typed, "*_[*]") ? 2 : is_among(typed, "*[*]") ? 1 : 0;
+    int wildcard = name_matches(typed, "*_[*]") ? 2 : name_matches(typed, "*[*]") ? 1 : 0;
 
     snprintf(name, sizeof name, "%.*s", (int)strlen(typed) - wildcard, typed);
     if (strcasecmp(name, "cpu") == 0)
         return (*pmu = query->core_type->pmu) ? 0 : event_set_pmu(query, NULL);
     snprintf(uncore, sizeof uncore, "uncore_%s", name);
     if (!(*pmu = pmu_named(query->machine, name)) && !(*pmu = pmu_named(query->machine, uncore))) {
-        if (is_among(name, known_pmus))
+        if (name_matches(name, known_pmus))
             return failure(query->error, EOPNOTSUPP, "this machine has no %s PMU", name);
         nearest_offer(&nearest, "cpu");
         array_each (other, &query->machine->pmus)

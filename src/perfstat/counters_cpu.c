@@ -7,6 +7,7 @@
 #include "catalog/scope.h"
 #include "event/event.h"
 #include "event/spec.h"
+#include "plan/guess_cpu.h"
 
 static int identify_cpu(struct capture_counters *counters, const struct catalog *catalog,
                         const char *cpu_model, const struct imported_counter *given,

@@ -5,7 +5,7 @@
 
 #include "catalog/topdown.h"
 #include "event/figure.h"
-#include "plan/import.h"
+#include "plan/new_plan.h"
 
 #define ALL_ROWS ((1U << ROW_KIND_COUNT) - 1)
 

@@ -80,15 +80,15 @@ static enum extra_register extra_register_of(const struct event *event)
     if (!event->encoding.config1)
         return EXTRA_NONE;
     switch (event->code & 0xff) {
-    case 0x2a:
+    case 0x2a: /* ocr, since Golden Cove */
     case 0x2b:
-    case 0xb7:
+    case 0xb7: /* offcore_response */
     case 0xbb: return EXTRA_OFFCORE;
-    case 0xad:
-    case 0xc2:
-    case 0xc6: return EXTRA_FRONTEND;
-    case 0xcd:
-    case 0xd0: return EXTRA_LATENCY;
+    case 0xad: /* int_misc.unknown_branch_cycles */
+    case 0xc2: /* uops_retired.ms */
+    case 0xc6: /* frontend_retired */ return EXTRA_FRONTEND;
+    case 0xcd: /* mem_trans_retired.load_latency */
+    case 0xd0: /* the same on E-cores */ return EXTRA_LATENCY;
     default: return EXTRA_NONE;
     }
 }

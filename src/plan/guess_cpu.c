@@ -1,5 +1,4 @@
-/* Which CPU file a capture belongs to. */
-#include "plan/import.h"
+#include "plan/guess_cpu.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -24,8 +23,10 @@ static bool suits_pmu(const struct layer *cpu, const char *pmu_name)
     return cpu->match_rules.count && !is_small && !(is_big && names_another);
 }
 
-/* Generic and sysfs names say nothing of the CPU, whatever file lists them. A NULL scope knows all
- * others. */
+/*
+ * How many of the counters have a vendor's name that this scope knows, or with NULL any vendor's
+ * name. Generic and sysfs names are left out, as they say nothing of the CPU.
+ */
 static size_t names_known(const struct scope *scope, const struct imported_counter *given,
                           size_t count, int core_type)
 {

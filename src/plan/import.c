@@ -7,12 +7,13 @@
 #include "event/figure.h"
 #include "event/spec.h"
 #include "plan/columns.h"
-#include "plan/identity.h"
+#include "plan/event_identity.h"
+#include "plan/new_plan.h"
 
 /* The given counters as one core type's CPU file sees them. */
 struct import {
     const struct imported_counter *given;
-    struct identity *identities;
+    struct event_identity *identities;
     size_t count;
 };
 
@@ -26,21 +27,21 @@ static unsigned mode_of(const char *name)
 }
 
 static bool counts_event(const struct chooser *chooser, size_t index, const char *name,
-                         const struct identity *wanted)
+                         const struct event_identity *wanted)
 {
     const struct import *import = chooser->context;
     const struct imported_counter *given = &import->given[index];
 
     return (given->core_type == chooser->core_type || given->core_type == ANY_CORE_TYPE) &&
            (strcasecmp(given->name, name) == 0 ||
-            identity_equal(&import->identities[index], wanted));
+            event_identity_equal(&import->identities[index], wanted));
 }
 
 static int find_imported(const struct chooser *chooser, const char *name, struct reason *reason,
                          struct error *error)
 {
     const struct import *import = chooser->context;
-    struct identity wanted = identity_of(&chooser->scope, name);
+    struct event_identity wanted = event_identity_of(&chooser->scope, name);
 
     for (size_t i = 0; i < import->count; i++)
         if (counts_event(chooser, i, name, &wanted))
@@ -57,7 +58,8 @@ static int find_imported(const struct chooser *chooser, const char *name, struct
  * had.
  */
 static int pick_operands(const struct chooser *chooser, const struct formula *formula,
-                         const struct identity *wanted, size_t anchor, struct operand *operands)
+                         const struct event_identity *wanted, size_t anchor,
+                         struct operand *operands)
 {
     const struct import *import = chooser->context;
     const struct imported_counter *given = import->given;
@@ -88,7 +90,7 @@ static int pick_operands(const struct chooser *chooser, const struct formula *fo
 }
 
 static bool is_operand(const struct chooser *chooser, const struct formula *formula,
-                       const struct identity *wanted, size_t index)
+                       const struct event_identity *wanted, size_t index)
 {
     for (size_t name = 0; name < formula->name_count; name++)
         if (counts_event(chooser, index, formula->names[name], &wanted[name]))
@@ -102,12 +104,12 @@ static void point_at_counters(const struct chooser *chooser, struct column *colu
     struct binding *binding = &column->bindings[chooser->core_type];
     const struct formula *formula = binding->formula;
     struct operand trial[FORMULA_MAX_NAMES];
-    struct identity wanted[FORMULA_MAX_NAMES];
+    struct event_identity wanted[FORMULA_MAX_NAMES];
     int best = formula->name_count ? -1 : 0;
 
     binding_new_operands(binding, chooser->arena);
     for (size_t name = 0; name < formula->name_count; name++)
-        wanted[name] = identity_of(&chooser->scope, formula->names[name]);
+        wanted[name] = event_identity_of(&chooser->scope, formula->names[name]);
     for (size_t anchor = 0; anchor < import->count; anchor++) {
         if (!is_operand(chooser, formula, wanted, anchor))
             continue;
@@ -217,9 +219,10 @@ int plan_import(struct machine *machine, const struct catalog *catalog, const st
             .find = find_imported,
             .context = &imports[type],
             .arena = &plan->arena};
-        imports[type] = (struct import){given, xcalloc(count, sizeof(struct identity)), count};
+        imports[type] =
+            (struct import){given, xcalloc(count, sizeof(struct event_identity)), count};
         for (size_t i = 0; i < count; i++)
-            imports[type].identities[i] = identity_of(&choosers[type].scope, given[i].event);
+            imports[type].identities[i] = event_identity_of(&choosers[type].scope, given[i].event);
     }
     int status = preset ? columns_add_preset(plan, choosers, preset, true, error)
                         : add_every_metric(plan, choosers, error);

@@ -15,12 +15,6 @@ struct imported_counter {
     int group;         /* neighbours with the same number were counted together */
 };
 
-/* An empty plan, which takes a reference to the machine. */
-struct plan *plan_new(struct machine *machine, const char *preset);
-
-/* Sets each counter's next_copy, once the groups are in place. */
-void plan_link_copies(struct plan *plan);
-
 /*
  * A plan whose counters are exactly the given ones, in their order. Formulas find them by any name
  * or code that the CPU file knows, and prefer those of one group. With no preset, the columns are
@@ -29,14 +23,3 @@ void plan_link_copies(struct plan *plan);
 int plan_import(struct machine *machine, const struct catalog *catalog, const struct preset *preset,
                 const struct imported_counter *given, size_t count, struct plan **imported,
                 struct error *error);
-
-/*
- * The CPU file that knows most of these event names, or NULL if they are all generic. Where files
- * tie and their formulas would disagree, *sure is false.
- */
-const char *plan_guess_cpu(const struct catalog *catalog, const struct imported_counter *given,
-                           size_t count, int core_type, const char *pmu_name, bool *sure);
-
-/* The CPU file of this name or title for a core type's PMU. -EINVAL, with the nearest name. */
-int plan_find_cpu(const struct catalog *catalog, const char *name, const char *pmu_name,
-                  const char **cpu_file, struct error *error);

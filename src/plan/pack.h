@@ -28,7 +28,7 @@ struct pack_metric {
     bool optional; /* it is not worth a further group */
 };
 
-/* One group. Its first event leads. */
+/* A group while it is being packed, as in bin packing. Its first event leads. */
 struct bin {
     int events[GROUP_MAX_COUNTERS];
     size_t count;

@@ -1,9 +1,9 @@
-/* Questions to a finished plan. */
+/* A plan's lifetime, and the questions that can be asked of a finished one. */
 #include "hwtop/plan.h"
 
 #include <string.h>
 
-#include "plan/import.h"
+#include "plan/new_plan.h"
 
 struct plan *plan_new(struct machine *machine, const char *preset)
 {

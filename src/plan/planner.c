@@ -4,7 +4,7 @@
 
 #include "plan/columns.h"
 #include "plan/groups.h"
-#include "plan/import.h"
+#include "plan/new_plan.h"
 
 struct planner {
     struct plan *plan;
@@ -73,20 +73,24 @@ static int lay_out(struct planner *planner, struct error *error)
     return 0;
 }
 
+/* Whether it is -e and -M without -P, which count only what they name. */
+static bool is_bare_list(const struct preset *preset)
+{
+    return preset->layer->path && !*preset->layer->path && !preset->layer->parent;
+}
+
 /* Each core type starts with a copy of the resolver. */
 static int make_plan(struct machine *machine, const struct catalog *catalog,
                      const struct preset *preset, struct resolver resolver, struct plan **plan,
                      struct error *error)
 {
     struct planner planner = {.plan = plan_new(machine, preset->name)};
-    const struct layer *top = preset->layer;
-    bool is_bare = top->path && !*top->path && !top->parent;
     int status = preset->problem ? failure(error, EINVAL, "%s", preset->problem) : 0;
 
     prepare(&planner, catalog, preset, resolver);
     if (!status)
         status = columns_add_preset(planner.plan, planner.choosers, preset,
-                                    resolver.use.context || !is_bare, error);
+                                    resolver.use.context || !is_bare_list(preset), error);
     if (!status && resolver.use.command)
         status = columns_add_command_totals(planner.plan, planner.choosers, error);
     if (!status)

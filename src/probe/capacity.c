@@ -119,8 +119,10 @@ static struct capacity running_capacity(const struct filler *filler, struct capa
     return add_fixed(filler, capacity.general, nominal.fixed, capacity_runs);
 }
 
-/* Another hwtop's probe holds counters for a moment only, so a loss beyond the watchdog's is
- * retried. */
+/*
+ * The watchdog explains one missing counter. If more are missing, another hwtop's probe may hold
+ * them for a moment, so this one waits for a time that depends on its PID, and tries again.
+ */
 static struct capacity usable_capacity(const struct filler *filler, struct capacity nominal)
 {
     struct capacity best = running_capacity(filler, nominal);

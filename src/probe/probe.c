@@ -8,6 +8,7 @@
 #include "probe/test_group.h"
 
 #define INTEL_SLOTS 0x400
+#define INTEL_FIRST_TOPDOWN 0x8000 /* topdown-retiring; the other seven differ in bits 8 to 10 */
 
 struct perf_event_attr probe_attr(const struct encoding *encoding)
 {
@@ -39,9 +40,11 @@ enum missing probe_classify(int negative_errno)
     }
 }
 
+/* The event alone, or behind slots if it is one of Intel's top-down events. */
 static struct test_group group_of_event(const struct machine *machine, const struct event *event)
 {
-    bool is_topdown = event->pmu->kind == PMU_CORE && (event->code & ~UINT64_C(0x700)) == 0x8000 &&
+    bool is_topdown = event->pmu->kind == PMU_CORE &&
+                      (event->code & ~UINT64_C(0x700)) == INTEL_FIRST_TOPDOWN &&
                       identity_is(&machine->core_types[0].identity, "intel");
     struct test_group group = {.count = is_topdown ? 2 : 1,
                                .events = {event->encoding, event->encoding}};

@@ -52,7 +52,9 @@ static int open_members(struct test_group *group, const struct test_place *place
     return 0;
 }
 
-/* A pinned group pushes others off the counters until the next tick. A new event brings them back.
+/*
+ * A pinned group pushes other users' groups off the counters until the next tick. Opening an event
+ * makes the kernel schedule them again at once.
  */
 static void restore_other_users(const struct test_group *group, const struct test_place *place)
 {

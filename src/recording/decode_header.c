@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "catalog/formula.h"
-#include "plan/import.h"
+#include "plan/new_plan.h"
 #include "recording/format.h"
 
 #define MAX_DECIMALS 9

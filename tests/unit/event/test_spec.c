@@ -2,7 +2,7 @@
 #include "support/testing.h"
 
 #include "event/spec.h"
-#include "plan/identity.h"
+#include "plan/event_identity.h"
 
 TEST(every_form_gives_its_pmu_event_and_modes)
 {
@@ -52,7 +52,7 @@ TEST(names_with_one_encoding_are_one_event)
     struct scope scope = scope_of(catalog, catalog_cpu_named(catalog, "spr"), NULL);
 
     for (size_t i = 0; i < LENGTH(cases); i++) {
-        struct identity identity = identity_of(&scope, cases[i].name);
+        struct event_identity identity = event_identity_of(&scope, cases[i].name);
 
         assert_int_equal(identity.code, cases[i].code);
         assert_int_equal(identity.config1, cases[i].config1);

@@ -1,4 +1,4 @@
-#include "plan/identity.h"
+#include "plan/event_identity.h"
 
 #include <string.h>
 
@@ -40,10 +40,10 @@ static bool apply_term(const struct scope *scope, const struct event_term *term,
 }
 
 /* The name is looked up in the layers from depth on. */
-static struct identity identify(const struct scope *scope, const char *text, size_t depth)
+static struct event_identity identify(const struct scope *scope, const char *text, size_t depth)
 {
     const char *generic = event_generic_name(text);
-    const struct identity by_name = {NO_CODE, 0, generic ? generic : text};
+    const struct event_identity by_name = {NO_CODE, 0, generic ? generic : text};
     struct encoding encoding = {0};
     struct event_spec spec;
 
@@ -54,7 +54,7 @@ static struct identity identify(const struct scope *scope, const char *text, siz
     const struct named_event *named = *name ? scope_event(scope, name, &depth) : NULL;
 
     if (named && named->text) {
-        struct identity defined = identify(scope, named->text, depth + 1);
+        struct event_identity defined = identify(scope, named->text, depth + 1);
 
         if (defined.code == NO_CODE)
             return spec.term_count == 1 ? defined : by_name;
@@ -65,15 +65,15 @@ static struct identity identify(const struct scope *scope, const char *text, siz
     for (size_t i = *name ? 1 : 0; i < spec.term_count; i++)
         if (!apply_term(scope, &spec.terms[i], &encoding))
             return by_name;
-    return (struct identity){encoding.config, encoding.config1, text};
+    return (struct event_identity){encoding.config, encoding.config1, text};
 }
 
-struct identity identity_of(const struct scope *scope, const char *name)
+struct event_identity event_identity_of(const struct scope *scope, const char *name)
 {
     return identify(scope, name, 0);
 }
 
-bool identity_equal(const struct identity *a, const struct identity *b)
+bool event_identity_equal(const struct event_identity *a, const struct event_identity *b)
 {
     return a->code == b->code && a->config1 == b->config1 &&
            (a->code != NO_CODE || strcasecmp(a->name, b->name) == 0);

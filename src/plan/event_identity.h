@@ -6,13 +6,13 @@
 
 #include "catalog/scope.h"
 
-struct identity {
+struct event_identity {
     uint64_t code;    /* the vendor's, or NO_CODE */
     uint64_t config1; /* the value of an extra register, such as offcore_rsp */
     const char *name;
 };
 
 /* The name may be raw, generic, the CPU file's, or terms such as "name,cmask=6". */
-struct identity identity_of(const struct scope *scope, const char *name);
+struct event_identity event_identity_of(const struct scope *scope, const char *name);
 
-bool identity_equal(const struct identity *a, const struct identity *b);
+bool event_identity_equal(const struct event_identity *a, const struct event_identity *b);
