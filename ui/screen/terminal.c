@@ -143,6 +143,9 @@ static int start_curses(struct terminal *terminal, struct error *error)
     mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
     if (!(no_color && *no_color) && start_color() == OK && use_default_colors() == OK)
         terminal->colors = COLORS > 256 ? 8 : COLORS; /* direct colour has no palette */
+    /* Until it has been ended once, ncurses makes a write call for every move of the cursor. */
+    endwin();
+    refresh();
     return 0;
 }
 
