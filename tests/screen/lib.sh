@@ -32,6 +32,7 @@ is_hiding() { # EXTENDED_REGEX
     ! is_showing "$1"
 }
 
+# A capture may catch the screen half drawn, so only the text that was awaited is sure to be new.
 shows() { # EXTENDED_REGEX
     (await is_showing "$1") || fail "$(cat screen)"
 }
@@ -80,4 +81,9 @@ expect_shell_back() { # STATUS
 # The escape sequences that set colours, one a line.
 colors_in_use() {
     terminal capture-pane -pe | grep -Eo $'\e\\[([0-9]+;)*([349][0-8]|10[0-7])(;[0-9]+)*m' | sort -u || :
+}
+
+# Leaves them all in the file "colors".
+uses_color() { # EXTENDED_REGEX
+    colors_in_use >colors && grep -Eq -- "$1" colors
 }

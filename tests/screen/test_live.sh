@@ -19,10 +19,11 @@ expect_useful_dashboard() {
     shows 'self [0-9.]+%'
     if hwtop -n 1 -d 0.1 --format json | jq -e '.preset == "software"' >/dev/null; then
         shows '! .*[Hh]ardware counters.*: .+; '
-        expect_no_text screen IPC
+        expect_no_text screen ' (CPU|PID) .* IPC '
         press ']' # to overview, which has an IPC
-        shows 'IPC'
-        expect_no_text screen ' 0\.00 '
+        shows ' PID .* IPC '
+        shows " $BUSY .* n/a .* busy-task"
+        expect_no_text screen ' all .* 0\.00 '
     fi
     press q
     expect_shell_back 0
@@ -46,7 +47,7 @@ test_a_process_shows_with_its_threads_and_stays_after_its_exit() {
     shows 'Threads ─ [3-9] active'
     kill "$WORKLOAD"
     shows 'EXITED'
-    expect_text screen ' all +[0-9]+% '
+    shows ' all +[0-9]+% '
     press q
     expect_shell_back 0
 }

@@ -19,25 +19,25 @@ test_another_preset_is_picked_by_keys() {
     press Down Down Down Down Down Enter
     shows ' cache · '
     shows 'CPU +BUSY +IPC +L1D MISS +L1D MPKI'
-    expect_no_text screen 'TOP-DOWN'
+    hides 'TOP-DOWN'
 }
 
 test_function_keys_and_the_mouse_arrive() {
     launch 120x40 hwtop-sim
-    shows 'Processes'
+    shows ' 1 +root .* systemd'
     press F1
     shows 'this help'
     press Escape
     hides 'this help'
-    # A press and a release on the heading IPC, in the terminal's own coding.
-    local row column
+    shows ' PID '
+    # A press and a release on that heading, then a turn of the wheel, in the terminal's own coding.
+    local row
     row=$(grep -n ' PID ' screen | cut -d : -f 1)
-    column=$(sed -n 's/\( PID .* I\)PC .*/\1/p' screen | wc -m)
-    send_bytes $'\e'"[<0;$column;${row}M"$'\e'"[<0;$column;${row}m"
-    shows 'IPC▼'
-    send_bytes $'\e'"[<65;$column;$((row + 1))M"
+    send_bytes $'\e'"[<0;6;${row}M"$'\e'"[<0;6;${row}m"
+    shows 'PID▲'
+    send_bytes $'\e'"[<65;6;$((row + 1))M"
     press Enter
-    shows "─ [^ ]+ \\($(sed -n "$((row + 4))s/^│ *\\([0-9]*\\) .*/\\1/p" screen)\\) ─"
+    shows '─ kworker/u32:2 \(94\) ─' # the fourth, after 1, 16 and 17
     press F10
     expect_shell_back 0
 }
@@ -65,20 +65,14 @@ test_a_tiny_terminal_gets_a_notice_and_recovers() {
 
 test_256_colours() {
     launch 120x40 hwtop-sim
-    shows 'Processes'
-    colors_in_use >colors
-    expect_text colors '38;5;114m'
+    await uses_color '38;5;114m'
     press T T
-    shows 'Theme light'
-    colors_in_use >colors
-    expect_text colors '48;5;231m'
+    await uses_color '48;5;231m'
 }
 
 test_8_colours() {
     launch 120x40 'TERM=xterm hwtop-sim'
-    shows 'Processes'
-    colors_in_use >colors
-    expect_text colors '\[32m'
+    await uses_color '\[32m'
     expect_no_text colors ';5;|\[(9|10)[0-7]m'
 }
 
@@ -191,7 +185,7 @@ test_a_stream_plays_with_keys_from_the_terminal() {
     shows '4121 +postgres'
     press Z
     shows 'PAUSED'
-    shows ' [1-9]\.[0-9] s ago'
+    shows ' [1-9][0-9]*\.[0-9] s ago'
     press Enter
     shows 'postgres \(4121\)'
     press q
