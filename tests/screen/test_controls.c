@@ -21,12 +21,51 @@ TEST(the_header_and_the_verdict_say_what_goes_on)
 
     assert_shows(stage, "SIMULATED .* 8 CPUs · 6 of 7 counters free .* overview · [0-9] groups, "
                         "[0-9]+% each · 1.0 s · self 0\\.[0-9]%");
-    assert_shows(stage, "postgres.* m drill preset");
+    assert_shows(stage, "postgres.* m find the cause");
     assert_shows(stage, "9310 .* branches +cc1 -O2 parser.c");
     stage_type(stage, "m");
     stage_run(stage, 1);
     assert_shows(stage, " drill · ");
+    assert_shows(stage, "Top-down of all CPUs");
     stage_close(stage);
+}
+
+/* The machine is bound by postgres's memory, and cc1 by its branches. */
+TEST(the_main_path_stays_with_the_picked_task)
+{
+    struct stage *stage = running("tigerlake", "-d 0.1");
+
+    stage_type(stage, "/cc1\n");
+    assert_shows(stage, " m cause in cc1");
+    stage_type(stage, "m");
+    stage_run(stage, 6);
+    assert_shows(stage, "Top-down of cc1");
+    assert_shows(stage, "^ Bound by branches");
+    assert_hides(stage, "m cause");
+    stage_type(stage, "f");
+    stage_run(stage, 3);
+    assert_shows(stage, "Functions of .*cc1");
+    stage_type(stage, "\033\033");
+    assert_contains(selected_line(stage), "cc1");
+    stage_close(stage);
+}
+
+TEST(m_drills_from_any_preset_but_never_into_a_missing_tree)
+{
+    static const char *const cases[][3] = {
+        {"tigerlake", "-P flops", "Top-down of all CPUs"},
+        {"zen3-wsl2", "", "─ all CPUs ─"},
+        {"vm-zero", "", "─ all CPUs ─"},
+    };
+
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        struct stage *stage = running(cases[i][0], cases[i][1]);
+
+        stage_type(stage, "m");
+        stage_run(stage, 1);
+        assert_shows(stage, cases[i][2]);
+        stage_close(stage);
+    }
 }
 
 TEST(brackets_go_round_the_presets)
@@ -67,7 +106,7 @@ TEST(the_browser_adds_an_event_and_saves_a_preset)
     struct stage *stage = running("tigerlake", "-P branch");
 
     stage_type(stage, "eminor faults");
-    assert_shows(stage, "minor-faults .* opens");
+    assert_shows(stage, "minor-faults .* available");
     assert_shows(stage, "Modifiers: :u :k");
     assert_hides(stage, "✓");
     stage_type(stage, "\n\tmine\n");
@@ -319,6 +358,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(the_header_and_the_verdict_say_what_goes_on),
+        SCRATCH_TEST(the_main_path_stays_with_the_picked_task),
+        SCRATCH_TEST(m_drills_from_any_preset_but_never_into_a_missing_tree),
         SCRATCH_TEST(brackets_go_round_the_presets),
         SCRATCH_TEST(the_picker_tells_cost_lack_and_mistakes_before_a_switch),
         SCRATCH_TEST(the_browser_adds_an_event_and_saves_a_preset),

@@ -191,7 +191,7 @@ TEST(all_384_cpus_show_at_120x40)
         cells += spot->list == &stage->dashboard.cores && !spot->name && spot->area.width > 0 &&
                  spot->area.width < 8 && spot->area.height == 1;
     assert_int_equal(cells, 384);
-    assert_contains(stage_text(stage), "IPC  0 ▁▁▂▂▄▄▅▅▇▇ ");
+    assert_contains(stage_text(stage), "IPC  ▁▁ 0.6 ▂▂ 1.2 ▄▄ 2 ▅▅ 3 ▇▇ ");
     assert_contains(stage_text(stage), "postgres");
     stage_close(stage);
 }

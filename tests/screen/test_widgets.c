@@ -54,6 +54,67 @@ TEST(a_busy_row_with_nothing_to_divide_by_is_not_idle)
     stage_close(stage);
 }
 
+TEST(a_busy_cell_with_nothing_to_divide_by_is_not_idle)
+{
+    struct stage *stage = stage_open("zen4-epyc", "", "-M ipc -d 0.03");
+
+    stage_run(stage, 1);
+    set_count(stage, 96, "busy-time", 3e7);
+    set_count(stage, 96, "cycles", 0);
+    stage_run(stage, 0);
+    assert_shows(stage, " 96│\\? ");
+    assert_shows(stage, " \\? none ");
+    stage_close(stage);
+}
+
+/* This user may count neither the CPUs nor postgres. */
+TEST(what_is_denied_is_said_once_and_takes_no_room)
+{
+    struct stage *stage = running("zen3-wsl2", "");
+
+    stage_resize(stage, 80, 24);
+    assert_shows(stage, " 4121 .* denied +postgres");
+    assert_hides(stage, "denied.*denied|IPC *denied");
+    assert_shows(stage, "^ BUSY  ▁▁ 20% ");
+    stage_close(stage);
+}
+
+TEST(a_change_too_small_to_show_has_no_arrow)
+{
+    const struct column share = {.metric = {.name = "share", .unit = "%"}};
+    struct stage *stage = stage_open("skylake", "", "");
+    struct area line = grid_reset(&stage->grid, 20, 1);
+
+    number_put_change(&line, &share, (struct change){.trend = TREND_WORSE, .delta = -0.2});
+    number_put_change(&line, &share, (struct change){.trend = TREND_WORSE, .delta = -2});
+    assert_string_equal(stage_line(stage, 0), " +0 ▼2");
+    stage_close(stage);
+}
+
+/* Intel flags DRAM latency from 10% on. */
+TEST(a_top_down_node_is_not_coloured_good_above_its_threshold)
+{
+    struct stage *stage = running("tigerlake", "-M tma_mem_latency");
+    const struct column *node = plan_column(dashboard_plan(&stage->dashboard), "tma_mem_latency");
+
+    assert_int_equal(number_ink(node, 0.09), ROLE_GOOD);
+    assert_int_equal(number_ink(node, 0.11), ROLE_FAIR);
+    assert_int_equal(number_ink(node, 0.24), ROLE_POOR);
+    stage_close(stage);
+}
+
+/* cc1 moves between the core types, and its top-down is that of the P-cores. */
+TEST(details_list_only_the_counts_that_a_value_came_from)
+{
+    struct stage *stage = running("alderlake", "");
+
+    stage_type(stage, "/cc1\n\n");
+    assert_shows(stage, "top-down of core type P");
+    assert_shows(stage, "│ slots P +[0-9,]+ ");
+    assert_hides(stage, " E +[0-9,]+ +[0-9]+% │");
+    stage_close(stage);
+}
+
 TEST(the_name_is_the_last_to_give_way)
 {
     struct stage *stage = running("tigerlake", "");
@@ -100,12 +161,14 @@ TEST(the_heat_map_follows_the_topology_and_flags_the_odd_one_out)
         set_count(stage, cpu, "instructions", cpu == 137 ? 3e7 : 2.8e8 + cpu % 7 * 1e6);
     }
     stage_resize(stage, 80, 24);
-    assert_shows(stage, "! CPU 137: 0.30, most are near 2.83");
-    assert_shows(stage, "^ S1 +96│▇{16} 104│▇{16} 112│▇{16}$");
-    assert_shows(stage, " 136│▇!▇{14}$");
-    assert_int_equal(cell_of(stage, "▇▇▇")->ink, ROLE_HEAT); /* a high IPC is cool */
+    assert_shows(stage, "! CPU 137: 0.30, median 2.83");
+    assert_shows(stage, "^ 137 +100% .* 0\\.30 ");
+    assert_shows(stage, "^ S1 +96│▅{16} 104│▅{16} 112│▅{16}$");
+    assert_shows(stage, " 136│▅!▅{14}$");
+    assert_int_equal(cell_of(stage, "▅▅▅")->ink, ROLE_HEAT + 1); /* a high IPC is cool */
 
     stage_resize(stage, 120, 40);
+    assert_shows(stage, " 16│(▅▅ ){8}208 (▅▅ ){8} +24│");
     stage_type(stage, "\tjjllllllll");
     assert_contains(selected_line(stage), " 208 ");
     stage_type(stage, "\n");
@@ -118,12 +181,12 @@ TEST(the_heat_map_opens_on_what_the_preset_is_about)
     struct stage *stage = stage_open("zen4-epyc", "", "-P branch -d 0.03");
 
     stage_run(stage, 1);
-    assert_shows(stage, "BRANCH MISS  0 ▁");
+    assert_shows(stage, "BRANCH MISS  ▁▁ 0.75% ");
     stage_type(stage, "\t<");
-    assert_shows(stage, "IPC  0 ▁");
+    assert_shows(stage, "IPC  ▁▁ 0.6 ");
     assert_true(dashboard_select_preset(&stage->dashboard, "software"));
     stage_run(stage, 2);
-    assert_shows(stage, "BUSY  0 ▁");
+    assert_shows(stage, "BUSY  ▁▁ 20% ");
     stage_close(stage);
 }
 
@@ -159,6 +222,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_column_of_estimates_is_marked_once),
         SCRATCH_TEST(a_busy_row_with_nothing_to_divide_by_is_not_idle),
+        SCRATCH_TEST(a_busy_cell_with_nothing_to_divide_by_is_not_idle),
+        SCRATCH_TEST(what_is_denied_is_said_once_and_takes_no_room),
+        SCRATCH_TEST(a_change_too_small_to_show_has_no_arrow),
+        SCRATCH_TEST(a_top_down_node_is_not_coloured_good_above_its_threshold),
+        SCRATCH_TEST(details_list_only_the_counts_that_a_value_came_from),
         SCRATCH_TEST(the_name_is_the_last_to_give_way),
         SCRATCH_TEST(a_name_is_never_spliced_into_its_command_line),
         SCRATCH_TEST(the_heat_map_follows_the_topology_and_flags_the_odd_one_out),

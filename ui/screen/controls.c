@@ -92,25 +92,45 @@ static void change_preset(struct dashboard *dashboard, int direction)
         dashboard_select_preset(dashboard, preset->name);
 }
 
-static void follow_verdict(struct dashboard *dashboard)
+/* Opens a view about the picked row, or with none about the whole, which the verdict judges. */
+static void open_on_pick(struct dashboard *dashboard, const struct view_ops *ops)
 {
-    const struct verdict *verdict = &dashboard->verdict;
-    bool is_drill = strcmp(verdict->preset, DRILL_PRESET) == 0 ||
-                    (dashboard->session->is_drilling && dashboard_frame(dashboard));
+    struct list *focus = dashboard->focus;
 
-    if (is_drill && dashboard->session->machine) {
-        struct list *focus = dashboard->focus;
+    if (dashboard_picked(dashboard) == dashboard->view->subject.row)
+        dashboard->focus = NULL;
+    dashboard_open_view(dashboard, ops);
+    dashboard->view->focus_below = focus;
+}
 
-        dashboard->focus = NULL; /* the verdict is not about the row under the cursor */
-        dashboard_open_view(dashboard, &topdown_view);
-        dashboard->view->focus_below = focus;
-    } else if (*verdict->preset) {
-        dashboard_select_preset(dashboard, verdict->preset);
-    } else if (*verdict->line) {
-        dashboard_say(dashboard, "No preset looks deeper than this one; i has the advice.");
-    } else {
-        dashboard_say(dashboard, "%s", *verdict->text ? verdict->text : "Too little ran to judge.");
-    }
+static bool can_drill(const struct dashboard *dashboard)
+{
+    const struct plan *plan = dashboard_plan(dashboard);
+    struct topdown_tree tree = catalog_topdown(dashboard->session->catalog, plan->machine, 0);
+    bool has_tree = tree.nodes.count;
+
+    topdown_free(&tree);
+    return has_tree && plan_group_count(plan, 0);
+}
+
+/* The drill if it can tell more, or else a preset that can, or else the details and their advice.
+ */
+static void find_cause(struct dashboard *dashboard)
+{
+    const struct session *session = dashboard->session;
+    const struct verdict verdict = dashboard_verdict_on(dashboard, dashboard_picked(dashboard));
+    bool suggests_drill = strcmp(verdict.preset, DRILL_PRESET) == 0;
+    bool is_open_question = !*verdict.line && can_drill(dashboard);
+
+    if (session->machine && (suggests_drill || is_open_question || session->is_drilling))
+        open_on_pick(dashboard, &topdown_view);
+    else if (*verdict.preset && !suggests_drill &&
+             strcmp(verdict.preset, dashboard_plan(dashboard)->preset) != 0)
+        dashboard_select_preset(dashboard, verdict.preset);
+    else if (dashboard->view->ops != &details_view)
+        open_on_pick(dashboard, &details_view);
+    else
+        dashboard_say(dashboard, "No preset looks deeper here; f shows where the time goes.");
 }
 
 /* Passes over groupings that the frame lacks, and core types where there is but one. */
@@ -210,7 +230,7 @@ static void carry_out(struct dashboard *dashboard, enum request request)
     case REQUEST_PRESETS: picker_open(dashboard); break;
     case REQUEST_PREVIOUS_PRESET: change_preset(dashboard, -1); break;
     case REQUEST_NEXT_PRESET: change_preset(dashboard, 1); break;
-    case REQUEST_SUGGESTED_PRESET: follow_verdict(dashboard); break;
+    case REQUEST_SUGGESTED_PRESET: find_cause(dashboard); break;
     case REQUEST_EVENTS: browser_open(dashboard); break;
     case REQUEST_GROUPING: change_grouping(dashboard); break;
     case REQUEST_THREADS: toggle_tasks(dashboard, ROW_THREAD); break;

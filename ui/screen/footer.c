@@ -26,6 +26,11 @@ static bool can_go_back(const struct dashboard *dashboard)
     return dashboard->view->below;
 }
 
+static bool can_look_deeper(const struct dashboard *dashboard)
+{
+    return dashboard->view->ops != &topdown_view;
+}
+
 static bool has_cursor(const struct dashboard *dashboard)
 {
     return dashboard->focus && !dashboard->view->ops->hides_cursor;
@@ -65,10 +70,10 @@ static bool has_notes(const struct dashboard *dashboard)
 static const struct key_hint hints[] = {
     {REQUEST_BACK, 0, can_go_back},
     {REQUEST_UP, 2, has_cursor},
-    {REQUEST_SUGGESTED_PRESET, 1, NULL},
+    {REQUEST_SUGGESTED_PRESET, 1, can_look_deeper},
     {REQUEST_BASELINE, 1, NULL},
     {REQUEST_DETAILS, 4, has_cursor},
-    {REQUEST_NEXT_VIEW, 4, NULL},
+    {REQUEST_NEXT_VIEW, 3, NULL},
     {REQUEST_PRESETS, 5, NULL},
     {REQUEST_EVENTS, 8, is_live},
     {REQUEST_SEARCH, 7, shows_tasks},
@@ -99,7 +104,10 @@ static void add_key(struct key_bar *bar, int rank, int key, const char *label)
     bar->spans[bar->count++] = (struct span){.rank = rank, .least = key_width(key, label)};
 }
 
-/* The keys of the view on top, then those that open other views. */
+/*
+ * The keys of the view on top, then those that open other views. The key for the cause leads to the
+ * top-down view too, so that view's own key is among the first to be left out.
+ */
 static void add_view_keys(struct key_bar *bar, const struct dashboard *dashboard)
 {
     const struct view_ops *top = dashboard->view->ops;
@@ -108,7 +116,8 @@ static void add_view_keys(struct key_bar *bar, const struct dashboard *dashboard
         add_key(bar, 1, key->shortcut.keys[0], key->shortcut.label);
     for (size_t i = 0; i < LENGTH(views); i++)
         if (views[i] != top && dashboard_offers(dashboard, views[i]))
-            add_key(bar, 1, views[i]->opener.keys[0], views[i]->opener.label);
+            add_key(bar, views[i] == &topdown_view ? 11 : 1, views[i]->opener.keys[0],
+                    views[i]->opener.label);
 }
 
 void footer_draw_keys(struct dashboard *dashboard, struct area line)

@@ -4,10 +4,13 @@
 #include <string.h>
 
 #include "screen/page.h"
+#include "screen/views/views.h"
 #include "screen/widgets/widgets.h"
 
 #define MOST_FACTS 16
 #define SEPARATOR_WIDTH 3
+#define CAUSE_LEAST_WIDTH 60
+#define CAUSE_ROOMY_WIDTH 100
 
 /* Each fact has its place in the line, and a rank for when there is no room for all. */
 struct facts {
@@ -147,18 +150,42 @@ void header_draw(const struct dashboard *dashboard, struct area line)
     put_facts(&facts, 0, split, line);
 }
 
+/* What the key for the cause would look at just now; "" if the key bar says all there is. */
+static struct short_text cause_label(const struct dashboard *dashboard, int width)
+{
+    const char *preset = dashboard->verdict.preset;
+    const struct row *picked = dashboard_picked(dashboard);
+    struct short_text label = {""};
+
+    if (dashboard->view->below || width < CAUSE_LEAST_WIDTH)
+        return label;
+    if (picked && picked->kind != ROW_TOTAL && width >= CAUSE_ROOMY_WIDTH)
+        snprintf(label.text, sizeof label.text, "cause in %s", picked->name);
+    else if (picked || strcmp(preset, dashboard_plan(dashboard)->preset) == 0)
+        return label;
+    else if (strcmp(preset, DRILL_PRESET) == 0)
+        strcpy(label.text, width >= CAUSE_ROOMY_WIDTH ? "find the cause" : "");
+    else if (*preset)
+        snprintf(label.text, sizeof label.text, "%.32s preset", preset);
+    return label;
+}
+
+/* A view of one row has that row's verdict. With no bottleneck, it says what was found fine. */
 void header_draw_verdict(struct dashboard *dashboard, struct area line)
 {
-    const struct verdict *verdict = &dashboard->verdict;
-    char label[96];
+    const struct row *subject = dashboard->view->subject.row;
+    const struct verdict verdict = dashboard_verdict_on(dashboard, subject);
+    int key = shortcuts[REQUEST_SUGGESTED_PRESET].keys[0];
+    struct short_text label = cause_label(dashboard, line.width);
 
     cut_left(&line, 1);
-    if (*verdict->preset && strcmp(verdict->preset, dashboard_plan(dashboard)->preset) != 0 &&
-        line.width >= 60) {
-        snprintf(label, sizeof label, "%s%s", verdict->preset, line.width >= 110 ? " preset" : "");
-        struct area corner = cut_right(&line, text_columns(label) + 4);
+    if (*label.text) {
+        struct area corner = cut_right(&line, key_width(key, label.text));
 
-        put_key(dashboard, &corner, shortcuts[REQUEST_SUGGESTED_PRESET].keys[0], label);
+        put_key(dashboard, &corner, key, label.text);
     }
-    put(&line, ROLE_TITLE, verdict->line);
+    if (*verdict.line)
+        put(&line, ROLE_TITLE, verdict.line);
+    else if (dashboard->view->ops != &functions_view) /* which counts too little to judge by */
+        put(&line, ROLE_FAINT, verdict.text);
 }

@@ -37,6 +37,8 @@ struct input {
 };
 
 enum request {
+    REQUEST_SUGGESTED_PRESET,
+    REQUEST_BASELINE,
     REQUEST_UP,
     REQUEST_DOWN,
     REQUEST_LEFT,
@@ -52,7 +54,6 @@ enum request {
     REQUEST_PRESETS,
     REQUEST_PREVIOUS_PRESET,
     REQUEST_NEXT_PRESET,
-    REQUEST_SUGGESTED_PRESET,
     REQUEST_EVENTS,
     REQUEST_GROUPING,
     REQUEST_THREADS,
@@ -74,7 +75,6 @@ enum request {
     REQUEST_JUMP_AHEAD,
     REQUEST_MORE,
     REQUEST_LESS,
-    REQUEST_BASELINE,
     REQUEST_NOTES,
     REQUEST_THEME,
     REQUEST_SAVE,
@@ -85,8 +85,8 @@ enum request {
 
 struct shortcut {
     int keys[2];       /* the second may be 0 */
-    const char *label; /* for the key bar */
-    const char *help;
+    const char *label; /* for the key bar; NULL if it is never there */
+    const char *help;  /* NULL for the second of a pair, which the first describes */
     const char *topic; /* set on the first of each group */
 };
 

@@ -160,7 +160,6 @@ TEST(a_preset_without_top_down_denies_no_bottleneck)
     struct stage *stage = stage_open("tigerlake", "", "-P flops -p 4121");
 
     stage_run(stage, 2);
-    stage_type(stage, "m");
     assert_shows(stage, "top-down was not among it");
     stage_close(stage);
 }

@@ -11,6 +11,7 @@ struct dialog_box dialog_box_open(struct dashboard *dashboard, struct area scree
     area_fade(screen);
     struct area box = area_centered(screen, width + 4, height + 2);
 
+    area_clear(area_centered(screen, box.width + 2, box.height), ROLE_TEXT);
     dashboard_add_hotspot(dashboard, (struct hotspot){.area = box});
     return (struct dialog_box){panel_open(box, FRAMING_BOX, title), keys};
 }

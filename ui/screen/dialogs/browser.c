@@ -8,7 +8,7 @@
 #define BROWSER_MOST_WIDTH 150
 #define ABOUT_LINES 6
 #define NAME_WIDTH 48
-#define STATE_WIDTH 12
+#define STATE_WIDTH 11
 
 struct probe {
     bool done;
@@ -100,7 +100,7 @@ static void draw_event(const struct dashboard *dashboard, size_t index, struct a
     struct probe *probe = &browser->probes[browser->matches.at[index]];
     struct area state = cut_right(&line, STATE_WIDTH);
     struct area description = cut_right(&line, line.width - NAME_WIDTH);
-    struct area mark = cut_left(&line, event->is_unit_mask ? 4 : 2);
+    struct area mark = cut_left(&line, event->is_unit_mask && !*browser->pattern ? 4 : 2);
 
     if (!probe->done)
         *probe =
@@ -110,7 +110,7 @@ static void draw_event(const struct dashboard *dashboard, size_t index, struct a
     put(&line, probe->result ? ROLE_FAINT : ROLE_ACCENT, event->name);
     put(&description, ROLE_FAINT, event->description);
     put_right(&state, probe->result ? ROLE_FAINT : ROLE_GOOD,
-              probe->result ? missing_name(probe->result) : "opens");
+              probe->result ? missing_word(probe->result) : "available");
 }
 
 static void draw_about(const struct listed_event *event, struct area area)
@@ -159,6 +159,8 @@ static void draw(struct dialog *dialog, struct dashboard *dashboard, struct area
                      draw_event);
     if (browser->matches.count)
         draw_about(match_at(browser, dialog->cursor), about);
+    else
+        put(inside, ROLE_FAINT, "No event has all of these words.");
 }
 
 static bool press_while_naming(struct browser *browser, struct dashboard *dashboard, int key)

@@ -122,6 +122,22 @@ struct area area_clear(struct area area, enum role paper)
     return area;
 }
 
+static bool is_clear(struct area line, int x)
+{
+    if (x < 0 || x >= line.width)
+        return true;
+    const struct cell *cell = grid_cell(line.grid, line.x + x, line.y);
+
+    return cell->glyph == ' ' || cell->ink == ROLE_BORDER;
+}
+
+void area_rule(struct area line)
+{
+    for (int x = 0; line.height && x < line.width; x++)
+        if (is_clear(line, x - 1) && is_clear(line, x) && is_clear(line, x + 1))
+            area_fill(area_part(line, x, 0, 1, 1), ROLE_BORDER, L'─');
+}
+
 void area_fade(struct area area)
 {
     for (int y = area.y; y < area.y + area.height; y++) {

@@ -55,6 +55,9 @@ bool area_holds(struct area area, int x, int y);
 struct area area_clear(struct area area, enum role paper);
 void area_fill(struct area area, enum role ink, wchar_t glyph);
 
+/* Draws a rule through the gaps in a line of words, keeping a space from each. */
+void area_rule(struct area line);
+
 /* Greys out what is there, to lie behind a dialog. */
 void area_fade(struct area area);
 

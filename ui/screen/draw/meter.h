@@ -18,8 +18,7 @@ struct segment {
 /* Fills the area from the left. Bars are lower than a line, so that rows stay apart. */
 void meter_bar(struct area area, enum role ink, double fraction);
 
-/* Fills the area from the bottom, to an eighth of a cell: one column of a chart, or of a sparkline.
- */
+/* Fills the area from the bottom, to an eighth of a cell, as one column of a chart. */
 void meter_column(struct area area, enum role ink, double fraction);
 
 /* Fills the area with one segment, as for a legend. */

@@ -8,7 +8,8 @@
 #include "hwtop/text.h"
 
 #define QUANTITY_WIDTH 5 /* "12.3k" */
-#define WORD_WIDTH 6     /* "missed"; only top-down shares can be "invalid" */
+#define LAST_GOOD_HEAT 2
+#define WORD_WIDTH 6 /* "missed"; only top-down shares can be "invalid" */
 
 static bool uses_hardware(const struct frame *frame, const struct row *row,
                           const struct column *column)
@@ -207,10 +208,12 @@ void number_put_change(struct area *line, const struct column *column, struct ch
     cut_left(line, 1);
     if ((int)strlen(digits) >= line->width)
         text_from_quantity(digits, sizeof digits, fabs(change.delta));
-    bool rose = change.delta >= 0 || !strpbrk(digits, "123456789");
-
-    put(line, inks[change.trend],
-        change.trend > TREND_STEADY ? (change.delta > 0 ? "▲" : "▼") : (rose ? "+" : "-"));
+    if (!strpbrk(digits, "123456789")) /* too small to show, however sure */
+        change = (struct change){.trend = TREND_STEADY};
+    if (change.trend > TREND_STEADY)
+        put(line, inks[change.trend], change.delta > 0 ? "▲" : "▼");
+    else
+        put(line, inks[change.trend], change.delta >= 0 ? "+" : "-");
     put(line, inks[change.trend], digits);
 }
 
@@ -233,11 +236,48 @@ void number_put_compared(struct area *line, const struct frame *frame, const str
         number_put_change(&change, column, baseline_compare(baseline, frame, row, column));
 }
 
+static bool is_judged(const struct column *column)
+{
+    return column->metric.full_scale > 0 && column->metric.better != BETTER_NEITHER;
+}
+
+double number_level_limit(const struct column *column, int level, double scale)
+{
+    /* Where higher is better, full scale is a peak that little code reaches. */
+    static const double higher[HEAT_LEVELS - 1] = {0.15, 0.3, 0.5, 0.75};
+    static const double lower[HEAT_LEVELS - 1] = {0.075, 0.15, 0.3, 0.6};
+    const struct metric *metric = &column->metric;
+    double threshold = *metric->parent ? column->bindings[0].threshold : 0;
+
+    if (!is_judged(column))
+        return scale * (level + 1) / HEAT_LEVELS;
+    if (metric->better == BETTER_HIGHER)
+        return metric->full_scale * higher[level];
+    /* A top-down node stops being good where its vendor flags it. */
+    return lower[level] * (threshold > 0 ? threshold / lower[LAST_GOOD_HEAT] : metric->full_scale);
+}
+
+int number_level(const struct column *column, double number, double scale)
+{
+    int level = 0;
+
+    while (level < HEAT_LEVELS - 1 && number >= number_level_limit(column, level, scale))
+        level++;
+    return level;
+}
+
+int number_heat(const struct column *column, int level)
+{
+    return column->metric.better == BETTER_HIGHER ? HEAT_LEVELS - 1 - level : level;
+}
+
 enum role number_ink(const struct column *column, double fraction)
 {
-    if (column->metric.full_scale <= 0 || column->metric.better == BETTER_NEITHER)
+    double scale = column->metric.full_scale;
+
+    if (!is_judged(column))
         return ROLE_BAR;
-    if (column->metric.better == BETTER_HIGHER) /* full scale is a peak that little code reaches */
-        return fraction < 0.15 ? ROLE_POOR : fraction < 0.3 ? ROLE_FAIR : ROLE_GOOD;
-    return fraction < 0.3 ? ROLE_GOOD : fraction < 0.6 ? ROLE_FAIR : ROLE_POOR;
+    int heat = number_heat(column, number_level(column, fraction * scale, scale));
+
+    return heat <= LAST_GOOD_HEAT ? ROLE_GOOD : heat < HEAT_LEVELS - 1 ? ROLE_FAIR : ROLE_POOR;
 }

@@ -55,5 +55,16 @@ void number_put_compared(struct area *line, const struct frame *frame, const str
                          const struct column *column, struct value value,
                          const struct baseline *baseline);
 
-/* The colour of a bar that is this full. */
+/*
+ * Numbers fall into HEAT_LEVELS levels, from low to high. A metric with a range and a good
+ * direction has fixed limits, so that a colour always means the same. Any other divides the scale
+ * evenly.
+ */
+int number_level(const struct column *column, double number, double scale);
+double number_level_limit(const struct column *column, int level, double scale); /* its upper one */
+
+/* The same levels from good to bad. */
+int number_heat(const struct column *column, int level);
+
+/* The colour of a bar that is this full. It agrees with the heat. */
 enum role number_ink(const struct column *column, double fraction);

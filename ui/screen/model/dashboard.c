@@ -4,9 +4,8 @@
 
 #include "screen/model/playback.h"
 
-#define FIRST_INTERVAL (30 * NS_PER_MS) /* to the very first frame */
-#define SHORT_INTERVAL                                                                             \
-    (100 * NS_PER_MS) /* to the one after that, and to the first after a change */
+#define FIRST_INTERVAL (30 * NS_PER_MS)  /* to the very first frame */
+#define SHORT_INTERVAL (100 * NS_PER_MS) /* to the second, and to the first after a change */
 #define MESSAGE_TIME (3 * NS_PER_SECOND)
 
 struct frame *dashboard_frame(const struct dashboard *dashboard)
@@ -37,6 +36,25 @@ struct entry dashboard_current(const struct dashboard *dashboard)
         return *current;
     return dashboard->view->subject.row ? dashboard->view->subject
                                         : (struct entry){frame, .row = frame_total(frame)};
+}
+
+const struct row *dashboard_picked(const struct dashboard *dashboard)
+{
+    const struct list *focus = dashboard->focus;
+
+    if (focus && focus->chosen.row && !row_kind_is_code(focus->kind))
+        return dashboard_current(dashboard).row;
+    return dashboard->view->subject.row;
+}
+
+struct verdict dashboard_verdict_on(const struct dashboard *dashboard, const struct row *row)
+{
+    struct frame *frame = dashboard_frame(dashboard);
+
+    if (!row || row->kind == ROW_TOTAL)
+        return dashboard->verdict;
+    row = row_in_frame(row, frame);
+    return row ? verdict_of_row(frame, row) : (struct verdict){0};
 }
 
 /* The wanted kind of row if the frame has any, else the first of a range that it has. */

@@ -75,6 +75,12 @@ const struct baseline *dashboard_baseline(const struct dashboard *dashboard); /*
  */
 struct entry dashboard_current(const struct dashboard *dashboard);
 
+/* The CPU or task that the user put the cursor on, or else the view's subject; or NULL. */
+const struct row *dashboard_picked(const struct dashboard *dashboard);
+
+/* The verdict on a row in the frame on show. For the total or NULL, it is the dashboard's own. */
+struct verdict dashboard_verdict_on(const struct dashboard *dashboard, const struct row *row);
+
 /* Whether the frames hold anything for these panels, or for this view. */
 bool dashboard_has_cpus(const struct dashboard *dashboard);
 bool dashboard_has_tasks(const struct dashboard *dashboard);

@@ -78,7 +78,10 @@ static void add_rows(struct list *list, struct frame *frame, enum row_kind kind)
         add_entry(list, frame, *row);
 }
 
-/* Presets start with Busy and IPC for orientation. What they are about comes next. */
+/*
+ * Presets start with Busy and IPC for orientation, and what they are about comes next. Only the
+ * overview is about IPC, and only a preset with no hardware counters is about Busy.
+ */
 static const struct column *leading_column(const struct plan *plan)
 {
     const struct column *leading = NULL;
@@ -86,13 +89,13 @@ static const struct column *leading_column(const struct plan *plan)
     array_each (column, &plan->columns) {
         if (!column_is_listed(column) || column->missing || !(column->row_kinds & 1U << ROW_CPU))
             continue;
-        bool follows_busy = leading != NULL;
+        const char *name = column->metric.name;
+        bool is_orientation =
+            (strcmp(name, "busy_pct") == 0 && plan_group_count(plan, 0)) ||
+            (strcmp(name, "ipc") == 0 && leading && strcmp(plan->preset, "overview") != 0);
 
         leading = column;
-        if (strcmp(column->metric.name, "busy_pct") == 0
-                ? !plan_group_count(plan, 0)
-                : !follows_busy || strcmp(column->metric.name, "ipc") != 0 ||
-                      strcmp(plan->preset, "overview") == 0)
+        if (!is_orientation)
             break;
     }
     return leading;
@@ -101,8 +104,9 @@ static const struct column *leading_column(const struct plan *plan)
 void list_keep_column(struct list *list, const struct plan *plan)
 {
     const struct column *column = plan_column(plan, list->column);
+    bool is_by_word = strchr(list->column, ' '); /* as SORT_BY_NAME is, and no column */
 
-    if (strchr(list->column, ' ') || !plan->columns.count)
+    if (is_by_word || !plan->columns.count)
         return;
     if (!column || column->role == COLUMN_INPUT)
         column = list->totals ? leading_column(plan) : plan_column(plan, "busy_pct");

@@ -87,8 +87,7 @@ bool list_is_at_end(const struct list *list);
 
 void list_choose_column(struct list *list, const char *key);
 
-/* A sort column that the plan lacks gives way to Busy, or for CPUs to the preset's leading metric.
- */
+/* A column that the plan lacks gives way to Busy, or for CPUs to the preset's leading metric. */
 void list_keep_column(struct list *list, const struct plan *plan);
 
 /* Lets go of the row, and returns the cursor to the top. */

@@ -160,8 +160,6 @@ static void draw_facts(const struct details *details, struct area line)
     int main_type = details->row ? row_main_core_type(details->frame, row) : ANY_CORE_TYPE;
 
     cut_left(&line, 1);
-    put_fact(&line, "bound by", ROLE_WARNING,
-             details->bottleneck ? details->bottleneck->metric.bound : "");
     if (main_type != ANY_CORE_TYPE && details->stack.count)
         put_fact(&line, "top-down of core type", ROLE_TEXT,
                  details->frame->plan->machine->core_types[main_type].label);
@@ -191,6 +189,11 @@ static void draw_advice(const struct details *details, struct area *area)
     put_wrapped(&block, ROLE_TEXT, verdict.advice);
 }
 
+static bool is_of_tasks(const struct row *row)
+{
+    return !row_kind_is_topology(row->kind) && row->kind != ROW_TOTAL;
+}
+
 static void refresh(struct view *view, struct dashboard *dashboard)
 {
     struct details *details = (struct details *)view;
@@ -211,8 +214,7 @@ static void refresh(struct view *view, struct dashboard *dashboard)
 
     view->tasks = &details->members;
     list_keep_column(view->tasks, source_plan(dashboard->session->source));
-    if (subject->kind != ROW_THREAD && !row_kind_is_topology(subject->kind) &&
-        subject->kind != ROW_TOTAL)
+    if (is_of_tasks(subject) && subject->kind != ROW_THREAD)
         list_fill_tasks(view->tasks, &dashboard->scrollback,
                         subject->pid > 0 ? ROW_THREAD : ROW_PROCESS,
                         &(struct task_filter){.within = subject});
@@ -242,8 +244,7 @@ static void draw(struct view *view, struct dashboard *dashboard, struct area are
     int upper = beside ? MAX(list, formula) : list + formula;
     int members = (int)MIN(details->members.entries.count, (size_t)area.height);
 
-    draw_facts(details,
-               cut_top(&area, details->bottleneck || !row_kind_is_topology(details->known->kind)));
+    draw_facts(details, cut_top(&area, is_of_tasks(details->known)));
     draw_advice(details, &area);
     if (members && area.height >= 12) {
         int least = MIN(members + 1 + (int)framing, area.height / 3);

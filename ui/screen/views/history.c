@@ -5,6 +5,7 @@
 #define CHART_LEAST_WIDTH 36
 #define CHART_IDEAL_WIDTH 48
 #define CHART_LEAST_HEIGHT 5
+#define CHART_ROOMY_HEIGHT 9 /* from here on, a blank line parts it from the next */
 #define CHART_GAP 2
 
 struct history_view {
@@ -64,9 +65,11 @@ static void draw_all(const struct dashboard *dashboard, size_t *top, const chart
         panel_remark(panel, ROLE_FAINT, "Up Down for more");
     for (int line = (int)*top; down > 0; line++, down--) {
         int first = MAX(line * across - spare, 0);
+        struct area strip = cut_top(&area, howmany(area.height, down));
 
+        cut_bottom(&strip, down > 1 && strip.height >= CHART_ROOMY_HEIGHT);
         draw_side_by_side(dashboard, &charts->at[first], (line + 1) * across - spare - first,
-                          cut_top(&area, howmany(area.height, down)));
+                          strip);
     }
 }
 

@@ -5,7 +5,7 @@
 
 #include "screen/widgets/widgets.h"
 
-#define AXIS_WIDTH 9
+#define AXIS_WIDTH 10
 #define TICK_PITCH 20
 
 /* A row in the frames that one chart spans. */
@@ -84,10 +84,13 @@ static void draw_stacks(const struct window *window, struct area plot)
 /* A task's time is in percent of one CPU, which is hard to read when it is that of many. */
 static struct short_text axis_label(const struct column *column, double number, double scale)
 {
+    const struct metric *metric = &column->metric;
+    const char *noun = strcmp(metric->name, "wait_pct") == 0 ? "task" : "CPU";
     struct short_text label = round_number_text(column, number);
 
-    if (scale > 100 && column->metric.full_scale == 100 && strcmp(column->metric.unit, "%") == 0)
-        snprintf(label.text, sizeof label.text, "%g CPU%s", number / 100, number == 100 ? "" : "s");
+    if (scale > 100 && metric->full_scale == 100 && strcmp(metric->unit, "%") == 0)
+        snprintf(label.text, sizeof label.text, "%g %s%s", number / 100, noun,
+                 number == 100 ? "" : "s");
     return label;
 }
 
@@ -106,6 +109,15 @@ static void draw_value_axis(struct area axis, const struct column *column, doubl
     }
 }
 
+static struct short_text tick_text(uint64_t age)
+{
+    struct short_text text = duration_text(age);
+
+    if (age >= 9 * NS_PER_SECOND && age < 59 * NS_PER_SECOND)
+        snprintf(text.text, sizeof text.text, "%.0f s", (double)age / NS_PER_SECOND);
+    return text;
+}
+
 /* Ticks tell how long before the right edge; an arrow points at the frame on show. */
 static void draw_time_axis(const struct window *window, size_t shown_age, struct area line)
 {
@@ -117,7 +129,7 @@ static void draw_time_axis(const struct window *window, size_t shown_age, struct
         struct area tick = area_part(line, x, 0, TICK_PITCH, 1);
 
         if (frame)
-            put_format(&tick, ROLE_FAINT, "┴ -%s ", duration_text(end - frame->time).text);
+            put_format(&tick, ROLE_FAINT, "┴ -%s ", tick_text(end - frame->time).text);
     }
     area_fill(area_part(line, line.width - 1 - (int)(shown_age - window->newest), 0, 1, 1),
               ROLE_ACCENT, L'▲');

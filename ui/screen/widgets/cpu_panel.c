@@ -20,13 +20,18 @@ static bool is_gauge(const struct table *table, const struct column *column)
     array_each (field, &table->fields)
         if (field->column == column)
             return false;
-    return column_is_listed(column) && !column_is_stacked(column) &&
-           column->row_kinds & 1U << ROW_TOTAL;
+    if (!column_is_listed(column) || column_is_stacked(column) ||
+        !(column->row_kinds & 1U << ROW_TOTAL))
+        return false;
+    enum missing missing = value_of(table->frame, frame_total(table->frame), column).missing;
+
+    /* The kernel may lack or refuse for the machine what it gives for tasks. */
+    return column->missing || (missing != MISSING_UNSUPPORTED && missing != MISSING_FORBIDDEN);
 }
 
 static int gauge_width(const struct table *table, const struct column *column)
 {
-    return text_columns(column_heading(column).text) + number_width(column) +
+    return text_columns(column_heading(column).text) + 1 + number_width(column) +
            (table->baseline ? CHANGE_WIDTH : 0) + (column->missing ? 0 : 1 + GAUGE_SPARK_WIDTH);
 }
 
@@ -34,10 +39,11 @@ static void draw_gauge(const struct table *table, const struct column *column, s
 {
     const struct row *total = frame_total(table->frame);
 
-    put(&area, ROLE_HEADING, column_heading(column).text);
+    put_format(&area, ROLE_HEADING, "%s ", column_heading(column).text);
     number_put_compared(&area, table->frame, total, column,
                         value_on_screen(table->frame, total, column), table->baseline);
     cut_left(&area, 1);
+    area_fill(area, ROLE_TRACK, area.grid->ascii ? ' ' : L'·'); /* ties a short past to its label */
     sparkline_draw(table->dashboard, total, column, area);
 }
 
@@ -105,7 +111,10 @@ static void draw_columns(const struct table *whole, struct cores_layout layout, 
         struct area column = cut_left(&area, layout.pitch - COLUMN_GAP);
 
         cut_left(&area, COLUMN_GAP);
-        table_draw_heading(&table, cut_top(&column, 1));
+        struct area heading = cut_top(&column, 1);
+
+        table_draw_heading(&table, heading);
+        area_rule(heading);
         draw_rows(&table, i, list->entries.count, column);
     }
     table_close(&table);

@@ -214,10 +214,10 @@ int field_margin(const struct table *table, const struct field *field)
     return field->kind >= FIELD_STACK && table->gap == 1;
 }
 
-/* The longest name, as the kernel or a container runtime gives it, and the lines of a tree. */
+/* The kernel's longest name and a mark that it goes on; a container's, or a tree's lines too. */
 static int name_width(const struct table *table, int width)
 {
-    int wanted = table->list->kind == ROW_CGROUP || list_shows_tree(table->list) ? 26 : 15;
+    int wanted = table->list->kind == ROW_CGROUP || list_shows_tree(table->list) ? 26 : 16;
 
     return MIN(wanted, width * 2 / 5);
 }

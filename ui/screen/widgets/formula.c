@@ -6,16 +6,22 @@
 
 #define COVERAGE_WIDTH 10
 
-/* A row that mixes core types draws on the counters of each. */
-static intset counters_of(const struct plan *plan, const struct row *row,
+/* A row that mixes core types draws on the counters of each, but for top-down on its main one. */
+static intset counters_of(const struct frame *frame, const struct row *row,
                           const struct column *column)
 {
     intset counters = {0};
 
-    for (int type = 0; row && type < plan->machine->core_type_count; type++) {
+    if (!row)
+        return counters;
+    int only = *column->metric.parent && row->core_type == ANY_CORE_TYPE
+                   ? row_main_core_type(frame, row)
+                   : row->core_type;
+
+    for (int type = 0; type < frame->plan->machine->core_type_count; type++) {
         const struct binding *binding = &column->bindings[type];
 
-        if (binding->missing || (row->core_type != ANY_CORE_TYPE && row->core_type != type))
+        if (binding->missing || (only != ANY_CORE_TYPE && only != type))
             continue;
         for (size_t i = 0; i < binding->operand_count; i++)
             intset_add(&counters, binding->operands[i].counter);
@@ -81,7 +87,7 @@ static void put_paragraph(struct area *area, enum role ink, const char *text, in
     struct area block = cut_top(area, MIN(lines, MAX(area->height - after, share)));
 
     put_wrapped(&block, ink, text);
-    cut_top(area, lines && area->height > after + 1);
+    cut_top(area, lines && area->height > after);
 }
 
 static const char *formula_of(const struct frame *frame, const struct row *row,
@@ -97,7 +103,7 @@ int formula_panel_lines(const struct frame *frame, const struct row *row,
 {
     const char *const paragraphs[] = {column->why, column->metric.help,
                                       formula_of(frame, row, column)};
-    intset counters = counters_of(frame->plan, row, column);
+    intset counters = counters_of(frame, row, column);
     int lines = 1 + (int)counters.count;
 
     for (size_t i = 0; i < LENGTH(paragraphs); i++)
@@ -113,7 +119,7 @@ void formula_panel_draw(const struct frame *frame, const struct row *row,
     struct panel panel = panel_open(area, framing, column->metric.name);
     struct value value = value_on_screen(frame, row, column);
     struct area *inside = &panel.inside;
-    intset counters = counters_of(frame->plan, row, column);
+    intset counters = counters_of(frame, row, column);
     int count_lines = counters.count ? 1 + (int)counters.count : 0;
 
     if (value.missing)

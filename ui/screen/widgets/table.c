@@ -14,14 +14,14 @@ struct table_row {
     const struct entry *entry;
     const struct row *known; /* as it was last seen */
     const struct row *row;   /* NULL if it did not run in this frame */
-    bool is_total, said_idle;
+    bool is_total;
+    enum missing said; /* the last reason given for the whole row */
 };
 
 static struct area field_area(const struct table *table, const struct field *field,
                               struct area line)
 {
     const struct span *span = &table->spans[field - table->fields.at];
-
     int margin = field_margin(table, field);
 
     return area_part(line, span->x + margin, 0, span->width - margin, 1);
@@ -130,8 +130,8 @@ static void draw_field_heading(const struct table *table, struct field field, st
         cut_left(&area,
                  number_end(table, &field, area.width) - text_columns(field.heading.text) - marks);
     if (field.kind == FIELD_STACK && field.is_estimated &&
-        area.width) { /* the mark hangs in the gap */
-        area.x--;
+        area.width == text_columns(field.heading.text)) {
+        area.x--; /* the mark hangs in the gap */
         area.width++;
     }
     put(&area, ROLE_HEADING, field.is_estimated ? ESTIMATE_MARK : "");
@@ -158,13 +158,15 @@ void table_put_legend(const struct table *table, struct panel *panel)
             stack_put_legend(&panel->caption, &table->stack);
 }
 
-/* A run of idle values says so once. */
-static bool repeats_idle(struct table_row *drawn, enum missing missing)
+/* A row that is idle, or that the user may not count, says so once for a run of values. */
+static bool repeats_absence(struct table_row *drawn, enum missing missing)
 {
-    bool is_idle = missing_is_idle(missing, drawn->table->frame, drawn->row);
-    bool repeats = drawn->said_idle && is_idle;
+    bool is_of_row =
+        missing == MISSING_FORBIDDEN || missing_is_idle(missing, drawn->table->frame, drawn->row);
+    bool repeats = is_of_row && drawn->said == missing;
 
-    drawn->said_idle = is_idle || (drawn->said_idle && missing);
+    if (is_of_row || !missing)
+        drawn->said = missing;
     return repeats;
 }
 
@@ -178,7 +180,7 @@ static void draw_number(struct table_row *drawn, const struct field *field, stru
     const struct column *column = field->column;
     struct value value = value_on_screen(drawn->table->frame, drawn->row, column);
 
-    if (repeats_idle(drawn, value.missing))
+    if (repeats_absence(drawn, value.missing))
         return;
     value.estimated &= !field->is_estimated;
     cut_left(&area, number_end(drawn->table, field, area.width) - number_width(column));
@@ -201,9 +203,40 @@ static void draw_share(const struct table_row *drawn, const struct column *colum
 
     whole.metric.decimals = 0;
     whole.metric.unit = "";
+    value.estimated = false;
     number_put(&number, &whole, value);
     if (area.width)
         number_put_change(&area, &whole, change_of(drawn, column));
+}
+
+/* A hybrid's core types have a top-down each, and none together. */
+static const char *stack_absence(const struct table_row *drawn, enum missing missing, int width)
+{
+    const struct frame *frame = drawn->table->frame;
+
+    if (missing == MISSING_UNSUPPORTED && drawn->table->list->totals > 1 && drawn->row &&
+        drawn->row->core_type == ANY_CORE_TYPE)
+        return width >= text_columns("per core type") ? "per core type" : "per type";
+    return missing_word_in(missing, frame, drawn->row);
+}
+
+/*
+ * One mark after the bar stands for all its shares. A task that ran on several core types gets the
+ * label of the one whose shares these are. The room is taken in every row, so that bars line up.
+ */
+static void put_stack_mark(const struct table_row *drawn, bool is_estimated, struct area *bar)
+{
+    const struct frame *frame = drawn->table->frame;
+    int main_type = row_main_core_type(frame, drawn->row);
+    bool is_hybrid = frame->plan->machine->core_type_count > 1;
+    bool has_both = is_hybrid && !row_kind_is_topology(drawn->table->list->kind) &&
+                    bar->width > STACK_LEAST_WIDTH;
+    struct area mark = cut_right(bar, 1 + has_both);
+
+    if (main_type != ANY_CORE_TYPE)
+        put_right(&mark, ROLE_FAINT, frame->plan->machine->core_types[main_type].label);
+    if (is_estimated)
+        put(&mark, ROLE_FAINT, ESTIMATE_MARK);
 }
 
 static void draw_stack(struct table_row *drawn, const struct field *field, struct area area)
@@ -212,23 +245,15 @@ static void draw_stack(struct table_row *drawn, const struct field *field, struc
     enum missing missing = stack_measure(&stack, drawn->table->frame, drawn->row);
     int pitch;
 
-    if (repeats_idle(drawn, missing))
+    if (repeats_absence(drawn, missing))
         return;
     if (missing) {
-        put(&area, ROLE_FAINT, missing_word_in(missing, drawn->table->frame, drawn->row));
+        put(&area, ROLE_FAINT, stack_absence(drawn, missing, area.width));
         return;
     }
     struct area shares = cut_shares(drawn->table, &area, &pitch);
-    int main_type = row_main_core_type(drawn->table->frame, drawn->row);
 
-    for (size_t i = 0; i < stack.count; i++)
-        stack.values[i].estimated &= !field->is_estimated;
-    struct area mark = cut_right(&area, !shares.width || main_type != ANY_CORE_TYPE);
-
-    if (main_type != ANY_CORE_TYPE)
-        put(&mark, ROLE_FAINT, drawn->table->frame->plan->machine->core_types[main_type].label);
-    else if (stack.values[0].estimated)
-        put(&mark, ROLE_FAINT, ESTIMATE_MARK);
+    put_stack_mark(drawn, stack.values[0].estimated && !field->is_estimated, &area);
     meter_stack(area, stack.segments, stack.count, false);
     for (size_t i = 0; i < stack.count && shares.width; i++)
         draw_share(drawn, stack.columns[i], stack.values[i], cut_left(&shares, pitch));
@@ -240,7 +265,8 @@ static void draw_bound(const struct table_row *drawn, struct area area)
         return;
     const struct column *bound = verdict_bound_by(drawn->table->frame, drawn->row);
 
-    put(&area, bound ? ROLE_WARNING : ROLE_FAINT, bound ? bound->metric.bound : "-");
+    if (bound)
+        put(&area, ROLE_WARNING, bound->metric.bound);
 }
 
 /* A deep branch loses its outer lines, so that they never take more than half of the room. */
@@ -276,7 +302,7 @@ static void draw_name(const struct table_row *drawn, struct area area)
     enum role ink = !drawn->row || row->exited || row->kernel_thread ? ROLE_FAINT : ROLE_TEXT;
 
     put_tree_lines(drawn, &area);
-    if (leads && word > length && word <= (size_t)area.width)
+    if (leads && word > length && length < (size_t)area.width)
         length = word;
     put_format(&area, ink, "%.*s", (int)length, leads ? command : row->name);
     if (area.width < ARGUMENTS_LEAST_WIDTH)
@@ -326,7 +352,8 @@ void table_draw_row(const struct table *table, size_t index, struct area line)
     struct list *list = table->list;
     const struct entry *entry = &list->entries.at[index];
     struct table_row drawn = {
-        table, entry, entry->row, entry_values(entry, table->frame), index < list->totals, false};
+        table,       entry, entry->row, entry_values(entry, table->frame), index < list->totals,
+        MISSING_NONE};
 
     if (table->dashboard->focus == list && index == list->cursor)
         line = area_clear(line, ROLE_SELECTION);
