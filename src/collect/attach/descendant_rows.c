@@ -106,6 +106,15 @@ static bool was_missed(const struct descendant *task)
     return task->state != DESCENDANT_ANCESTOR && !task->reported && !task->counts;
 }
 
+static bool lacks_a_group(const struct row *row, const struct plan *plan)
+{
+    array_each (group, &plan->groups)
+        if (group->core_type != ANY_CORE_TYPE &&
+            row->counts[group->first].missing == MISSING_UNSCHEDULED)
+            return true;
+    return false;
+}
+
 void descendants_add_rows(struct descendants *descendants, struct rows *rows, bool is_last)
 {
     struct row *counts = row_scratch(rows->frame->plan);
@@ -118,10 +127,14 @@ void descendants_add_rows(struct descendants *descendants, struct rows *rows, bo
             !(adds_all && (task->state == DESCENDANT_YOUNG || task->state == DESCENDANT_ANCESTOR)))
             continue;
         row_clear(counts, rows->frame->plan);
-        if (count_life(counts, rows->frame, descendants, task))
+        uint64_t time = count_life(counts, rows->frame, descendants, task);
+        if (time)
             add_rows(descendants, task, rows, counts);
-        else if (task->has_exited && task->tid == task->process->name.pid)
-            descendants->missed += was_missed(task);
+        if (!task->has_exited || task->tid != task->process->name.pid)
+            continue;
+        descendants->missed += !time && was_missed(task);
+        descendants->too_brief +=
+            (task->reported || task->counted_time) && lacks_a_group(counts, rows->frame->plan);
     }
     free(counts);
 }

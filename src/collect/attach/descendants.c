@@ -441,7 +441,7 @@ void descendants_end_interval(struct descendants *descendants)
             descendants->all.at[kept++] = *task;
     }
     descendants->all.count = kept;
-    descendants->missed = 0;
+    descendants->missed = descendants->too_brief = 0;
 }
 
 void descendants_close(struct descendants *descendants)

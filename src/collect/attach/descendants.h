@@ -69,6 +69,7 @@ struct descendants {
     enum { FORKED_NOTHING, FORKED_THREADS, FORKED_PROCESSES } forked; /* in this order */
     bool is_summary;  /* the frames are only summed, so the whole run counts as one interval */
     size_t missed;    /* the processes that ended in this interval before they could be counted */
+    size_t too_brief; /* those that ended before each of their groups had a turn */
     bool has_reports; /* the kernel writes them */
     bool has_losses;  /* the kernel has dropped records */
 };

@@ -67,4 +67,7 @@ void note_missed_descendants(const struct descendants *descendants, struct frame
     else if (descendants->missed)
         frame_note(frame, "some processes ended before they could be counted apart: the total is "
                           "whole, and they are unattributed");
+    if (descendants->too_brief)
+        frame_note(frame, "some processes ended before each group of counters had its turn; count "
+                          "fewer events, as with -M ipc");
 }

@@ -312,8 +312,10 @@ static uint64_t add_head(struct row *row, const struct run *run, uint64_t counte
 
         if (count->missing == MISSING_UNSUPPORTED || !(whole->known & 1U << counter->figure))
             continue;
-        *count = count_scaled((double)whole->values[counter->figure], time, time);
-        if (counter->encoding.exclude_kernel)
+        bool is_time = counter->figure == FIGURE_BUSY_TIME;
+        *count =
+            count_scaled((double)(is_time ? time : whole->values[counter->figure]), time, time);
+        if (counter->encoding.exclude_kernel && !is_time)
             count->running = (float)(count->enabled * MOST_COVERAGE);
     }
     return time;

@@ -71,14 +71,25 @@ TEST(a_late_thread_is_never_its_creators)
     double busy = value_in(&watch, ROW_THREAD, SIM_PID_BRANCH, "busy_pct").number;
     assert_int_equal(watch_next(&watch), 0);
     assert_true(value_in(&watch, ROW_THREAD, SIM_PID_BRANCH, "busy_pct").number <= busy);
-    assert_near(value_in(&watch, ROW_THREAD, SIM_FIRST_BORN, "busy_pct").number, 0.45 * busy, 5);
-    assert_non_null(frame_find(watch.frame, ROW_THREAD, UNATTRIBUTED, 0));
+    assert_near(value_in(&watch, ROW_THREAD, SIM_FIRST_BORN, "busy_pct").number, 0.48 * busy, 1);
+    assert_true(value_in(&watch, ROW_THREAD, SIM_FIRST_BORN, "backend_pct").coverage < 1);
     assert_near(watch_total(&watch, "busy_pct").number, 1.48 * busy, 2);
 
     assert_int_equal(watch_next(&watch), 0);
     assert_near(value_in(&watch, ROW_THREAD, SIM_PID_BRANCH, "busy_pct").number, busy, 0.5);
     assert_near(value_in(&watch, ROW_THREAD, SIM_FIRST_BORN, "busy_pct").number, busy, 0.5);
     assert_true_values(&watch, ROW_THREAD);
+    finish(&watch);
+}
+
+TEST(a_child_that_ends_before_each_group_has_run_gets_a_note)
+{
+    struct watch watch = {.preset = "overview", .pid = SIM_PID_FLOPS, .by = ROW_PROCESS};
+
+    start(&watch, "zen4-epyc", "uid=0 brief fork=7788@1.5 exit=20000@1.51");
+    assert_false(has_note(&watch, "had its turn"));
+    assert_int_equal(watch_next(&watch), 0);
+    assert_true(has_note(&watch, "had its turn"));
     finish(&watch);
 }
 
@@ -174,6 +185,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(thread_rows_cost_no_multiplexing),
         cmocka_unit_test(a_late_thread_is_never_its_creators),
+        cmocka_unit_test(a_child_that_ends_before_each_group_has_run_gets_a_note),
         cmocka_unit_test(a_process_is_split_by_cpu_without_inflation),
         cmocka_unit_test(an_exit_is_noticed_with_and_without_a_pidfd),
         cmocka_unit_test(too_few_descriptors_are_spent_on_the_busiest),
