@@ -9,6 +9,7 @@ enum missing {
     MISSING_UNSCHEDULED, /* no counter was free to count it */
     MISSING_IMPLAUSIBLE, /* counted, but the result cannot be true */
     MISSING_FORBIDDEN,   /* the kernel refuses this user */
+    MISSING_FEW_SAMPLES, /* too few samples fell in this code to tell */
 };
 
 /* The word that exports use: "idle", "unsupported" and so on. */

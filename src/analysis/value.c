@@ -230,12 +230,13 @@ static struct value compute(const struct frame *frame, const struct row *row,
     if (missing)
         return (struct value){.missing = missing};
     struct value value = evaluate(frame, row, &sum);
-    if (value.missing == MISSING_IDLE && !row_kind_is_code(row->kind) &&
-        strcmp(column->metric.unit, "%") == 0 && has_part_without_whole(frame, &sum))
+    if (row_kind_is_code(row->kind) &&
+        (value.missing == MISSING_IDLE ||
+         (sum.first->operand_count > 1 && interval_is_too_wide(&value, &column->metric))))
+        return (struct value){.missing = MISSING_FEW_SAMPLES};
+    if (value.missing == MISSING_IDLE && strcmp(column->metric.unit, "%") == 0 &&
+        has_part_without_whole(frame, &sum))
         return (struct value){.missing = MISSING_IMPLAUSIBLE};
-    /* A ratio of too few samples is withheld, as one with nothing below the line is. */
-    if (sum.first->operand_count > 1 && interval_is_too_wide(&value, &column->metric))
-        return (struct value){.missing = MISSING_IDLE};
     return value;
 }
 

@@ -9,6 +9,7 @@ const char *missing_name(enum missing missing)
         [MISSING_UNSCHEDULED] = "unscheduled",
         [MISSING_IMPLAUSIBLE] = "implausible",
         [MISSING_FORBIDDEN] = "forbidden",
+        [MISSING_FEW_SAMPLES] = "few_samples",
     };
 
     return names[missing];

@@ -62,7 +62,7 @@ const char *cell_value(char text[NUMBER_SIZE], const struct report *report, cons
 
     if (value.missing && !has_meaning(report, row, column, value.missing))
         return "-";
-    if ((value.missing == MISSING_IDLE || (!value.missing && value.number == 0)) &&
+    if ((value.missing == MISSING_FEW_SAMPLES || (!value.missing && value.number == 0)) &&
         row_kind_is_code(row->kind))
         return "few";
     if (value.missing == MISSING_IDLE && !is_idle(report->frame, row))

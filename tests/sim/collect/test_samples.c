@@ -78,7 +78,7 @@ TEST(f_samples_only_the_chosen_row_and_only_while_it_is_open)
     stage_type(stage, "/postgres\nf");
     stage_run(stage, 2);
     assert_shows(stage, "Functions of PID 4121 \\(postgres\\)");
-    assert_shows(stage, "ExecScanHashBucket +≈[0-9.]+% .* postgres");
+    assert_shows(stage, "ExecScanHashBucket +[0-9.]+% .* postgres");
     assert_hides(stage, " program ");
     stage_type(stage, "c");
     stage_run(stage, 2);

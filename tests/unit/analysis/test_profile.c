@@ -76,8 +76,10 @@ TEST(a_ratio_of_too_few_samples_is_withheld)
     struct frame *frame = frame_for(NULL, "ipc,branch_miss_pct");
 
     assert_int_equal(ratio_of(frame, "ipc", "instructions", 20, "cycles", 20).missing,
-                     MISSING_IDLE);
+                     MISSING_FEW_SAMPLES);
     assert_false(ratio_of(frame, "ipc", "instructions", 30, "cycles", 30).missing);
+    assert_int_equal(ratio_of(frame, "ipc", "instructions", 2, "cycles", 0).missing,
+                     MISSING_FEW_SAMPLES);
     assert_true(ratio_of(frame, "ipc", "instructions", 0, "cycles", 2).missing);
 
     /* No miss beside many branches does say something: fewer than 3 in 3000. */

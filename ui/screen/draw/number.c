@@ -54,6 +54,7 @@ const char *missing_word(enum missing missing)
         [MISSING_UNSCHEDULED] = "missed",
         [MISSING_IMPLAUSIBLE] = "invalid",
         [MISSING_FORBIDDEN] = "denied",
+        [MISSING_FEW_SAMPLES] = "·",
     };
 
     return words[missing];
@@ -68,6 +69,7 @@ const char *missing_phrase(enum missing missing)
         [MISSING_UNSCHEDULED] = "not counted in this interval",
         [MISSING_IMPLAUSIBLE] = "counted, but it cannot be true",
         [MISSING_FORBIDDEN] = "the kernel refuses this user",
+        [MISSING_FEW_SAMPLES] = "too few samples to tell",
     };
 
     return phrases[missing];

@@ -4,9 +4,10 @@
 
 #include "screen/widgets/code_table.h"
 
-#define ESTIMATE_WIDTH 42 /* of one of the columns in which they are listed */
+#define LEAST_LABEL_WIDTH 12
 #define NUMBER_WIDTH 8
 #define RANGE_WIDTH 18
+#define LEAST_ESTIMATE_WIDTH (LEAST_LABEL_WIDTH + NUMBER_WIDTH + RANGE_WIDTH)
 #define CALLER_BAR_WIDTH 8
 
 int estimates_count(const struct frame *frame)
@@ -18,18 +19,37 @@ int estimates_count(const struct frame *frame)
     return count;
 }
 
+static struct short_text label_of(const struct metric *metric)
+{
+    struct short_text label;
+
+    snprintf(label.text, sizeof label.text, "%.50s%.10s",
+             *metric->label ? metric->label : metric->name,
+             *metric->unit == '/' ? metric->unit : "");
+    return label;
+}
+
+/* Of one of the columns in which they are listed. */
+static int estimate_width(const struct frame *frame)
+{
+    int label = LEAST_LABEL_WIDTH;
+
+    array_each (column, &frame->plan->columns)
+        if (code_table_offers(frame, column))
+            label = MAX(label, text_columns(label_of(&column->metric).text) + 1);
+    return label + NUMBER_WIDTH + RANGE_WIDTH;
+}
+
 static void draw_estimate(const struct frame *frame, const struct row *row,
                           const struct column *column, struct area line)
 {
     struct value value = value_on_screen(frame, row, column);
-    struct area range = cut_right(&line, line.width >= ESTIMATE_WIDTH - 4 ? RANGE_WIDTH : 0);
+    struct area range = cut_right(&line, line.width >= LEAST_ESTIMATE_WIDTH ? RANGE_WIDTH : 0);
     struct area number = cut_right(&line, NUMBER_WIDTH);
-    const struct metric *metric = &column->metric;
 
-    put(&line, ROLE_TEXT, *metric->label ? metric->label : metric->name);
-    put(&line, ROLE_FAINT, *metric->unit == '/' ? metric->unit : "");
+    put(&line, ROLE_TEXT, label_of(&column->metric).text);
     cut_left(&range, 2);
-    if (value.missing == MISSING_IDLE) {
+    if (value.missing == MISSING_FEW_SAMPLES) {
         put_right(&number, ROLE_FAINT, "·");
         put(&range, ROLE_FAINT, "too few samples");
     } else if (!value.missing && value.number == 0) {
@@ -48,6 +68,7 @@ void estimates_draw(const struct frame *frame, const struct row *row, const stru
 {
     struct panel panel = panel_open(area, framing, "95% intervals");
     struct area column = {0};
+    int width = estimate_width(frame);
 
     panel_remark(&panel, ROLE_FAINT, "%" PRIu64 " samples of %s", profile_samples(frame, row, lead),
                  event_word(lead));
@@ -57,9 +78,9 @@ void estimates_draw(const struct frame *frame, const struct row *row, const stru
         if (column.height <= 0) {
             bool is_first = !column.grid;
 
-            if (!is_first && panel.inside.width < ESTIMATE_WIDTH)
+            if (!is_first && panel.inside.width < width)
                 break;
-            column = cut_left(&panel.inside, ESTIMATE_WIDTH);
+            column = cut_left(&panel.inside, width);
             cut_left(&panel.inside, COLUMN_GAP);
         }
         draw_estimate(frame, row, each, cut_top(&column, 1));

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #define SHARE_WIDTH 6 /* "100.0%" */
-#define BUSY_WIDTH 7  /* "231.5%" and the mark of an estimate */
+#define BUSY_WIDTH 6  /* "231.5%" */
 #define HEADING_MOST_WIDTH 16
 #define FIRST_COLUMNS 2 /* these outrank the stack and the place */
 
@@ -70,6 +70,17 @@ static void add_field(struct code_layout *layout, enum code_field_kind kind,
     *array_push(&layout->spans) = span;
 }
 
+/* Events are shown as shares of the samples. Every metric is an estimate, and is marked here. */
+static struct short_text heading_of(const struct column *column)
+{
+    struct short_text heading;
+
+    snprintf(heading.text, sizeof heading.text, "%s%.60s",
+             column_is_event(column) ? "" : ESTIMATE_MARK,
+             is_busy(column) ? "CPU%" : heading_shortened(column_heading(column)).text);
+    return heading;
+}
+
 static void add_columns(struct code_layout *layout)
 {
     const struct code_table *table = layout->table;
@@ -79,7 +90,7 @@ static void add_columns(struct code_layout *layout)
         if (!code_table_offers(table->frame, column) || column_is_stacked(column) ||
             column == table->lead)
             continue;
-        struct short_text heading = heading_shortened(column_heading(column));
+        struct short_text heading = heading_of(column);
         int numbers = column_is_event(column) ? SHARE_WIDTH
                       : is_busy(column)       ? BUSY_WIDTH
                                               : number_width(column);
@@ -90,11 +101,12 @@ static void add_columns(struct code_layout *layout)
                    : is_busy(column)         ? 5
                    : place++ < FIRST_COLUMNS ? 1
                                              : 4;
-        add_field(layout, CODE_COLUMN, column, is_busy(column) ? "CPU%" : heading.text,
+        add_field(layout, CODE_COLUMN, column, heading.text,
                   (struct span){.rank = rank, .least = width, .most = width + 1});
     }
     if (layout->stack.count && profile_has_column(table->frame, layout->stack.columns[0]))
-        add_field(layout, CODE_STACK, layout->stack.columns[layout->stack.count - 1], "TOP-DOWN",
+        add_field(layout, CODE_STACK, layout->stack.columns[layout->stack.count - 1],
+                  ESTIMATE_MARK "TOP-DOWN",
                   (struct span){.rank = 2, .least = 10, .ideal = 16, .most = 28});
 }
 
@@ -196,7 +208,6 @@ static void put_busy(struct area *area, double percent)
 
     snprintf(text, sizeof text, "%.*f%%", percent < 999.95, percent);
     put_right(area, ROLE_TEXT, text);
-    put_right(area, ROLE_FAINT, ESTIMATE_MARK);
 }
 
 /* The shares of lines and instructions are of their function. */
@@ -205,8 +216,11 @@ static void draw_lead(const struct code_layout *layout, const struct row *row, s
     struct value share = profile_share(layout->table->frame, row, layout->table->lead);
     struct area number = cut_left(&area, SHARE_WIDTH);
 
-    if (share.missing || share.number <= 0)
+    if (share.missing || share.number <= 0) {
+        if (row->kind != ROW_INSTRUCTION)
+            put_right(&number, ROLE_FAINT, missing_word(MISSING_FEW_SAMPLES));
         return;
+    }
     put_share(&number,
               row->kind == ROW_FUNCTION ? share.number : 100 * share.number / layout->whole);
     cut_left(&area, 1);
@@ -222,8 +236,9 @@ static void draw_column(const struct code_table *table, const struct row *row,
                                                  : value_on_screen(table->frame, row, column);
     struct area change = cut_right(&area, baseline ? CHANGE_WIDTH : 0);
 
+    value.estimated = false;
     if (value.missing == MISSING_IDLE || (!value.missing && value.number == 0))
-        put_right(&area, ROLE_FAINT, "·");
+        put_right(&area, ROLE_FAINT, missing_word(MISSING_FEW_SAMPLES));
     else if (column_is_event(column) && !value.missing)
         put_share(&area, value.number);
     else if (is_busy(column) && !value.missing)
@@ -240,7 +255,7 @@ static void draw_stack(const struct code_layout *layout, const struct row *row, 
     enum missing missing = stack_measure(&stack, layout->table->frame, row);
 
     if (missing)
-        put(&area, ROLE_FAINT, missing == MISSING_IDLE ? "·" : missing_word(missing));
+        put(&area, ROLE_FAINT, missing_word(missing));
     else
         meter_stack(area, stack.segments, stack.count, false);
 }
