@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#define CACHED_BLOCK 1024 /* the largest that glibc keeps in its thread cache */
 #define CHUNK_MIN 256
 #define CHUNK_MAX 32768
 
@@ -21,9 +22,18 @@ static void *or_abort(void *block)
     return block;
 }
 
+/*
+ * glibc's malloc reuses the small block that was freed last, but its calloc takes the oldest, and
+ * so wanders over the heap. After a fork, every page that it touches costs a fault. The compiler
+ * would turn malloc and memset back into calloc.
+ */
 void *xcalloc(size_t count, size_t size)
 {
-    return or_abort(calloc(count ? count : 1, size));
+    if (count == 0 || size == 0 || count > CACHED_BLOCK / size)
+        return or_abort(calloc(count ? count : 1, size));
+    void *block = or_abort(malloc(count * size));
+    explicit_bzero(block, count * size);
+    return block;
 }
 
 void *xreallocarray(void *block, size_t count, size_t size)

@@ -92,10 +92,10 @@ int os_watch_process(pid_t pid);
 struct os_child {
     enum { CHILD_NONE, CHILD_HELD, CHILD_RUNNING, CHILD_REAPED } state; /* in this order */
     pid_t pid;
-    int socket;          /* on which it waits while it is held */
-    int status;          /* once reaped, as a shell gives it */
-    long held_kib;       /* its resident memory while it was held */
-    struct rusage usage; /* likewise; of it and the descendants that were waited for */
+    int socket;               /* on which it waits while it is held */
+    int status;               /* once reaped, as a shell gives it */
+    struct rusage usage;      /* likewise; of it and the descendants that were waited for */
+    struct rusage held_usage; /* the part of that from before its release */
 };
 
 /* fds become its standard descriptors. Its limits and signal state are those hwtop began with. */

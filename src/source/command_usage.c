@@ -1,5 +1,7 @@
 #include "source/command_usage.h"
 
+#include <sys/time.h>
+
 #include "proc/figure_set.h"
 
 #define KIB 1024
@@ -10,22 +12,44 @@ static uint64_t nanoseconds_of(struct timeval time)
     return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * NS_PER_US;
 }
 
-void command_usage_add(struct frame *frame, const struct os_child *command)
+/* Until its release, the child ran hwtop's code. */
+static uint64_t time_since(struct timeval held, struct timeval end)
 {
+    return timercmp(&end, &held, >) ? nanoseconds_of(end) - nanoseconds_of(held) : 0;
+}
+
+/* /proc rounds down to ticks of 10 ms, which leaves a brief command no time in the kernel. */
+static void refine_system_time(struct row *total, const struct frame *frame, uint64_t time)
+{
+    for (size_t i = 0; i < frame->plan->counters.count; i++)
+        if (frame->plan->counters.at[i].figure == FIGURE_SYSTEM_TIME && !total->counts[i].missing &&
+            total->counts[i].value < (double)time)
+            total->counts[i] = count_scaled((double)time, frame->interval, frame->interval);
+}
+
+void command_usage_add(struct frame *frame, const struct run *run)
+{
+    const struct rusage *usage = &run->child.usage, *held = &run->child.held_usage;
+    const row_list *totals = &frame->rows[ROW_TOTAL];
     struct figures figures = {0};
 
     figures_set(&figures, FIGURE_DURATION, frame->interval);
     if (frame->ends_command) {
-        figures_set(&figures, FIGURE_COMMAND_USER_TIME, nanoseconds_of(command->usage.ru_utime));
-        figures_set(&figures, FIGURE_COMMAND_SYSTEM_TIME, nanoseconds_of(command->usage.ru_stime));
+        uint64_t system_time = time_since(held->ru_stime, usage->ru_stime);
+
+        figures_set(&figures, FIGURE_COMMAND_USER_TIME,
+                    time_since(held->ru_utime, usage->ru_utime));
+        figures_set(&figures, FIGURE_COMMAND_SYSTEM_TIME, system_time);
+        if (totals->count && frame->interval == frame->time && target_is_command(run->target) &&
+            !run->target->cpus.count)
+            refine_system_time(totals->at[0], frame, system_time);
     }
     /* The kernel's peak includes the copy of hwtop that the child was before its exec. */
-    if (frame->ends_command && command->usage.ru_maxrss > command->held_kib + EXEC_KIB)
-        figures_set(&figures, FIGURE_PEAK_MEMORY, (uint64_t)command->usage.ru_maxrss * KIB);
+    if (frame->ends_command && usage->ru_maxrss > held->ru_maxrss + EXEC_KIB)
+        figures_set(&figures, FIGURE_PEAK_MEMORY, (uint64_t)usage->ru_maxrss * KIB);
     if (!(figures.known & figures_wanted(frame->plan)))
         return;
     /* The total of tasks is measured. Any other is summed later, with the host rows. */
-    const row_list *totals = &frame->rows[ROW_TOTAL];
     row_fill_figures(totals->count ? totals->at[0] : frame_row(frame, ROW_HOST, "command", 0),
                      frame, &figures);
 }

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "hwtop/frame.h"
-#include "os/os.h"
+#include "collect/collector.h"
 
 /* The command's usage is known only in the frame in which it ends. */
-void command_usage_add(struct frame *frame, const struct os_child *command);
+void command_usage_add(struct frame *frame, const struct run *run);

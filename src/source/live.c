@@ -12,6 +12,7 @@
 #include "os/os.h"
 #include "proc/task_search.h"
 #include "source/command_usage.h"
+#include "source/kept_events.h"
 #include "source/passes.h"
 
 #define MAX_COLLECTORS 5
@@ -26,6 +27,7 @@ struct live {
     struct replanner replanner;
     const struct preset *preset;
     struct passes passes;
+    struct kept_events kept;
     unsigned row_kinds; /* as asked for */
     enum row_kind whole;
     struct collector *collectors[MAX_COLLECTORS];
@@ -212,7 +214,7 @@ static struct frame *collect(struct live *live)
     live->gap_began = 0;
     live->ended = target_is_gone(live);
     frame->ends_command = live->ended && os_child_reap(&live->run.child, false) >= 0;
-    command_usage_add(frame, &live->run.child);
+    command_usage_add(frame, &live->run);
     passes_complete_frame(&live->passes, frame);
     return frame;
 }
@@ -431,6 +433,7 @@ static void close_live(struct source *source)
     struct live *live = (struct live *)source;
 
     remove_collectors(live);
+    kept_events_close(&live->kept);
     task_names_free(&live->ancestors);
     frame_unref(live->held);
     plan_unref(live->run.plan);
@@ -499,6 +502,7 @@ static int rerun(struct source *source, size_t pass, struct error *error)
     struct live *live = (struct live *)source;
     int status;
 
+    kept_events_open(&live->kept, live->passes.plan);
     remove_collectors(live);
     live->run.pids.count = 0;
     live->passes.current = pass;

@@ -58,6 +58,12 @@ test_a_command_has_its_times_and_its_peak_memory() {
         (.peak_memory_mib | near(12800 * '"$(getconf PAGESIZE)"' / 1048576 + 1.5; 2))'
 }
 
+# In a command this brief, /proc counts no whole tick or a few.
+test_the_system_share_of_a_brief_command_agrees_with_its_system_time() {
+    hwtop -M system_pct --format json -o out -- sh -c 'sleep 0.1; exec job 3000 30'
+    expect_json out '.[0].total | .events["system-time"] >= 0.999e9 * .metrics.system_seconds'
+}
+
 test_five_percent_more_faults_are_worse_and_cross_a_limit() {
     expect_status 3 counted --fail-if 'page-faults>+2%' --against 'job 2000 0' -- job 2105 0
     expect_text messages 'holds: page-faults changed by \+[45]\.'

@@ -1,5 +1,5 @@
 /*
- * The child is held on a socket pair. The child sends its size once it is waiting, and a byte
+ * The child is held on a socket pair. The child sends its usage once it is waiting, and a byte
  * releases it. It then answers with the errno of its exec, or with nothing when the exec closes its
  * end. Capabilities that hwtop has from its file need no dropping: an exec works them out afresh
  * from the new file.
@@ -15,6 +15,7 @@
 
 #include "os/linux/self.h"
 
+#define LAST_STANDARD_SIGNAL 31 /* hwtop leaves the real-time ones alone */
 #define STATUS_NOT_RUN 127
 #define STATUS_SIGNALLED 128
 
@@ -26,14 +27,14 @@ __attribute__((constructor)) static void remember_signals(void)
     struct sigaction action;
 
     sigprocmask(SIG_SETMASK, NULL, &first_blocked);
-    for (int number = 1; number < NSIG; number++)
+    for (int number = 1; number <= LAST_STANDARD_SIGNAL; number++)
         if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
             sigaddset(&first_ignored, number);
 }
 
 static void restore_signals(void)
 {
-    for (int number = 1; number < NSIG; number++)
+    for (int number = 1; number <= LAST_STANDARD_SIGNAL; number++)
         signal(number, sigismember(&first_ignored, number) == 1 ? SIG_IGN : SIG_DFL);
     sigprocmask(SIG_SETMASK, &first_blocked, NULL);
 }
@@ -47,9 +48,9 @@ static void arrange_descriptors(const int fds[3])
     int copies[3];
 
     for (int fd = 0; fd < 3; fd++)
-        copies[fd] = fcntl(fds[fd], F_DUPFD_CLOEXEC, 3);
+        copies[fd] = fds[fd] == fd ? fd : fcntl(fds[fd], F_DUPFD_CLOEXEC, 3);
     for (int fd = 0; fd < 3; fd++)
-        if (dup2(copies[fd], fd) < 0)
+        if (copies[fd] != fd && dup2(copies[fd], fd) < 0)
             close(fd);
 }
 
@@ -63,7 +64,7 @@ static _Noreturn void become_command(char *const *argv, const int fds[3], const 
     arrange_descriptors(fds);
     os_restore_descriptor_limit();
     getrusage(RUSAGE_SELF, &usage);
-    send(ends[1], &usage.ru_maxrss, sizeof usage.ru_maxrss, MSG_NOSIGNAL);
+    send(ends[1], &usage, sizeof usage, MSG_NOSIGNAL);
     if (TEMP_FAILURE_RETRY(read(ends[1], &go, 1)) == 1) {
         execvp(argv[0], argv);
         send(ends[1], &errno, sizeof errno, MSG_NOSIGNAL);
@@ -73,7 +74,7 @@ static _Noreturn void become_command(char *const *argv, const int fds[3], const 
 
 int os_child_start(struct os_child *child, char *const *argv, const int fds[3])
 {
-    long held_kib = 0;
+    struct rusage held = {0};
     int ends[2];
 
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
@@ -87,10 +88,10 @@ int os_child_start(struct os_child *child, char *const *argv, const int fds[3])
     if (pid == 0)
         become_command(argv, fds, ends);
     close(ends[1]);
-    TEMP_FAILURE_RETRY(read(ends[0], &held_kib, sizeof held_kib));
+    TEMP_FAILURE_RETRY(read(ends[0], &held, sizeof held));
     if (status == 0)
         *child = (struct os_child){
-            .state = CHILD_HELD, .pid = pid, .socket = ends[0], .held_kib = held_kib};
+            .state = CHILD_HELD, .pid = pid, .socket = ends[0], .held_usage = held};
     else
         close(ends[0]);
     return status;
