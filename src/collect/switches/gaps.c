@@ -7,6 +7,10 @@
 /* A gap gives no task more than this many times the rate that it showed in the bursts. */
 #define PLAUSIBLE 4.0
 
+/* Sharing out a gap may change a ratio of two frequent events by this factor at most. */
+#define MOST_DISTORTION 1.5
+#define FREQUENT 0.05 /* events a nanosecond; rarer ones differ between bursts by chance */
+
 struct weight {
     pid_t tid;
     struct slice sum;
@@ -48,6 +52,21 @@ static struct slice share_of(const struct slice *gap, const struct slice *weight
     return share;
 }
 
+/* If not, other work ran in the gap, and its counts would give the known tasks false ratios. */
+static bool is_like_bursts(const struct slice *gap, const struct slice *all,
+                           const struct group *group)
+{
+    double least = INFINITY, most = 0;
+
+    for (size_t i = 0; group->core_type != ANY_CORE_TYPE && i < group->count; i++) {
+        if (all->values[i] > FREQUENT * all->running) {
+            least = fmin(least, gap->values[i] / all->values[i]);
+            most = fmax(most, gap->values[i] / all->values[i]);
+        }
+    }
+    return most <= MOST_DISTORTION * least;
+}
+
 void gap_share_out(struct gap *gap, struct charges *charges, const struct slice_source *source,
                    uint64_t since)
 {
@@ -57,6 +76,11 @@ void gap_share_out(struct gap *gap, struct charges *charges, const struct slice_
     if (gap->unshared.running <= 0)
         return;
     struct slice all = weights_sum(gap, group), rest = gap->unshared;
+    if (!is_like_bursts(&gap->unshared, &all, group)) {
+        charges_mark_partial(charges, group);
+        gap->unshared = (struct slice){0};
+        return;
+    }
     for (size_t cursor = 0; all.running > 0 && (weight = map_next(&gap->weights, &cursor));) {
         struct task *task = task_table_find(charges->tasks, weight->tid);
         struct slice share = share_of(&gap->unshared, &weight->sum, &all, group);

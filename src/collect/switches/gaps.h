@@ -1,7 +1,8 @@
 /*
  * What a group counted between two bursts of sampling, and how to share it out. slices.c keeps one
  * for each group on each CPU. A task's share follows what it did in the recent bursts; what they
- * cannot explain stays unattributed.
+ * cannot explain stays unattributed. Hardware counts that are unlike the bursts' go to nobody, and
+ * tasks make up for them by scaling.
  */
 #pragma once
 

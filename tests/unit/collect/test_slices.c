@@ -328,6 +328,34 @@ TEST(a_gap_keeps_what_the_burst_cannot_explain)
     assert_charged(NO_TID, 0, 10000 - 160 - 40);
 }
 
+/* The group has cycles and instructions, and the task had an IPC of 0.5 in a burst. */
+static struct reading reading_after_gap(double instructions)
+{
+    struct group pair = {.count = 2};
+    const struct plan paired = {.counters.count = 2, .groups = {&pair, 1, 1}};
+    const struct slice_source source = {.group = &pair, .keeps_time = true};
+    const struct slice seen = {.running = 1000, .values = {3000, 1500}};
+    struct gap gap = {.unshared = {.running = 1000, .values = {3000, instructions}}};
+    struct charges charges = {.plan = &paired, .tasks = &made.tasks};
+    const struct charge *charge =
+        charges_add(&charges, task_table_find_or_add(&made.tasks, A, A, 1), &source, &seen);
+
+    gap_weigh(&gap, A, &seen, &pair);
+    gap_share_out(&gap, &charges, &source, 0);
+    struct reading reading = charge_reading(&charges, charge, &pair);
+    gap_fade(&gap, 0, &pair);
+    charges_clear(&charges);
+    return reading;
+}
+
+TEST(a_gap_of_other_work_leaves_a_tasks_ratios_alone)
+{
+    assert_int_equal(reading_after_gap(1800).values[1], 3300);
+    assert_int_equal(reading_after_gap(5000).values[0], 3000);
+    assert_int_equal(reading_after_gap(5000).values[1], 1500);
+    assert_int_equal(reading_after_gap(600).values[1], 1500);
+}
+
 TEST(a_gap_in_which_hwtop_was_stopped_is_doubted)
 {
     burst();
@@ -443,6 +471,7 @@ int main(void)
         ON_MADE_UP_CPU(a_gap_is_shared_like_the_burst_before_it),
         ON_MADE_UP_CPU(a_long_slice_is_remembered_for_a_while),
         ON_MADE_UP_CPU(a_gap_keeps_what_the_burst_cannot_explain),
+        ON_MADE_UP_CPU(a_gap_of_other_work_leaves_a_tasks_ratios_alone),
         ON_MADE_UP_CPU(a_gap_in_which_hwtop_was_stopped_is_doubted),
         ON_MADE_UP_CPU(a_dead_task_gets_no_share_of_later_gaps),
         ON_MADE_UP_CPU(a_reused_pid_is_another_task),
