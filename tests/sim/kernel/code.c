@@ -140,7 +140,8 @@ static int pick_function(const struct program *program, struct event *event,
                          const struct thread *thread, int cpu)
 {
     double own = sim_rate_of(event, thread->profile, cpu);
-    double left = own * fmod((double)++event->samples * (sqrt(5) - 1) / 2, 1);
+    double start = (double)event->id * sqrt(2); /* or every CPU would miss the same functions */
+    double left = own * fmod(start + (double)++event->samples * (sqrt(5) - 1) / 2, 1);
 
     for (int i = 1; program->functions[i].name; i++) {
         const struct function *function = &program->functions[i];
