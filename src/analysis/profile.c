@@ -92,6 +92,12 @@ const struct column *profile_time_event(const struct frame *frame)
     for (size_t i = 0; i < LENGTH(names); i++)
         if (has_samples(frame, plan_column(frame->plan, names[i])))
             return plan_column(frame->plan, names[i]);
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        const struct column *column = plan_column(frame->plan, names[i]);
+
+        if (column && profile_has_event(frame, column))
+            return column;
+    }
     array_each (column, &frame->plan->columns)
         if (profile_has_event(frame, column))
             return column;
@@ -118,13 +124,22 @@ static double growth_with(const struct frame *frame, const struct column *column
     return before.missing || after.missing ? 0 : after.number - before.number;
 }
 
+static bool is_bad_speculation(const struct column *column)
+{
+    return strcmp(column->metric.name, "bad_spec_pct") == 0 ||
+           strcmp(column->metric.name, "tma_bad_speculation") == 0;
+}
+
 const struct column *profile_event_behind(const struct frame *frame, const struct column *column)
 {
-    const struct column *strongest = NULL;
+    const struct column *strongest = NULL, *misses = plan_column(frame->plan, "branch_miss_pct");
     double most = 0;
 
     if (column_is_event(column))
         return profile_has_event(frame, column) ? column : NULL;
+    /* Its formulas subtract from all slots or all work, so they would blame the busiest code. */
+    if (is_bad_speculation(column) && misses && profile_has_column(frame, misses))
+        column = misses;
     array_each (event, &frame->plan->columns) {
         double growth = has_samples(frame, event) ? growth_with(frame, column, event) : 0;
 
@@ -163,11 +178,14 @@ const struct column *profile_lead_event(const struct frame *frame)
     array_each (column, &frame->plan->columns)
         if (column->role == COLUMN_EVENT && has_samples(frame, column))
             return column;
-    const struct column *blamed = subject_of_preset(frame);
-    if (!blamed)
-        blamed = verdict_bound_by(frame, frame_profile(frame));
+    const struct column *subject = subject_of_preset(frame);
+    const struct column *blamed = subject ? subject : verdict_bound_by(frame, frame_profile(frame));
     const struct column *event = blamed ? profile_event_behind(frame, blamed) : NULL;
-    return event ? event : profile_time_event(frame);
+
+    /* A handful of samples would rank nothing, so they lead only if the user asked for them. */
+    return event && (subject || profile_samples(frame, frame_profile(frame), event) >= FEW_SAMPLES)
+               ? event
+               : profile_time_event(frame);
 }
 
 const struct row *profile_blame(const struct frame *frame, const struct column *column,

@@ -84,9 +84,8 @@ static void read_names(const function_list *functions, FILE *output)
 
         /* A line without an end is from a tool that met its limit. */
         if (getline(&line, &size, output) > 1 && !feof(output))
-            function->name =
-                arena_printf(&function->object->arena, "%.*s%s", SYMBOL_NAME_SIZE, text_trim(line),
-                             strncmp(suffix, ".llvm.", 6) == 0 ? "" : suffix);
+            function->name = arena_printf(&function->object->arena, "%.*s%s", SYMBOL_NAME_SIZE,
+                                          text_trim(line), suffix);
     }
     free(line);
 }

@@ -228,6 +228,10 @@ static struct function *new_function(struct object *object, const struct symbol_
         symbol_table_name(table, symbol, name);
     if (object->kind != OBJECT_JIT)
         name[strcspn(name, "@")] = '\0'; /* a version follows */
+    /* LLVM's suffix changes with each build, and a mangled name is unique without it. */
+    char *suffix = *name == '_' ? strstr(name, ".llvm.") : NULL;
+    if (suffix)
+        *suffix = '\0';
     if (!*name && start)
         snprintf(name, sizeof name, "%s+0x%" PRIx64, object_name(object), start);
     if (table == &object->tables[TABLE_PLT])

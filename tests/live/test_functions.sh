@@ -261,9 +261,10 @@ test_the_kernel_is_named_for_root() {
 test_mangled_names_are_readable() {
     make_program
     rename_functions take_sixty=_ZN6engine5Table4findEi take_ten=_RNvCs1234_5crate4walk \
-        take_thirty=_ZN4core3ptr4read17h0123456789abcdefE
+        take_thirty=_ZN4core3ptr4read17h0123456789abcdefE.llvm.42
     sample -- ./program 0.08
     expect_json out '[.[0].rows[0:3][].name] == ["engine::Table::find", "core::ptr::read", "crate::walk"]'
+    expect_json out 'row("core::ptr::read").id | endswith("E")' # and so the same in the next build
 }
 
 test_a_demangler_that_never_ends_is_stopped() {

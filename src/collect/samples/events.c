@@ -88,7 +88,7 @@ static bool is_wanted(const struct plan *plan, size_t counter)
     array_each (column, &plan->columns) {
         if (column_is_listed(column) && uses_counter(plan, column, counter))
             return true;
-        names_events |= column->role == COLUMN_EVENT;
+        names_events |= column->role == COLUMN_EVENT && !column->missing;
     }
     return !names_events;
 }

@@ -91,6 +91,35 @@ TEST(f_samples_only_the_chosen_row_and_only_while_it_is_open)
     stage_close(stage);
 }
 
+TEST(bad_speculation_is_blamed_on_branch_misses)
+{
+    struct stage *stage = stage_open("tigerlake", "", "-p 9310");
+
+    stage_run(stage, 2);
+    stage_type(stage, "f");
+    stage_run(stage, 4);
+    assert_shows(stage, "shares of branch-misses ");
+    stage_close(stage);
+}
+
+static void expect_empty_view(const char *settings, const char *text)
+{
+    struct stage *stage = stage_open("tigerlake", settings, "");
+
+    stage_run(stage, 3);
+    stage_type(stage, "/cc1\nf");
+    stage_run(stage, 2);
+    assert_shows(stage, "shares of (cycles|time) ");
+    assert_shows(stage, text);
+    stage_close(stage);
+}
+
+TEST(a_view_that_can_get_no_samples_says_why)
+{
+    expect_empty_view("uid=114 paranoid=2", "│ This user may not sample it");
+    expect_empty_view("exit=9310@1", "│ It has exited");
+}
+
 TEST(stepping_back_takes_samples_out_again)
 {
     struct stage *stage = stage_open("tigerlake", "", "-p 4121");
@@ -113,6 +142,8 @@ int main(void)
         SCRATCH_TEST(functions_have_their_own_ratios_on_intel_and_arm),
         SCRATCH_TEST(an_isolated_cpu_is_sampled_only_when_named),
         SCRATCH_TEST(f_samples_only_the_chosen_row_and_only_while_it_is_open),
+        SCRATCH_TEST(bad_speculation_is_blamed_on_branch_misses),
+        SCRATCH_TEST(a_view_that_can_get_no_samples_says_why),
         SCRATCH_TEST(stepping_back_takes_samples_out_again),
     };
 

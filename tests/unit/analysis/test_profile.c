@@ -115,11 +115,32 @@ TEST(the_branch_preset_blames_misses_and_the_verdict_names_their_function)
     finish(frame);
 }
 
+static const char *lead_with_faults(uint32_t faults)
+{
+    static char name[64];
+    struct frame *frame = frame_for("overview", NULL);
+    struct row *row = add_function(frame, "f");
+
+    give_samples(row, "busy-time", 900);
+    give_samples(row, "major-faults", faults);
+    add_up(frame);
+    snprintf(name, sizeof name, "%s", profile_lead_event(frame)->metric.name);
+    finish(frame);
+    return name;
+}
+
+TEST(a_bottleneck_leads_only_with_enough_samples)
+{
+    assert_string_equal(lead_with_faults(8), "busy-time");
+    assert_string_equal(lead_with_faults(80), "major-faults");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ratio_has_its_interval),
         cmocka_unit_test(a_ratio_of_too_few_samples_is_withheld),
+        cmocka_unit_test(a_bottleneck_leads_only_with_enough_samples),
         cmocka_unit_test(the_branch_preset_blames_misses_and_the_verdict_names_their_function),
     };
 

@@ -248,6 +248,21 @@ static void draw_below(struct functions *functions, const struct code_table *tab
     estimates_draw(table->frame, current->row, table->lead, below, framing);
 }
 
+static const char *why_empty(const struct functions *functions, const struct dashboard *dashboard)
+{
+    const struct frame *sum = functions->sum.frame;
+    const struct row *subject = functions->view.subject.row;
+    const struct row *latest = row_in_frame(subject, dashboard_frame(dashboard));
+
+    if (sum->sampling.samples)
+        return "No function matches.";
+    if (subject->exited || (latest && latest->exited))
+        return "It has exited, so there is nothing to sample.";
+    if (value_of(sum, frame_profile(sum), lead_event(functions, sum)).missing == MISSING_FORBIDDEN)
+        return "This user may not sample it; run hwtop with sudo.";
+    return "No samples yet.";
+}
+
 static void draw(struct view *view, struct dashboard *dashboard, struct area area,
                  enum framing framing)
 {
@@ -286,8 +301,7 @@ static void draw(struct view *view, struct dashboard *dashboard, struct area are
     code_table_draw(&table, &panel);
     cut_top(&panel.inside, 1);
     if (!table.list->entries.count)
-        put(&panel.inside, ROLE_FAINT,
-            sum->sampling.samples ? "No function matches." : "No samples yet.");
+        put(&panel.inside, ROLE_FAINT, why_empty(functions, dashboard));
 }
 
 /* Left of the first column, the choice is hwtop's again. */
