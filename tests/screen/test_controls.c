@@ -54,6 +54,7 @@ TEST(m_drills_from_any_preset_but_never_into_a_missing_tree)
 {
     static const char *const cases[][3] = {
         {"tigerlake", "-P flops", "Top-down of all CPUs"},
+        {"tigerlake", "-P software -p 7788", "Top-down of PID 7788"},
         {"zen3-wsl2", "", "─ all CPUs ─"},
         {"vm-zero", "", "─ all CPUs ─"},
     };
@@ -74,7 +75,7 @@ TEST(brackets_go_round_the_presets)
 
     stage_type(stage, "[");
     stage_run(stage, 1);
-    assert_shows(stage, "software · no hardware counters");
+    assert_shows(stage, "software · 1.0 s");
     stage_type(stage, "]]");
     stage_run(stage, 1);
     assert_shows(stage, "topdown · ");

@@ -110,7 +110,14 @@ static bool can_drill(const struct dashboard *dashboard)
     bool has_tree = tree.nodes.count;
 
     topdown_free(&tree);
-    return has_tree && plan_group_count(plan, 0);
+    return has_tree && !plan->machine->core_types[0].hardware;
+}
+
+static void follow_suggestion(struct dashboard *dashboard, const char *preset)
+{
+    if (dashboard_select_preset(dashboard, preset))
+        dashboard_say(dashboard,
+                      "The %s preset looks closer; f finds the code, and p picks another.", preset);
 }
 
 /* The drill if it can tell more, or else a preset that can, or else the details and their advice.
@@ -126,7 +133,7 @@ static void find_cause(struct dashboard *dashboard)
         open_on_pick(dashboard, &topdown_view);
     else if (*verdict.preset && !suggests_drill &&
              strcmp(verdict.preset, dashboard_plan(dashboard)->preset) != 0)
-        dashboard_select_preset(dashboard, verdict.preset);
+        follow_suggestion(dashboard, verdict.preset);
     else if (dashboard->view->ops != &details_view)
         open_on_pick(dashboard, &details_view);
     else

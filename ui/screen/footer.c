@@ -105,15 +105,16 @@ static void add_key(struct key_bar *bar, int rank, int key, const char *label)
 }
 
 /*
- * The keys of the view on top, then those that open other views. The key for the cause leads to the
- * top-down view too, so that view's own key is among the first to be left out.
+ * The keys of the view on top, of which the first matters most, then those that open other views.
+ * The key for the cause leads to the top-down view too, so that view's own key is among the first
+ * to be left out.
  */
 static void add_view_keys(struct key_bar *bar, const struct dashboard *dashboard)
 {
     const struct view_ops *top = dashboard->view->ops;
 
     for (const struct view_key *key = top->keys; key && key->press; key++)
-        add_key(bar, 1, key->shortcut.keys[0], key->shortcut.label);
+        add_key(bar, key == top->keys ? 1 : 2, key->shortcut.keys[0], key->shortcut.label);
     for (size_t i = 0; i < LENGTH(views); i++)
         if (views[i] != top && dashboard_offers(dashboard, views[i]))
             add_key(bar, views[i] == &topdown_view ? 11 : 1, views[i]->opener.keys[0],

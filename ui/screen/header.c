@@ -42,13 +42,18 @@ static void let_shrink(struct span *span, int least)
     span->least = MIN(span->least, least);
 }
 
+static bool uses_counters(const struct plan *plan)
+{
+    return plan_group_count(plan, 0) > 0;
+}
+
 /* Counters that the watchdog or another user holds are the usual cause of multiplexing. */
 static void add_counters(struct facts *facts, const struct plan *plan)
 {
     const struct core_type *type = &plan->machine->core_types[0];
     int all = capacity_total(type->nominal), usable = capacity_total(plan->capacity[0]);
 
-    if (!type->hardware && usable < all)
+    if (uses_counters(plan) && usable < all)
         add_fact(facts, 4, ROLE_WARNING, "%d of %d counters free", usable, all);
 }
 
@@ -84,7 +89,8 @@ static void add_method(struct facts *facts, const struct dashboard *dashboard)
 
         if (remark)
             *remark = '\0';
-        add_fact(facts, 5, ROLE_TEXT, "%s", cost);
+        if (uses_counters(plan))
+            add_fact(facts, 5, ROLE_TEXT, "%s", cost);
         add_fact(facts, 2, ROLE_TEXT, "%s", duration_text(dashboard->settings.interval).text);
     }
     if (frame && frame->own_cpu >= 0)
@@ -156,16 +162,16 @@ static struct short_text cause_label(const struct dashboard *dashboard, int widt
     const char *preset = dashboard->verdict.preset;
     const struct row *picked = dashboard_picked(dashboard);
     struct short_text label = {""};
+    bool is_drill = strcmp(preset, DRILL_PRESET) == 0;
 
-    if (dashboard->view->below || width < CAUSE_LEAST_WIDTH)
+    if (dashboard->view->below ||
+        width < (picked || is_drill ? CAUSE_ROOMY_WIDTH : CAUSE_LEAST_WIDTH))
         return label;
-    if (picked && picked->kind != ROW_TOTAL && width >= CAUSE_ROOMY_WIDTH)
+    if (picked && picked->kind != ROW_TOTAL)
         snprintf(label.text, sizeof label.text, "cause in %s", picked->name);
-    else if (picked || strcmp(preset, dashboard_plan(dashboard)->preset) == 0)
-        return label;
-    else if (strcmp(preset, DRILL_PRESET) == 0)
-        strcpy(label.text, width >= CAUSE_ROOMY_WIDTH ? "find the cause" : "");
-    else if (*preset)
+    else if (is_drill)
+        label = (struct short_text){"find the cause"};
+    else if (*preset && strcmp(preset, dashboard_plan(dashboard)->preset) != 0)
         snprintf(label.text, sizeof label.text, "%.32s preset", preset);
     return label;
 }

@@ -7,7 +7,8 @@
 #define BROWSER_LEAST_WIDTH 76
 #define BROWSER_MOST_WIDTH 150
 #define ABOUT_LINES 6
-#define NAME_WIDTH 48
+#define NAME_MOST_WIDTH 48
+#define NAME_MARGINS 6
 #define STATE_WIDTH 11
 
 struct probe {
@@ -20,6 +21,7 @@ struct browser {
     struct event_list list;
     struct probe *probes;  /* one for each event, tried when it first shows */
     ARRAY(size_t) matches; /* indices of events */
+    int name_width;        /* for the longest of those */
     char pattern[96];
     bool naming; /* a new preset */
     char name[48];
@@ -33,9 +35,15 @@ static const struct listed_event *match_at(const struct browser *browser, size_t
 static void search(struct browser *browser)
 {
     browser->matches.count = browser->dialog.cursor = 0;
-    for (size_t i = 0; i < browser->list.events.count; i++)
-        if (listed_event_matches(&browser->list.events.at[i], browser->pattern))
-            *array_push(&browser->matches) = i;
+    browser->name_width = 0;
+    for (size_t i = 0; i < browser->list.events.count; i++) {
+        const struct listed_event *event = &browser->list.events.at[i];
+
+        if (!listed_event_matches(event, browser->pattern))
+            continue;
+        *array_push(&browser->matches) = i;
+        browser->name_width = MAX(browser->name_width, text_columns(event->name) + NAME_MARGINS);
+    }
 }
 
 static bool is_selected(const struct selection *selection, const char *name)
@@ -99,7 +107,8 @@ static void draw_event(const struct dashboard *dashboard, size_t index, struct a
     const struct listed_event *event = match_at(browser, index);
     struct probe *probe = &browser->probes[browser->matches.at[index]];
     struct area state = cut_right(&line, STATE_WIDTH);
-    struct area description = cut_right(&line, line.width - NAME_WIDTH);
+    struct area description =
+        cut_right(&line, line.width - MIN(browser->name_width, NAME_MOST_WIDTH));
     struct area mark = cut_left(&line, event->is_unit_mask && !*browser->pattern ? 4 : 2);
 
     if (!probe->done)

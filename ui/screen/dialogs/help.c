@@ -77,7 +77,7 @@ static void put_marks(struct area *page)
     put_topic(page, "Marks");
     put_term(page, ESTIMATE_MARK, "an estimate; Enter has its coverage");
     put_term(page, "idle", "too little ran to tell");
-    for (enum missing missing = MISSING_IDLE; missing <= MISSING_FORBIDDEN; missing++)
+    for (enum missing missing = MISSING_IDLE; missing <= MISSING_FEW_SAMPLES; missing++)
         put_term(page, missing_word(missing), missing_phrase(missing));
     put_term(page, "-", "not read: the task is new or gone");
     put_term(page, "×3", "three exited tasks of one name");

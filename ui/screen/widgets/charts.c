@@ -7,6 +7,7 @@
 
 #define AXIS_WIDTH 10
 #define TICK_PITCH 20
+#define OVERSHOOT 1.03 /* a task that reads 101% for once does not double the scale */
 
 /* A row in the frames that one chart spans. */
 struct window {
@@ -51,7 +52,7 @@ static double draw_samples(const struct window *window, const struct column *col
     /* One colour for all, as stripes would make much of a level that hovers near a limit. */
     enum role ink = stack_ink(&stack, column, number_ink(column, sum / MAX(measured, 1) / full));
 
-    if (full > 0 && largest <= full && (scale > full || plot.height == 1))
+    if (full > 0 && largest <= full * OVERSHOOT && (scale > full || plot.height == 1))
         scale = full;
     for (int x = 0; x < plot.width; x++)
         meter_column(area_part(plot, x, 0, 1, plot.height), ink, samples[x] / scale);

@@ -224,7 +224,7 @@ static int name_width(const struct table *table, int width)
 
 static struct span word_span(const struct table *table, const struct field *field, int width)
 {
-    int shares = (int)table->stack.count * (table->baseline ? 8 : 4);
+    int shares = (int)table->stack.count * (table->baseline ? 2 : 1) * STACK_NUMBER_WIDTH;
     int margin = field_margin(table, field), name = margin + name_width(table, width);
     bool is_wordy = lists_all_tasks(table);
 

@@ -3,7 +3,6 @@
 
 #include "screen/widgets/widgets.h"
 
-#define SHARE_WIDTH 4
 #define KERNEL_NAME_LENGTH 15
 #define ARGUMENTS_LEAST_WIDTH 6
 #define STACK_LEAST_WIDTH 12 /* before its numbers may show */
@@ -59,8 +58,8 @@ static struct area cut_shares(const struct table *table, struct area *area, int 
 {
     int count = (int)table->stack.count;
 
-    *pitch = SHARE_WIDTH;
-    if (table->baseline && area->width >= STACK_LEAST_WIDTH + 2 * count * SHARE_WIDTH)
+    *pitch = STACK_NUMBER_WIDTH;
+    if (table->baseline && area->width >= STACK_LEAST_WIDTH + 2 * count * STACK_NUMBER_WIDTH)
         *pitch *= 2;
     return cut_right(area, area->width >= STACK_LEAST_WIDTH + count * *pitch ? count * *pitch : 0);
 }
@@ -89,7 +88,7 @@ static struct field draw_share_headings(const struct table *table, struct field 
 
     for (size_t i = 0; i < table->stack.count; i++) {
         const struct column *column = table->stack.columns[i];
-        struct area share = cut_left(&shares, pitch), number = cut_left(&share, SHARE_WIDTH);
+        struct area share = cut_left(&shares, pitch), number = cut_left(&share, STACK_NUMBER_WIDTH);
 
         add_heading_hotspot(table, number, column->metric.name);
         put_right(&number, ROLE_HEADING, "%");
@@ -198,7 +197,7 @@ static void draw_number(struct table_row *drawn, const struct field *field, stru
 static void draw_share(const struct table_row *drawn, const struct column *column,
                        struct value value, struct area area)
 {
-    struct area number = cut_left(&area, SHARE_WIDTH);
+    struct area number = cut_left(&area, STACK_NUMBER_WIDTH);
     struct column whole = *column;
 
     whole.metric.decimals = 0;

@@ -9,6 +9,8 @@
 #include "screen/draw/stack.h"
 #include "screen/model/dashboard.h"
 
+#define STACK_NUMBER_WIDTH 4 /* of a top-down share's number, and of its change */
+
 enum field_kind { FIELD_LABEL, FIELD_USER, FIELD_NUMBER, FIELD_STACK, FIELD_BOUND, FIELD_NAME };
 
 struct field {

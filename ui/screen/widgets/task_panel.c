@@ -21,6 +21,8 @@ void task_panel_draw(struct dashboard *dashboard, struct list *list, struct area
     struct panel panel =
         panel_open(area, framing, list_shows_tree(list) ? "Process tree" : titles[list->kind]);
     struct area *inside = &panel.inside;
+    bool is_filtered =
+        list == &dashboard->tasks && (*dashboard->filter.text || *dashboard->filter.user);
     struct table table;
 
     table_open(&table, dashboard, list, inside->width);
@@ -42,6 +44,8 @@ void task_panel_draw(struct dashboard *dashboard, struct list *list, struct area
     for (size_t i = list->top; i < list->entries.count && inside->height > 0; i++)
         table_draw_row(&table, i, cut_top(inside, 1));
     if (!list->entries.count)
-        put(inside, ROLE_FAINT, "None has run lately.");
+        put(inside, ROLE_FAINT,
+            is_filtered ? "None that ran lately matches; Esc clears the filter."
+                        : "None has run lately.");
     table_close(&table);
 }
