@@ -29,10 +29,12 @@ static void *or_abort(void *block)
  */
 void *xcalloc(size_t count, size_t size)
 {
-    if (count == 0 || size == 0 || count > CACHED_BLOCK / size)
-        return or_abort(calloc(count ? count : 1, size));
-    void *block = or_abort(malloc(count * size));
-    explicit_bzero(block, count * size);
+    size_t bytes;
+
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > CACHED_BLOCK)
+        return or_abort(calloc(count, size));
+    void *block = or_abort(malloc(bytes ? bytes : 1));
+    explicit_bzero(block, bytes);
     return block;
 }
 
