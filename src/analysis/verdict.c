@@ -49,6 +49,15 @@ static double flagged_value(const struct frame *frame, const struct row *row,
                : 0;
 }
 
+/* How many times its threshold a flagged value is; else 0. */
+static double excess_of(const struct frame *frame, const struct row *row,
+                        const struct column *column)
+{
+    double flagged = flagged_value(frame, row, column);
+
+    return flagged > 0 ? flagged / threshold_of(frame, row, column) : 0;
+}
+
 /* Of the metrics outside top-down, the one furthest above its threshold. */
 static const struct column *worst_metric(const struct frame *frame, const struct row *row,
                                          bool from_hardware)
@@ -63,8 +72,7 @@ static const struct column *worst_metric(const struct frame *frame, const struct
             from_hardware !=
                 (frame->plan->counters.at[binding->operands[0].counter].core_type != ANY_CORE_TYPE))
             continue;
-        double flagged = flagged_value(frame, row, column);
-        double excess = flagged > 0 ? flagged / threshold_of(frame, row, column) : 0;
+        double excess = excess_of(frame, row, column);
         if (excess > furthest) {
             worst = column;
             furthest = excess;
@@ -323,13 +331,14 @@ static const struct column *worst_orphan(const struct frame *frame, const struct
 
     array_each (column, &frame->plan->columns) {
         const struct topdown_node *node = value_binding(frame, row, column)->node;
-        double flagged = node ? flagged_value(frame, row, column) : 0;
 
-        if (flagged > 0 && column->metric.better != BETTER_HIGHER &&
-            flagged / threshold_of(frame, row, column) > furthest &&
-            path_step_named(frame, row, node->parent).value.missing) {
+        if (!node || column->metric.better == BETTER_HIGHER ||
+            !path_step_named(frame, row, node->parent).value.missing)
+            continue;
+        double excess = excess_of(frame, row, column);
+        if (excess > furthest) {
             worst = column;
-            furthest = flagged / threshold_of(frame, row, column);
+            furthest = excess;
         }
     }
     return worst;
@@ -375,11 +384,12 @@ static void write_sentence(char *buffer, size_t size, struct frame *frame, struc
 {
     const struct metric *metric = &finding.column->metric;
     const struct row *function = profile_blame(frame, finding.column, cause);
+    bool is_useful = metric->better == BETTER_HIGHER;
     char *sentence;
     size_t length;
     FILE *out = xopen_memstream(&sentence, &length);
 
-    fprintf(out, metric->better == BETTER_HIGHER ? "Mostly %s (" : "Bound by %s (", metric->bound);
+    fprintf(out, is_useful ? "Mostly %s (" : "Bound by %s (", metric->bound);
     if (is_node_name(metric->name) && path->length)
         print_path(out, path, first_step);
     else
@@ -389,7 +399,11 @@ static void write_sentence(char *buffer, size_t size, struct frame *frame, struc
     if (finding.row->kind == ROW_PMU)
         fprintf(out, " on %s", finding.row->name);
     if (cause)
-        fprintf(out, cause == finding.row ? " in %s" : ", mostly %s", cause->name);
+        fprintf(out,
+                cause == finding.row ? " in %s"
+                : is_useful          ? ", led by %s"
+                                     : ", mostly %s",
+                cause->name);
     if (function)
         fprintf(out, ", top function %.60s", function->name);
     print_evidence(out, frame, cause ? cause : finding.row, metric);

@@ -68,6 +68,8 @@ TEST(the_machines_verdict_names_cause_evidence_and_next_step)
     watch("tigerlake", "", "overview", SIM_PID_BRANCH);
     assert_string_equal(verdict.metric, "bad_spec_pct");
     assert_string_equal(verdict.preset, "drill");
+    watch("tigerlake", "", "overview", SIM_PID_FLOPS); /* its backend of 21% is flagged too */
+    assert_contains(verdict.line, "Mostly retiring (74%)");
     watch("zen4-epyc", "", "overview", 0); /* its faults are many, but few for each CPU */
     assert_contains(verdict.line, "Bound by backend");
     watch("alderlake", "", "overview", 0);
