@@ -2,6 +2,7 @@
 #include "support/testing.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "catalog/topdown.h"
 #include "hwtop/drill.h"
@@ -137,6 +138,27 @@ TEST(the_view_marks_estimates_once_and_gives_evidence_without_a_tree)
     assert_shows(stage, "no top-down tree");
     assert_shows(stage, "Cycles in which fetch was held up");
     stage_close(stage);
+}
+
+TEST(the_view_shows_a_node_whose_ancestors_were_not_captured)
+{
+    static const char capture[] = "1000,,cycles,1000000000,100.00,,\n"
+                                  "600,,ARITH.DIV_ACTIVE,1000000000,100.00,,\n";
+    char path[] = "/tmp/hwtop-capture-XXXXXX";
+    int fd = mkstemp(path);
+
+    assert_int_equal(write(fd, capture, strlen(capture)), strlen(capture));
+    close(fd);
+    char *options = xasprintf("--replay %s --cpu-model spr", path);
+    struct stage *stage = stage_open("tigerlake", "", options);
+
+    unlink(path);
+    stage_run(stage, 1);
+    stage_type(stage, "d");
+    assert_shows(stage, "Top-down of");
+    assert_shows(stage, "60.0% of cycles");
+    stage_close(stage);
+    free(options);
 }
 
 /* DRAM latency has no events of its own to sample, and DRAM has. */
@@ -349,6 +371,7 @@ int main(void)
         cmocka_unit_test(each_core_type_has_its_own_branch),
         cmocka_unit_test(the_view_follows_its_row_and_can_be_pinned),
         cmocka_unit_test(the_view_marks_estimates_once_and_gives_evidence_without_a_tree),
+        cmocka_unit_test(the_view_shows_a_node_whose_ancestors_were_not_captured),
         cmocka_unit_test(f_samples_the_events_that_locate_a_node),
         cmocka_unit_test(a_preset_without_top_down_denies_no_bottleneck),
         cmocka_unit_test(a_summary_weighs_each_node_by_its_own_time),

@@ -127,15 +127,21 @@ static int by_rank(const void *left, const void *right, void *topdown)
     return difference != 0 ? (difference > 0) - (difference < 0) : (a > b) - (a < b);
 }
 
+/* A capture may hold a deep node without its ancestors, which are then opened to show it. */
 static bool is_open(const struct topdown *topdown, const char *name)
 {
     const struct drill *drill = live_drill(topdown);
 
-    array_each (node, &topdown->tree.nodes)
-        if (strcmp(node->parent, name) == 0 && reading_of(topdown, node)->step.column &&
-            (column_is_listed(reading_of(topdown, node)->step.column) ||
-             reading_of(topdown, node)->is_on_path))
+    array_each (node, &topdown->tree.nodes) {
+        const struct reading *reading = reading_of(topdown, node);
+
+        if (strcmp(node->parent, name) != 0)
+            continue;
+        if (reading->step.column && (column_is_listed(reading->step.column) || reading->is_on_path))
             return true;
+        if (!node->is_leaf && is_open(topdown, node->name))
+            return true;
+    }
     return drill && strcmp(drill_open_node(drill, topdown->core_type), name) == 0;
 }
 
