@@ -99,8 +99,9 @@ static double choose(enum op_code code, const double operands[4])
 
 double formula_evaluate(const struct formula *formula, const struct formula_inputs *inputs)
 {
-    double stack[1 + FORMULA_MAX_DEPTH] = {0}, *top = stack;
+    double stack[1 + FORMULA_MAX_DEPTH], *top = stack;
 
+    *top = 0;
     for (const struct op *op = formula->ops; op < formula->ops + formula->op_count; op++) {
         switch (op->code) {
         case OP_NUMBER: *++top = op->number; break;
