@@ -366,8 +366,8 @@ static void describe_no_finding(struct verdict *verdict, const struct frame *fra
         const struct topdown_node *node = value_binding(frame, row, orphan)->node;
 
         snprintf(verdict->text, sizeof verdict->text,
-                 "%s is above its threshold, at %.0f%% %s; the path to it was not measured.",
-                 node->label, value_mainly(frame, row, orphan).number, node_share_phrase(node));
+                 "%s is high at %.0f%% %s; the path to it was not measured.", node->label,
+                 value_mainly(frame, row, orphan).number, node_share_phrase(node));
         snprintf(verdict->advice, sizeof verdict->advice, "%s", node->advice);
         return;
     }
@@ -404,9 +404,9 @@ static void write_sentence(char *buffer, size_t size, struct frame *frame, struc
                 : is_useful          ? ", led by %s"
                                      : ", mostly %s",
                 cause->name);
-    if (function)
-        fprintf(out, ", top function %.60s", function->name);
     print_evidence(out, frame, cause ? cause : finding.row, metric);
+    if (function)
+        fprintf(out, "; top function %.60s", function->name);
     fclose(out);
     snprintf(buffer, size, "%s", sentence);
     free(sentence);

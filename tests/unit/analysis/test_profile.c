@@ -107,7 +107,7 @@ TEST(the_branch_preset_blames_misses_and_the_verdict_names_their_function)
     assert_string_equal(lead->metric.name, "branch-misses");
     assert_near(profile_share(frame, guess, lead).number, 90, 1e-9);
     verdict_update(&verdict, frame);
-    assert_contains(verdict.line, ", top function guess");
+    assert_contains(verdict.line, "; top function guess");
 
     frame->rows[ROW_PROFILE].at[0]->pid = 2; /* the samples of another process */
     verdict_update(&verdict, frame);

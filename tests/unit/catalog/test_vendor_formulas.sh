@@ -151,7 +151,7 @@ test_a_part_of_the_tree_gets_no_verdict_on_the_whole() {
     given spr cycles=1000 MEMORY_ACTIVITY.STALLS_L3_MISS=10
     expect_verdict 'Only a part of top-down was measured, and it shows no bottleneck.'
     given spr cycles=1000 ARITH.DIV_ACTIVE=600
-    expect_verdict 'Divider is above its threshold, at 60% of cycles; the path to it was not measured.'
+    expect_verdict 'Divider is high at 60% of cycles; the path to it was not measured.'
     given srf cycles=1000 TOPDOWN_RETIRING.ALL=600
     expect_verdict 'Only a part of top-down was measured, and it shows no bottleneck.'
     given srf cycles=1000 TOPDOWN_{RETIRING.ALL=4100,FE_BOUND.ALL=700,BE_BOUND.ALL=500} \
