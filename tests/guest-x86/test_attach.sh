@@ -36,22 +36,23 @@ END
 SUITS='sapphirerapids|skylake|alderlake|zen4' on_guests attached_workers zen4:6.1
 
 # Up to Linux 6.1 a parent may swap its counters with a child, which must not show in its row.
+# Children of 20 ms count only IPC, as they may end before several groups have each had a turn.
 children() {
     in_guest --slow 4 --smp 2 <<'END'
 count() { hwtop -P overview -M busy_pct --format json -o "$@"; }
 count lasting.json -- taskset 2 mix -s 0.8 -p 4 -e crunch miss_icache divide guess_branches
-count brief.json -- taskset 2 mix -s 0.5 -f -p 2 -e crunch miss_icache
+hwtop -M ipc,busy_pct --format json -o brief.json -- taskset 2 mix -s 0.5 -f -p 2 -e crunch miss_icache
+count longer.json -- taskset 2 mix -s 1 -r 100000 -f -p 2 -e crunch miss_icache
 start_mix -f -e -c 1 crunch
 count threads.json -p $MIX -d 0.4 -n 1
 stop_mix
 END
     expect_truth lasting.json "$WORKERS"' .[0] | workers | length == 4 and all(has_own_ipc)'
     # The two parents only fork and wait, and a child may end before its counters open.
-    # Where groups multiplex, it may also end before the one with its IPC has had a turn.
-    local least=0.3
-    [[ $MACHINE != @(sapphirerapids|tigerlake) ]] || least=0.6
-    expect_truth brief.json "$WORKERS"' .[0] | workers | length >= 10 and
-        (map(select(has_own_ipc)) | length) >= '$least' * length'
+    for file in brief.json longer.json; do
+        expect_truth $file "$WORKERS"' .[0] | workers | length >= 10 and
+            (map(select(has_own_ipc)) | length) >= 0.6 * length'
+    done
     expect_truth threads.json "$WORKERS"' .[0] | workers | sort_by(.id | tonumber) |
         (.[0].metrics.ipc // 0) < truth("crunch"; -1).ipc / 2 and (.[1:] | any(has_own_ipc))'
 }
