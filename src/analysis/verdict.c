@@ -49,30 +49,35 @@ static double flagged_value(const struct frame *frame, const struct row *row,
                : 0;
 }
 
-/* How many times its threshold a flagged value is; else 0. */
-static double excess_of(const struct frame *frame, const struct row *row,
-                        const struct column *column)
-{
-    double flagged = flagged_value(frame, row, column);
+enum candidates { SOFTWARE_METRICS, HARDWARE_METRICS, NODES_WITHOUT_PARENT };
 
-    return flagged > 0 ? flagged / threshold_of(frame, row, column) : 0;
+static bool is_candidate(const struct frame *frame, const struct row *row,
+                         const struct column *column, enum candidates candidates)
+{
+    const struct binding *binding = value_binding(frame, row, column);
+
+    if (binding->threshold <= 0 || !binding->operand_count)
+        return false;
+    if (candidates == NODES_WITHOUT_PARENT)
+        return binding->node && column->metric.better != BETTER_HIGHER &&
+               path_step_named(frame, row, binding->node->parent).value.missing;
+    int core_type = frame->plan->counters.at[binding->operands[0].counter].core_type;
+    return !*column->metric.parent &&
+           (core_type == ANY_CORE_TYPE) == (candidates == SOFTWARE_METRICS);
 }
 
-/* Of the metrics outside top-down, the one furthest above its threshold. */
-static const struct column *worst_metric(const struct frame *frame, const struct row *row,
-                                         bool from_hardware)
+/* The one that is furthest above its threshold, or NULL. */
+static const struct column *worst_of(const struct frame *frame, const struct row *row,
+                                     enum candidates candidates)
 {
     const struct column *worst = NULL;
     double furthest = 0;
 
     array_each (column, &frame->plan->columns) {
-        const struct binding *binding = value_binding(frame, row, column);
-
-        if (*column->metric.parent || binding->threshold <= 0 || !binding->operand_count ||
-            from_hardware !=
-                (frame->plan->counters.at[binding->operands[0].counter].core_type != ANY_CORE_TYPE))
+        if (!is_candidate(frame, row, column, candidates))
             continue;
-        double excess = excess_of(frame, row, column);
+        double flagged = flagged_value(frame, row, column);
+        double excess = flagged > 0 ? flagged / threshold_of(frame, row, column) : 0;
         if (excess > furthest) {
             worst = column;
             furthest = excess;
@@ -118,11 +123,11 @@ const struct column *verdict_bound_by(const struct frame *frame, const struct ro
 {
     if (verdict_ran_too_little(frame, row))
         return NULL;
-    const struct column *found = worst_metric(frame, row, false);
+    const struct column *found = worst_of(frame, row, SOFTWARE_METRICS);
     if (found)
         return found;
     if (!has_breakdown(frame, row))
-        return worst_metric(frame, row, true);
+        return worst_of(frame, row, HARDWARE_METRICS);
     const struct path path = path_of(frame, row);
     for (int i = 0; i < path.length; i++) {
         const struct path_step *step = &path.steps[i];
@@ -148,7 +153,7 @@ const struct row *verdict_main_row(struct frame *frame)
     const struct row *busiest = frame_total(frame);
     double most = -1;
 
-    if (frame->plan->machine->core_type_count == 1 || worst_metric(frame, busiest, false) ||
+    if (frame->plan->machine->core_type_count == 1 || worst_of(frame, busiest, SOFTWARE_METRICS) ||
         (has_breakdown(frame, busiest) && row_main_core_type(frame, busiest) == ANY_CORE_TYPE))
         return busiest;
     array_each (row, frame_rows(frame, ROW_PMU)) {
@@ -193,7 +198,7 @@ static struct finding find_among(struct frame *frame, enum row_kind kind)
 
     array_each (row, frame_rows(frame, kind)) {
         double cpus = cpus_at_work(frame, *row);
-        const struct column *column = cpus > most ? worst_metric(frame, *row, false) : NULL;
+        const struct column *column = cpus > most ? worst_of(frame, *row, SOFTWARE_METRICS) : NULL;
 
         if (column) {
             finding = (struct finding){*row, column};
@@ -310,7 +315,7 @@ static void advise(struct verdict *verdict, const struct frame *frame, struct fi
     else if (has_tree && node->is_leaf && node->level <= 2)
         limit = " This CPU's top-down tree goes no deeper here.";
     else if (!has_tree && strcmp(plan->preset, DRILL_PRESET) == 0 &&
-             finding.column == worst_metric(frame, finding.row, true))
+             finding.column == worst_of(frame, finding.row, HARDWARE_METRICS))
         limit =
             " The vendor publishes no deeper top-down for this CPU, so this is the best evidence.";
     snprintf(verdict->advice, sizeof verdict->advice, "%s%s",
@@ -321,27 +326,6 @@ static void advise(struct verdict *verdict, const struct frame *frame, struct fi
     for (int i = 0; i < path->length; i++)
         snprintf(verdict->path[i], sizeof verdict->path[i], "%s",
                  node_short_name(path->steps[i].node->name));
-}
-
-/* Of the nodes whose parent was not measured, the one furthest above its threshold; or NULL. */
-static const struct column *worst_orphan(const struct frame *frame, const struct row *row)
-{
-    const struct column *worst = NULL;
-    double furthest = 0;
-
-    array_each (column, &frame->plan->columns) {
-        const struct topdown_node *node = value_binding(frame, row, column)->node;
-
-        if (!node || column->metric.better == BETTER_HIGHER ||
-            !path_step_named(frame, row, node->parent).value.missing)
-            continue;
-        double excess = excess_of(frame, row, column);
-        if (excess > furthest) {
-            worst = column;
-            furthest = excess;
-        }
-    }
-    return worst;
 }
 
 static bool has_any_node(const struct frame *frame, const struct row *row)
@@ -360,14 +344,14 @@ static void describe_no_finding(struct verdict *verdict, const struct frame *fra
                                 const struct row *row)
 {
     bool is_whole = has_whole_breakdown(frame, row);
-    const struct column *orphan = is_whole ? NULL : worst_orphan(frame, row);
+    const struct column *alone = is_whole ? NULL : worst_of(frame, row, NODES_WITHOUT_PARENT);
 
-    if (orphan) {
-        const struct topdown_node *node = value_binding(frame, row, orphan)->node;
+    if (alone) {
+        const struct topdown_node *node = value_binding(frame, row, alone)->node;
 
         snprintf(verdict->text, sizeof verdict->text,
                  "%s is high at %.0f%% %s; the path to it was not measured.", node->label,
-                 value_mainly(frame, row, orphan).number, node_share_phrase(node));
+                 value_mainly(frame, row, alone).number, node_share_phrase(node));
         snprintf(verdict->advice, sizeof verdict->advice, "%s", node->advice);
         return;
     }
