@@ -5,6 +5,9 @@
 
 #include "hwtop/runs.h"
 
+#define TIME_DIGITS 4  /* significant */
+#define SMALL_DIGITS 2 /* likewise, of what its metric would round to zero */
+#define MAX_DECIMALS 6
 #define PLUS_MINUS "\xc2\xb1"
 
 const char *cell_label(const struct column *column)
@@ -13,22 +16,54 @@ const char *cell_label(const struct column *column)
                                                              : column->metric.label;
 }
 
-/* Counts keep every digit, and percentages get a decimal for which the screen has no room. */
-char *cell_number(char text[NUMBER_SIZE], const struct report *report, const struct row *row,
-                  const struct column *column, double number)
+static void print_significant(char text[NUMBER_SIZE], double number, int digits)
 {
+    double decimals = number == 0 ? 0 : digits - 1 - floor(log10(fabs(number)));
+
+    snprintf(text, NUMBER_SIZE, "%.*f", (int)fmax(0, fmin(MAX_DECIMALS, decimals)), number);
+}
+
+/* Counts keep every digit, and percentages get a decimal for which the screen has no room. */
+static void print_number(char text[NUMBER_SIZE], const struct notation *notation, double number)
+{
+    const struct column *column = notation->column;
     struct metric metric = column->metric;
-    bool is_whole = report->frame->runs.count ? column_is_event(column) &&
-                                                    (fabs(number) >= 100 || number == round(number))
-                                              : report_is_count(report, row, column, number);
+    bool is_whole =
+        notation->report->frame->runs.count
+            ? column_is_event(column) && (fabs(number) >= 100 || number == round(number))
+            : report_is_count(notation->report, notation->row, column, number);
 
     if (metric.decimals == 0 && strcmp(metric.unit, "%") == 0)
         metric.decimals = 1;
-    if (strcmp(metric.unit, "s") == 0 && number != 0 && fabs(number) < 1)
-        metric.decimals = (int)fmin(6, 3 - floor(log10(fabs(number))));
-    if (!is_whole)
-        return value_format(text, NUMBER_SIZE, &metric, number);
-    snprintf(text, NUMBER_SIZE, "%.0f", round(number));
+    if (notation->time_factor > 0)
+        print_significant(text, number * notation->time_factor, TIME_DIGITS);
+    else if (strcmp(metric.unit, "s") == 0 && fabs(number) < 1)
+        print_significant(text, number, TIME_DIGITS);
+    else if (is_whole)
+        snprintf(text, NUMBER_SIZE, "%.0f", round(number));
+    else
+        value_format(text, NUMBER_SIZE, &metric, number);
+}
+
+static void group_digits(char text[NUMBER_SIZE])
+{
+    char *first = text + (*text == '-'), *group = first + strspn(first, "0123456789");
+
+    while (group - first > 3 && strlen(text) + 1 < NUMBER_SIZE) {
+        group -= 3;
+        memmove(group + 1, group, strlen(group) + 1);
+        *group = ',';
+    }
+}
+
+char *cell_number(char text[NUMBER_SIZE], const struct notation *notation, double number)
+{
+    print_number(text, notation, number);
+    if (!notation->is_roomy)
+        return text;
+    if (notation->time_factor == 0 && number != 0 && !text[strspn(text, "-0.")])
+        print_significant(text, number, SMALL_DIGITS);
+    group_digits(text);
     return text;
 }
 
@@ -55,12 +90,13 @@ static bool is_idle(const struct frame *frame, const struct row *row)
     return true;
 }
 
-const char *cell_value(char text[NUMBER_SIZE], const struct report *report, const struct row *row,
-                       const struct column *column, struct value value)
+const char *cell_value(char text[NUMBER_SIZE], const struct notation *notation, struct value value)
 {
+    const struct report *report = notation->report;
+    const struct row *row = notation->row;
     char number[NUMBER_SIZE];
 
-    if (value.missing && !has_meaning(report, row, column, value.missing))
+    if (value.missing && !has_meaning(report, row, notation->column, value.missing))
         return "-";
     if ((value.missing == MISSING_FEW_SAMPLES || (!value.missing && value.number == 0)) &&
         row_kind_is_code(row->kind))
@@ -70,7 +106,7 @@ const char *cell_value(char text[NUMBER_SIZE], const struct report *report, cons
     if (value.missing)
         return missing_name(value.missing);
     snprintf(text, NUMBER_SIZE, "%s%.40s", value.estimated ? "~" : "",
-             cell_number(number, report, row, column, value.number));
+             cell_number(number, notation, value.number));
     return text;
 }
 
@@ -80,11 +116,12 @@ static int decimals_for(double percent)
     return percent > 0 && percent < 0.995 ? 2 : 1;
 }
 
-char *cell_deviation(char text[NUMBER_SIZE], const struct report *report, const struct row *row,
-                     const struct column *column)
+char *cell_deviation(char text[NUMBER_SIZE], const struct notation *notation)
 {
-    struct spread spread = spread_of(report->frame, row, column);
-    struct value value = spread.runs > 1 ? value_of(report->frame, row, column) : (struct value){0};
+    const struct frame *frame = notation->report->frame;
+    struct spread spread = spread_of(frame, notation->row, notation->column);
+    struct value value =
+        spread.runs > 1 ? value_of(frame, notation->row, notation->column) : (struct value){0};
 
     *text = '\0';
     if (!value.missing && value.number != 0) {
@@ -96,11 +133,11 @@ char *cell_deviation(char text[NUMBER_SIZE], const struct report *report, const 
 }
 
 /* A part of a change: in percent between runs, or else in the column's unit. Returns text. */
-static char *amount_of(char text[NUMBER_SIZE], const struct report *report, const struct row *row,
-                       const struct column *column, struct change change, double amount)
+static char *amount_of(char text[NUMBER_SIZE], const struct notation *notation,
+                       struct change change, double amount)
 {
     if (!change.of_runs || change.before == 0)
-        return cell_number(text, report, row, column, fabs(amount));
+        return cell_number(text, notation, fabs(amount));
     double percent = 100 / fabs(change.before);
 
     snprintf(text, NUMBER_SIZE, "%.*f%%",
@@ -114,8 +151,7 @@ static char sign_of(double number)
     return number < 0 ? '-' : '+';
 }
 
-struct change_cells cell_change(const struct report *report, const struct row *row,
-                                const struct column *column, struct change change)
+struct change_cells cell_change(const struct notation *notation, struct change change)
 {
     struct change_cells cells = {0};
     double high = change.delta + change.margin;
@@ -124,15 +160,15 @@ struct change_cells cell_change(const struct report *report, const struct row *r
     if (change.trend == TREND_UNKNOWN)
         return cells;
     snprintf(cells.delta, NUMBER_SIZE, "%c%.20s", sign_of(change.delta),
-             amount_of(text, report, row, column, change, change.delta));
+             amount_of(text, notation, change, change.delta));
     if (!change.of_runs || change.trend == TREND_UNSURE)
         return cells;
     if (change_lower_bound(change) > change.delta - change.margin)
         snprintf(cells.interval, NUMBER_SIZE, "(%s to %c%.20s)", change.before > 0 ? "-100%" : "0",
-                 sign_of(high), amount_of(text, report, row, column, change, high));
+                 sign_of(high), amount_of(text, notation, change, high));
     else
         snprintf(cells.interval, NUMBER_SIZE, PLUS_MINUS "%.20s",
-                 amount_of(text, report, row, column, change, change.margin));
+                 amount_of(text, notation, change, change.margin));
     return cells;
 }
 

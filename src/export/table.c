@@ -71,14 +71,15 @@ static double add_value(struct text_table *table, const struct report *report,
                         const struct row *row, const struct column *column)
 {
     struct value value = value_of(report->frame, row, column);
+    const struct notation notation = {.report = report, .row = row, .column = column};
     char text[NUMBER_SIZE], deviation[NUMBER_SIZE];
 
-    cell_deviation(deviation, report, row, column);
-    text_table_cell(table, "%s%s%s", cell_value(text, report, row, column, value),
-                    *deviation ? " " : "", deviation);
+    cell_deviation(deviation, &notation);
+    text_table_cell(table, "%s%s%s", cell_value(text, &notation, value), *deviation ? " " : "",
+                    deviation);
     if (report->baseline) {
         struct change change = report_change(report, row, column);
-        struct change_cells cells = cell_change(report, row, column, change);
+        struct change_cells cells = cell_change(&notation, change);
 
         text_table_cell(table, "%s%s%s%s%s", cells.delta, *cells.delta ? " " : "", cells.interval,
                         *cells.interval ? " " : "", trend_name(change.trend));
@@ -105,10 +106,12 @@ static void add_heading(struct text_table *table, const struct report *report,
         [ROW_SOCKET] = "Socket", [ROW_PMU] = "PMU",   [ROW_PROCESS] = "PID", [ROW_THREAD] = "TID",
         [ROW_CGROUP] = "Cgroup", [ROW_NAME] = "Name",
     };
+    bool ids_are_names =
+        report->frame->runs.count && (report->by == ROW_PROCESS || report->by == ROW_THREAD);
 
     text_table_column(table,
                       report->by == ROW_CGROUP || report->by == ROW_NAME ? ALIGN_LEFT : ALIGN_RIGHT,
-                      "%s", id_labels[report->by]);
+                      "%s", ids_are_names ? "Task" : id_labels[report->by]);
     if (report->by == ROW_NAME)
         text_table_column(table, ALIGN_RIGHT, "Processes");
     if (optional.pid)
@@ -410,7 +413,9 @@ static char *command_totals_of(const struct report *report)
     array_each (column, &report->frame->plan->columns)
         if (has_command_total(report, column) && !is_vertical(report))
             fprintf(file, "%s%s %s %s", ftell(file) ? ", " : "", cell_label(column),
-                    cell_value(text, report, total, column, value_of(report->frame, total, column)),
+                    cell_value(text,
+                               &(struct notation){.report = report, .row = total, .column = column},
+                               value_of(report->frame, total, column)),
                     column->metric.unit);
     fclose(file);
     return line;

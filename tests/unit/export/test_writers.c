@@ -151,6 +151,18 @@ TEST(a_busy_row_with_nothing_to_divide_by_is_not_called_idle)
     assert_contains(written(frame, ROW_CPU), "    0  none\n    1  idle\n");
 }
 
+TEST(the_change_of_a_time_is_in_the_unit_of_its_line)
+{
+    start(FORMAT_TABLE, "task-clock", NULL);
+    baseline = baseline_new();
+    struct frame *before = new_frame(ROW_CPU), *after = new_frame(ROW_CPU);
+    rig_count(&rig, frame_numbered_row(before, ROW_CPU, 0, 0), 0, "task-clock", 2e8);
+    rig_count(&rig, frame_numbered_row(after, ROW_CPU, 0, 0), 0, "task-clock", 2.5e8);
+    baseline_add(baseline, before);
+    frame_unref(before);
+    assert_contains(written(after, ROW_TOTAL), "250.0  ms       200.0  +50.00  unsure\n");
+}
+
 static frame_list two_runs(double first_faults, double second_faults)
 {
     frame_list runs = {0};
@@ -416,6 +428,7 @@ int main(void)
         cmocka_unit_test_teardown(a_lone_total_groups_digits_and_shows_times_and_small_numbers,
                                   stop),
         cmocka_unit_test_teardown(a_busy_row_with_nothing_to_divide_by_is_not_called_idle, stop),
+        cmocka_unit_test_teardown(the_change_of_a_time_is_in_the_unit_of_its_line, stop),
         cmocka_unit_test_teardown(an_interval_ends_at_minus_100_percent, stop),
         cmocka_unit_test_teardown(x_goes_event_by_event_and_ends_each_line_with_the_metric_of_perf,
                                   stop),
