@@ -184,6 +184,8 @@ static bool parse_rest(struct fields *fields, struct capture_reading *reading)
         return false;
     if (!capture_is_generic_event(peek(fields, 0))) /* the oldest layout has no unit */
         reading->unit = take(fields);
+    /* perf groups no digits here, but a spreadsheet does. */
+    reading->notation = *reading->unit ? NOTATION_GROUPED : NOTATION_WHOLE;
     if (!take_event(fields, reading))
         return false;
 
