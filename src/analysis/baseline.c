@@ -238,7 +238,7 @@ void baseline_add(struct baseline *baseline, struct frame *frame)
                 add_row(window, frame, *row);
     if (window->tasks > MAX_TASKS)
         prune(window);
-    if (frame->ends_command && !frame->run &&
+    if (frame->ends_command && !frame->run && !frame->is_summary &&
         (baseline->windows.count == 1 || is_whole_run(window->sum))) {
         frame_list runs = {0};
 
@@ -346,6 +346,18 @@ struct change baseline_compare(const struct baseline *baseline, const struct fra
     return window ? compare(window, frame, row, column) : (struct change){.trend = TREND_UNKNOWN};
 }
 
+static bool is_steady_beyond_its_interval(const struct reference *runs, struct frame *frame)
+{
+    array_each (column, &frame->plan->columns) {
+        struct change change = compare_runs(runs, frame, frame_total(frame), column);
+
+        if ((column_is_listed(column) || column->row_kinds == 1U << ROW_TOTAL) &&
+            change.trend == TREND_STEADY && fabs(change.delta) > change.margin)
+            return true;
+    }
+    return false;
+}
+
 /* The outliers and drift of the baseline's runs matter as much as those of the frame's. */
 static void note_runs(const struct frame *mean, struct frame *frame)
 {
@@ -353,9 +365,9 @@ static void note_runs(const struct frame *mean, struct frame *frame)
         frame_note(frame, "the baseline is the mean of %zu runs of: %s", mean->runs.count,
                    mean->target);
         runs_note_disturbances(mean, "in the baseline, ", frame);
-    } else if (mean->interval) {
+    } else if (mean->interval && frame->interval) {
         frame_note(frame,
-                   "the command took %.3f s, and %.3f s in the baseline (%+.1f%%); one run shows "
+                   "the command took %.4g s, and %.4g s in the baseline (%+.1f%%); one run shows "
                    "no noise, so use -r to tell a change from chance",
                    (double)frame->interval / NS_PER_SECOND, (double)mean->interval / NS_PER_SECOND,
                    100 * ((double)frame->interval / (double)mean->interval - 1));
@@ -375,4 +387,7 @@ void baseline_note(const struct baseline *baseline, struct frame *frame)
         frame_note(frame, "the baseline has none of these figures; name them with -P, -e or -M");
     else if (mean)
         note_runs(mean, frame);
+    if (mean && is_steady_beyond_its_interval(&baseline->runs, frame))
+        frame_note(frame, "a change may be steady though its 95%% interval excludes zero, as the "
+                          "word allows for the number of figures tested");
 }

@@ -37,6 +37,18 @@ static const char *lasting_id(const struct frame *frame, const struct row *task,
     return id;
 }
 
+/* The mean of a count leaves out the runs that lack it, so their time must not scale it up. */
+static void forget_uncounted_time(struct frame *run)
+{
+    const struct row *total = frame_total(run);
+
+    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++)
+        array_each (row, &run->rows[kind])
+            for (size_t i = 0; i < run->plan->counters.count; i++)
+                if (total->counts[i].missing && (*row)->counts[i].missing)
+                    (*row)->counts[i].enabled = (*row)->counts[i].blind = 0;
+}
+
 void runs_add(frame_list *runs, const struct frame *run)
 {
     struct frame *copy = NULL;
@@ -48,6 +60,7 @@ void runs_add(frame_list *runs, const struct frame *run)
             if (is_task(copy->rows[kind].at[i]))
                 frame_rename_row(copy, copy->rows[kind].at[i],
                                  lasting_id(run, run->rows[kind].at[i], id));
+    forget_uncounted_time(copy);
     *array_push(runs) = copy;
 }
 

@@ -284,10 +284,11 @@ static void add_times(struct frame *sum, const struct frame *frame)
     else
         sum->own_cpu +=
             (frame->own_cpu - sum->own_cpu) * (double)frame->interval / (double)interval;
+    /* Several whole runs do not add up to one. */
+    sum->ends_command = frame->ends_command && !(frame->is_summary && sum->interval);
     sum->interval = interval;
     sum->time = frame->time;
     sum->timestamp = frame->timestamp;
-    sum->ends_command = frame->ends_command;
 }
 
 static void add_sampling(struct sample_stats *sum, const struct sample_stats *part)

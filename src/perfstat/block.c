@@ -38,6 +38,7 @@ static void describe_run(struct capture_run *run, const char *subject)
 
     run->scope = is_system || strncmp(name, "CPU(s)", strlen("CPU(s)")) == 0 ? RUN_CPUS : RUN_TASKS;
     snprintf(run->target, sizeof run->target, "%s%.*s", noun, is_system ? 0 : length, name);
+    run->is_of_command = run->scope == RUN_TASKS && !*noun;
     run->repeats = close && strncmp(close, "' (", 3) == 0 ? strtol(close + 3, NULL, 10) : 0;
     run->in_report = true;
 }

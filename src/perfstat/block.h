@@ -19,6 +19,7 @@ struct capture_run {
     uint64_t started; /* in nanoseconds since 1970; 0 if unknown */
     enum run_scope scope;
     char target[128];
+    bool is_of_command;    /* perf launched it, so the counts are those of one whole job */
     long repeats;          /* by -r; else 0 */
     bool timed;            /* it has had intervals, so totals that follow only repeat them */
     bool in_report;        /* between a header and the elapsed time */

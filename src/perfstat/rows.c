@@ -260,6 +260,8 @@ static void finish(struct frame_builder *builder)
     frame->interval = block->interval;
     frame->timestamp = block->timestamp;
     frame->target = frame_text(frame, block->run.target);
+    frame->ends_command = frame->is_summary =
+        block->run.is_of_command && !block->readings.at->timed;
     add_notes(builder);
     add_modes(builder);
     if (frame->whole == ROW_TOTAL || frame->whole == ROW_THREAD)

@@ -55,7 +55,7 @@ static int load_baseline(struct session *session, struct error *error)
         event = source_next(source, NULL, 0, &frame, error);
         if (event == SOURCE_FRAME) {
             baseline_add(session->baseline, frame);
-            if (frame->run)
+            if (frame->run || frame->is_summary)
                 runs_add(&runs, frame);
             frame_unref(frame);
         }

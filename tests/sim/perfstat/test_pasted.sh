@@ -225,4 +225,21 @@ test_shares_without_their_counts_get_a_note() {
     expect_refusal 1 'not the counts behind them' hwtop --replay shares
 }
 
+test_a_spreadsheets_thousands_are_no_decimals() {
+    printf '%s\n' '"1,014.97",msec,task-clock,"1,014,973,653",100.00,,' \
+        '"3,051",,page-faults,"1,014,973,653",100.00,,' | replay
+    expect_total '.events == {"task-clock": 1014970000, "page-faults": 3051}'
+}
+
+# The second command does 5% more work in half the time.
+test_captures_of_commands_compare_as_whole_runs() {
+    counts 2000 instructions | titled 4.0 >old
+    counts 2100 instructions | titled 2.0 | replay --baseline old
+    expect_total '.baseline.instructions | .before == 2000 and .delta == 100 and .trend == "unsure"'
+    expect_note 'took 2 s, and 4 s in the baseline'
+    { counts 2002 instructions | titled 4.5 && counts 1998 instructions | titled 3.0; } >>old
+    hwtop --replay capture --baseline old --format json >out.json
+    expect_total '.baseline.instructions | .before == 2000 and .trend == "worse"'
+}
+
 run_tests

@@ -178,7 +178,7 @@ TEST(two_runs_of_a_command_compare_whole)
     struct frame *slow = ending_a_command(one_cpu(9, 3000, 9000), 9);
 
     baseline_note(baseline, slow);
-    assert_contains(slow->notes.at[0], "took 9.000 s, and 3.000 s in the baseline (+200.0%)");
+    assert_contains(slow->notes.at[0], "took 9 s, and 3 s in the baseline (+200.0%)");
     struct change change = change_of(slow, ROW_CPU, "cycles");
     assert_near(change.delta, 6000, 1e-6);
     assert_int_equal(change.trend, TREND_UNSURE); /* its intervals say nothing of other runs */

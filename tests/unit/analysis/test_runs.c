@@ -108,6 +108,24 @@ TEST(a_count_is_the_mean_over_the_runs_that_counted_it)
     frame_unref(mean);
 }
 
+TEST(a_run_in_which_a_group_never_ran_does_not_scale_the_mean)
+{
+    frame_list runs = {0};
+
+    for (int i = 0; i < 2; i++) {
+        struct frame *run = rig_frame(&rig, ROW_TOTAL);
+        struct row *total = frame_row(run, ROW_TOTAL, "total", 0);
+
+        for (size_t at = 0; at < rig.plan->counters.count; at++)
+            total->counts[at] = count_scaled(i ? 0 : 100, NS_PER_SECOND, i ? 0 : NS_PER_SECOND);
+        runs_add(&runs, run);
+        frame_unref(run);
+    }
+    struct frame *mean = runs_mean(&runs);
+    assert_near(value_named(mean, frame_total(mean), "instructions").number, 100, 0);
+    frame_unref(mean);
+}
+
 static void expect_note(const double seconds[6], const char *note)
 {
     frame_list runs = {0};
@@ -313,6 +331,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_count_is_the_mean_over_the_runs_that_counted_it),
+        cmocka_unit_test(a_run_in_which_a_group_never_ran_does_not_scale_the_mean),
         cmocka_unit_test(outliers_and_drift_get_a_note),
         cmocka_unit_test(intervals_cover_the_truth_and_false_alarms_are_rare),
         cmocka_unit_test(a_drift_between_two_series_is_no_change_and_hides_no_real_one),
