@@ -170,9 +170,9 @@ TEST(the_heat_map_follows_the_topology_and_flags_the_odd_one_out)
     stage_resize(stage, 120, 40);
     assert_shows(stage, " 16│(▅▅ ){8}208 (▅▅ ){8} +24│");
     stage_type(stage, "\tjjllllllll");
-    assert_contains(selected_line(stage), " 208 ");
+    assert_contains(selected_line(stage), " 200 ");
     stage_type(stage, "\n");
-    assert_shows(stage, "─ CPU 208 ─");
+    assert_shows(stage, "─ CPU 200 ─");
     stage_close(stage);
 }
 

@@ -10,7 +10,8 @@
 #include "screen/widgets/widgets.h"
 
 #define EXTRA_LINES 2 /* the row of one cell, and the title */
-#define MOST_PITCH 3
+#define MOST_PITCH 5
+#define MOST_PITCH_ABOVE_TASKS 3
 #define ROUND_RUN 8    /* a long block wraps at a multiple of this, so numbers are easy to find */
 #define LABELLED_RUN 4 /* fewer consecutive CPUs than this get no label of their own */
 #define SOCKET_LABEL_WIDTH 3
@@ -141,7 +142,8 @@ static struct heat_map heat_map_open(const struct table *table, int width, int h
     assert(map.tiles.at); /* only rows that do not fit a list become a map */
     qsort(map.tiles.at, map.tiles.count, sizeof *map.tiles.at, compare_tiles);
     map.has_sockets = map.tiles.at[0].cpu.socket != map.tiles.at[map.tiles.count - 1].cpu.socket;
-    for (map.pitch = MOST_PITCH; map.pitch > 1 && flow(&map, width) > height;)
+    map.pitch = table->dashboard->view->ops->shows_tasks ? MOST_PITCH_ABOVE_TASKS : MOST_PITCH;
+    while (map.pitch > 1 && flow(&map, width) > height)
         map.pitch--;
     map.has_rules = true;
     if (flow(&map, width) > height)
