@@ -138,6 +138,14 @@ static struct count system_time_of(const struct frame *frame, const struct row *
     return count;
 }
 
+/* Unlike a rotating counter, a figure with gaps is no fair sample. System time comes in phases. */
+static bool saw_too_little(const struct count *count, enum figure figure)
+{
+    float most_blind = figure == FIGURE_SYSTEM_TIME ? 0.5F : 0.9F;
+
+    return figure && !count->missing && count->blind > most_blind * count->enabled;
+}
+
 static enum missing add_operands(struct operand_sums *sum, const struct frame *frame,
                                  const struct row *row, const struct binding *binding)
 {
@@ -145,10 +153,13 @@ static enum missing add_operands(struct operand_sums *sum, const struct frame *f
     struct count counts[FORMULA_MAX_NAMES];
 
     for (size_t i = 0; !missing && i < binding->operand_count; i++) {
+        enum figure figure = frame->plan->counters.at[binding->operands[i].counter].figure;
+
         counts[i] = operand_count(frame->plan, row, binding, i);
-        if (frame->plan->counters.at[binding->operands[i].counter].figure == FIGURE_SYSTEM_TIME)
+        if (figure == FIGURE_SYSTEM_TIME)
             counts[i] = system_time_of(frame, row, counts[i]);
-        missing = why_missing(&counts[i]);
+        missing =
+            saw_too_little(&counts[i], figure) ? MISSING_UNSCHEDULED : why_missing(&counts[i]);
     }
     if (missing)
         return missing;

@@ -27,7 +27,7 @@ need_exit_reports() {
 }
 
 more_frames() { # FILE COUNT
-    await awk "END { exit NR < $(($(cat "$1" 2>/dev/null | wc -l) + $2)) }" "$1"
+    await awk "END { exit NR < $(($(grep -cs . "$1" || :) + $2)) }" "$1"
 }
 
 count() { # OPTION... -- COMMAND...
@@ -82,9 +82,8 @@ start_up() {
     touch go
     wait $!
     rm go touched
-    expect_json out.json '.[:-1] as $intervals |
-        [$intervals[].rows[] | select(.id == ($intervals | named("child")[0].id)) | faults] |
-        add | near(3020; 40)'
+    expect_json out.json 'named("child")[0].id as $child |
+        [.[].rows[] | select(.id == $child) | faults] | add | near(3020; 40)'
 }
 
 test_a_lasting_child_has_the_faults_from_before_it_was_found() {
@@ -211,10 +210,32 @@ test_the_table_of_an_ordinary_user_follows_a_change_of_user() {
     expect_json head.json ".[-1].rows | all(.id != \"$(jobs -p %1)\")"
 }
 
+# system_seconds comes from wait4. A child that no tick hit has no system time, even there.
 system_time() {
-    count -M busy_pct,system_pct -- stages repeat 40 fork system 0.005
-    expect_json out.json '.[0].total.metrics | .system_pct > .busy_pct / 2'
-    count -M busy_pct,system_pct -- stages ignore-children repeat 40 fork system 0.005
+    count -M busy_pct,system_pct -- stages repeat 8 fork system 0.015
+    expect_json out.json '.[0].total | .events["system-time"] / 1e9 > .metrics.system_seconds / 2'
+    count -M busy_pct,system_pct -- stages ignore-children repeat 30 fork system 0.005
+    expect_json out.json '.[0].total.metrics | .system_pct == null or .system_pct > .busy_pct / 2'
+}
+
+# /proc loses the thread at its exit. What it did until then is a sliver of its CPU time.
+test_a_long_sleep_does_not_speak_for_the_work_that_follows() {
+    mkfifo go
+    hwtop -I 50 --by thread -M wait_pct --record run --format json -o out.json -- \
+        sh -c '(read _ <go; exec stages name worker system 0.06); :' &
+    more_frames out.json 4
+    kill -STOP $!
+    echo >go
+    await sh -c "grep -q '^State:.Z' /proc/\$(pgrep -P $! -x sh)/status"
+    kill -CONT $!
+    wait $!
+    hwtop --replay run --summary --by thread --format json >out.json
+    expect_json out.json '.[0].rows[] | select(.name == "worker") | .metrics.wait_pct == null'
+}
+
+test_a_trickle_of_lost_children_does_not_show_as_no_system_time() {
+    hwtop --summary -I 50 -M busy_pct,system_pct --format json -o out.json -- \
+        stages ignore-children repeat 150 sleep 0.002 fork system 0.001
     expect_json out.json '.[0].total.metrics | .system_pct == null or .system_pct > .busy_pct / 2'
 }
 

@@ -1,6 +1,7 @@
 #include "collect/attach/process_tree.h"
 
 #include <errno.h>
+#include <math.h>
 
 #include "os/os.h"
 #include "proc/task_figures.h"
@@ -266,14 +267,18 @@ static struct figures figures_of_tree(const struct process_tree *tree, uint64_t 
 }
 
 /* Nobody inherits the figures of an orphan, or of a child whose parent ignores SIGCHLD. */
-static void mark_lost_figures(struct row *row, const struct process_tree *tree,
+static void mark_lost_figures(struct row *row, struct process_tree *tree,
                               const struct thread_sums *sums, const struct figures *whole)
 {
     const struct plan *plan = sums->frame->plan;
     uint64_t seen = whole->values[FIGURE_BUSY_TIME];
 
-    if (!tree->has_children || !(whole->known & BUSY) ||
-        (double)sums->counted_time <= CLOCKS_DIFFER * (double)seen + TICK_SLACK)
+    if (!tree->has_children || !(whole->known & BUSY))
+        return;
+    /* A trickle of such children stays within the slack of any one frame. */
+    double unseen = tree->unseen_time + (double)sums->counted_time - CLOCKS_DIFFER * (double)seen;
+    tree->unseen_time = fmax(0, fmin(unseen, TICK_SLACK));
+    if (unseen <= TICK_SLACK)
         return;
     for (size_t i = 0; i < plan->counters.count; i++) {
         enum figure figure = plan->counters.at[i].figure;
@@ -292,6 +297,7 @@ void process_tree_baseline(struct process_tree *tree)
         tree->has_separate |= thread->state == THREAD_SEPARATE && thread->open_error != -ESRCH;
     }
     tree->figures = (struct tree_figures){0};
+    tree->unseen_time = 0;
     read_processes(tree);
     tree->forks = tree->total == TOTAL_INCOMPLETE ? FORKS_EARLIER : FORKS_NONE;
 }
@@ -402,8 +408,10 @@ static void fill_total(struct process_tree *tree, struct thread_sums *sums, stru
     if (is_counted)
         figures_set(&whole, FIGURE_BUSY_TIME, sums->counted_time);
     row_fill_from_sums(row, context, sums, &whole);
-    if (is_counted)
+    if (is_counted) {
         mark_lost_figures(row, tree, sums, &in_proc);
+        row_weigh_figures(row, sums->frame->plan, sums->counted_time);
+    }
     row->estimated |= tree->total == TOTAL_INCOMPLETE;
 }
 

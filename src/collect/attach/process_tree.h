@@ -31,8 +31,9 @@ struct process_tree {
     } forks;
     struct perf_group exec_faults; /* counts a command's first page faults */
     struct tree_figures figures;
-    bool has_separate; /* threads, which no inherited evlist counts */
-    bool has_children; /* processes, so that the total is no longer the target's row */
+    double unseen_time; /* that perf has counted and /proc has not shown, over the last frames */
+    bool has_separate;  /* threads, which no inherited evlist counts */
+    bool has_children;  /* processes, so that the total is no longer the target's row */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): thread is a declarator */

@@ -22,6 +22,22 @@ void row_clear(struct row *row, const struct plan *plan)
         row->counts[i] = (struct count){.missing = MISSING_UNSUPPORTED};
 }
 
+void row_weigh_figures(struct row *row, const struct plan *plan, uint64_t time)
+{
+    const float seconds = (float)((double)time / NS_PER_SECOND);
+
+    for (size_t i = 0; i < plan->counters.count; i++) {
+        enum figure figure = plan->counters.at[i].figure;
+        struct count *count = &row->counts[i];
+
+        if (!figure || figure == FIGURE_BUSY_TIME || count->enabled <= 0)
+            continue;
+        count->running = count->running / count->enabled * seconds;
+        count->blind = count->blind / count->enabled * seconds;
+        count->enabled = seconds;
+    }
+}
+
 void rows_begin(struct rows *rows, struct frame *frame, uid_t user, unsigned kinds)
 {
     *rows = (struct rows){.frame = frame, .user = user};

@@ -20,6 +20,12 @@ struct rows {
 struct row *row_scratch(const struct plan *plan);
 void row_clear(struct row *row, const struct plan *plan);
 
+/*
+ * Makes the task's CPU time the length of each figure. A sum then fills a gap from the work that
+ * was seen, and not from time that the task slept through.
+ */
+void row_weigh_figures(struct row *row, const struct plan *plan, uint64_t time);
+
 /* kinds is 1 << kind, for those that are wanted. */
 void rows_begin(struct rows *rows, struct frame *frame, uid_t user, unsigned kinds);
 void rows_end(struct rows *rows);

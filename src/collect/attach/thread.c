@@ -341,6 +341,7 @@ static void add_own_part(const struct thread *thread, struct attach_context *con
     figures_set(&delta, FIGURE_BUSY_TIME, own.time);
     row_fill_figures(context->part, sums->frame, &delta);
     row_miss_figures(context->part, sums->frame, context->figures);
+    row_weigh_figures(context->part, sums->frame->plan, own.time);
     add_to_process(sums, context, own);
     if (sums->thread_rows)
         add_thread_row(thread, context, sums->rows);
