@@ -7,20 +7,16 @@
 static void add_head(struct row *row, const struct plan *plan, const struct descendant *task,
                      uint64_t time)
 {
-    double unseen = fmax((double)time / (double)task->counted_time - 1, 0);
-
     for (size_t i = 0; i < plan->counters.count; i++) {
         enum figure figure = plan->counters.at[i].figure;
         struct count *count = &row->counts[i];
 
         if (count->missing)
             continue;
-        if (task->head.known & 1U << figure) {
+        if (task->head.known & 1U << figure)
             count->value += (double)task->head.values[figure];
-        } else {
-            count->blind += (float)(count->enabled * unseen);
-            count->enabled += (float)(count->enabled * unseen);
-        }
+        else
+            count_stretch(count, task->counted_time, time);
     }
 }
 

@@ -38,6 +38,14 @@ void row_weigh_figures(struct row *row, const struct plan *plan, uint64_t time)
     }
 }
 
+void count_stretch(struct count *count, uint64_t counted_time, uint64_t time)
+{
+    float unseen = (float)(count->enabled * fmax((double)time / (double)counted_time - 1, 0));
+
+    count->blind += unseen;
+    count->enabled += unseen;
+}
+
 void rows_begin(struct rows *rows, struct frame *frame, uid_t user, unsigned kinds)
 {
     *rows = (struct rows){.frame = frame, .user = user};

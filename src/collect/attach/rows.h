@@ -26,6 +26,9 @@ void row_clear(struct row *row, const struct plan *plan);
  */
 void row_weigh_figures(struct row *row, const struct plan *plan, uint64_t time);
 
+/* Stretches a count to a longer CPU time. On a hybrid, each core type keeps its share of that. */
+void count_stretch(struct count *count, uint64_t counted_time, uint64_t time);
+
 /* kinds is 1 << kind, for those that are wanted. */
 void rows_begin(struct rows *rows, struct frame *frame, uid_t user, unsigned kinds);
 void rows_end(struct rows *rows);

@@ -304,12 +304,14 @@ static uint64_t add_head(struct row *row, const struct run *run, uint64_t counte
     uint64_t time = busy > counted_time ? busy : counted_time;
 
     row->estimated |= !(whole->known & BUSY);
-    if (time > counted_time)
-        row_add_uncounted(row, run, time - counted_time, MISSING_NONE);
+    if (time && !counted_time)
+        row_add_uncounted(row, run, time, MISSING_NONE);
     for (size_t i = 0; i < run->plan->counters.count; i++) {
         const struct counter *counter = &run->plan->counters.at[i];
         struct count *count = &row->counts[i];
 
+        if (counted_time)
+            count_stretch(count, counted_time, time);
         if (count->missing == MISSING_UNSUPPORTED || !(whole->known & 1U << counter->figure))
             continue;
         bool is_time = counter->figure == FIGURE_BUSY_TIME;

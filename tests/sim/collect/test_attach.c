@@ -82,6 +82,17 @@ TEST(a_late_thread_is_never_its_creators)
     finish(&watch);
 }
 
+TEST(a_late_thread_keeps_to_its_core_type)
+{
+    struct watch watch = {.preset = "overview", .pid = SIM_PID_FLOPS, .by = ROW_THREAD};
+
+    start(&watch, "alderlake", "uid=0 thread=7788@1.52");
+    assert_int_equal(watch_next(&watch), 0);
+    assert_int_equal(value_in(&watch, ROW_THREAD, SIM_FIRST_BORN, "backend_pct").missing,
+                     MISSING_NONE);
+    finish(&watch);
+}
+
 TEST(a_child_that_ends_before_each_group_has_run_gets_a_note)
 {
     struct watch watch = {.preset = "overview", .pid = SIM_PID_FLOPS, .by = ROW_PROCESS};
@@ -185,6 +196,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(thread_rows_cost_no_multiplexing),
         cmocka_unit_test(a_late_thread_is_never_its_creators),
+        cmocka_unit_test(a_late_thread_keeps_to_its_core_type),
         cmocka_unit_test(a_child_that_ends_before_each_group_has_run_gets_a_note),
         cmocka_unit_test(a_process_is_split_by_cpu_without_inflation),
         cmocka_unit_test(an_exit_is_noticed_with_and_without_a_pidfd),
