@@ -115,6 +115,15 @@ TEST(details_list_only_the_counts_that_a_value_came_from)
     stage_close(stage);
 }
 
+/* The solver never leaves its P-core, and only the E-cores have this node. */
+TEST(a_metric_of_the_other_core_type_is_not_merely_unread)
+{
+    struct stage *stage = running("alderlake", "-M tma_resource_bound");
+
+    assert_shows(stage, " 7788 .* n/a .* solver");
+    stage_close(stage);
+}
+
 TEST(the_name_is_the_last_to_give_way)
 {
     struct stage *stage = running("tigerlake", "");
@@ -227,6 +236,7 @@ int main(void)
         SCRATCH_TEST(a_change_too_small_to_show_has_no_arrow),
         SCRATCH_TEST(a_top_down_node_is_not_coloured_good_above_its_threshold),
         SCRATCH_TEST(details_list_only_the_counts_that_a_value_came_from),
+        SCRATCH_TEST(a_metric_of_the_other_core_type_is_not_merely_unread),
         SCRATCH_TEST(the_name_is_the_last_to_give_way),
         SCRATCH_TEST(a_name_is_never_spliced_into_its_command_line),
         SCRATCH_TEST(the_heat_map_follows_the_topology_and_flags_the_odd_one_out),

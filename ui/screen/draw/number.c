@@ -11,23 +11,22 @@
 #define LAST_GOOD_HEAT 2
 #define WORD_WIDTH 6 /* "missed"; only top-down shares can be "invalid" */
 
-static bool uses_hardware(const struct frame *frame, const struct row *row,
-                          const struct column *column)
+static bool uses_hardware(const struct plan *plan, const struct column *column)
 {
-    const struct binding *binding = value_binding(frame, row, column);
+    for (int type = 0; type < plan->machine->core_type_count; type++) {
+        const struct binding *binding = &column->bindings[type];
 
-    for (size_t i = 0; !binding->missing && i < binding->operand_count; i++)
-        if (frame->plan->counters.at[binding->operands[i].counter].core_type != ANY_CORE_TYPE)
-            return true;
+        for (size_t i = 0; !binding->missing && i < binding->operand_count; i++)
+            if (plan->counters.at[binding->operands[i].counter].core_type != ANY_CORE_TYPE)
+                return true;
+    }
     return false;
 }
 
 /* Rates and counts hold however little ran, and so does what the kernel counts itself. */
-static bool is_hardware_ratio(const struct frame *frame, const struct row *row,
-                              const struct column *column)
+static bool is_hardware_ratio(const struct plan *plan, const struct column *column)
 {
-    return !column_is_event(column) && column->metric.full_scale > 0 &&
-           uses_hardware(frame, row, column);
+    return !column_is_event(column) && column->metric.full_scale > 0 && uses_hardware(plan, column);
 }
 
 struct value value_on_screen(const struct frame *frame, const struct row *row,
@@ -40,7 +39,7 @@ struct value value_on_screen(const struct frame *frame, const struct row *row,
 
     struct value value = value_mainly(frame, row, column);
     if (value.missing != MISSING_UNSUPPORTED && value.missing != MISSING_FORBIDDEN &&
-        is_hardware_ratio(frame, row, column) && row_is_nearly_idle(frame, row))
+        is_hardware_ratio(frame->plan, column) && row_is_nearly_idle(frame, row))
         value.missing = MISSING_IDLE;
     return value;
 }
@@ -228,7 +227,7 @@ void number_put_compared(struct area *line, const struct frame *frame, const str
 
     /* Values from /proc need no counter, and are read only once their task is in sight. */
     if ((value.missing == MISSING_UNSCHEDULED || value.missing == MISSING_UNSUPPORTED) &&
-        !column->missing && (row->pid > 0 || row->tasks) && !uses_hardware(frame, row, column))
+        !column->missing && (row->pid > 0 || row->tasks) && !uses_hardware(frame->plan, column))
         put_right(&number, ROLE_FAINT, "-");
     else if (missing_is_idle(value.missing, frame, row))
         put_right(&number, ROLE_FAINT, "idle");
