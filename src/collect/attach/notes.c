@@ -55,8 +55,8 @@ void note_gaps(const struct process_tree *tree, const struct thread_sums *sums, 
 
 void note_unfollowed_descendants(struct frame *frame)
 {
-    frame_note(frame, "new tasks are found only by polling, as the target has too many threads or "
-                      "too little memory may be locked, so brief ones are unattributed");
+    frame_note(frame, "brief tasks are unattributed: to follow each fork takes at most 256 "
+                      "threads, and enough descriptors and locked memory");
 }
 
 void note_missed_descendants(const struct descendants *descendants, struct frame *frame)

@@ -72,7 +72,6 @@ TEST(a_late_thread_is_never_its_creators)
     assert_int_equal(watch_next(&watch), 0);
     assert_true(value_in(&watch, ROW_THREAD, SIM_PID_BRANCH, "busy_pct").number <= busy);
     assert_near(value_in(&watch, ROW_THREAD, SIM_FIRST_BORN, "busy_pct").number, 0.48 * busy, 1);
-    assert_true(value_in(&watch, ROW_THREAD, SIM_FIRST_BORN, "backend_pct").coverage < 1);
     assert_near(watch_total(&watch, "busy_pct").number, 1.48 * busy, 2);
 
     assert_int_equal(watch_next(&watch), 0);
@@ -82,14 +81,18 @@ TEST(a_late_thread_is_never_its_creators)
     finish(&watch);
 }
 
-TEST(a_late_thread_keeps_to_its_core_type)
+/* With too few descriptors to hear of its birth, hwtop finds it at the next poll. */
+TEST(a_late_thread_has_its_first_moments_on_its_own_core_type)
 {
-    struct watch watch = {.preset = "overview", .pid = SIM_PID_FLOPS, .by = ROW_THREAD};
+    struct watch watch = {
+        .metrics = "ipc,backend_pct,busy_pct", .pid = SIM_PID_FLOPS, .by = ROW_THREAD};
 
-    start(&watch, "alderlake", "uid=0 thread=7788@1.52");
+    start(&watch, "alderlake", "uid=0 descriptors=90 thread=7788@1.52");
     assert_int_equal(watch_next(&watch), 0);
     assert_int_equal(value_in(&watch, ROW_THREAD, SIM_FIRST_BORN, "backend_pct").missing,
                      MISSING_NONE);
+    assert_near(value_in(&watch, ROW_THREAD, SIM_FIRST_BORN, "busy_pct").number, 48, 0.5);
+    assert_true(has_note(&watch, "brief tasks are unattributed"));
     finish(&watch);
 }
 
@@ -196,7 +199,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(thread_rows_cost_no_multiplexing),
         cmocka_unit_test(a_late_thread_is_never_its_creators),
-        cmocka_unit_test(a_late_thread_keeps_to_its_core_type),
+        cmocka_unit_test(a_late_thread_has_its_first_moments_on_its_own_core_type),
         cmocka_unit_test(a_child_that_ends_before_each_group_has_run_gets_a_note),
         cmocka_unit_test(a_process_is_split_by_cpu_without_inflation),
         cmocka_unit_test(an_exit_is_noticed_with_and_without_a_pidfd),
