@@ -79,6 +79,9 @@ static double add_value(struct text_table *table, const struct report *report,
                     deviation);
     if (report->baseline) {
         struct change change = report_change(report, row, column);
+
+        if (row_kind_is_code(row->kind) && change.before == 0 && change.delta == 0)
+            change.trend = TREND_UNKNOWN; /* no samples on either side */
         struct change_cells cells = cell_change(&notation, change);
 
         text_table_cell(table, "%s%s%s%s%s", cells.delta, *cells.delta ? " " : "", cells.interval,

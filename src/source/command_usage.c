@@ -22,8 +22,8 @@ static uint64_t time_since(struct timeval held, struct timeval end)
 static void refine_system_time(struct row *total, const struct frame *frame, uint64_t time)
 {
     for (size_t i = 0; i < frame->plan->counters.count; i++)
-        if (frame->plan->counters.at[i].figure == FIGURE_SYSTEM_TIME && !total->counts[i].missing &&
-            total->counts[i].value < (double)time)
+        if (frame->plan->counters.at[i].figure == FIGURE_SYSTEM_TIME &&
+            (total->counts[i].missing || total->counts[i].value < (double)time))
             total->counts[i] = count_scaled((double)time, frame->interval, frame->interval);
 }
 

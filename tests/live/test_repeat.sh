@@ -60,7 +60,7 @@ test_a_command_has_its_times_and_its_peak_memory() {
 
 # In a command this brief, /proc counts no whole tick or a few.
 test_the_system_share_of_a_brief_command_agrees_with_its_system_time() {
-    hwtop -M system_pct --format json -o out -- sh -c 'sleep 0.1; exec job 3000 30'
+    hwtop -d 600 -M system_pct --format json -o out -- sh -c 'sleep 0.1; exec job 3000 30'
     expect_json out '.[0].total | .events["system-time"] >= 0.999e9 * .metrics.system_seconds'
 }
 
