@@ -9,7 +9,7 @@ const char *missing_name(enum missing missing)
         [MISSING_UNSCHEDULED] = "unscheduled",
         [MISSING_IMPLAUSIBLE] = "implausible",
         [MISSING_FORBIDDEN] = "forbidden",
-        [MISSING_FEW_SAMPLES] = "few_samples",
+        [MISSING_FEW_SAMPLES] = "unscheduled", /* Scripts rely on there being five words. */
     };
 
     return names[missing];

@@ -77,6 +77,7 @@ TEST(a_ratio_of_too_few_samples_is_withheld)
 
     assert_int_equal(ratio_of(frame, "ipc", "instructions", 20, "cycles", 20).missing,
                      MISSING_FEW_SAMPLES);
+    assert_string_equal(missing_name(MISSING_FEW_SAMPLES), "unscheduled");
     assert_false(ratio_of(frame, "ipc", "instructions", 30, "cycles", 30).missing);
     assert_int_equal(ratio_of(frame, "ipc", "instructions", 2, "cycles", 0).missing,
                      MISSING_FEW_SAMPLES);
