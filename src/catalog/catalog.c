@@ -273,12 +273,6 @@ bool catalog_knows(const struct catalog *catalog, const char *name)
     return known;
 }
 
-static struct scope scope_of_type(const struct catalog *catalog, const struct machine *machine,
-                                  int core_type)
-{
-    return scope_of(catalog, catalog_cpu_of(catalog, &machine->core_types[core_type]), NULL);
-}
-
 /* The nodes of each core type's tree in turn, but for those that an earlier type has too. */
 static bool node_at(const struct catalog *catalog, const struct machine *machine, size_t index,
                     struct metric *metric)
@@ -288,7 +282,7 @@ static bool node_at(const struct catalog *catalog, const struct machine *machine
     for (int type = 0; type < machine->core_type_count; type++) {
         const struct scope *scope = &scopes[type];
 
-        scopes[type] = scope_of_type(catalog, machine, type);
+        scopes[type] = scope_of_core_type(catalog, machine, type, NULL);
         for (size_t i = 0; i < scope->count; i++) {
             array_each (property, &scope->layers[i]->properties) {
                 bool is_new = property->key == PROPERTY_PARENT && is_node_name(property->metric);
@@ -312,7 +306,7 @@ bool catalog_metric_at(const struct catalog *catalog, const struct machine *mach
         array_each (property, &(*layer)->properties) {
             if (property->key == PROPERTY_LABEL && !is_node_name(property->metric) &&
                 index-- == 0) {
-                struct scope scope = scope_of_type(catalog, machine, 0);
+                struct scope scope = scope_of_core_type(catalog, machine, 0, NULL);
 
                 *metric = scope_describe(&scope, property->metric);
                 return true;

@@ -28,6 +28,12 @@ struct scope scope_of(const struct catalog *catalog, const struct layer *cpu,
     return scope;
 }
 
+struct scope scope_of_core_type(const struct catalog *catalog, const struct machine *machine,
+                                int core_type, const struct preset *preset)
+{
+    return scope_of(catalog, catalog_cpu_of(catalog, &machine->core_types[core_type]), preset);
+}
+
 /* The layer's first event of this name, or with alias_only its first such alias; or NULL. */
 static const struct named_event *event_in(const struct layer *layer, const char *name,
                                           uint64_t hash, bool alias_only)

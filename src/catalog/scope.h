@@ -20,6 +20,10 @@ struct scope {
 struct scope scope_of(const struct catalog *catalog, const struct layer *cpu,
                       const struct preset *preset);
 
+/* The same with the CPU file that is in force for one of a machine's core types. */
+struct scope scope_of_core_type(const struct catalog *catalog, const struct machine *machine,
+                                int core_type, const struct preset *preset);
+
 /* The nearest event of this name from the layer at *depth on, which it then sets; or NULL. */
 const struct named_event *scope_event(const struct scope *scope, const char *name, size_t *depth);
 

@@ -117,8 +117,7 @@ static void add_children(struct topdown_tree *tree, const struct topdown_tree *u
 struct topdown_tree catalog_topdown(const struct catalog *catalog, const struct machine *machine,
                                     int core_type)
 {
-    const struct scope scope =
-        scope_of(catalog, catalog_cpu_of(catalog, &machine->core_types[core_type]), NULL);
+    const struct scope scope = scope_of_core_type(catalog, machine, core_type, NULL);
     struct topdown_tree unordered = {0}, tree = {0};
     struct topdown_node node;
 

@@ -28,12 +28,6 @@ struct loader {
     const char *unlisted;           /* the description of a libpfm4 event that needs a unit mask */
 };
 
-static struct scope scope_of_type(const struct catalog *catalog, const struct machine *machine,
-                                  int core_type)
-{
-    return scope_of(catalog, catalog_cpu_of(catalog, &machine->core_types[core_type]), NULL);
-}
-
 static const char *keep(struct loader *loader, const char *text)
 {
     return text_trim(text_clean(arena_strdup(&loader->list->arena, text ? text : "")));
@@ -217,7 +211,7 @@ void event_list_load(struct event_list *list, const struct machine *machine,
     *list = (struct event_list){0};
     load_generic(&loader);
     for (; loader.core_type < machine->core_type_count; loader.core_type++) {
-        loader.scope = scope_of_type(catalog, machine, loader.core_type);
+        loader.scope = scope_of_core_type(catalog, machine, loader.core_type, NULL);
         const char *table = scope_pfm_table(&loader.scope);
 
         if (machine->core_types[loader.core_type].pmu)
@@ -285,7 +279,7 @@ enum missing listed_event_probe(const struct listed_event *event, const struct m
     enum missing missing = MISSING_UNSUPPORTED;
 
     for (int core_type = 0; core_type < machine->core_type_count; core_type++) {
-        struct scope scope = scope_of_type(catalog, machine, core_type);
+        struct scope scope = scope_of_core_type(catalog, machine, core_type, NULL);
         size_t depth = 0;
         const struct named_event *named = scope_event(&scope, event->name, &depth);
         const char *text = named && named->text ? named->text : event->name;

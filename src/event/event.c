@@ -1,6 +1,7 @@
 #include "event/event.h"
 
 #include <errno.h>
+#include <linux/perf_event.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -186,6 +187,12 @@ bool encoding_equal(const struct encoding *a, const struct encoding *b)
 {
     return a->type == b->type && a->config == b->config && a->config1 == b->config1 &&
            a->config2 == b->config2 && encoding_same_modes(a, b);
+}
+
+bool encoding_is_clock(const struct encoding *encoding)
+{
+    return encoding->type == PERF_TYPE_SOFTWARE && (encoding->config == PERF_COUNT_SW_CPU_CLOCK ||
+                                                    encoding->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
 bool event_counts_same(const struct event *a, const struct event *b)

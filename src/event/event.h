@@ -45,5 +45,8 @@ bool event_raw_code(const char *name, bool x86, uint64_t *code);
 bool encoding_equal(const struct encoding *a, const struct encoding *b);
 bool encoding_same_modes(const struct encoding *a, const struct encoding *b);
 
+/* Whether it is cpu-clock or task-clock, which count nanoseconds. */
+bool encoding_is_clock(const struct encoding *encoding);
+
 /* Whether two core events have the same code and modes, by whatever names they were found. */
 bool event_counts_same(const struct event *a, const struct event *b);

@@ -141,6 +141,14 @@ unsigned event_spec_sole_mode(const struct event_spec *spec)
     return named == (MODE_USER | MODE_KERNEL) ? 0 : named;
 }
 
+unsigned event_sole_mode(const char *name)
+{
+    struct event_spec spec;
+
+    event_spec_parse(name, &spec, &(struct error){0});
+    return event_spec_sole_mode(&spec);
+}
+
 const char *event_spec_meaning(const char *name, struct arena *arena)
 {
     struct event_spec spec;

@@ -64,5 +64,8 @@ bool event_spec_has_core_pmu(const struct event_spec *spec);
 /* MODE_USER or MODE_KERNEL if it counts just that one of the two; else 0. */
 unsigned event_spec_sole_mode(const struct event_spec *spec);
 
+/* The same for a name that is not parsed yet. */
+unsigned event_sole_mode(const char *name);
+
 /* What formulas may take a counter of this name for: its event, less modifiers and a core PMU. */
 const char *event_spec_meaning(const char *name, struct arena *arena);

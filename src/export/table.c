@@ -198,13 +198,6 @@ static void add_core_type_lines(struct text_table *table, const struct report *r
 
 /* Rows of code */
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-
-    return slash ? slash + 1 : path;
-}
-
 static void add_main_caller(struct text_table *table, const struct report *report,
                             const struct row *row)
 {
@@ -231,9 +224,9 @@ static void add_code_row(struct text_table *table, const struct report *report,
     array_each (column, &report->frame->plan->columns)
         if (is_shown(report, column))
             add_value(table, report, row, column);
-    text_table_cell(table, "%s", base_name(row->object));
+    text_table_cell(table, "%s", basename(row->object));
     if (report->by == ROW_LINE)
-        text_table_cell(table, "%s%s%.0d", base_name(row->file), row->line ? ":" : "", row->line);
+        text_table_cell(table, "%s%s%.0d", basename(row->file), row->line ? ":" : "", row->line);
     if (with_callers)
         add_main_caller(table, report, row);
     text_table_cell(table, "%s", row->name);

@@ -3,14 +3,6 @@
 #include "catalog/formula.h"
 #include "event/spec.h"
 
-static unsigned mode_of(const char *name)
-{
-    struct event_spec spec;
-
-    event_spec_parse(name, &spec, &(struct error){0});
-    return event_spec_sole_mode(&spec);
-}
-
 /* The modes of the counts that stand in for events that the formula names without one. */
 static unsigned implied_modes(const struct plan *plan, const struct column *column)
 {
@@ -20,8 +12,8 @@ static unsigned implied_modes(const struct plan *plan, const struct column *colu
         const struct binding *binding = &column->bindings[type];
 
         for (size_t i = 0; !binding->missing && i < binding->operand_count; i++)
-            if (!mode_of(binding->formula->names[i]))
-                modes |= mode_of(plan->counters.at[binding->operands[i].counter].name);
+            if (!event_sole_mode(binding->formula->names[i]))
+                modes |= event_sole_mode(plan->counters.at[binding->operands[i].counter].name);
     }
     return modes;
 }

@@ -17,15 +17,6 @@ struct import {
     size_t count;
 };
 
-/* 0 for both user and kernel mode, else the one that the name asks for. */
-static unsigned mode_of(const char *name)
-{
-    struct event_spec spec;
-
-    event_spec_parse(name, &spec, &(struct error){0});
-    return event_spec_sole_mode(&spec);
-}
-
 static bool counts_event(const struct chooser *chooser, size_t index, const char *name,
                          const struct event_identity *wanted)
 {
@@ -48,7 +39,7 @@ static int find_imported(const struct chooser *chooser, const char *name, struct
             return 0;
     *reason = (struct reason){CAUSE_NOT_COUNTED, name};
     bool is_known = wanted.code != NO_CODE || event_generic_name(wanted.name) ||
-                    figure_named(wanted.name) || strchr(name, '/') || mode_of(name);
+                    figure_named(wanted.name) || strchr(name, '/') || event_sole_mode(name);
     return is_known ? 0 : failure(error, ENOENT, "unknown event '%s'", name);
 }
 
@@ -71,10 +62,11 @@ static int pick_operands(const struct chooser *chooser, const struct formula *fo
         for (size_t i = 0; i < import->count; i++) {
             if (!counts_event(chooser, i, formula->names[name], &wanted[name]))
                 continue;
-            unsigned mode = mode_of(given[i].name);
+            unsigned mode = event_sole_mode(given[i].name);
             /* A clock or a package's event is given no mode, and goes with any. */
             bool mode_suits = (given[i].core_type == ANY_CORE_TYPE && !mode) ||
-                              mode_of(formula->names[name]) || mode == mode_of(given[anchor].name);
+                              event_sole_mode(formula->names[name]) ||
+                              mode == event_sole_mode(given[anchor].name);
             int rank = mode_suits ? 1 + (given[i].group == given[anchor].group) + (i == anchor) : 0;
 
             if (rank > best_rank) {
@@ -115,10 +107,11 @@ static void point_at_counters(const struct chooser *chooser, struct column *colu
             continue;
         int together = pick_operands(chooser, formula, wanted, anchor, trial);
         /* All modes say more than user mode, and that more than the kernel's. */
-        int score = together < 0 ? -1
-                                 : (MODE_KERNEL - (int)mode_of(import->given[anchor].name)) *
-                                           (FORMULA_MAX_NAMES + 1) +
-                                       together;
+        int score = together < 0
+                        ? -1
+                        : (MODE_KERNEL - (int)event_sole_mode(import->given[anchor].name)) *
+                                  (FORMULA_MAX_NAMES + 1) +
+                              together;
 
         if (score > best) {
             best = score;
@@ -209,16 +202,16 @@ int plan_import(struct machine *machine, const struct catalog *catalog, const st
 
     take_counters(plan, given, count);
     for (int type = 0; type < types; type++) {
-        choosers[type] = (struct chooser){
-            .catalog = catalog,
-            .machine = machine,
-            .core_type = type,
-            .scope = scope_of(catalog, catalog_cpu_of(catalog, &machine->core_types[type]), preset),
-            .conditions = machine->idle_polls ? CONDITION_IDLE_POLLS : 0,
-            .unknown = CONDITION_SMT | CONDITION_WHOLE_CORES,
-            .find = find_imported,
-            .context = &imports[type],
-            .arena = &plan->arena};
+        choosers[type] =
+            (struct chooser){.catalog = catalog,
+                             .machine = machine,
+                             .core_type = type,
+                             .scope = scope_of_core_type(catalog, machine, type, preset),
+                             .conditions = machine->idle_polls ? CONDITION_IDLE_POLLS : 0,
+                             .unknown = CONDITION_SMT | CONDITION_WHOLE_CORES,
+                             .find = find_imported,
+                             .context = &imports[type],
+                             .arena = &plan->arena};
         imports[type] =
             (struct import){given, xcalloc(count, sizeof(struct event_identity)), count};
         for (size_t i = 0; i < count; i++)

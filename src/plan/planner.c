@@ -25,17 +25,17 @@ static void prepare(struct planner *planner, const struct catalog *catalog,
 
         plan->capacity[type] = resolver.findings->usable[type];
         planner->resolvers[type] = resolver;
-        *chooser = (struct chooser){
-            .catalog = catalog,
-            .machine = machine,
-            .core_type = type,
-            .scope = scope_of(catalog, catalog_cpu_of(catalog, &machine->core_types[type]), preset),
-            .conditions = (machine->smt ? CONDITION_SMT : 0U) |
-                          (machine->idle_polls ? CONDITION_IDLE_POLLS : 0U) |
-                          (use.whole_cores ? CONDITION_WHOLE_CORES : 0U),
-            .find = resolver_find,
-            .context = &planner->resolvers[type],
-            .arena = &plan->arena};
+        *chooser =
+            (struct chooser){.catalog = catalog,
+                             .machine = machine,
+                             .core_type = type,
+                             .scope = scope_of_core_type(catalog, machine, type, preset),
+                             .conditions = (machine->smt ? CONDITION_SMT : 0U) |
+                                           (machine->idle_polls ? CONDITION_IDLE_POLLS : 0U) |
+                                           (use.whole_cores ? CONDITION_WHOLE_CORES : 0U),
+                             .find = resolver_find,
+                             .context = &planner->resolvers[type],
+                             .arena = &plan->arena};
         /* A formula whose events can be sampled is preferred, but any other will do. */
         if (use.sampled) {
             planner->fallbacks[type] = *chooser;

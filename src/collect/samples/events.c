@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "event/event.h"
+
 /* For each busy CPU. A sample costs its target about 20 us in a virtual machine, so this is 4%. */
 #define SAMPLES_PER_SECOND 2000.0
 #define HARDWARE_SHARE 0.9 /* of that */
@@ -27,12 +29,6 @@ static uint64_t prime_from(uint64_t number)
         if (divisor * divisor > number)
             return number;
     }
-}
-
-static bool is_clock(const struct encoding *encoding)
-{
-    return encoding->type == PERF_TYPE_SOFTWARE && (encoding->config == PERF_COUNT_SW_CPU_CLOCK ||
-                                                    encoding->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
 static void add_event(struct sampled_group *group, size_t counter, struct encoding encoding)
@@ -118,11 +114,11 @@ static void share_software_budget(struct sampled_group *group, double budget)
     size_t clocks = 0;
 
     array_each (event, &group->events)
-        clocks += is_clock(&event->encoding);
+        clocks += encoding_is_clock(&event->encoding);
     size_t others = group->events.count - clocks;
     double for_clocks = !others ? budget : clocks ? CLOCK_SHARE * budget : 0;
     array_each (event, &group->events) {
-        bool counts_time = is_clock(&event->encoding);
+        bool counts_time = encoding_is_clock(&event->encoding);
 
         event->budget =
             counts_time ? for_clocks / (double)clocks : (budget - for_clocks) / (double)others;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "collect/switches/switch_sampler.h"
+#include "event/event.h"
 #include "proc/cgroup_names.h"
 #include "proc/task_figures.h"
 
@@ -274,12 +275,6 @@ static void add_charge(const struct row_maker *maker, const struct charge *charg
         add_to_task(maker, ROW_PROCESS, task->leader)->exited &= task->exited_at != 0;
 }
 
-static bool is_clock(const struct encoding *encoding)
-{
-    return encoding->type == PERF_TYPE_SOFTWARE && (encoding->config == PERF_COUNT_SW_CPU_CLOCK ||
-                                                    encoding->config == PERF_COUNT_SW_TASK_CLOCK);
-}
-
 /* It has no time of any kind, since the CPU may have been idle for any part of its slices. */
 static void add_unattributed(const struct row_maker *maker, const struct charge *charge)
 {
@@ -289,7 +284,7 @@ static void add_unattributed(const struct row_maker *maker, const struct charge 
     count_groups(maker, charge);
     count_sampled_figures(maker, charge, (struct figures){0});
     for (size_t i = 0; i < plan->counters.count; i++) {
-        if (is_clock(&plan->counters.at[i].encoding))
+        if (encoding_is_clock(&plan->counters.at[i].encoding))
             maker->part->counts[i] = (struct count){.missing = MISSING_UNSUPPORTED};
         counted |= maker->part->counts[i].value > 0;
     }

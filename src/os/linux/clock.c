@@ -1,9 +1,8 @@
+#include "hwtop/duration.h"
 #include "os/os.h"
 
 #include <errno.h>
 #include <time.h>
-
-#define NS_PER_SECOND UINT64_C(1000000000)
 
 static int read_clock(clockid_t clock, uint64_t *time)
 {

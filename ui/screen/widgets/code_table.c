@@ -38,22 +38,15 @@ static bool is_busy(const struct column *column)
     return strcmp(column->metric.name, "busy_pct") == 0;
 }
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-
-    return slash ? slash + 1 : path;
-}
-
 /* "libc.so.6" for a function, "parser.c:120" for a line or an instruction. */
 static struct short_text place_of(const struct row *row)
 {
     struct short_text place;
 
     if (row->kind == ROW_FUNCTION)
-        snprintf(place.text, sizeof place.text, "%s", base_name(row->object));
+        snprintf(place.text, sizeof place.text, "%s", basename(row->object));
     else
-        snprintf(place.text, sizeof place.text, "%.50s%s%.0d", base_name(row->file),
+        snprintf(place.text, sizeof place.text, "%.50s%s%.0d", basename(row->file),
                  row->line ? ":" : "", row->line);
     return place;
 }
