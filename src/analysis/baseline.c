@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "analysis/compare.h"
 #include "analysis/runs.h"
@@ -282,7 +283,7 @@ static double noise_of(const struct moments *moments, double level, double secon
     double variance = moments->squares / moments->seconds * frames / (frames - 1) + offset * offset;
     double shortness = fmax(1, moments->seconds / frames / seconds);
 
-    return students_t[step < last ? step : last] * sqrt(variance * (shortness + 1 / frames));
+    return students_t[MIN(step, last)] * sqrt(variance * (shortness + 1 / frames));
 }
 
 static struct change compare(const struct window *window, const struct frame *frame,

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <wchar.h>
 
 #define NEAREST_MAX_LENGTH 127
@@ -110,11 +111,6 @@ char *text_from_quantity(char *buffer, size_t size, double quantity)
     return buffer;
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Levenshtein's distance, without case. */
 static size_t edit_distance(const char *a, const char *b)
 {
@@ -129,7 +125,9 @@ static size_t edit_distance(const char *a, const char *b)
             size_t replaced = diagonal + (strncasecmp(&a[i], &b[j - 1], 1) != 0);
 
             diagonal = row[j];
-            row[j] = smaller(replaced, smaller(row[j], row[j - 1]) + 1);
+            size_t added_or_dropped = MIN(row[j], row[j - 1]) + 1;
+
+            row[j] = MIN(replaced, added_or_dropped);
         }
     }
     return row[length];

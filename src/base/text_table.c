@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "hwtop/text.h"
 
@@ -18,7 +19,7 @@ static void add_cell(struct text_table *table, struct text_table_column *column,
 
     vsnprintf(text, sizeof text, format, arguments);
     size_t width = text_width(text_clean(text));
-    column->width = width > column->width ? width : column->width;
+    column->width = MAX(width, column->width);
     *array_push(&table->cells) = arena_strdup(&table->arena, text);
 }
 

@@ -5,6 +5,7 @@
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "catalog/scope.h"
 #include "event/figure.h"
@@ -287,7 +288,7 @@ enum missing listed_event_probe(const struct listed_event *event, const struct m
 
         if (here == MISSING_NONE)
             return here;
-        missing = here > missing ? here : missing;
+        missing = MAX(here, missing);
     }
     return missing;
 }

@@ -3,6 +3,7 @@
 #include <linux/capability.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "hwtop/plan.h"
 #include "hwtop/text.h"
@@ -323,7 +324,7 @@ static json_t *report_obstacles(const struct machine *machine, size_t descriptor
     if (obstacle_in_uncore(machine, &obstacle))
         add_obstacle(rows, &obstacle);
     size_t wanted = DESCRIPTORS_PER_CPU * machine->cpus.count;
-    wanted = wanted > DESCRIPTORS_FOR_TASKS ? wanted : DESCRIPTORS_FOR_TASKS;
+    wanted = MAX(wanted, DESCRIPTORS_FOR_TASKS);
     if (descriptor_limit < wanted) {
         obstacle = (struct obstacle){.remedy = &raise_limit};
         snprintf(obstacle.cause, sizeof obstacle.cause,

@@ -2,6 +2,7 @@
 #include "hwtop/frame.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "event/figure.h"
 #include "frame/uncounted_cpus.h"
@@ -244,7 +245,7 @@ static struct count count_from_other_plan(const struct counter *wanted, const st
 
         if (counter->core_type != wanted->core_type)
             continue;
-        active = count->enabled > active ? count->enabled : active;
+        active = MAX(count->enabled, active);
         if (strcmp(counter->name, wanted->name) == 0 && (!best || count->running > best->running))
             best = count;
     }

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "machine/pmu.h"
 #include "os/kernel_file.h"
@@ -69,7 +70,7 @@ static int unique_number(struct machine *machine, const struct cpu *cpu, enum le
         if (level == CORE && other->socket != cpu->socket)
             continue;
         taken |= number == wanted;
-        highest = number > highest ? number : highest;
+        highest = MAX(number, highest);
     }
     return taken ? highest + 1 : wanted;
 }

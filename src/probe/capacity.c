@@ -2,6 +2,7 @@
 #include "probe/probe.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
 #include "hwtop/duration.h"
 #include "os/os.h"
@@ -152,7 +153,7 @@ static enum missing test_hardware(const struct filler *filler)
         if (status == -EAGAIN || (status == 0 && (count > 0 || !filler->place.on_core_type)))
             return MISSING_NONE;
         enum missing cause = status == 0 ? MISSING_IMPLAUSIBLE : probe_classify(status);
-        missing = cause > missing ? cause : missing;
+        missing = MAX(cause, missing);
     }
     return missing;
 }

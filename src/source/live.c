@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "collect/collector.h"
 #include "collect/replan.h"
@@ -245,7 +246,7 @@ static int wait_and_serve(struct live *live, struct pollfd *watched, size_t watc
 
         deadlines[i] =
             collector->ops->watch ? collector->ops->watch(collector, &live->fds) : OS_FOREVER;
-        deadline = deadlines[i] < deadline ? deadlines[i] : deadline;
+        deadline = MIN(deadlines[i], deadline);
         firsts[i + 1] = live->fds.count;
     }
     for (size_t i = 0; i < watched_count; i++)
@@ -369,7 +370,7 @@ static void hurry(struct source *source, uint64_t within)
     struct live *live = (struct live *)source;
     uint64_t due = os_now() + within;
 
-    live->due = due < live->due ? due : live->due;
+    live->due = MIN(due, live->due);
 }
 
 static void set_focus(struct source *source, const struct focus *focus)

@@ -1,6 +1,7 @@
 #include "symbols/elf_file.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #define PLT_STUB_SIZE 16
 #define MAX_SEGMENTS 256
@@ -165,7 +166,7 @@ void elf_file_plt_stubs(Elf *elf, int fd, struct symbol_table *table)
         !find_stubs(elf, &first_stub))
         return;
     for (int i = 0; lib->gelf_getrela(relocations, i, &relocation); i++)
-        first_slot = relocation.r_offset < first_slot ? relocation.r_offset : first_slot;
+        first_slot = MIN(relocation.r_offset, first_slot);
     for (int i = 0; lib->gelf_getrela(relocations, i, &relocation); i++) {
         uint64_t slot = (relocation.r_offset - first_slot) / sizeof(uint64_t);
         bool is_named = lib->gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol);

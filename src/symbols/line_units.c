@@ -2,6 +2,7 @@
 #include "symbols/line_units.h"
 
 #include <dwarf.h>
+#include <sys/param.h>
 
 /* Reading past the end gives zeros. */
 struct cursor {
@@ -118,7 +119,7 @@ static void add_sequences(struct symbol_table *units, uint32_t offset, struct cu
 
 bool line_units_index(struct symbol_table *units, const uint8_t *section, size_t size)
 {
-    struct cursor rest = {section, section + (size < UINT32_MAX ? size : UINT32_MAX)};
+    struct cursor rest = {section, section + MIN(size, UINT32_MAX)};
     bool has_old_unit = false;
 
     while (rest.at < rest.end) {

@@ -1,6 +1,7 @@
 #include "symbols/lines.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -62,7 +63,7 @@ static uint64_t hide_unneeded(Elf *elf, bool has_old_unit)
         const char *name = elf_file_section_name(elf, section, &header);
 
         if (is_needed(name, has_old_unit)) {
-            needed_size += header.sh_size < UINT32_MAX ? header.sh_size : UINT32_MAX;
+            needed_size += MIN(header.sh_size, UINT32_MAX);
         } else if (strstr(name, "debug")) {
             header.sh_type = SHT_NOBITS;
             lib->gelf_update_shdr(section, &header);

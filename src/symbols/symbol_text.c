@@ -1,6 +1,7 @@
 #include "symbols/symbol_text.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "hwtop/map.h"
 #include "os/os.h"
@@ -134,7 +135,7 @@ static void drop_displaced(struct symbol_table *table)
 static uint64_t hash_before(int fd, off_t offset)
 {
     char tail[TAIL_SIZE + 1] = "";
-    off_t size = offset < TAIL_SIZE ? offset : TAIL_SIZE;
+    off_t size = MIN(offset, TAIL_SIZE);
 
     return os_read_at(fd, tail, (size_t)size, offset - size) == size ? hash_text(tail) : 0;
 }

@@ -1,6 +1,7 @@
 #include "collect/cpus/switch_counts.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "os/kernel_file.h"
 #include "proc/figure_set.h"
@@ -55,7 +56,7 @@ static uint64_t read_cpus(const struct switch_counts *counts)
         }
         cpu->count += cpu->open.leader_count - cpu->last;
         cpu->last = cpu->open.leader_count;
-        most = cpu->count > most ? cpu->count : most;
+        most = MAX(cpu->count, most);
     }
     return most;
 }

@@ -1,4 +1,6 @@
 /* The collector for the whole machine: the rows of its CPUs, and of its tasks and cgroups. */
+#include <sys/param.h>
+
 #include "collect/cpus/cgroup_rows.h"
 #include "collect/cpus/switch_counts.h"
 #include "proc/cpu_figures.h"
@@ -69,7 +71,7 @@ static uint64_t watch(struct collector *collector, poll_list *fds)
     uint64_t groups = cpu_groups_watch(collector, fds);
     uint64_t counts = switch_counts_deadline(&((struct cpus_collector *)collector)->switch_counts);
 
-    return groups < counts ? groups : counts;
+    return MIN(groups, counts);
 }
 
 static void serve(struct collector *collector, const struct pollfd *fds, size_t count)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <sys/param.h>
 
 #include "collect/samples/record.h"
 #include "os/os.h"
@@ -195,7 +196,7 @@ static void open_by_thread(struct code_sampler *sampler, sampled_threads *thread
 void code_sampler_open(struct code_sampler *sampler)
 {
     size_t spare = sampler->run->spare_descriptors, for_place = 1;
-    size_t limit = spare < MAX_DESCRIPTORS ? spare : MAX_DESCRIPTORS;
+    size_t limit = MIN(spare, MAX_DESCRIPTORS);
     sampled_threads threads = {0};
 
     array_each (group, &sampler->groups) {
@@ -215,7 +216,7 @@ void code_sampler_open(struct code_sampler *sampler)
                                                                                     : 0;
     sampler->by_thread = threads.count * cpus > fitting;
     if (sampler->by_thread)
-        open_by_thread(sampler, &threads, fitting < MAX_THREAD_RINGS ? fitting : MAX_THREAD_RINGS);
+        open_by_thread(sampler, &threads, MIN(fitting, MAX_THREAD_RINGS));
     else
         open_on_cpus(sampler, &threads);
     array_free(&threads);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "collect/samples/profile.h"
 #include "collect/samples/sampler.h"
@@ -167,7 +168,7 @@ static uint64_t watch(struct collector *collector, poll_list *fds)
         return OS_FOREVER;
     array_each (ring, &samples->sampler.rings)
         *array_push(fds) = (struct pollfd){(*ring)->is_hung_up ? -1 : (*ring)->fd, POLLIN, 0};
-    return drain_at < tune_at ? drain_at : tune_at;
+    return MIN(drain_at, tune_at);
 }
 
 static void serve(struct collector *collector, const struct pollfd *fds, size_t count)

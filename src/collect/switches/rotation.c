@@ -1,5 +1,7 @@
 #include "collect/switches/rotation.h"
 
+#include <sys/param.h>
+
 #define USUAL_TURN (18 * NS_PER_MS)
 #define SHORTEST_TURN (10 * NS_PER_MS)
 #define TURNS_PER_INTERVAL 3 /* at least, for each group */
@@ -24,11 +26,11 @@ uint64_t rotation_turn_length(uint64_t interval, size_t groups, size_t cpus, uin
 {
     uint64_t longest = interval / (TURNS_PER_INTERVAL * groups);
     uint64_t shortest = cpus * TURN_PER_CPU > SHORTEST_TURN ? cpus * TURN_PER_CPU : SHORTEST_TURN;
-    uint64_t usual = shortest > USUAL_TURN ? shortest : USUAL_TURN;
+    uint64_t usual = MAX(shortest, USUAL_TURN);
 
     if (longest < shortest)
         return 0;
-    usual = usual < longest ? usual : longest;
+    usual = MIN(usual, longest);
     /* The clock's low digits are as good as random, and the prime spreads even a round time. */
     return usual * 3 / 4 + now * 7919 / 13 % (usual / 2);
 }

@@ -1,6 +1,7 @@
 #include "collect/switches/switches.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "collect/switches/rotation.h"
 #include "os/kernel_file.h"
@@ -145,7 +146,7 @@ uint64_t switches_watch(const struct switches *switches, poll_list *fds)
         *array_push(fds) = (struct pollfd){.fd = sampler->hung_up ? -1 : sampler_ring_fd(sampler),
                                            .events = POLLIN};
         due = budget_deadline(&sampler->budget) < due ? budget_deadline(&sampler->budget) : due;
-        deadline = due < deadline ? due : deadline;
+        deadline = MIN(due, deadline);
     }
     return deadline;
 }
