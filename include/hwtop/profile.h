@@ -20,9 +20,6 @@ uint64_t profile_samples(const struct frame *frame, const struct row *row,
 struct value profile_share(const struct frame *frame, const struct row *row,
                            const struct column *event);
 
-/* The event that stands for time: cycles or a clock, or else the first. NULL if there is none. */
-const struct column *profile_time_event(const struct frame *frame);
-
 /* The event to blame for a column, such as branch-misses for their ratio; or NULL. */
 const struct column *profile_event_behind(const struct frame *frame, const struct column *column);
 

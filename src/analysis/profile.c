@@ -85,7 +85,8 @@ static bool has_samples(const struct frame *frame, const struct column *column)
            profile_samples(frame, frame_profile(frame), column) > 0;
 }
 
-const struct column *profile_time_event(const struct frame *frame)
+/* The event that stands for time: cycles or a clock, or else the first. NULL if there is none. */
+static const struct column *time_event(const struct frame *frame)
 {
     static const char *const names[] = {"cycles", "cpu-clock", "task-clock", "busy-time"};
 
@@ -185,7 +186,7 @@ const struct column *profile_lead_event(const struct frame *frame)
     /* A handful of samples would rank nothing, so they lead only if the user asked for them. */
     return event && (subject || profile_samples(frame, frame_profile(frame), event) >= FEW_SAMPLES)
                ? event
-               : profile_time_event(frame);
+               : time_event(frame);
 }
 
 const struct row *profile_blame(const struct frame *frame, const struct column *column,

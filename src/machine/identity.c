@@ -67,7 +67,8 @@ static char *shorten_model(char *model)
     return text_trim(model);
 }
 
-void identity_read_cpuinfo(struct machine *machine, const char *cpuinfo)
+/* Takes what it can from the start of an x86 /proc/cpuinfo. */
+static void read_cpuinfo(struct machine *machine, const char *cpuinfo)
 {
     const char *vendor = cpuinfo_text(&machine->arena, cpuinfo, "vendor_id");
     struct cpu_identity identity = {
@@ -140,7 +141,7 @@ void identity_discover(struct machine *machine)
     char cpuinfo[8192]; /* the first CPU's part: the kernel is slow to write the rest */
 
     kernel_read(cpuinfo, sizeof cpuinfo, "/proc/cpuinfo");
-    identity_read_cpuinfo(machine, cpuinfo);
+    read_cpuinfo(machine, cpuinfo);
     for (int index = 0; index < machine->core_type_count; index++) {
         struct core_type *type = &machine->core_types[index];
         long midr = kernel_read_number(0, CPU_FOLDER "/cpu%d/regs/identification/midr_el1",

@@ -9,9 +9,6 @@
 /* Sets the machine's model and virtual, and the identity and label of each core type. */
 void identity_discover(struct machine *machine);
 
-/* Takes what it can from the start of an x86 /proc/cpuinfo. */
-void identity_read_cpuinfo(struct machine *machine, const char *cpuinfo);
-
 /* The same from the MIDR register of one Arm core type. Returns the core's name. */
 const char *identity_read_midr(struct machine *machine, int core_type, uint32_t midr);
 

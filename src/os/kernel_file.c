@@ -17,7 +17,8 @@
     vsnprintf(name, sizeof(name), format, arguments);                                              \
     va_end(arguments)
 
-int kernel_reread(char *text, size_t size, int fd)
+/* The start of an open file, without its trailing white space. Returns the length. */
+static int read_start(char *text, size_t size, int fd)
 {
     ssize_t length = os_read_at(fd, text, size - 1, 0);
 
@@ -35,7 +36,7 @@ int kernel_read(char *text, size_t size, const char *path, ...)
     *text = '\0';
     if (fd < 0)
         return fd;
-    int length = kernel_reread(text, size, fd);
+    int length = read_start(text, size, fd);
     os_close(fd);
     return length;
 }

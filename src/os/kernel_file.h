@@ -9,9 +9,6 @@
 /* The start of a file, without its trailing white space. Returns the length. */
 int kernel_read(char *text, size_t size, const char *path, ...) PRINTF_LIKE(3, 4);
 
-/* The same from a descriptor that is kept open. */
-int kernel_reread(char *text, size_t size, int fd);
-
 /* A file of any length, or NULL. The caller frees it. */
 char *kernel_read_all(const char *path, ...) PRINTF_LIKE(1, 2);
 

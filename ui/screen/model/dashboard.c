@@ -25,7 +25,11 @@ const struct baseline *dashboard_baseline(const struct dashboard *dashboard)
     return dashboard->marked ? dashboard->marked : dashboard->session->baseline;
 }
 
-struct entry dashboard_current(const struct dashboard *dashboard)
+/*
+ * The row under the cursor, or else the view's subject, or else the total. Folded exited processes
+ * give the row of their name. The entry is only borrowed.
+ */
+static struct entry current_entry(const struct dashboard *dashboard)
 {
     const struct entry *current = dashboard->focus ? list_current(dashboard->focus) : NULL;
     struct frame *frame = dashboard_frame(dashboard);
@@ -43,7 +47,7 @@ const struct row *dashboard_picked(const struct dashboard *dashboard)
     const struct list *focus = dashboard->focus;
 
     if (focus && focus->chosen.row && !row_kind_is_code(focus->kind))
-        return dashboard_current(dashboard).row;
+        return current_entry(dashboard).row;
     return dashboard->view->subject.row;
 }
 
@@ -112,7 +116,7 @@ void dashboard_open_view(struct dashboard *dashboard, const struct view_ops *ops
             changes_rows |= dashboard->view->below || dashboard->view->ops->row_kinds;
         dashboard->settings.view = ops;
     } else {
-        struct entry current = dashboard_current(dashboard);
+        struct entry current = current_entry(dashboard);
 
         entry_hold(&view->subject, &current);
         if (dashboard->focus)

@@ -69,12 +69,6 @@ struct frame *dashboard_frame(const struct dashboard *dashboard); /* NULL before
 const struct plan *dashboard_plan(const struct dashboard *dashboard);
 const struct baseline *dashboard_baseline(const struct dashboard *dashboard); /* or NULL */
 
-/*
- * The row under the cursor, or else the view's subject, or else the total. Folded exited processes
- * give the row of their name. The entry is only borrowed.
- */
-struct entry dashboard_current(const struct dashboard *dashboard);
-
 /* The CPU or task that the user put the cursor on, or else the view's subject; or NULL. */
 const struct row *dashboard_picked(const struct dashboard *dashboard);
 

@@ -273,7 +273,8 @@ static bool fit_fields(struct table *table, int width, size_t skipped)
     return far_enough;
 }
 
-double table_scale(const struct table *table, const struct column *column)
+/* What fills a column's bar: its own range, or else the list's largest value, rounded up. */
+static double bar_scale(const struct table *table, const struct column *column)
 {
     const struct list *list = table->list;
     double largest = 0;
@@ -326,7 +327,7 @@ void table_open(struct table *table, struct dashboard *dashboard, struct list *l
     table->marks_column = lists_tasks(table) || table->hidden;
     for (size_t i = 0; table->has_bars && i < table->fields.count; i++)
         if (table->fields.at[i].column && !table->fields.at[i].is_blank)
-            table->fields.at[i].scale = table_scale(table, table->fields.at[i].column);
+            table->fields.at[i].scale = bar_scale(table, table->fields.at[i].column);
 }
 
 void table_close(struct table *table)

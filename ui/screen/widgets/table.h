@@ -58,9 +58,6 @@ void table_remark_on_hidden(const struct table *table, struct panel *panel);
 /* Likewise what the stacked bar's colours mean, if the table has one. */
 void table_put_legend(const struct table *table, struct panel *panel);
 
-/* What fills a column's bar: its own range, or else the list's largest value, rounded up. */
-double table_scale(const struct table *table, const struct column *column);
-
 /* The sort key left or right of the list's; at either end, the list's own. */
 const char *table_neighbour_key(struct dashboard *dashboard, struct list *list, int direction);
 
