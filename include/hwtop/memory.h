@@ -7,6 +7,7 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+#define UNUSED __attribute__((unused))
 #define ALLOCATES __attribute__((returns_nonnull, warn_unused_result))
 
 ALLOCATES void *xcalloc(size_t count, size_t size);

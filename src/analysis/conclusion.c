@@ -183,12 +183,11 @@ static const struct column *top_column(const struct writing *writing,
     return top;
 }
 
-static double score_lost_slots(const struct writing *writing, const struct column *column,
+static double score_lost_slots(UNUSED const struct writing *writing, const struct column *column,
                                struct change change)
 {
     bool is_loss = column_is_stacked(column) && column->metric.better == BETTER_LOWER;
 
-    (void)writing;
     return is_loss ? fabs(change.delta) - LEAST_POINTS : 0;
 }
 

@@ -10,20 +10,17 @@ struct command_watch {
     int pidfd; /* negative before Linux 5.3, and the child is polled */
 };
 
-static int start(struct collector *collector, struct error *error)
+static int start(UNUSED struct collector *collector, UNUSED struct error *error)
 {
-    (void)collector, (void)error;
     return 0;
 }
 
-static void stop(struct collector *collector)
+static void stop(UNUSED struct collector *collector)
 {
-    (void)collector;
 }
 
-static void collect(struct collector *collector, struct frame *frame)
+static void collect(UNUSED struct collector *collector, UNUSED struct frame *frame)
 {
-    (void)collector, (void)frame;
 }
 
 static uint64_t watch(struct collector *collector, poll_list *fds)
@@ -34,9 +31,8 @@ static uint64_t watch(struct collector *collector, poll_list *fds)
     return pidfd < 0 ? os_now() + POLL_PERIOD : OS_FOREVER;
 }
 
-static void serve(struct collector *collector, const struct pollfd *fds, size_t count)
+static void serve(struct collector *collector, UNUSED const struct pollfd *fds, UNUSED size_t count)
 {
-    (void)fds, (void)count;
     collector->ended = os_child_reap(&collector->run->child, false) != -EAGAIN;
 }
 

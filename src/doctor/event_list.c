@@ -81,11 +81,10 @@ static void load_generic(struct loader *loader)
             add(loader, figure_name(figure), "proc", figure_description(figure), "", false);
 }
 
-static void add_field(void *context, const char *name, bool is_folder)
+static void add_field(void *context, const char *name, UNUSED bool is_folder)
 {
     struct loader *loader = context;
 
-    (void)is_folder;
     loader->fields = arena_printf(&loader->list->arena, "%s %s=N", loader->fields, name);
 }
 

@@ -220,9 +220,8 @@ static json_t *report_counters(const struct machine *machine, const struct catal
     return rows;
 }
 
-static void count_event(void *count, const char *name)
+static void count_event(void *count, UNUSED const char *name)
 {
-    (void)name;
     ++*(int *)count;
 }
 

@@ -81,9 +81,8 @@ int sysfs_apply_format(struct encoding *encoding, const char *format, uint64_t v
     return *at ? -EINVAL : value ? -ERANGE : 0;
 }
 
-static void offer_entry(void *nearest, const char *name, bool is_folder)
+static void offer_entry(void *nearest, const char *name, UNUSED bool is_folder)
 {
-    (void)is_folder;
     if (is_word(name))
         nearest_offer(nearest, name);
 }

@@ -6,12 +6,11 @@
 
 #include "export/report.h"
 
-static void folded_write(void **state, const struct report *report, FILE *file)
+static void folded_write(UNUSED void **state, const struct report *report, FILE *file)
 {
     const struct frame *frame = report->frame;
     const struct column *event = report->lead;
 
-    (void)state;
     if (!event)
         return;
     double samples = (double)profile_samples(frame, frame_profile(frame), event);

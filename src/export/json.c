@@ -331,11 +331,10 @@ static void put_verdict(const struct report *report, FILE *file)
     putc('}', file);
 }
 
-static void json_write(void **state, const struct report *report, FILE *file)
+static void json_write(UNUSED void **state, const struct report *report, FILE *file)
 {
     entry_list entries = {0};
 
-    (void)state;
     put_heading(report, file);
     if (report->lead)
         put_sampling(report, file);

@@ -191,13 +191,12 @@ static item_list items_of(const struct plan *plan)
  * Like perf, it prints either the total or the rows, so that nothing is summed twice. Sets of CPUs
  * go one after the other, and all else event by event.
  */
-static void perf_csv_write(void **state, const struct report *report, FILE *file)
+static void perf_csv_write(UNUSED void **state, const struct report *report, FILE *file)
 {
     item_list items = items_of(report->frame->plan);
     bool is_by_set = row_kind_is_topology(report->by) && report->by != ROW_CPU;
     size_t first = report->by != ROW_TOTAL, step = is_by_set ? 1 : report->rows.count - first;
 
-    (void)state;
     for (; first < report->rows.count; first += step)
         array_each (item, &items)
             put_item(report, item, first, first + step, file);

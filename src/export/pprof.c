@@ -178,12 +178,11 @@ static void write_gzipped(const message *profile, FILE *file)
     deflateEnd(&stream);
 }
 
-static void pprof_write(void **state, const struct report *report, FILE *file)
+static void pprof_write(UNUSED void **state, const struct report *report, FILE *file)
 {
     const struct frame *frame = report->frame;
     struct pprof pprof = {0};
 
-    (void)state;
     string_index(&pprof, ""); /* the format wants it first */
     array_each (column, &frame->plan->columns)
         if (profile_has_event(frame, column))

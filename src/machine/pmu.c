@@ -116,11 +116,10 @@ static void note_failure(struct discovery *discovery, int status)
         discovery->status = status;
 }
 
-static void visit_pmu(void *context, const char *name, bool is_folder)
+static void visit_pmu(void *context, const char *name, UNUSED bool is_folder)
 {
     struct discovery *discovery = context;
 
-    (void)is_folder;
     note_failure(discovery, add_pmu(discovery->machine, name));
 }
 

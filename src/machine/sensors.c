@@ -8,9 +8,8 @@
 #define HWMON "/sys/class/hwmon"
 #define INTEL_PACKAGE_LABEL "Package id "
 
-static void add_hwmon(void *numbers, const char *name, bool is_folder)
+static void add_hwmon(void *numbers, const char *name, UNUSED bool is_folder)
 {
-    (void)is_folder;
     if (strncmp(name, "hwmon", strlen("hwmon")) == 0)
         intset_add(numbers, (int)strtol(name + strlen("hwmon"), NULL, 10));
 }

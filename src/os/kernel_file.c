@@ -97,11 +97,10 @@ int kernel_read_set(intset *set, const char *path, ...)
     return status;
 }
 
-static void add_if_number(void *set, const char *name, bool is_folder)
+static void add_if_number(void *set, const char *name, UNUSED bool is_folder)
 {
     long number;
 
-    (void)is_folder;
     if (text_to_long(name, 0, INT_MAX, &number))
         intset_add(set, (int)number);
 }

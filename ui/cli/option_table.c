@@ -134,9 +134,8 @@ static int take_format(struct options *options, const char *word, struct error *
     return choice < 0 ? choice : 0;
 }
 
-static int take_separator(struct options *options, const char *text, struct error *error)
+static int take_separator(struct options *options, const char *text, UNUSED struct error *error)
 {
-    (void)error;
     options->separator = strcmp(text, "\\t") == 0 ? "\t" : text; /* as perf does */
     options->format = FORMAT_PERF_CSV;
     options->format_given = true;

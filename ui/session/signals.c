@@ -13,13 +13,12 @@
 static int pipe_ends[2] = {-1, -1};
 static bool is_impatient;
 
-static void on_signal(int number, siginfo_t *info, void *context)
+static void on_signal(int number, siginfo_t *info, UNUSED void *context)
 {
     static time_t first; /* only this handler, which blocks the others, touches it */
     unsigned char byte = (unsigned char)number;
     int saved_errno = errno;
 
-    (void)context;
     first = first ? first : time(NULL);
     if (is_impatient && time(NULL) - first >= PATIENCE) {
         signal(number, SIG_DFL);

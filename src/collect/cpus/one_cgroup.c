@@ -32,11 +32,10 @@ static bool is_removed(const struct cgroup_collector *cgroup)
     return status == -ENODEV || status == -ENOENT;
 }
 
-static int start(struct collector *collector, struct error *error)
+static int start(struct collector *collector, UNUSED struct error *error)
 {
     struct cgroup_collector *cgroup = (struct cgroup_collector *)collector;
 
-    (void)error;
     cpu_groups_start(&cgroup->groups);
     return 0;
 }

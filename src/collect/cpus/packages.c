@@ -54,12 +54,11 @@ static void open_boxes(struct packages *packages, const struct group *group, con
     }
 }
 
-static int start(struct collector *collector, struct error *error)
+static int start(struct collector *collector, UNUSED struct error *error)
 {
     struct packages *packages = (struct packages *)collector;
     const struct run *run = collector->run;
 
-    (void)error;
     array_each (group, &run->plan->groups)
         array_each (pmu, &run->machine->pmus)
             if (pmu->kind == PMU_PACKAGE && (strcmp(group->pmu_name, pmu->family) == 0 ||

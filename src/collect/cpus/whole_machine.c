@@ -12,12 +12,11 @@ struct cpus_collector {
     struct cgroup_tree *cgroups; /* while their rows are wanted */
 };
 
-static int start(struct collector *collector, struct error *error)
+static int start(struct collector *collector, UNUSED struct error *error)
 {
     struct cpus_collector *cpus = (struct cpus_collector *)collector;
     struct run *run = collector->run;
 
-    (void)error;
     cpu_groups_start(&cpus->groups);
     switch_counts_start(&cpus->switch_counts, run, &cpus->groups.isolated);
     return 0;

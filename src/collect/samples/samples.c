@@ -85,12 +85,11 @@ static void drain(struct samples *samples)
 
 /* Starting, tuning and stopping */
 
-static int start(struct collector *collector, struct error *error)
+static int start(struct collector *collector, UNUSED struct error *error)
 {
     struct samples *samples = (struct samples *)collector;
     struct run *run = collector->run;
 
-    (void)error;
     if (!(samples->is_on = run_wants(run, ROW_FUNCTION))) {
         profile_free(&samples->profile);
         return 0;

@@ -315,12 +315,11 @@ void list_fill_tasks(struct list *list, const struct scrollback *scrollback, enu
     place_cursor(list);
 }
 
-static int compare_addresses(const void *left, const void *right, void *context)
+static int compare_addresses(const void *left, const void *right, UNUSED void *context)
 {
     const char *a = ((const struct entry *)left)->row->id,
                *b = ((const struct entry *)right)->row->id;
 
-    (void)context;
     return strlen(a) != strlen(b) ? (strlen(a) < strlen(b) ? -1 : 1) : strcmp(a, b);
 }
 

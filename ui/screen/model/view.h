@@ -9,8 +9,6 @@
 #include "screen/keys.h"
 #include "screen/model/list.h"
 
-#define UNUSED __attribute__((unused))
-
 struct dashboard;
 
 /* An open view. It is the first member of the view's own struct, which starts out zeroed. */
