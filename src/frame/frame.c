@@ -1,4 +1,4 @@
-/* Frames and their rows. sums.c adds them up. */
+/* Frames and their rows. sums.c adds rows up, and accumulate.c adds frames up. */
 #include "hwtop/frame.h"
 
 #include <limits.h>
@@ -233,4 +233,10 @@ void row_add_task(struct row *sum, const struct row *task, const struct plan *pl
     sum->kernel_thread = task->kernel_thread && (!sum->tasks || sum->kernel_thread);
     sum->exited = task->exited && (!sum->tasks || sum->exited);
     sum->tasks += task->tasks ? task->tasks : 1;
+}
+
+void row_lack_group(struct row *row, const struct group *group, enum missing missing)
+{
+    for (size_t i = 0; i < group->count; i++)
+        count_add(&row->counts[group->first + i], &(struct count){.missing = missing});
 }
