@@ -9,11 +9,11 @@
 #include "collect/replan.h"
 #include "collect/samples/samples.h"
 #include "collect/task_status.h"
-#include "machine/topology.h"
 #include "os/os.h"
 #include "proc/task_search.h"
 #include "source/command_usage.h"
 #include "source/kept_events.h"
+#include "source/online_cpus.h"
 #include "source/passes.h"
 
 #define MAX_COLLECTORS 5
@@ -45,47 +45,6 @@ struct live {
     int failure; /* of a restart that left nothing running */
     struct error error;
 };
-
-/* Keeps the last list if the kernel's cannot be read. */
-static void refresh_online(struct run *run)
-{
-    intset online = {0};
-
-    if (topology_refresh(run->machine, &online) == 0) {
-        run->online.count = 0;
-        array_each (cpu, &online)
-            if (!run->target->cpus.count || intset_has(&run->target->cpus, *cpu))
-                *array_push(&run->online) = *cpu;
-    }
-    array_free(&online);
-}
-
-/* A task's counters follow it to any CPU, unless they are split by CPU or take samples. */
-static bool follows_hotplug(const struct run *run)
-{
-    return !target_is_tasks(run->target) || run->target->cpus.count || run_wants(run, ROW_CPU) ||
-           run_wants(run, ROW_FUNCTION);
-}
-
-static int check_cpus(const struct run *run, struct error *error)
-{
-    intset all = {0};
-    int status = 0;
-
-    array_each (cpu, &run->machine->cpus)
-        intset_add(&all, cpu->id);
-    array_each (cpu, &run->target->cpus) {
-        if (!status && !intset_has(&all, *cpu)) {
-            char *list = intset_format(&all);
-
-            status = failure(error, EINVAL, "there is no CPU %d online; this machine has %s", *cpu,
-                             list);
-            free(list);
-        }
-    }
-    array_free(&all);
-    return status;
-}
 
 /* Starting and stopping */
 
@@ -131,7 +90,7 @@ static int start_collectors(struct live *live, unsigned row_kinds, struct error 
     if (live->has_foreign_proc)
         run->row_kinds &= ~(1U << ROW_PROCESS | 1U << ROW_THREAD);
     run->starvation = (struct starvation){0};
-    refresh_online(run);
+    online_cpus_refresh(run);
     for (size_t i = 0; !status && i < live->collector_count; i++)
         status = live->collectors[i]->ops->start(live->collectors[i], error);
     if (status) {
@@ -184,8 +143,8 @@ static struct frame *collect(struct live *live)
     struct frame *frame = frame_new(live->run.plan, live->whole);
     uint64_t gap = live->gap_began ? live->opened - live->gap_began : 0, own_time;
 
-    if (follows_hotplug(&live->run))
-        refresh_online(&live->run);
+    if (online_cpus_matter(&live->run))
+        online_cpus_refresh(&live->run);
     uint64_t now = os_now();
     frame->timestamp = os_wall_clock();
     frame->time = now - live->started;
@@ -531,7 +490,7 @@ int source_preview_live(struct machine *machine, const struct catalog *catalog,
 {
     struct run run = run_of(machine, request);
     struct replanner replanner = replanner_new(machine, catalog);
-    int status = check_cpus(&run, error);
+    int status = online_cpus_check_target(&run, error);
 
     return status
                ? status
@@ -568,8 +527,8 @@ int source_open_live(struct machine *machine, const struct catalog *catalog,
                           .replanner = replanner_new(machine, catalog)};
     live->run.spare_descriptors = limit > RESERVED_DESCRIPTORS ? limit - RESERVED_DESCRIPTORS : 0;
     live->diagnosis = machine_diagnose(machine, !target_is_tasks(request->target));
-    if ((status = check_cpus(&live->run, error)) || (status = hold_command(&live->run, error)) ||
-        (status = add_collectors(live, error)) ||
+    if ((status = online_cpus_check_target(&live->run, error)) ||
+        (status = hold_command(&live->run, error)) || (status = add_collectors(live, error)) ||
         (status = start(live, request->preset, request->row_kinds, error)) ||
         (status = release_command(&live->run, error))) {
         close_live(&live->source);
