@@ -2,112 +2,24 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
-#include <wordexp.h>
 
+#include "batch/commands.h"
 #include "hwtop/runs.h"
 
 #define PROGRESS_PERIOD 0.1 /* seconds */
 #define PROGRESS_WIDTH 60
 #define STATUS_SIGNALLED 128
 
-typedef ARRAY(char *) argument_list; /* ends in NULL */
-
-struct command {
-    argument_list argv;
-    const char *name; /* for messages */
-    const char *line; /* for the title, when a shell stands before it in argv; or NULL */
-};
-
 struct repeat {
     struct session *session;
-    struct command prepare, old, new; /* the first two may be empty */
+    struct commands commands;
     frame_list old_runs;
     struct arena arena;
     bool shows_progress;
     double began, shown; /* in seconds */
 };
-
-/* The commands */
-
-static void add_arguments(struct repeat *repeat, argument_list *argv, const char *const *words)
-{
-    for (; *words; words++)
-        *array_push(argv) = arena_strdup(&repeat->arena, *words);
-    array_push(argv);
-    argv->count--;
-}
-
-static void use_shell(struct repeat *repeat, struct command *command, const char *line)
-{
-    add_arguments(repeat, &command->argv, (const char *[]){"/bin/sh", "-c", line, NULL});
-}
-
-static bool is_executable(const char *path)
-{
-    struct stat status;
-
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
-}
-
-/* As opposed to a shell's built-in command, a keyword or an assignment. */
-static bool is_program(struct repeat *repeat, const char *name)
-{
-    const char *search = getenv("PATH");
-    char *folders = arena_strdup(&repeat->arena, search ? search : "/bin:/usr/bin");
-
-    if (strchr(name, '/'))
-        return is_executable(name);
-    for (const char *folder; (folder = strsep(&folders, ":"));)
-        if (is_executable(arena_printf(&repeat->arena, "%s/%s", *folder ? folder : ".", name)))
-            return true;
-    return false;
-}
-
-/* Whether the line is one program and its arguments, which then become the command's. */
-static bool split_line(struct repeat *repeat, struct command *command, const char *line)
-{
-    wordexp_t words;
-
-    if (strstr(line, " #") || wordexp(line, &words, WRDE_NOCMD) != 0)
-        return false;
-    bool is_simple = words.we_wordc > 0 && is_program(repeat, words.we_wordv[0]);
-    if (is_simple)
-        add_arguments(repeat, &command->argv, (const char *const *)words.we_wordv);
-    wordfree(&words);
-    return is_simple;
-}
-
-static bool is_shell_call(char *const *argv)
-{
-    return strcmp(basename(argv[0]), "sh") == 0 && argv[1] && strcmp(argv[1], "-c") == 0;
-}
-
-/* A shell's start-up is counted too, so either both commands get a shell or neither does. */
-static void build_commands(struct repeat *repeat)
-{
-    const struct options *options = repeat->session->options;
-    char *const *command = options->target.command;
-
-    repeat->prepare.name = "--prepare";
-    repeat->old.name = "the command of --against";
-    repeat->new.name = "the command";
-    if (options->prepare)
-        use_shell(repeat, &repeat->prepare, options->prepare);
-    if (options->against && !split_line(repeat, &repeat->old, options->against)) {
-        use_shell(repeat, &repeat->old, options->against);
-        if (!is_shell_call(command)) {
-            use_shell(repeat, &repeat->new, "\"$0\" \"$@\"");
-            repeat->new.line = *command;
-            for (char *const *word = command + 1; *word; word++)
-                repeat->new.line = arena_printf(&repeat->arena, "%s %s", repeat->new.line, *word);
-        }
-    }
-    add_arguments(repeat, &repeat->new.argv, (const char *const *)command);
-}
 
 /* Progress */
 
@@ -177,8 +89,9 @@ static int run_command(struct repeat *repeat, const struct command *command, lon
 static int prepare_and_run(struct repeat *repeat, const struct command *command, long round,
                            struct frame **run, struct error *error)
 {
-    int status =
-        repeat->prepare.argv.count ? run_command(repeat, &repeat->prepare, round, NULL, error) : 0;
+    int status = repeat->commands.prepare.argv.count
+                     ? run_command(repeat, &repeat->commands.prepare, round, NULL, error)
+                     : 0;
 
     return status < 0 ? status : run_command(repeat, command, round, run, error);
 }
@@ -192,14 +105,16 @@ static bool old_goes_first(const struct session *session, long round)
 static int run_round(struct repeat *repeat, long round, struct error *error)
 {
     struct frame *old = NULL, *new = NULL;
-    bool has_old = repeat->old.argv.count > 0, old_first = old_goes_first(repeat->session, round);
-    int status =
-        has_old && old_first ? prepare_and_run(repeat, &repeat->old, round, &old, error) : 0;
+    bool has_old = repeat->commands.old.argv.count > 0,
+         old_first = old_goes_first(repeat->session, round);
+    int status = has_old && old_first
+                     ? prepare_and_run(repeat, &repeat->commands.old, round, &old, error)
+                     : 0;
 
     if (status == 0)
-        status = prepare_and_run(repeat, &repeat->new, round, &new, error);
+        status = prepare_and_run(repeat, &repeat->commands.new, round, &new, error);
     if (status == 0 && has_old && !old_first)
-        status = prepare_and_run(repeat, &repeat->old, round, &old, error);
+        status = prepare_and_run(repeat, &repeat->commands.old, round, &old, error);
     if (status == 0 && round >= 0 && !repeat->session->signal) {
         if (old)
             runs_add(&repeat->old_runs, old);
@@ -214,7 +129,8 @@ static int run_round(struct repeat *repeat, long round, struct error *error)
 static int run_drill_trials(struct repeat *repeat, struct error *error)
 {
     struct session *session = repeat->session;
-    const struct command *command = repeat->old.argv.count ? &repeat->old : &repeat->new;
+    const struct command *command =
+        repeat->commands.old.argv.count ? &repeat->commands.old : &repeat->commands.new;
     int status = 0;
 
     while (session->trial_runs_left && !status && !session->signal) {
@@ -233,7 +149,7 @@ int repeat_run(struct session *session, struct error *error)
     const struct options *options = session->options;
     struct repeat repeat = {.session = session, .shows_progress = isatty(STDERR_FILENO)};
 
-    build_commands(&repeat);
+    commands_build(&repeat.commands, options);
     int status = run_drill_trials(&repeat, error);
     repeat.began = seconds_now();
     for (long round = -options->warmups; round < options->runs && !status && !session->signal;
@@ -256,9 +172,7 @@ int repeat_run(struct session *session, struct error *error)
     }
     session->target.command = options->target.command; /* the last argv is about to be freed */
     runs_free(&repeat.old_runs);
-    array_free(&repeat.prepare.argv);
-    array_free(&repeat.old.argv);
-    array_free(&repeat.new.argv);
+    commands_free(&repeat.commands);
     arena_free(&repeat.arena);
     return status;
 }
