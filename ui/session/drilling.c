@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "hwtop/profile.h"
-#include "session/session.h"
+#include "session/internal.h"
 
 /* Where nobody sees the intervals, short ones take the drill to the bottom of a short run. */
 #define UNSEEN_INTERVAL (250 * NS_PER_MS)

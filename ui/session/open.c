@@ -7,6 +7,7 @@
 #include "hwtop/recorder.h"
 #include "hwtop/runs.h"
 #include "hwtop/text.h"
+#include "session/internal.h"
 #include "session/signals.h"
 
 #define STATUS_NOT_EXECUTABLE 126

@@ -7,6 +7,7 @@
 
 #include "hwtop/recorder.h"
 #include "hwtop/runs.h"
+#include "session/internal.h"
 #include "session/signals.h"
 
 #define COMMAND_POLL_MS 20

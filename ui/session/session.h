@@ -109,11 +109,6 @@ void session_drill_on_trial(struct session *session, struct frame *run);
 /* As drill_pin, and switches the counters. Only while it is drilling. */
 int session_pin(struct session *session, int core_type, const char *node, struct error *error);
 
-/* For the session's own files: source_switch with the drill in mind, its start, and its steps. */
-int session_switch(struct session *session, const struct preset *preset, struct error *error);
-int session_begin_drill(struct session *session, struct error *error);
-void session_drill_on(struct session *session, struct frame *frame);
-
 /* Ends the current interval. Keep calling session_next until it says QUIT, which is soon. */
 void session_quit(struct session *session);
 
@@ -122,8 +117,5 @@ void session_quit(struct session *session);
  * waits for it, and completes the recording.
  */
 int session_finish(struct session *session, struct error *error);
-
-/* For open.c and session.c: opens the live source, or starts its command again. */
-int session_launch(struct session *session, size_t pass, struct error *error);
 
 void session_close(struct session *session);
