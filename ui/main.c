@@ -1,3 +1,4 @@
+/* Parses the command line, and hands the run to the dashboard, to batch mode or to ui/info. */
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>

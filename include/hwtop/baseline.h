@@ -7,7 +7,7 @@
 #include "hwtop/value.h"
 
 enum trend {
-    TREND_UNKNOWN, /* the baseline or the row lacks this figure; the rest means nothing */
+    TREND_UNKNOWN, /* the baseline or the row lacks this value; the rest means nothing */
     TREND_UNSURE,  /* too few frames to know the noise */
     TREND_STEADY,  /* within the noise */
     TREND_CHANGED, /* beyond it, for a metric with no good direction */
@@ -19,7 +19,7 @@ struct change {
     enum trend trend;
     double before, delta, noise; /* in the column's unit, for a frame of this length */
     bool of_runs;                /* whole runs of a command were compared, rather than intervals */
-    double margin;               /* then half the width of the 95% confidence interval of delta */
+    double margin;               /* with of_runs: half the 95% confidence interval of delta */
 };
 
 /* The word that exports use: "unsure", "steady" and so on. */

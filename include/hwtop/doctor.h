@@ -16,8 +16,8 @@ int doctor_write(FILE *out, enum doctor_format format, struct machine *machine,
                  const struct catalog *catalog, struct error *error);
 
 /*
- * Counts short loops whose true figures are known, and reports whether each metric reads as it
- * must. The report is always written. Fails with -EIO if a check fails, or if none could be made.
+ * Counts short loops whose true counts are known, and reports whether each metric reads as it must.
+ * The report is always written. Fails with -EIO if a check fails, or if none could be made.
  */
 int doctor_verify(FILE *out, enum doctor_format format, struct machine *machine,
                   struct catalog *catalog, struct error *error);

@@ -24,8 +24,8 @@ struct count {
     float running; /* it was really counted */
     float blind;   /* the part of enabled in readings that never ran */
     enum missing missing;
-    uint32_t samples; /* behind the value, in a row of code */
-    float period;     /* the events that a sample stands for of late; 0 if it was counted */
+    uint32_t samples; /* in a row of code, how many the value rests on */
+    float period;     /* the events per sample, as last set; 0 if it was counted */
 };
 
 /* Strings are never NULL, are safe to print, and belong to the frame. */
@@ -45,7 +45,7 @@ struct row {
     bool estimated;    /* its counts were inferred in part, whatever their coverage */
     pid_t parent;      /* of a task's process; 0 if unknown */
     int tasks;         /* summed in it by row_add_task */
-    const char *state; /* a task's letter from TASK_STATES; "" unless these three were read */
+    const char *state; /* from TASK_STATES; "" unless it and the next two were read */
     int last_cpu;
     uint64_t resident_bytes;
     const char *object;    /* the program or library that code is in */

@@ -1,5 +1,5 @@
 /*
- * The way down the top-down tree that a row's values point: at each level, the largest node above
+ * The path that a row's values take down the top-down tree: at each level, the largest node above
  * its threshold. The verdict reports it and the drill follows it. It ends where the frame's plan
  * does, so a short path may only mean that nothing deeper was counted.
  */

@@ -91,7 +91,7 @@ struct column {
     const char *why;      /* then the cause, as a phrase; else "" */
     unsigned row_kinds;   /* 1 << enum row_kind, for the rows where it has a meaning */
     struct binding bindings[MAX_CORE_TYPES];
-    enum cause cause; /* what why puts in words; recordings keep only the words */
+    enum cause cause; /* what `why` says; recordings keep only the words */
 };
 
 /* Shared, and unchanged once built. */

@@ -1,4 +1,4 @@
-/* Writes frames to a recording; see hwtop-recording(5). */
+/* Writes the session's frames to a recording, for --record; see hwtop-recording(5). */
 #pragma once
 
 #include "hwtop/frame.h"

@@ -19,5 +19,5 @@ struct timeline {
     size_t frames;
     bool seekable;      /* a stream is not */
     const char *damage; /* what ended the file early, once that point was reached; else NULL */
-    const char *by;     /* that of its first frame */
+    const char *by;     /* the word of --by with which its first frame was recorded */
 };

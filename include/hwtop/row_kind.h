@@ -40,5 +40,5 @@ enum row_kind row_kind_named(const char *word);
 /* Whether rows of this kind are sets of CPUs. */
 bool row_kind_is_topology(enum row_kind kind);
 
-/* Whether they come from samples. */
+/* Whether rows of this kind come from samples. */
 bool row_kind_is_code(enum row_kind kind);

@@ -1,4 +1,7 @@
-/* Where frames come from: this machine's counters, a recording, or a perf stat capture. */
+/*
+ * Where frames come from: this machine's counters, a recording, or a perf stat capture. The session
+ * opens one source and takes frames from it, by the same calls for all three.
+ */
 #pragma once
 
 #include <poll.h>
@@ -54,8 +57,7 @@ struct plan *source_plan(struct source *source);
 int source_preview(struct source *source, const struct preset *preset, struct plan **plan,
                    struct error *error);
 
-/* Changes the preset; a replay works it out from the counts it has. On failure the old one stays.
- */
+/* Changes the preset; a replay derives it from its counts. On failure the old one stays. */
 int source_switch(struct source *source, const struct preset *preset, struct error *error);
 
 /* Live sources; a replay ignores these. */

@@ -20,7 +20,7 @@ struct verdict {
         uint64_t id_hash;
     } subject;           /* the row that was judged */
     unsigned frames;     /* judged so far */
-    unsigned challenges; /* how many of the latest, in a row, disagreed with it */
+    unsigned challenges; /* the latest frames in a row that disagreed with it */
 
     /* The line with the whole path, or what was measured and found fine; "" if too little ran. */
     char text[384];

@@ -16,7 +16,7 @@
 #include "event/figure.h"
 
 #define MAX_WINDOWS 16
-#define MAX_TASKS 4096 /* and cgroups, in a window, beyond those of its latest frame */
+#define MAX_TASKS 4096 /* A window is pruned once it has gained this many tasks and cgroups. */
 #define MIN_FRAMES 3   /* to know the noise */
 
 /* A value over the frames that had it, each weighted by its seconds. */
@@ -217,7 +217,7 @@ void baseline_set_runs(struct baseline *baseline, frame_list *runs, bool interle
     baseline->runs = (struct reference){runs_mean(runs), interleaved};
 }
 
-/* From its exec to its exit, but for the moments that a switch of presets takes. */
+/* Whether it covers a command from exec to exit, but for the gaps that switching presets leaves. */
 static bool is_whole_run(const struct frame *frame)
 {
     return frame->runs.count || frame->run ||

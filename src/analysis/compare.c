@@ -7,16 +7,16 @@
 #include "analysis/statistics.h"
 #include "catalog/formula.h"
 
-#define MIN_PAIRS 5 /* with fewer, pairing costs more degrees of freedom than it gains */
-#define ALPHA 0.05
-#define ALPHA_FOR_TIME 0.01 /* the part of it that the elapsed time has to itself */
+#define MIN_PAIRS 5         /* with fewer, pairing costs more degrees of freedom than it gains */
+#define ALPHA 0.05          /* the chance of a false alarm in one report */
+#define ALPHA_FOR_TIME 0.01 /* the part of ALPHA that the elapsed time has to itself */
 
 /*
  * Series that did not take turns met two states of the machine. Their runs cannot show how far
  * apart those were, so each series' level is given these two errors, which no more runs can shrink.
  */
 #define SHARED_SCATTER 0.5 /* of the deviation of its runs, as neighbours stray together */
-#define SPEED_DRIFT 0.015  /* of its level, for a figure that follows the machine's speed */
+#define SPEED_DRIFT 0.015  /* of its level, for a value that follows the machine's speed */
 
 enum trend trend_of(struct change change, enum better better)
 {
@@ -95,7 +95,7 @@ static bool counter_follows_speed(const struct counter *counter)
     return false;
 }
 
-/* As times and cycles do, and counts of work do not. */
+/* Whether it changes with the machine's speed, as times and cycles do and counts of work do not. */
 static bool follows_speed(const struct sides *sides, size_t operand)
 {
     const struct binding *binding = value_binding(sides->frame, sides->row, sides->column);

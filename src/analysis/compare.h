@@ -1,7 +1,6 @@
 /*
  * Compares whole runs of a command, for baseline.c. Each run did one job, so counts compare as they
- * are, and the noise is the scatter between runs: that between a run's intervals says nothing of
- * it.
+ * are. The noise is the scatter between runs, of which one run's intervals say nothing.
  */
 #pragma once
 
@@ -20,5 +19,5 @@ struct reference {
 struct change compare_runs(const struct reference *reference, const struct frame *frame,
                            const struct row *row, const struct column *column);
 
-/* Steady within the change's noise; beyond it, the word for its direction. */
+/* TREND_STEADY if the change is within its noise; else the trend for its direction. */
 enum trend trend_of(struct change change, enum better better);

@@ -8,10 +8,12 @@
 
 #define MAX_CAUSES 2
 #define TYPICAL_HERTZ 3e9
-#define LEAST_WEIGHT 0.02 /* of the run's cycles, for a cause to be named */
-#define LEAST_SHARE 0.1   /* by which it must change, unless the change is sure */
-#define USELESS_NOISE 0.5 /* of the time: it would hide twice the speed */
-#define LEAST_POINTS 5    /* by which a top-down share must move, likewise */
+/* A cause is named only if it accounts for this share of the run's cycles. */
+#define LEAST_WEIGHT 0.02
+/* A change within the noise is named only if it is this share of the old value. */
+#define LEAST_SHARE 0.1
+#define USELESS_NOISE 0.5 /* Noise of this share of the time would hide even twice the speed. */
+#define LEAST_POINTS 5    /* A top-down share is named only if it moved by this many points. */
 
 /* The costs are rough. They only decide which changes are named, and are never shown. */
 static const struct likely_cause {

@@ -17,8 +17,8 @@ struct branch {
     const struct topdown_node *open; /* its children are counted; NULL at the top */
     bool is_pinned;
     double on_entry[TOPDOWN_MAX_LEVEL]; /* the path's values when it was chosen */
-    const struct topdown_node *wanted;  /* by the latest frames */
-    int agreeing;                       /* how many of them */
+    const struct topdown_node *wanted;  /* the node that the latest frames would open */
+    int agreeing;                       /* how many frames in a row wanted it */
 };
 
 struct drill {

@@ -78,7 +78,7 @@ bool path_step_is_flagged(const struct frame *frame, const struct row *row, stru
  */
 static double rank_of(const struct frame *frame, const struct row *row, struct path_step step)
 {
-    enum { USEFUL_WORK = 1000, UNGRADED = 2000, BOTTLENECK = 3000 };
+    enum { USEFUL_WORK = 1000, WITHOUT_THRESHOLD = 2000, BOTTLENECK = 3000 };
     bool is_useful = step.column->metric.better == BETTER_HIGHER;
     struct path_step flagging = flagging_step(frame, row, step);
 
@@ -92,7 +92,7 @@ static double rank_of(const struct frame *frame, const struct row *row, struct p
         return (is_useful ? USEFUL_WORK : BOTTLENECK) + step.value.number;
     if (threshold_of(frame, row, step) <= 0 && *step.node->parent &&
         step.value.number >= MIN_UNGRADED_PCT)
-        return (is_useful ? USEFUL_WORK : UNGRADED) + step.value.number;
+        return (is_useful ? USEFUL_WORK : WITHOUT_THRESHOLD) + step.value.number;
     return 0;
 }
 

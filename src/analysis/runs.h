@@ -21,6 +21,5 @@ void numbers_compact(number_list *numbers);
 const struct row *runs_find_row(struct frame *mean, const struct frame *frame,
                                 const struct row *row);
 
-/* Tells in the frame's notes, after the prefix, of outliers and drift in the times of a mean's
- * runs. */
+/* Adds notes, each after the prefix, on outliers and drift in the times of a mean's runs. */
 void runs_note_disturbances(const struct frame *mean, const char *prefix, struct frame *frame);

@@ -16,8 +16,7 @@ struct stats {
 struct stats stats_of(const double *numbers, size_t count);
 double median_of(const double *numbers, size_t count);
 
-/* The standard deviation as the median distance from the median gives it, which outliers do not
- * move. */
+/* Estimates the standard deviation from the median absolute deviation, to ignore outliers. */
 double robust_deviation(const double *numbers, size_t count);
 
 /* An estimated difference, with its standard error and that error's degrees of freedom. */

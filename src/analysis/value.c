@@ -15,8 +15,8 @@
 #define STRAY_EVENTS 1000.0  /* misses that may be counted beside no accesses at all */
 #define NEARLY_IDLE_PCT 2.0
 #define TICK (10 * NS_PER_MS) /* the step in which /proc gives system time */
-#define FEWEST_TICKS 2        /* in an interval that has a system time at all */
-#define ENOUGH_TICKS 50       /* and in one where it is no estimate */
+#define FEWEST_TICKS 2        /* a shorter interval has no system time */
+#define ENOUGH_TICKS 50       /* a shorter one has only an estimate of it */
 
 /* 1 << type, for each core type on which the row spent time. Never empty. */
 static unsigned active_types(const struct plan *plan, const struct row *row,

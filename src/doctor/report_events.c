@@ -1,3 +1,4 @@
+/* The part of --doctor's report that tries each generic event, and says whether it counts. */
 #include "doctor/report.h"
 
 #include <errno.h>
@@ -7,7 +8,7 @@
 #include "machine/pmu.h"
 #include "probe/probe.h"
 
-struct finding {
+struct outcome {
     const char *status;
     int refusal; /* the kernel's errno, or 0 */
     const char *note;
@@ -35,7 +36,7 @@ static const char *kind_of(const struct generic_event *generic)
                                                  : "software";
 }
 
-static struct finding examine(const struct machine *machine, int core_type,
+static struct outcome examine(const struct machine *machine, int core_type,
                               const struct generic_event *generic)
 {
     bool is_software = generic->type == PERF_TYPE_SOFTWARE;
@@ -52,17 +53,17 @@ static struct finding examine(const struct machine *machine, int core_type,
     int status = probe_count(machine, &event, &count);
 
     if (status == -EAGAIN)
-        return (struct finding){"unreliable", 0, "opens but gets no counter"};
+        return (struct outcome){"unreliable", 0, "opens but gets no counter"};
     if (status < 0 && hardware != MISSING_UNSUPPORTED &&
         probe_classify(status) == MISSING_FORBIDDEN)
-        return (struct finding){"permission denied", -status, NULL};
+        return (struct outcome){"permission denied", -status, NULL};
     if (status < 0)
-        return (struct finding){"unsupported", -status, NULL};
+        return (struct outcome){"unsupported", -status, NULL};
     if (count == 0 && (hardware == MISSING_IMPLAUSIBLE || generic_event_always_counts(generic)))
-        return (struct finding){"unreliable", 0, "reads 0 in a busy loop"};
+        return (struct outcome){"unreliable", 0, "reads 0 in a busy loop"};
     if (!machine->access.kernel && event.kernel_only)
-        return (struct finding){"unreliable", 0, "reads 0 in user mode"};
-    return (struct finding){"supported", 0, NULL};
+        return (struct outcome){"unreliable", 0, "reads 0 in user mode"};
+    return (struct outcome){"supported", 0, NULL};
 }
 
 json_t *report_events(const struct machine *machine)
@@ -74,15 +75,15 @@ json_t *report_events(const struct machine *machine)
         bool is_software = generic->type == PERF_TYPE_SOFTWARE;
 
         for (int type = 0; type < (is_software ? 1 : machine->core_type_count); type++) {
-            struct finding finding = examine(machine, type, generic);
+            struct outcome outcome = examine(machine, type, generic);
 
             json_array_append_new(
                 rows,
                 json_pack("{ss ss ss ss ss? ss?}", "name", generic->name, "kind", kind_of(generic),
                           "pmu", is_software ? "software" : machine->core_types[type].name,
-                          "status", finding.status, "errno",
-                          finding.refusal ? errno_name(finding.refusal) : NULL, "note",
-                          finding.note));
+                          "status", outcome.status, "errno",
+                          outcome.refusal ? errno_name(outcome.refusal) : NULL, "note",
+                          outcome.note));
         }
     }
     return rows;

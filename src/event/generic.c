@@ -1,3 +1,4 @@
+/* The events that perf names on every CPU: hardware, software and cache events. */
 #include "event/lookup.h"
 
 #include <ctype.h>

@@ -1,3 +1,4 @@
+/* The vendors' event names, as libpfm4 encodes them. */
 #include "event/lookup.h"
 
 #include <errno.h>

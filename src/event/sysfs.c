@@ -1,3 +1,4 @@
+/* The events and format terms that PMUs publish in sysfs, and the tracepoints of tracefs. */
 #include "event/lookup.h"
 
 #include <ctype.h>

@@ -81,7 +81,7 @@ static void put_count(const struct line *line, const struct column *column, stru
     put_field(line, "%s", unit);
 }
 
-/* perf's figure is the standard error of the mean, in percent of the mean. */
+/* perf prints the standard error of the mean, in percent of the mean. */
 static void put_noise(const struct line *line, const struct column *column, struct value value)
 {
     struct spread spread = spread_of(line->report->frame, line->measured, column);

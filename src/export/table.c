@@ -9,7 +9,7 @@
 
 #define CALLER_WIDTH 40
 
-/* The columns beside the figures, each there only if some row has something to put in it. */
+/* The columns beside the values, each there only if some row has something to put in it. */
 struct optional_columns {
     bool pid, user, name, coverage;
 };

@@ -181,7 +181,8 @@ struct count count_scaled(double raw, uint64_t enabled, uint64_t running)
         count.blind = count.enabled;
         count.missing = MISSING_UNSCHEDULED;
     } else {
-        count.value = round(raw * ((double)enabled / (double)running)); /* short in a recording */
+        /* A whole number is short in a recording. */
+        count.value = round(raw * ((double)enabled / (double)running));
         count.running = (float)((double)running / NS_PER_SECOND);
     }
     return count;

@@ -56,7 +56,7 @@ void scan_require(struct scanner *scanner, bool holds, const char *key)
         scan_fail(scanner, "'%s' is missing or not valid", key);
 }
 
-/* For what should stand at this place in the line. */
+/* Fails the scan unless the caller found what should come next. Returns whether all is well. */
 static bool expect(struct scanner *scanner, bool found)
 {
     if (found)

@@ -5,7 +5,7 @@
 
 #include "recording/fields.h"
 
-#define FEW_ROWS 16 /* are not worth trimming */
+#define FEW_ROWS 16 /* So few rows are not worth trimming. */
 
 struct ranked_row {
     struct row *row;

@@ -1,3 +1,4 @@
+/* Writes a recording as a series of gzip members, and flushes it after each frame. */
 #include "hwtop/recorder.h"
 
 #include <errno.h>

@@ -33,7 +33,7 @@ struct live {
     enum row_kind whole;
     struct collector *collectors[MAX_COLLECTORS];
     size_t collector_count;
-    struct collector *samples; /* the last of them */
+    struct collector *samples; /* the last of the collectors */
     struct diagnosis diagnosis;
     uint64_t started, opened, due; /* the current interval began at opened */
     uint64_t own_time;
@@ -150,7 +150,7 @@ static struct frame *collect(struct live *live)
     frame->time = now - live->started;
     frame->interval = now > live->opened ? now - live->opened : 1;
     live->opened = now;
-    /* Keep to the beat, unless a stall has made the next interval too short to mean much. */
+    /* Keep to the schedule, unless a stall has made the next interval too short to mean much. */
     live->due += live->run.interval;
     if (live->due < now + live->run.interval / 2 || live->due > now + live->run.interval)
         live->due = now + live->run.interval;

@@ -9,12 +9,12 @@
 #include "hwtop/frame.h"
 
 struct passes {
-    size_t runs; /* that the user asked for; 0 without repeats */
+    size_t runs; /* how many the user asked for; 0 without repeats */
     size_t current;
     struct plan *plan; /* the whole one */
 };
 
-/* The plan for the current pass, which may be the whole one. It must not outlive that. */
+/* The plan for the current pass. It may be the whole plan, and must not outlive it. */
 struct plan *passes_plan(const struct passes *passes);
 
 /* Moves a frame of the current pass to the whole plan, and says how the groups were counted. */

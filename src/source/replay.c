@@ -25,7 +25,7 @@ struct replay {
     bool ended;          /* nothing follows it */
     struct error damage; /* why, if the file does not end there; else "" */
 
-    char by[16]; /* of the first frame */
+    char by[16]; /* the word of --by in the first frame */
 
     const struct preset *preset; /* NULL to show the file's own columns */
     struct plan *read, *shown;   /* the latest frame's plan as it was read, and for the preset */

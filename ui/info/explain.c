@@ -1,4 +1,4 @@
-/* --explain: the groups that would be opened, and how each figure follows from them. */
+/* --explain: the groups that would be opened, and how each column follows from them. */
 #include <inttypes.h>
 
 #include "info/info.h"

@@ -63,7 +63,7 @@ static void add_remark(struct text_table *table, const char *topic, const char *
     text_table_cell(table, "  %s%s: %s", topic, detail, text);
 }
 
-/* One line for each cause, with all the figures that it takes away. */
+/* One line for each cause, with all the columns that it takes away. */
 static void add_causes(struct text_table *table, json_t *unavailable)
 {
     json_t *causes = json_object(), *value;

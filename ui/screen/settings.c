@@ -127,7 +127,7 @@ static int read_entry(void *context, const struct ini_entry *entry, struct error
     return 0;
 }
 
-/* No file is no mistake. */
+/* It is no error if there is no file. */
 static int read_file(struct screen_settings *settings, struct error *error)
 {
     char *path = config_path(SETTINGS_FILE);

@@ -138,7 +138,7 @@ static int prepare_live(struct session *session, struct live_request *request, s
                           error);
 }
 
-/* As a shell would. */
+/* The exit status that a shell gives for this errno of exec; 0 if it is not one of exec's. */
 static int status_of_failed_exec(int code)
 {
     static const int not_executable[] = {EACCES, ENOEXEC, ENOTDIR,      EISDIR,
@@ -190,9 +190,8 @@ static int preview_live(struct session *session, struct plan **plan, struct erro
                : source_preview_live(session->machine, session->catalog, &request, plan, error);
 }
 
-/* Adds the figure of a limit to what is counted, and fails now if it cannot be, not after the run.
- */
-static int count_limited_figure(struct session *session, const struct limit *limit,
+/* Adds a limit's metric to what is counted. If that cannot be, it fails before the run. */
+static int count_limited_metric(struct session *session, const struct limit *limit,
                                 struct error *error)
 {
     struct selection *selection = &session->selection;
@@ -239,7 +238,7 @@ int session_open(struct session *session, const struct options *options, struct 
     int status = control_open(&session->control, options, error);
 
     for (size_t i = 0; status == 0 && !options->replay && i < options->limits.count; i++)
-        status = count_limited_figure(session, &options->limits.at[i], error);
+        status = count_limited_metric(session, &options->limits.at[i], error);
     if (status == 0 && options->baseline)
         status = load_baseline(session, error);
     if (status == 0 && options->replay)

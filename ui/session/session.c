@@ -52,7 +52,7 @@ static int record(struct session *session, struct frame *frame, struct error *er
     return status;
 }
 
-/* It is added after the recording, as it concerns this comparison and not the counts. */
+/* The note is added once the frame is recorded: it concerns this comparison, not the counts. */
 static void note_baseline_damage(const struct session *session, struct frame *frame)
 {
     if (*session->baseline_damage.message)

@@ -30,11 +30,11 @@ struct session {
 
     struct error bad_setting; /* why the saved preset is not in force; or "" */
 
-    struct frame *summary; /* the run so far, if a summary or a limit needs it; in the end the mean
-                              of any runs */
-    frame_list runs;       /* of -r, or of a recording of it */
-    int signal;            /* the latest that asked hwtop to stop, or 0 */
-    int command_status;    /* once finished; 127 or 126 when the command could not start */
+    /* The run so far, if a summary or a limit needs it. With runs, it ends as their mean. */
+    struct frame *summary;
+    frame_list runs;    /* of -r, or of a recording of it */
+    int signal;         /* the latest that asked hwtop to stop, or 0 */
+    int command_status; /* once finished; 127 or 126 when the command could not start */
 
     struct drill *drill; /* NULL until the drill preset is first selected */
     bool is_drilling;    /* it is in force, and live */

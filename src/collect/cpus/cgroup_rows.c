@@ -8,7 +8,7 @@
 /* Less time than this in a cgroup that was guessed is not worth a search of all cgroups. */
 #define WORTH_A_SEARCH NS_PER_MS
 
-/* The scheduler's clock and perf's disagree by less than the rest. */
+/* Two times match if one is this share of the other: the scheduler's clock and perf's differ. */
 #define MOSTLY 0.8
 
 /* A cgroup that ran, by its files, for much longer than its row shows. */

@@ -95,8 +95,7 @@ static struct reading corrected_delta(const struct counted_cpu *cpu,
     /* A group that waits for its turn is disabled, so its own enabled time stands still. */
     if (cpu->sampler->took_turns && each->group->core_type != ANY_CORE_TYPE)
         delta.enabled = cpu->groups->status ? interval : cpu->groups->delta.enabled;
-    /* Since Linux 6.16 throttling stops a whole group. Its running time goes on; its clock does
-     * not. */
+    /* Since Linux 6.16, throttling stops a whole group's clock, but not its running time. */
     if (cpu->sampler->was_throttled && each->clock_delta < delta.running)
         delta.running = each->clock_delta;
     return delta;

@@ -1,6 +1,7 @@
 /*
  * A plan's groups on one CPU, from opening them to that CPU's row. cpu_groups.c keeps one for each
- * CPU. Reading and filling the row are apart, since the samples in between may correct the times.
+ * CPU. Reading the groups and filling the row are separate steps, because the samples that are
+ * taken in between may correct the times.
  */
 #pragma once
 

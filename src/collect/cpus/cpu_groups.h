@@ -22,7 +22,9 @@ struct cpu_groups {
 /* A CPU that cannot be counted is no failure: its rows and a note say so. */
 void cpu_groups_start(struct cpu_groups *groups);
 
-/* Adds a row for each CPU that stayed online, and the wanted rows of tasks. Then follows hotplug.
+/*
+ * Adds a row for each CPU that stayed online, and the wanted rows of tasks. Then it opens and
+ * closes the CPUs that came and went.
  */
 void cpu_groups_collect(struct cpu_groups *groups, struct frame *frame);
 

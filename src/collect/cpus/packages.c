@@ -90,7 +90,9 @@ static void stop(struct collector *collector)
     array_free(&packages->boxes);
 }
 
-/* A box that cannot be read is blind time, so that its socket's sum is known to be an estimate. */
+/*
+ * A package PMU that cannot be read adds blind time, which marks its socket's sum as an estimate.
+ */
 static void collect_box(struct box *box, struct frame *frame)
 {
     struct row *row = frame_numbered_row(frame, ROW_PACKAGE, box->socket, 0);

@@ -9,7 +9,8 @@
 /* Counting costs a switch about 0.15 microseconds: at this many a second, 0.4% of a CPU. */
 #define HEAVY 25000.0
 
-#define FIRST_CHECK 20                      /* comes after this part of an interval */
+/* The first check comes after an interval divided by this. */
+#define FIRST_CHECK 20
 #define SHORTEST_INTERVAL (200 * NS_PER_MS) /* In less, reopening costs too much. */
 
 struct cpu_switches {
@@ -109,7 +110,10 @@ void switch_counts_start(struct switch_counts *counts, struct run *run, const in
     if (!counter || !run->machine->access.cpus)
         return;
     const struct column *column = plan_column(run->plan, counter->name);
-    /* The total is that of all CPUs, and someone who names the event wants it counted. */
+    /*
+     * The events stay open for a subset of CPUs, since /proc/stat has only the total of all, and
+     * for a user who names the event.
+     */
     *counts = (struct switch_counts){.run = run,
                                      .skipped = skipped,
                                      .next_check = OS_FOREVER,
@@ -154,7 +158,7 @@ void switch_counts_check(struct switch_counts *counts)
 }
 
 /* By how much all switches outnumber those that the events saw; 0 if that is not known. */
-static double stretch_to_total(const struct switch_counts *counts)
+static double factor_to_total(const struct switch_counts *counts)
 {
     const struct cpu_switches *cpu;
     uint64_t seen = 0, total = read_total();
@@ -172,7 +176,7 @@ void switch_counts_collect(struct switch_counts *counts, struct frame *frame)
     if (!counts->run)
         return;
     bool was_heavy = counts->is_closed || is_heavy(read_cpus(counts), frame->interval);
-    double stretch = counts->is_closed ? stretch_to_total(counts) : 1;
+    double stretch = counts->is_closed ? factor_to_total(counts) : 1;
     uint64_t running = counts->is_closed ? counts->open_for : frame->interval;
 
     array_each (row, &frame->rows[ROW_CPU]) {

@@ -15,8 +15,11 @@
 #define FIRST_BURST (2 * NS_PER_MS)
 #define LONGEST_GAP (300 * NS_PER_MS)
 
-/* All CPUs' bursts start on one beat, to share wake-ups. It is out of step with round periods. */
-#define BEAT (37 * NS_PER_MS)
+/*
+ * All CPUs' bursts start at multiples of this, to share wake-ups. It is a prime, to stay out of
+ * step with work that has a round period.
+ */
+#define BURST_ALIGNMENT (37 * NS_PER_MS)
 
 bool budget_is_heavy(const struct budget *budget, size_t cpus)
 {
@@ -45,7 +48,7 @@ static void end_burst(struct budget *budget, const struct budget_input *input, d
     bool may_be_calm = budget->rate <= CPU_LIMIT * input->share;
 
     budget->sampling = may_be_calm || input->has_long_slices ? SAMPLING_COUNTED_GAP : SAMPLING_GAP;
-    budget->until = ((input->now + gap) / BEAT + 1) * BEAT;
+    budget->until = ((input->now + gap) / BURST_ALIGNMENT + 1) * BURST_ALIGNMENT;
 }
 
 void budget_update(struct budget *budget, const struct budget_input *input)

@@ -47,7 +47,7 @@ struct charges {
     struct arena arena;
 };
 
-/* What a slice is a slice of. */
+/* The group and the kind of CPU that a slice was counted on. */
 struct slice_source {
     const struct group *group; /* with no counters, it need not be one of the plan's */
     int core_type;             /* of the CPU */

@@ -63,8 +63,10 @@ void sampler_set_tick(struct switch_sampler *sampler, uint64_t period);
 /* An interval ends at a read of the groups. From this call on, later samples are set aside. */
 void sampler_end_interval(struct switch_sampler *sampler);
 
-/* With the ring drained: charges all up to that read. False if a sample must first name the running
- * task. */
+/*
+ * Charges all that was counted up to that read; drain the ring first. Returns false if a sample
+ * must first name the running task.
+ */
 bool sampler_take_reads(struct switch_sampler *sampler);
 
 /* The time until the last read that is not charged yet. */

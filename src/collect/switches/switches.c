@@ -11,11 +11,11 @@
 #define REVIEW_EVERY (250 * NS_PER_MS)
 #define FIRST_REVIEW (20 * NS_PER_MS) /* Multiplexed groups may need turns at once. */
 
-/* Of a CPU's time, what makes it busy, and then what makes it shared between tasks. */
+/* The shares of a CPU's time from which it counts as busy, and as shared between tasks. */
 #define BUSY 0.05
 #define SHARED 0.015
 
-/* With less of the time than this between them, hwtop's groups are not alone on the counters. */
+/* If hwtop's groups together run for less than this share of the time, others use the counters. */
 #define ALONE 0.7
 
 #define SLOW_TICK (10 * NS_PER_MS)

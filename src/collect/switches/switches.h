@@ -26,7 +26,9 @@ struct switches {
 
 void switches_start(struct switches *switches, struct run *run, const struct cgroup_mounts *mounts);
 
-/* Samplers stay the caller's. Each needs its first group before it joins, and leaves before a stop.
+/*
+ * Samplers stay the caller's. Each must have its first group before it joins, and must leave before
+ * switches_stop.
  */
 void switches_join(struct switches *switches, struct switch_sampler *sampler);
 void switches_leave(struct switches *switches, const struct switch_sampler *sampler);
@@ -41,7 +43,7 @@ void switches_serve(struct switches *switches, const struct pollfd *fds, size_t 
 /* Charges all that was counted until the sampled groups were last read. */
 void switches_end_interval(struct switches *switches);
 
-/* After that: adds the rows of tasks and cgroups. */
+/* Adds the rows of tasks and cgroups. Call it after switches_end_interval. */
 void switches_collect(struct switches *switches, struct frame *frame);
 
 void switches_stop(struct switches *switches);

@@ -20,7 +20,7 @@ struct task {
     bool read_late;         /* its figures were first read within this interval */
     struct figures figures; /* as last read from /proc */
 
-    /* The table's own */
+    /* The rest is private to the table. */
     struct task *parent; /* from its fork until it has been identified */
     uint64_t first_seen; /* on perf's clock */
     uint64_t started;    /* its birth according to /proc, or 0 */
@@ -59,7 +59,7 @@ void task_table_doubt(struct task_table *table);
 /* Drops the readings from /proc, when counting starts afresh. */
 void task_table_forget_figures(struct task_table *table);
 
-/* Has a process identified again if that is long ago: it may have changed its owner. */
+/* Queues a process for another look-up if the last was long ago: its owner may have changed. */
 void task_table_recheck(struct task_table *table, struct task *leader, uint64_t now);
 
 /* Looks up the tasks that are new or changed. One that is already gone takes after its parent. */

@@ -222,7 +222,7 @@ static void refresh(struct view *view, struct dashboard *dashboard)
         dashboard->focus = NULL;
 }
 
-/* That of the longest, so that nothing jumps as the cursor moves. */
+/* The height that the longest formula needs, so that nothing jumps as the cursor moves. */
 static int formula_panel_height(const struct details *details, int width, enum framing framing)
 {
     int lines = 0;

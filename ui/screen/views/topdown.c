@@ -248,7 +248,7 @@ static void draw_remark(const struct topdown *topdown, const struct topdown_node
         put_format(&area, reading->is_on_path ? ROLE_WARNING : ROLE_TEXT, "over %g%%", threshold);
 }
 
-/* Then the title says so once, in place of a mark on each line. */
+/* If all are estimates, the title says so once, in place of a mark on each line. */
 static bool all_are_estimates(const struct topdown *topdown)
 {
     size_t measured = 0, estimated = 0;

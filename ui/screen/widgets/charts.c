@@ -49,7 +49,9 @@ static double draw_samples(const struct window *window, const struct column *col
         measured += !isnan(samples[x]);
     }
     double scale = meter_scale_for(fmax(largest, least_scale));
-    /* One colour for all, as stripes would make much of a level that hovers near a limit. */
+    /*
+     * The chart has one colour, as stripes would exaggerate a value that hovers near a threshold.
+     */
     enum role ink = stack_ink(&stack, column, number_ink(column, sum / MAX(measured, 1) / full));
 
     if (full > 0 && largest <= full * OVERSHOOT && (scale > full || plot.height == 1))

@@ -29,7 +29,7 @@ static struct short_text label_of(const struct metric *metric)
     return label;
 }
 
-/* Of one of the columns in which they are listed. */
+/* The width of one column of the list of estimates. */
 static int estimate_width(const struct frame *frame)
 {
     int label = LEAST_LABEL_WIDTH;

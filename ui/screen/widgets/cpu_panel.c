@@ -43,7 +43,8 @@ static void draw_gauge(const struct table *table, const struct column *column, s
     number_put_compared(&area, table->frame, total, column,
                         value_on_screen(table->frame, total, column), table->baseline);
     cut_left(&area, 1);
-    area_fill(area, ROLE_TRACK, area.grid->ascii ? ' ' : L'·'); /* ties a short past to its label */
+    /* The track ties a short sparkline to its label. */
+    area_fill(area, ROLE_TRACK, area.grid->ascii ? ' ' : L'·');
     sparkline_draw(table->dashboard, total, column, area);
 }
 

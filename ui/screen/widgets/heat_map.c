@@ -16,9 +16,10 @@
 #define LABELLED_RUN 4 /* fewer consecutive CPUs than this get no label of their own */
 #define SOCKET_LABEL_WIDTH 3
 #define LIMITS_LEAST_WIDTH 56
-#define OUTLIER_SPREADS 6   /* how far out an outlier is, in median distances from the median */
-#define OUTLIER_SHARE 0.3   /* and as a share of the scale, at least */
-#define MOST_OUTLIERS_PCT 3 /* any more are a kind of their own, which the colours show */
+#define OUTLIER_SPREADS 6 /* how far out an outlier is, in median distances from the median */
+#define OUTLIER_SHARE 0.3 /* and as a share of the scale, at least */
+/* If more CPUs than this stand out, none is flagged: the colours show them as a group. */
+#define MOST_OUTLIERS_PCT 3
 
 struct tile {
     size_t index; /* in the list */
