@@ -151,7 +151,7 @@ static void describe_no_bottleneck(struct verdict *verdict, const struct frame *
 }
 
 /* For a node, the sentence has the path from this step on. */
-static void write_sentence(char *buffer, size_t size, struct frame *frame,
+static void write_sentence(char *buffer, size_t size, const struct frame *frame,
                            struct bottleneck bottleneck, const struct row *cause,
                            const struct path *path, int first_step)
 {

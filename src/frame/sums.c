@@ -14,13 +14,13 @@ static void add_cpus_of(struct row *sum, const struct row *member)
     sum->cpus += member->cpus;
 }
 
-static void add_member(struct frame *frame, struct row *sum, const struct row *member)
+static void add_member(const struct frame *frame, struct row *sum, const struct row *member)
 {
     add_cpus_of(sum, member);
     row_add(sum, member, frame->plan);
 }
 
-static void add_members(struct frame *frame, struct row *sum, enum row_kind kind)
+static void add_members(const struct frame *frame, struct row *sum, enum row_kind kind)
 {
     array_each (member, &frame->rows[kind])
         add_member(frame, sum, *member);

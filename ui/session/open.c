@@ -95,7 +95,7 @@ static int check_sort(const struct plan *plan, const char *sort, struct error *e
 }
 
 /* It uses a preview of the plan, so that a mistake starts no command. */
-static int check_live_sort(struct session *session, const struct live_request *request,
+static int check_live_sort(const struct session *session, const struct live_request *request,
                            struct error *error)
 {
     const char *sort = session->options->order.sort;

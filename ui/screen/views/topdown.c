@@ -166,7 +166,7 @@ static void list_children(struct topdown *topdown, const char *parent, unsigned 
 }
 
 /* A hybrid's total has no top-down, so the core type that the verdict is about stands in. */
-static const struct row *row_to_show(struct topdown *topdown)
+static const struct row *row_to_show(const struct topdown *topdown)
 {
     const struct row *subject = topdown->view.subject.row;
 
