@@ -49,6 +49,11 @@ static struct reading *reading_of(const struct topdown *topdown, const struct to
     return &topdown->readings[node - topdown->tree.nodes.at];
 }
 
+static const struct topdown_node *node_at_cursor(const struct topdown *topdown)
+{
+    return topdown->lines.count ? topdown->lines.at[topdown->cursor].node : NULL;
+}
+
 static struct drill *live_drill(const struct topdown *topdown)
 {
     const struct session *session = topdown->dashboard->session;
@@ -367,8 +372,7 @@ static void draw(struct view *view, struct dashboard *dashboard, struct area are
                  enum framing framing)
 {
     struct topdown *topdown = (struct topdown *)view;
-    const struct topdown_node *node =
-        topdown->lines.count ? topdown->lines.at[topdown->cursor].node : NULL;
+    const struct topdown_node *node = node_at_cursor(topdown);
     /* An earlier plan's column means nothing in this frame. */
     const struct column *column = node && reading_of(topdown, node)->frame == topdown->frame
                                       ? reading_of(topdown, node)->step.column
@@ -425,8 +429,7 @@ static void follow(struct view *view, UNUSED struct dashboard *dashboard)
 static void locate(struct view *view, struct dashboard *dashboard)
 {
     struct topdown *topdown = (struct topdown *)view;
-    const struct topdown_node *node =
-        topdown->lines.count ? topdown->lines.at[topdown->cursor].node : NULL;
+    const struct topdown_node *node = node_at_cursor(topdown);
 
     while (node && !*node->locate)
         node = topdown_find(&topdown->tree, node->parent);
@@ -443,7 +446,7 @@ static bool move(struct view *view, UNUSED struct dashboard *dashboard, enum req
 
     if (!request_moves(request, &topdown->cursor, topdown->lines.count, PAGE_LINES))
         return request == REQUEST_SUGGESTED_PRESET;
-    topdown->chosen = topdown->lines.count ? topdown->lines.at[topdown->cursor].node : NULL;
+    topdown->chosen = node_at_cursor(topdown);
     return true;
 }
 
