@@ -3,8 +3,14 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 #include "hwtop/memory.h"
+
+static inline bool text_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
 
 /* Replaces control characters and bytes that are not UTF-8 by '?', in place. Returns text. */
 char *text_clean(char *text);

@@ -198,7 +198,7 @@ static int read_text(const char *path, const char *text, ini_visitor *visit,
                             .context = context,
                             .error = error};
 
-    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+    if (text_starts_with(text, BYTE_ORDER_MARK))
         reader.rest += strlen(BYTE_ORDER_MARK);
     int bad_line = ini_parse_stream(feed_inih, &reader, take_from_inih, &reader);
     free(reader.continuation);

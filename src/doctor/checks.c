@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "hwtop/memory.h"
+#include "hwtop/text.h"
 
 #define ABOUT(count) 0.99 * (count), 1.01 * (count)
 #define AT_LEAST(low) low, INFINITY
@@ -87,5 +88,5 @@ const struct check *check_at(size_t index)
 
 bool check_is_per_iteration(const struct check *check)
 {
-    return strncmp(check->metric, "PAPI_", strlen("PAPI_")) == 0;
+    return text_starts_with(check->metric, "PAPI_");
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "hwtop/text.h"
 #include "machine/pmu.h"
 
 #define EXTENDED_TYPE_SHIFT 32
@@ -141,10 +142,10 @@ static const char *normalize(char *name)
 
     for (char *at = name; *at; at++)
         *at = (char)tolower((unsigned char)*at);
-    if (strncmp(name, "perf::", strlen("perf::")) == 0)
+    if (text_starts_with(name, "perf::"))
         name += strlen("perf::");
     for (size_t i = 0; i < LENGTH(prefixes); i++) {
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) != 0)
+        if (!text_starts_with(name, prefixes[i]))
             continue;
         name += strlen(prefixes[i]);
         for (char *at = name; (at = strpbrk(at, "_:"));)
@@ -165,7 +166,7 @@ const struct generic_event *generic_event_named(const char *name)
     for (size_t i = 0; i < LENGTH(events); i++)
         if (strcasecmp(events[i].name, name) == 0 || strcmp(events[i].alias, name) == 0)
             return &events[i];
-    return cache_event_named(strncmp(name, "cache-", 6) == 0 ? name + 6 : name);
+    return cache_event_named(text_starts_with(name, "cache-") ? name + 6 : name);
 }
 
 const char *event_generic_name(const char *name)

@@ -8,6 +8,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "hwtop/text.h"
+
 #define CHUNK 65536
 #define GZIP_FIRST_BYTE 0x1f
 #define GZIP_ONLY (MAX_WBITS + 16)
@@ -180,7 +182,7 @@ static void take_line(struct buffered_input *in, size_t stop)
     while (end > line && end[-1] == '\r')
         end--;
     *end = '\0';
-    if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
+    if (text_starts_with(line, byte_order_mark))
         line += strlen(byte_order_mark);
     in->line = line;
     in->input.length = (size_t)(end - line);

@@ -41,7 +41,7 @@ static void add_architected(void *context, const char *name)
     char text[32];
 
     kernel_read(text, sizeof text, PMU_FOLDER "/%s/events/%s", pmu->name, name);
-    if (strncmp(text, "event=", strlen("event=")) == 0)
+    if (text_starts_with(text, "event="))
         intset_add(&pmu->architected, (uint16_t)strtoul(text + strlen("event="), NULL, 0));
 }
 
@@ -97,7 +97,7 @@ static int add_pmu(struct machine *machine, const char *name)
     pmu.name = arena_strdup(&machine->arena, name);
     pmu.family = pmu.kind == PMU_PACKAGE ? family_of(&machine->arena, pmu.name) : pmu.name;
     pmu.type = (uint32_t)strtoul(type, NULL, 10);
-    if (pmu.kind == PMU_CORE && strncmp(name, "armv", strlen("armv")) == 0)
+    if (pmu.kind == PMU_CORE && text_starts_with(name, "armv"))
         pmu_each_event(&pmu, add_architected, &pmu);
     *array_push(&machine->pmus) = pmu;
     return 0;

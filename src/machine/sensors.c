@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "hwtop/text.h"
 #include "os/kernel_file.h"
 #include "os/os.h"
 
@@ -10,7 +11,7 @@
 
 static void add_hwmon(void *numbers, const char *name, UNUSED bool is_folder)
 {
-    if (strncmp(name, "hwmon", strlen("hwmon")) == 0)
+    if (text_starts_with(name, "hwmon"))
         intset_add(numbers, (int)strtol(name + strlen("hwmon"), NULL, 10));
 }
 

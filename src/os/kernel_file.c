@@ -80,7 +80,7 @@ long kernel_read_number(long otherwise, const char *path, ...)
     char text[32], *end;
 
     kernel_read(text, sizeof text, "%s", name);
-    long number = strtol(text, &end, strncmp(text, "0x", 2) == 0 ? 16 : 10);
+    long number = strtol(text, &end, text_starts_with(text, "0x") ? 16 : 10);
     return end == text || *end ? otherwise : number;
 }
 

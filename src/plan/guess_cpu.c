@@ -12,7 +12,7 @@
 static bool suits_pmu(const struct layer *cpu, const char *pmu_name)
 {
     bool is_small =
-        pmu_name && strncmp(pmu_name, "cpu_", 4) == 0 && strcmp(pmu_name, "cpu_core") != 0;
+        pmu_name && text_starts_with(pmu_name, "cpu_") && strcmp(pmu_name, "cpu_core") != 0;
     bool is_big = pmu_name && strcmp(pmu_name, "cpu_core") == 0, names_another = false;
 
     array_each (rule, &cpu->match_rules) {
@@ -153,7 +153,7 @@ int plan_find_cpu(const struct catalog *catalog, const char *name, const char *p
 
     array_each (cpu, &catalog->cpus) {
         bool is_exact = strcasecmp((*cpu)->name, name) == 0;
-        bool is_hybrid = pmu_name && strncmp(pmu_name, "cpu_", 4) == 0;
+        bool is_hybrid = pmu_name && text_starts_with(pmu_name, "cpu_");
         int rank =
             !is_exact && !is_called(*cpu, name)
                 ? 0

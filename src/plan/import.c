@@ -6,6 +6,7 @@
 #include "event/event.h"
 #include "event/figure.h"
 #include "event/spec.h"
+#include "hwtop/text.h"
 #include "plan/columns.h"
 #include "plan/event_identity.h"
 #include "plan/new_plan.h"
@@ -152,7 +153,7 @@ static int add_every_metric(struct plan *plan, struct chooser *choosers, struct 
     struct metric metric;
 
     for (size_t i = 0; catalog_metric_at(choosers->catalog, plan->machine, i, &metric); i++)
-        if (strncmp(metric.name, "PAPI_", strlen("PAPI_")) != 0 &&
+        if (!text_starts_with(metric.name, "PAPI_") &&
             !scope_restated_by(&choosers->scope, metric.name))
             *array_push(&items) = (struct preset_item){.name = metric.name, .optional = true};
     int status = columns_add(plan, choosers, &items, COLUMN_METRIC, error);

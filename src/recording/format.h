@@ -44,5 +44,5 @@ void trim_frame(struct frame *copy, double share, struct arena *arena);
 /* Fails as a replay of this header line would. */
 int recording_check_header(const char *text, struct error *error);
 
-bool recording_starts_with(const char *line);
+bool line_begins_recording(const char *line);
 struct reader *recording_reader_new(void);

@@ -25,7 +25,7 @@ struct line {
     uint64_t time; /* of a frame */
 };
 
-bool recording_starts_with(const char *line)
+bool line_begins_recording(const char *line)
 {
     return line[strspn(line, " \t")] == '{' && strstr(line, "\"" RECORDING_TYPE "\"");
 }

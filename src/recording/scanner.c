@@ -29,7 +29,7 @@ static bool accept(struct scanner *scanner, char mark)
 
 static bool accept_word(struct scanner *scanner, const char *word)
 {
-    bool is_there = peek(scanner) == *word && strncmp(scanner->at, word, strlen(word)) == 0;
+    bool is_there = peek(scanner) == *word && text_starts_with(scanner->at, word);
 
     scanner->at += is_there ? strlen(word) : 0;
     return is_there;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "hwtop/text.h"
 #include "os/os.h"
 #include "perfstat/reader.h"
 #include "recording/format.h"
@@ -41,7 +42,7 @@ static int refuse_other_kinds(const struct input *input, const char *line, struc
                             : NULL;
 
     for (size_t i = 0; i < LENGTH(kinds); i++)
-        if (strncmp(line, kinds[i].start, strlen(kinds[i].start)) == 0)
+        if (text_starts_with(line, kinds[i].start))
             cause = kinds[i].cause;
     if (!cause)
         return 0;
@@ -64,7 +65,7 @@ int replay_file_open(const struct catalog *catalog, const struct replay_request 
         input_close(input);
         return status;
     }
-    *reader = recording_starts_with(line) ? recording_reader_new() : perfstat_reader_new();
+    *reader = line_begins_recording(line) ? recording_reader_new() : perfstat_reader_new();
     (*reader)->input = input;
     (*reader)->catalog = catalog;
     (*reader)->request = request;

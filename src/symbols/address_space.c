@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/sysmacros.h>
 
+#include "hwtop/text.h"
 #include "os/kernel_file.h"
 
 #define DELETED " (deleted)"
@@ -73,8 +74,8 @@ static struct object *object_behind(struct address_spaces *spaces, const struct 
     if (strcmp(path, "[vdso]") == 0)
         return mapping->start > UINT32_MAX ? object_for(spaces, OBJECT_VDSO, path, 0)
                                            : object_for(spaces, OBJECT_UNKNOWN, "[vdso32]", 0);
-    if (*path != '/' || !mapping->inode || strncmp(path, "/memfd:", 7) == 0 ||
-        strncmp(path, "/dev/zero", 9) == 0 || strncmp(path, "/anon_hugepage", 14) == 0)
+    if (*path != '/' || !mapping->inode || text_starts_with(path, "/memfd:") ||
+        text_starts_with(path, "/dev/zero") || text_starts_with(path, "/anon_hugepage"))
         return NULL;
     if (length > suffix && strcmp(path + length - suffix, DELETED) == 0)
         length -= suffix;

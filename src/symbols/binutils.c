@@ -149,7 +149,7 @@ static struct function *callee_of(const struct function *function, const char *t
     const char *word = strrchr(text, ' ');
     char *end;
 
-    if (!word || strncmp(word, " 0x", 3) != 0)
+    if (!word || !text_starts_with(word, " 0x"))
         return NULL;
     uint64_t address = strtoull(word, &end, 16);
     if (*end || address - function->start < function->size)
@@ -169,7 +169,7 @@ static void read_instructions(struct function *function, FILE *output)
     while (getline(&line, &size, output) > 0) {
         uint64_t address = strtoull(line, &text, 16);
 
-        if (strncmp(text, ":\t", 2) != 0)
+        if (!text_starts_with(text, ":\t"))
             continue;
         for (char *tab = text; (tab = strchr(tab, '\t'));)
             *tab = ' ';

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "hwtop/map.h"
+#include "hwtop/text.h"
 #include "os/os.h"
 
 #define CHUNK_SIZE 16384
@@ -58,7 +59,7 @@ static bool add_kernel_symbol(struct symbol_table *table, const char *line)
                                                  : SYMBOL_WEAK;
 
     /* The padding before each function has a symbol too, and never runs. */
-    if (!start || strncmp(name, "__pfx_", 6) == 0)
+    if (!start || text_starts_with(name, "__pfx_"))
         return start != 0;
     const char *tab = strchrnul(name, '\t');
     symbol_table_add(table, start, 0, binding,

@@ -9,6 +9,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "hwtop/text.h"
+
 /* None of these lets hwtop open a file that its user could not. */
 #define COUNTING_CAPABILITIES                                                                      \
     (UINT64_C(1) << CAP_PERFMON | UINT64_C(1) << CAP_SYS_ADMIN | UINT64_C(1) << CAP_IPC_LOCK)
@@ -33,7 +35,7 @@ static void forget_library_switches(void)
     for (char **variable = environ; *variable;) {
         char *name = xasprintf("%.*s", (int)strcspn(*variable, "="), *variable);
         bool is_switch = strchr(*variable, '=') &&
-                         (strncmp(name, "LIBPFM_", 7) == 0 || strncmp(name, "LIBPROC_", 8) == 0);
+                         (text_starts_with(name, "LIBPFM_") || text_starts_with(name, "LIBPROC_"));
 
         if (!is_switch || unsetenv(name) != 0)
             variable++;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "hwtop/text.h"
 #include "symbols/lines.h"
 
 #define ID_SIZE (2 * SYMBOL_NAME_SIZE)
@@ -13,7 +14,7 @@ static const char *function_id(const struct function *function, char id[ID_SIZE]
     const char *object = object_name(function->object);
     bool is_shared = strstr(object, ".so") || *object == '[';
 
-    if (!is_shared || strncmp(function->symbol, object, strlen(object)) == 0)
+    if (!is_shared || text_starts_with(function->symbol, object))
         return function->symbol;
     snprintf(id, ID_SIZE, "%s@%s", function->symbol, object);
     return id;
