@@ -132,7 +132,7 @@ static void add_row(struct window *window, const struct frame *frame, const stru
     const struct plan *plan = frame->plan;
     size_t size = sizeof(struct row_stats) + plan->columns.count * sizeof(struct moments);
     struct row_stats *stats = map_get(&window->rows, key_of(row));
-    double seconds = (double)length_of(frame) / NS_PER_SECOND;
+    double seconds = seconds_of(length_of(frame));
     struct row *one_second = row_scaled(row, plan, 1 / seconds);
     const struct frame view = frame_lasting(frame, NS_PER_SECOND);
 
@@ -314,7 +314,7 @@ static struct change compare(const struct window *window, const struct frame *fr
         .trend = TREND_UNSURE, .before = before.number, .delta = now.number - before.number};
     if (moments->frames < MIN_FRAMES)
         return change;
-    double seconds = (double)length_of(frame) / NS_PER_SECOND;
+    double seconds = seconds_of(length_of(frame));
     struct value rare = level_with(window, sum, own, length, RARE_EVENTS);
     double least = fmax(NOISE_FLOOR * fabs(before.number),
                         rare.missing ? 0 : fabs(rare.number - before.number));
@@ -370,7 +370,7 @@ static void note_runs(const struct frame *mean, struct frame *frame)
         frame_note(frame,
                    "the command took %.4g s, and %.4g s in the baseline (%+.1f%%); one run shows "
                    "no noise, so use -r to tell a change from chance",
-                   (double)frame->interval / NS_PER_SECOND, (double)mean->interval / NS_PER_SECOND,
+                   seconds_of(frame->interval), seconds_of(mean->interval),
                    100 * ((double)frame->interval / (double)mean->interval - 1));
     }
 }

@@ -206,7 +206,7 @@ void runs_note_disturbances(const struct frame *mean, const char *prefix, struct
     number_list seconds = {0};
 
     array_each (run, &mean->runs)
-        *array_push(&seconds) = (double)(*run)->interval / NS_PER_SECOND;
+        *array_push(&seconds) = seconds_of((*run)->interval);
     if (seconds.count >= MIN_RUNS_TO_WARN && mean->interval) {
         note_outliers(&seconds, prefix, frame);
         note_drift(&seconds, prefix, frame);

@@ -191,15 +191,15 @@ static bool has_part_without_whole(const struct frame *frame, const struct opera
     for (size_t i = 0; i < sum->first->operand_count; i++)
         names[i] = sum->names[i] != 0 ? sum->names[i] : 1;
     return formula_evaluate(sum->first->formula,
-                            &(struct formula_inputs){names, (double)frame->interval / NS_PER_SECOND,
-                                                     1}) > 100 * STRAY_EVENTS;
+                            &(struct formula_inputs){names, seconds_of(frame->interval), 1}) >
+           100 * STRAY_EVENTS;
 }
 
 static struct value evaluate(const struct frame *frame, const struct row *row,
                              const struct operand_sums *sum)
 {
     const struct formula *formula = sum->first->formula;
-    const struct formula_inputs inputs = {sum->names, (double)frame->interval / NS_PER_SECOND,
+    const struct formula_inputs inputs = {sum->names, seconds_of(frame->interval),
                                           row->cpus ? row->cpus : 1};
     struct value value = {.number = formula_evaluate(formula, &inputs), .coverage = 1};
 

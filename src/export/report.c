@@ -117,8 +117,3 @@ char *report_timestamp(const struct report *report, char buffer[TIMESTAMP_SIZE])
     }
     return buffer;
 }
-
-double seconds_of(uint64_t nanoseconds)
-{
-    return (double)nanoseconds / NS_PER_SECOND;
-}

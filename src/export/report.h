@@ -78,5 +78,3 @@ const char *report_scope(const struct report *report);
 
 /* The end of the frame in UTC, or "" if unknown. Returns buffer. */
 char *report_timestamp(const struct report *report, char buffer[TIMESTAMP_SIZE]);
-
-double seconds_of(uint64_t nanoseconds);

@@ -172,7 +172,7 @@ struct row *frame_numbered_row(struct frame *frame, enum row_kind kind, int numb
 
 struct count count_scaled(double raw, uint64_t enabled, uint64_t running)
 {
-    struct count count = {.value = raw, .enabled = (float)((double)enabled / NS_PER_SECOND)};
+    struct count count = {.value = raw, .enabled = (float)seconds_of(enabled)};
 
     if (running >= enabled) {
         count.running = count.enabled;
@@ -183,7 +183,7 @@ struct count count_scaled(double raw, uint64_t enabled, uint64_t running)
     } else {
         /* A whole number is short in a recording. */
         count.value = round(raw * ((double)enabled / (double)running));
-        count.running = (float)((double)running / NS_PER_SECOND);
+        count.running = (float)seconds_of(running);
     }
     return count;
 }

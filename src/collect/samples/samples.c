@@ -129,7 +129,7 @@ static void tune(struct samples *samples)
     drain(samples);
     population_prune(&samples->population);
     samples->must_reopen |=
-        sampled_groups_tune(&sampler->groups, (double)(now - samples->tuned + 1) / NS_PER_SECOND);
+        sampled_groups_tune(&sampler->groups, seconds_of(now - samples->tuned + 1));
     samples->tuned = now;
     if (samples->tuning_wait < LAST_TUNING)
         samples->tuning_wait *= 2;

@@ -54,7 +54,7 @@ static void end_burst(struct budget *budget, const struct budget_input *input, d
 void budget_update(struct budget *budget, const struct budget_input *input)
 {
     double samples = input->demand > budget->demand ? (double)(input->demand - budget->demand) : 0;
-    double seconds = (double)(input->now - budget->since) / NS_PER_SECOND;
+    double seconds = seconds_of(input->now - budget->since);
     double limit = CPU_LIMIT * input->share;
 
     if (seconds <= 0 || (budget->sampling != SAMPLING_ALL && input->now < budget->until))

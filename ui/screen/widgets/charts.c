@@ -117,7 +117,7 @@ static struct short_text tick_text(uint64_t age)
     struct short_text text = duration_text(age);
 
     if (age >= 9 * NS_PER_SECOND && age < 59 * NS_PER_SECOND)
-        snprintf(text.text, sizeof text.text, "%.0f s", (double)age / NS_PER_SECOND);
+        snprintf(text.text, sizeof text.text, "%.0f s", seconds_of(age));
     return text;
 }
 
