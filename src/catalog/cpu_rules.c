@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <string.h>
 
-#define SPACES " \t"
 #define EVENT_BITS UINT64_C(0xf000000ff) /* AMD keeps an event number's top bits at 32 */
 #define EVENT_AND_MASK_BITS (EVENT_BITS | 0xff00)
 

@@ -9,7 +9,6 @@
 #include "event/spec.h"
 #include "hwtop/text.h"
 
-#define SPACES " \t"
 #define DEFAULT_ORDER 1000
 
 static const char *const property_names[] = {

@@ -10,6 +10,8 @@
 #include "hwtop/ini.h"
 #include "hwtop/machine.h"
 
+#define SPACES " \t" /* between the words of a value */
+
 /* Where a user wrote something. path is NULL in built-in data, and "" on the command line. */
 struct origin {
     const char *path;

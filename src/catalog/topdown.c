@@ -6,8 +6,6 @@
 
 #include "hwtop/text.h"
 
-#define SPACES " \t"
-
 bool is_node_name(const char *name)
 {
     return strncasecmp(name, NODE_PREFIX, strlen(NODE_PREFIX)) == 0;
