@@ -32,7 +32,9 @@ int replanner_preview(const struct replanner *replanner, const struct run *run,
                       const struct preset *preset, unsigned row_kinds, struct plan **plan,
                       struct error *error);
 
-/* Call it with each frame. Notes the counters that others hold, and why a listed event is missing.
+/*
+ * Call it with each frame. It adds notes on the counters that others hold, and on why a listed
+ * event is missing.
  */
 void replanner_review(struct replanner *replanner, const struct run *run, struct frame *frame);
 

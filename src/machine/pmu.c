@@ -108,7 +108,9 @@ struct discovery {
     int status;
 };
 
-/* What is absent, hidden or malformed is left out. Any other gap would make a family's sum short.
+/*
+ * What is absent, hidden or malformed is left out. Any other failure is kept, because the sum over
+ * a family of PMUs would fall short.
  */
 static void note_failure(struct discovery *discovery, int status)
 {

@@ -82,7 +82,7 @@ static void read_names(const function_list *functions, FILE *output)
         struct function *function = *each;
         const char *suffix = suffix_of(function->symbol);
 
-        /* A line without an end is from a tool that met its limit. */
+        /* A line without a newline is from a tool that met its limit. */
         if (getline(&line, &size, output) > 1 && !feof(output))
             function->name = arena_printf(&function->object->arena, "%.*s%s", SYMBOL_NAME_SIZE,
                                           text_trim(line), suffix);

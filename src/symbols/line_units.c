@@ -71,7 +71,7 @@ static uint64_t special_advance(const struct unit_header *header, unsigned opcod
            header->instruction_size;
 }
 
-/* How far an opcode that is not an extended one moves the address. */
+/* How far a standard or special opcode moves the address. */
 static uint64_t take_advance(struct cursor *program, const struct unit_header *header,
                              unsigned opcode)
 {

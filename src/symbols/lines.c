@@ -25,7 +25,7 @@ struct unit {
 };
 
 struct source_file {
-    char *text; /* with an end after each line; NULL if it cannot be read */
+    char *text; /* with a NUL after each line; NULL if it cannot be read */
     ARRAY(const char *) lines;
 };
 

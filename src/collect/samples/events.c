@@ -5,7 +5,10 @@
 
 #include "event/event.h"
 
-/* For each busy CPU. A sample costs its target about 20 us in a virtual machine, so this is 4%. */
+/*
+ * The budget of each busy CPU. A sample costs its target about 20 us in a virtual machine, so this
+ * takes 4% of its time.
+ */
 #define SAMPLES_PER_SECOND 2000.0
 #define HARDWARE_SHARE 0.9 /* of that */
 #define CLOCK_SHARE 0.75   /* of the rest, beside other software events */

@@ -43,7 +43,10 @@ bool sampled_groups_use_hardware(const sampled_groups *groups);
 /* Whether any of them counts in kernel mode. */
 bool sampled_groups_include_kernel(const sampled_groups *groups);
 
-/* Judges that many seconds. True if a period has changed, so that the events must open again. */
+/*
+ * Fits the periods to the rates of the last so many seconds. Returns true if one has changed, so
+ * that the events must be opened again.
+ */
 bool sampled_groups_tune(sampled_groups *groups, double seconds);
 
 /* Makes the group ask for no precise addresses from now on. False if it asked for none. */

@@ -8,7 +8,7 @@
 #include "collect/collector.h"
 
 struct population {
-    bool on_cpus; /* open on whole CPUs, and drop the samples of tasks other than these: */
+    bool on_cpus; /* the events open on whole CPUs, and other tasks' samples are dropped */
     intset pids, tids;
     intset cpus;
     bool is_held;  /* it is a command that has yet to exec */

@@ -13,7 +13,8 @@
 #define DRAIN_INTERVAL (200 * NS_PER_MS) /* a short process's files are best opened soon */
 #define FIRST_TUNING (20 * NS_PER_MS)    /* the wait doubles for as long as the periods hold */
 #define LAST_TUNING NS_PER_SECOND
-#define PATIENCE (500 * NS_PER_MS) /* with a precise group that gets no counters */
+/* A group that gets no counters for this long stops asking for precise addresses. */
+#define LONGEST_WAIT_FOR_PRECISION (500 * NS_PER_MS)
 
 struct samples {
     struct collector collector;
@@ -235,12 +236,15 @@ static void describe_group(struct samples *samples, struct sampled_group *group,
         frame_note(frame, "the group of %s cannot take samples here: %s",
                    frame->plan->counters.at[group->events.at->counter].name, strerror(-refusal));
     group->waited = group->running ? 0 : group->waited + group->enabled;
-    if (group->waited > PATIENCE)
+    if (group->waited > LONGEST_WAIT_FOR_PRECISION)
         samples->must_reopen |= sampled_group_give_up_precision(group);
     group->enabled = group->running = 0;
 }
 
-/* The one process or thread that it is; 0 for the whole target, and -1 for any other part. */
+/*
+ * The id of the process or thread that is sampled; 0 for the whole target, and -1 for any other
+ * part.
+ */
 static pid_t subject_id(const struct sample_subject *subject)
 {
     if (subject->pids.count + subject->tids.count == 1)

@@ -6,8 +6,10 @@
 /* A cgroup's clock runs on for about this long after the sample of its last task. */
 #define SWITCH_TIME (10.0 * NS_PER_US)
 
-/* In a slice that one task has to itself, others may have this part of its time, and idling this
- * part of its counts. Interrupts blend in about as much. */
+/*
+ * A slice still counts as one task's if other tasks have this share of its time, and the idle task
+ * this share of its counts. Interrupts add about as much error.
+ */
 #define MOST_OTHERS 0.02
 #define MOST_IDLE_COUNTS 0.05
 

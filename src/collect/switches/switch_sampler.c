@@ -162,8 +162,7 @@ static struct snapshot last_read(const struct switch_group *group)
     return read;
 }
 
-/* Ends the first group's slice at its last read. sample names the task that ran then, or is NULL.
- */
+/* Ends the first group's slice at its last read. sample names the task then running, if any. */
 static void end_slice_at_read(struct switch_sampler *sampler, const struct group_sample *sample)
 {
     struct sliced_group *clock = sampler->slices.groups.at;
