@@ -15,7 +15,7 @@ static void clear(struct block *block)
     arena_free(&block->arena);
     block->gathered.count = block->given = block->left_out = 0;
     block->elapsed = 0;
-    block->garbled_line = 0;
+    block->garbled_line = block->numberless_line = 0;
     block->is_gathered = block->tentative = block->takes_comments = block->has_top_down = false;
 }
 
@@ -144,7 +144,7 @@ static bool is_gap(const struct capture_line *line)
 
 static enum effect take_line(struct block *block, long number)
 {
-    const struct capture_line *line = &block->line;
+    struct capture_line *line = &block->line;
     bool took_comments = block->takes_comments;
 
     block->takes_comments = false;
@@ -163,6 +163,9 @@ static enum effect take_line(struct block *block, long number)
     case LINE_GARBLED: block->garbled_line = number; break;
     case LINE_OTHER: block->after_gap |= is_gap(line); break;
     }
+    if (block->next_run.in_report ? line->type == LINE_OTHER && capture_text_lacks_number(line)
+                                  : line->type != LINE_GARBLED && capture_csv_lacks_number(line))
+        block->numberless_line = number;
     return GOES_ON;
 }
 

@@ -34,10 +34,11 @@ struct capture_run {
 struct block {
     reading_span readings; /* all of one kind of row */
     uint64_t time, interval, timestamp;
-    size_t left_out;   /* readings for another kind of row */
-    long garbled_line; /* the line of a reading that could not be told from other output; or 0 */
-    bool follows_cut;  /* the interval before it lacked its first lines, and was left out */
-    bool has_top_down; /* perf printed shares that it derived */
+    size_t left_out;      /* readings for another kind of row */
+    long numberless_line; /* the line of a reading with no number in it; or 0 */
+    long garbled_line;    /* the line of a reading that could not be told from other output; or 0 */
+    bool follows_cut;     /* the interval before it lacked its first lines, and was left out */
+    bool has_top_down;    /* perf printed shares that it derived */
     struct capture_run run; /* as of these readings */
     bool file_is_long;      /* The reader sets it if the file is known to have over two blocks. */
 

@@ -48,6 +48,8 @@ static size_t count_unexplained(const struct plan *plan, bool uncore_only)
         if (column->role != COLUMN_EVENT)
             continue;
         event_spec_parse(name, &spec, &(struct error){0});
+        if (capture_is_imc_event(name))
+            strcpy(spec.pmu, "uncore_imc");
         if (*spec.pmu && !event_spec_has_core_pmu(&spec)
                 ? fnmatch("@(uncore|amd|arm|nvidia)_*", spec.pmu, FNM_EXTMATCH) == 0
                 : !uncore_only && (event_raw_code(spec.event, false, &(uint64_t){0}) ||
@@ -64,7 +66,6 @@ static void try_vendors(const struct catalog *catalog, const struct imported_cou
     struct machine *machine = (*plan)->machine;
 
     array_each (cpu, &catalog->cpus) {
-
         struct plan *tried;
 
         if ((*cpu)->parent && (*cpu)->parent->parent)

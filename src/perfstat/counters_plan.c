@@ -64,6 +64,8 @@ static const char *event_of(const struct capture_counters *counters, const char 
     bool is_busy =
         !counters->maybe_cpus && strncasecmp(event, "task-clock", strlen("task-clock")) == 0;
 
+    if (capture_is_imc_event(event))
+        return arena_printf(arena, "uncore_imc/%s/", event);
     return is_busy ? figure_name(FIGURE_BUSY_TIME) : event;
 }
 

@@ -148,6 +148,11 @@ bool capture_is_generic_event(const char *text)
     return event_spec_has_core_pmu(&spec) || event_generic_name(spec.event);
 }
 
+bool capture_is_imc_event(const char *text)
+{
+    return fnmatch("unc_m_*", text, FNM_CASEFOLD) == 0;
+}
+
 bool capture_take_event(struct capture_reading *reading, char *field)
 {
     char *pmu = strstr(field, " [");
@@ -430,6 +435,7 @@ void capture_line_parse(struct capture_line *line, const char *text)
 
     line->type = LINE_OTHER;
     line->has_top_down = false;
+    *line->clean = '\0';
     if (strlen(text) >= LINE_MAX_LENGTH)
         return;
     tidy(text, tidied, &line->has_wide_digits);
@@ -438,6 +444,8 @@ void capture_line_parse(struct capture_line *line, const char *text)
 
     size_t margin = classify_behind_margin(line, tidied, strspn(text, " \t"));
     bool has_hash = memchr(tidied, '#', margin);
+    if (line->type == LINE_OTHER) /* The search for a reading within it may have cut it. */
+        memcpy(line->clean, tidied, strlen(tidied) + 1);
     line->reading.margin = margin_hash(tidied, margin);
     line->reading.utilized = parse_utilized(tidied);
     line->has_top_down =

@@ -114,5 +114,12 @@ bool capture_has_number(const struct capture_reading *reading);
 bool capture_is_event(const char *text);
 bool capture_is_generic_event(const char *text);
 
+/* Whether it is an event of Intel's memory controllers, which perf prints without their PMU. */
+bool capture_is_imc_event(const char *text);
+
 /* Sets the event from a field such as "cycles" or "cycles [cpu_atom]". False if it is none. */
 bool capture_take_event(struct capture_reading *reading, char *field);
+
+/* Whether a line that is no reading has all of one but the number. These clear line->reading. */
+bool capture_text_lacks_number(struct capture_line *line);
+bool capture_csv_lacks_number(struct capture_line *line);

@@ -256,3 +256,27 @@ enum line_type capture_parse_csv(struct capture_line *line)
 
     return parsed ? LINE_READING : LINE_OTHER;
 }
+
+/* Whether an event, a run time and a share follow each other, past a value and a unit. */
+static bool has_tail_of_count(struct capture_line *line, const char *separator)
+{
+    struct fields fields = {.separator = separator};
+    double share;
+
+    split(&fields, capture_line_restart(line));
+    for (fields.next = 2; fields.next + 2 < fields.count; fields.next++)
+        if (capture_is_event(peek(&fields, 0)) && is_integer(peek(&fields, 1)) &&
+            capture_scan_share(peek(&fields, 2), &share))
+            return true;
+    return false;
+}
+
+bool capture_csv_lacks_number(struct capture_line *line)
+{
+    static const char *const usual[] = {",", ";", "\t", "|"};
+    bool found = *line->separator && has_tail_of_count(line, line->separator);
+
+    for (size_t i = 0; !found && !*line->separator && i < LENGTH(usual); i++)
+        found = has_tail_of_count(line, usual[i]);
+    return found;
+}

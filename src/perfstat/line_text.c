@@ -111,6 +111,8 @@ static bool starts_tail(const char *text)
 /* A unit stands one space after the value, where perf had its events before it printed units. */
 static bool is_unit(const char *word)
 {
+    if (strchr(".,;_-", word[strlen(word) - 1])) /* A mangled unit may end so, but no event does. */
+        return true;
     return !strpbrk(word, ":._-") && strchr(word, '/') == strrchr(word, '/') &&
            !capture_is_generic_event(word) && !event_raw_code(word, false, &(uint64_t){0});
 }
@@ -132,7 +134,7 @@ static bool take_words(char **at, bool close_to_value, struct capture_reading *r
         else
             words[count++] = word;
     }
-    size_t event = count == MAX_WORDS || (count == 2 && (strcasecmp(words[0], "msec") == 0 ||
+    size_t event = count == MAX_WORDS || (count == 2 && (strncasecmp(words[0], "msec", 4) == 0 ||
                                                          (close_to_value && is_unit(words[0]))));
     reading->unit = event ? words[0] : reading->unit;
     reading->event = words[event];
@@ -192,4 +194,13 @@ enum line_type capture_parse_text(struct capture_line *line)
             type = parse_rest(line, at);
     }
     return type;
+}
+
+bool capture_text_lacks_number(struct capture_line *line)
+{
+    char *at = capture_line_restart(line);
+    size_t length = strcspn(at, BLANKS), gap = strspn(at + length, BLANKS);
+
+    at += length + gap;
+    return gap > 1 && capture_is_generic_event(cut(&at, strcspn(at, BLANKS))) && starts_tail(at);
 }

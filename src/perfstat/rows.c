@@ -66,6 +66,18 @@ static float nominal_time(const struct frame_builder *builder, int cpus)
     return (float)((double)interval / NS_PER_SECOND * (cpus ? cpus : 1));
 }
 
+/* To guess at a clock's unit could be wrong a million times over. */
+static int check_unit(const struct capture_reading *reading, const struct capture_counter *counter,
+                      struct error *error)
+{
+    const char *unit = reading->unit;
+
+    if (!counter->is_clock || !*unit || !strcasecmp(unit, "msec") || !strcasecmp(unit, "ns"))
+        return 0;
+    return failure(error, EBADMSG, "'%.20s' is not perf's unit for %s, which is msec", unit,
+                   counter->name);
+}
+
 /* Clocks were in milliseconds before they had a unit, and lately are whole nanoseconds. */
 static double in_live_unit(const struct capture_reading *reading,
                            const struct capture_counter *counter, double value)
@@ -95,7 +107,7 @@ static int count_of(const struct frame_builder *builder, const struct capture_re
     count->running = (float)(enabled * reading->share);
     if (counter->is_hardware && counters_are_all_zero(builder->counters))
         count->missing = MISSING_IMPLAUSIBLE;
-    return status;
+    return status < 0 ? status : check_unit(reading, counter, error);
 }
 
 static void keep_runtime(struct frame_builder *builder, const struct row *row,
@@ -238,6 +250,9 @@ static void add_notes(const struct frame_builder *builder)
                    "the count on line %ld is left out, as other output runs into it; perf stat -o "
                    "FILE keeps them apart",
                    block->garbled_line);
+    if (block->numberless_line)
+        frame_note(frame, "line %ld is left out, as it names an event but its count is no number",
+                   block->numberless_line);
     if (block->follows_cut)
         frame_note(frame, "the first interval is left out, as it lacks its first lines");
     if (block->readings.at->timed && !block->interval)

@@ -242,4 +242,35 @@ test_captures_of_commands_compare_as_whole_runs() {
     expect_total '.baseline.instructions | .before == 2000 and .trend == "worse"'
 }
 
+test_a_clock_in_an_unknown_unit_is_refused() {
+    local unit
+    for unit in msec. msecs sec; do
+        echo "      1,250.50 $unit task-clock" | titled 2.5 >text
+        echo "1250.50,$unit,task-clock,1250500000,100.00,," >fields
+        expect_refusal 1 "text:3: '$unit' is not perf's unit" hwtop --replay text
+        expect_refusal 1 "fields:1: '$unit' is not perf's unit" hwtop --replay fields
+    done
+    echo '      50.00 Joules. power/energy-pkg/' | titled 2.5 | replay
+    expect_total '.metrics.package_watts == 20'
+}
+
+test_a_count_that_is_no_number_gets_a_note() {
+    local value
+    for value in abc '#VALUE!' ''; do
+        printf '%s,,%s,1000,100.00,,\n' "$value" cycles 30 page-faults | replay
+        expect_total '.events == {"page-faults": 30}'
+        expect_note 'line 1 is left out'
+    done
+    counts 30 page-faults abc cycles | titled 2.5 | replay
+    expect_note 'line 4 is left out'
+}
+
+# Each count is 64 bytes.
+test_perfs_names_for_dram_traffic_give_bandwidth() {
+    counts 62500000 unc_m_cas_count.rd 31250000 UNC_M_CAS_COUNT.WR | titled 2.0 | replay
+    expect_total '.metrics | [.dram_read_gbps, .dram_write_gbps, .dram_gbps] == [2, 1, 3]'
+    counts 31250000 unc_m_cas_count_sch0.rd 62500000 unc_m_cas_count_sch1.rd | titled 2.0 | replay
+    expect_total '.metrics.dram_read_gbps == 3'
+}
+
 run_tests
