@@ -64,6 +64,10 @@ int batch_run(struct batch *batch, struct session *session, struct error *error)
 {
     const struct options *options = session->options;
 
+    if (options->target.user != ANY_USER &&
+        (row_kind_is_topology(options->by) || options->by == ROW_CGROUP))
+        fprintf(stderr, "hwtop: -u narrows only rows of tasks; those by %s cover all users\n",
+                row_kind_name(options->by));
     if (options->summary && !options->replay)
         fputs("hwtop: counting\n", stderr);
     for (;;) {

@@ -268,6 +268,23 @@ static int check_comparison(const struct options *options, struct error *error)
     return 0;
 }
 
+/* These formats have no place for a change, and two of them none for a choice of rows. */
+static int check_format(const struct options *options, struct error *error)
+{
+    const char *format = format_name(options->format);
+    bool shows_no_change = wants_profile_file(options) || options->format == FORMAT_PERF_CSV;
+
+    if (shows_no_change && (options->against || options->baseline) && !options->limits.count)
+        return failure(error, EINVAL, "%s%s cannot show a comparison, so %s needs another format",
+                       wants_profile_file(options) ? "--format " : "-x",
+                       wants_profile_file(options) ? format : "",
+                       options->against ? "--against" : "--baseline");
+    if (wants_profile_file(options) && options->order.top)
+        return failure(error, EINVAL, "--format %s holds the whole profile, so it has no --top",
+                       format);
+    return 0;
+}
+
 static int check_whole(const struct options *options, struct error *error)
 {
     const struct target *target = &options->target;
@@ -301,6 +318,8 @@ static int check_whole(const struct options *options, struct error *error)
         return failure(error, EINVAL, "--format %s is for counts; here use table, json or markdown",
                        format_name(options->format));
     int status = check_comparison(options, error);
+    if (status == 0)
+        status = check_format(options, error);
     return status < 0 ? status : check_files(options, error);
 }
 
@@ -352,6 +371,25 @@ static void fill_defaults(struct options *options, bool on_terminal)
                       path_is_standard(options->record) || options->action != ACTION_WATCH;
 }
 
+/* Needs the defaults, as they settle which rows there are. */
+static int check_rows(const struct options *options, struct error *error)
+{
+    bool has_user = options->target.user != ANY_USER;
+
+    if (options->action != ACTION_WATCH || !options->batch)
+        return 0;
+    if (options->by == ROW_TOTAL && (options->order.top || options->order.sort || has_user))
+        return failure(error, EINVAL, "%s needs rows, and %s gives only the total; add --by",
+                       options->order.top ? "--top"
+                       : has_user         ? "-u"
+                                          : "--sort",
+                       options->runs ? "-r" : "-x");
+    if (has_user && row_kind_is_code(options->by))
+        return failure(error, EINVAL, "-u narrows rows of tasks, so it cannot go with --by %s",
+                       row_kind_name(options->by));
+    return 0;
+}
+
 int options_parse(struct options *options, int argc, char **argv, bool on_terminal,
                   struct error *error)
 {
@@ -365,6 +403,8 @@ int options_parse(struct options *options, int argc, char **argv, bool on_termin
     if (status == 0 && !skips_checks(options))
         status = check_whole(options, error);
     fill_defaults(options, on_terminal);
+    if (status == 0)
+        status = check_rows(options, error);
     array_free(&parser.given);
     arena_free(&parser.arena);
     return status;

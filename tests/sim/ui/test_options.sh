@@ -56,6 +56,18 @@ test_options_that_contradict_each_other_are_refused() {
     expect_equal "$(<file)" precious
 }
 
+test_an_option_that_would_have_no_effect_is_named() {
+    refused 'folded holds the whole profile, so it has no --top' --format folded --top 3 -n 1
+    refused 'pprof cannot show a comparison, so --baseline' --format pprof --baseline file -n 1
+    refused '-x cannot show a comparison, so --against' -x, --against true -- true
+    refused '--top needs rows, and -r gives only the total' -r 2 --top 3 -- true
+    refused '--sort needs rows, and -x gives only the total' -x, --sort cycles -n 1
+    refused '-u needs rows' -x, -u root -n 1
+    refused '-u narrows rows of tasks, so it cannot go with --by line' -u root --by line -n 1
+    hwtop-sim -u root -n 1 >report 2>message
+    expect_text message 'those by cpu cover all users'
+}
+
 test_each_obstacle_has_its_own_cause() {
     HWTOP_SIM_SET='fast pmu=0 uid=1000' hwtop-sim -n 1 --format json >frame
     expect_json frame '.[0].notes | any(test("exposes no PMU")) and any(test("paranoid is 2"))'
