@@ -81,6 +81,8 @@ test_the_same_as_an_ordinary_user() {
     as_user ./hwtop "${PROFILE[@]}" -e cpu-clock,page-faults -- ./functions 2
     ! grep -q 'may not sample' out || skip "an ordinary user may not sample"
     expect_json out shares_are_true
+    as_user ./hwtop "${PROFILE[@]}" -e page-faults --callers -- ./functions 0.1
+    expect_json out '.[0].sampling.chains > 0'
 }
 
 # Faults this fast make their period grow, which reopens every event.

@@ -33,6 +33,8 @@ static int open_event(struct code_sampler *sampler, struct perf_event_attr attr,
         return -EMFILE;
     attr.sample_type = sample_type_of(sampler);
     attr.sample_id_all = true;
+    /* New kernels deny an ordinary user the kernel's part of a chain, even where it is empty. */
+    attr.exclude_callchain_kernel = attr.exclude_kernel;
     attr.inherit = place->inherit;
     attr.disabled = leader < 0;
     attr.enable_on_exec = leader < 0 && place->on_exec;
