@@ -347,16 +347,27 @@ struct change baseline_compare(const struct baseline *baseline, const struct fra
     return window ? compare(window, frame, row, column) : (struct change){.trend = TREND_UNKNOWN};
 }
 
-static bool is_steady_beyond_its_interval(const struct reference *runs, struct frame *frame)
+static bool is_steady_beyond_its_interval(const struct reference *runs, const struct frame *frame,
+                                          const struct row *row)
 {
     array_each (column, &frame->plan->columns) {
-        struct change change = compare_runs(runs, frame, frame_total(frame), column);
+        struct change change = compare_runs(runs, frame, row, column);
 
-        if ((column_is_listed(column) || column->row_kinds == 1U << ROW_TOTAL) &&
-            change.trend == TREND_STEADY && fabs(change.delta) > change.margin)
+        if (change.trend == TREND_STEADY && fabs(change.delta) > change.margin)
             return true;
     }
     return false;
+}
+
+/* A report may show any row, and any count behind its metrics. */
+static bool steady_needs_explaining(const struct reference *runs, struct frame *frame)
+{
+    bool found = is_steady_beyond_its_interval(runs, frame, frame_total(frame));
+
+    for (size_t kind = 0; kind < LENGTH(frame->rows); kind++)
+        array_each (row, &frame->rows[kind])
+            found = found || is_steady_beyond_its_interval(runs, frame, *row);
+    return found;
 }
 
 /* The outliers and drift of the baseline's runs matter as much as those of the frame's. */
@@ -388,7 +399,7 @@ void baseline_note(const struct baseline *baseline, struct frame *frame)
         frame_note(frame, "the baseline has none of these figures; name them with -P, -e or -M");
     else if (mean)
         note_runs(mean, frame);
-    if (mean && is_steady_beyond_its_interval(&baseline->runs, frame))
+    if (mean && steady_needs_explaining(&baseline->runs, frame))
         frame_note(frame, "a change may be steady though its 95%% interval excludes zero, as the "
-                          "word allows for the number of figures tested");
+                          "word allows for the number of figures tested, and for tiny changes");
 }

@@ -327,6 +327,45 @@ TEST(what_only_follows_from_the_time_is_not_named_as_its_cause)
     release(comparison);
 }
 
+/* A second process makes the total the same in every run. */
+static frame_list runs_with_even_total(double instructions)
+{
+    frame_list runs = {0};
+
+    for (int i = -1; i <= 1; i++) {
+        struct frame *frame = rig_frame(&rig, ROW_PROCESS);
+
+        for (int pid = 1; pid <= 2; pid++) {
+            struct row *row = frame_numbered_row(frame, ROW_PROCESS, pid, 0);
+            double own = instructions + 100 * i;
+
+            row->name = pid == 1 ? "first" : "second";
+            rig_count(&rig, row, 0, "instructions", pid == 1 ? own : 5000 - own);
+        }
+        runs_add(&runs, frame);
+        frame_unref(frame);
+    }
+    return runs;
+}
+
+/* With 4 degrees of freedom, the 95% interval is 2.776 * 100 * sqrt(2 / 3) = 227 either way. */
+TEST(a_row_that_is_steady_beyond_its_interval_is_explained)
+{
+    frame_list old_runs = runs_with_even_total(1000), new_runs = runs_with_even_total(1250);
+    struct comparison comparison = {baseline_new(), runs_mean(&new_runs)};
+    struct frame *mean = comparison.mean;
+
+    baseline_set_runs(comparison.baseline, &old_runs, true);
+    struct change change =
+        baseline_compare(comparison.baseline, mean, frame_find(mean, ROW_PROCESS, "first", 0),
+                         plan_column(mean->plan, "instructions"));
+    assert_near(change.margin, 227, 1);
+    assert_int_equal(change.trend, TREND_STEADY);
+    baseline_note(comparison.baseline, mean);
+    assert_contains(mean->notes.at[mean->notes.count - 1], "interval excludes zero");
+    release(comparison);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -336,6 +375,7 @@ int main(void)
         cmocka_unit_test(intervals_cover_the_truth_and_false_alarms_are_rare),
         cmocka_unit_test(a_drift_between_two_series_is_no_change_and_hides_no_real_one),
         cmocka_unit_test(the_last_line_names_what_explains_the_time),
+        cmocka_unit_test(a_row_that_is_steady_beyond_its_interval_is_explained),
         cmocka_unit_test(wide_noise_is_not_called_no_change),
         cmocka_unit_test(a_ratio_is_better_or_worse_only_if_one_of_its_counts_is),
         cmocka_unit_test(what_only_follows_from_the_time_is_not_named_as_its_cause),
