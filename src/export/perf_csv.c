@@ -49,7 +49,8 @@ static void put_prefix(const struct line *line)
                   : row->kind == ROW_NODE ? "N"
                                           : "S",
                   row->id);
-    else if (!row_kind_is_topology(row->kind) && strcmp(row->name, row->id) != 0)
+    else if (!row_kind_is_topology(row->kind) && !row_kind_is_code(row->kind) &&
+             strcmp(row->name, row->id) != 0)
         put_field(line, "%s-%s", row->name, row->id);
     else
         put_field(line, "%s", row->id);

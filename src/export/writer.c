@@ -99,6 +99,20 @@ static int write_text(const struct writer *writer, const char *text, size_t size
     return output_flush(writer->file, path ? path : "the output", error);
 }
 
+/* Messages are kept out of a report's stream, but an empty profile is better explained. */
+static void tell_notes(const struct writer *writer, const struct report *report, bool is_empty)
+{
+    bool lacks_samples = is_empty && row_kind_is_code(report->by) && report->frame->is_summary;
+    FILE *messages = lacks_samples ? stderr : writer->request.messages;
+
+    if (!writer->ops->hides_notes || !messages)
+        return;
+    array_each (note, &report->new_notes)
+        fprintf(messages, "hwtop: %s\n", *note);
+    if (lacks_samples)
+        fputs("hwtop: there are no samples, so the profile is empty\n", messages);
+}
+
 int writer_write(struct writer *writer, struct frame *frame, enum row_kind by,
                  const struct baseline *baseline, struct error *error)
 {
@@ -111,12 +125,10 @@ int writer_write(struct writer *writer, struct frame *frame, enum row_kind by,
     report_init(&report, frame, by, writer->previous, baseline);
     report.separator = writer->request.separator;
     report_add_rows(&report, &writer->request.order);
-    if (writer->ops->hides_notes && writer->request.messages)
-        array_each (note, &report.new_notes)
-            fprintf(writer->request.messages, "hwtop: %s\n", *note);
     writer->ops->write(&writer->state, &report, buffer);
-    report_free(&report);
     fclose(buffer);
+    tell_notes(writer, &report, size == 0);
+    report_free(&report);
 
     int status = write_text(writer, text, size, error);
     free(text);

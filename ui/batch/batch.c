@@ -53,9 +53,9 @@ static int report(struct batch *batch, const struct session *session, struct fra
         batch->by = default_kind_of(frame);
         batch->by_is_settled = batch->by != ROW_TOTAL;
     }
+    batch->had_rows |= frame_rows(frame, batch->by)->count > 0;
     if (session->baseline)
         baseline_note(session->baseline, frame);
-    batch->had_rows |= frame_rows(frame, batch->by)->count > 0;
     batch->reports++;
     return writer_write(batch->writer, frame, batch->by, session->baseline, error);
 }
@@ -88,11 +88,13 @@ int batch_run(struct batch *batch, struct session *session, struct error *error)
 }
 
 /* A summary after intervals helps a reader, but a parser would take it for another interval. */
-static bool summary_is_due(const struct batch *batch, const struct options *options)
+static bool summary_is_due(const struct batch *batch, const struct session *session)
 {
+    const struct options *options = session->options;
+    bool is_wanted = !options->replay || options->limits.count || session->summary->ends_command;
     bool is_for_people = options->format == FORMAT_TABLE || options->format == FORMAT_MARKDOWN;
 
-    return batch->reports == 0 || (is_for_people && batch->reports > 1);
+    return batch->reports == 0 || (is_for_people && batch->reports > 1 && is_wanted);
 }
 
 int batch_conclude(struct batch *batch, const struct session *session, struct error *error)
@@ -100,7 +102,7 @@ int batch_conclude(struct batch *batch, const struct session *session, struct er
     const struct options *options = session->options;
     int status = 0;
 
-    if (session->summary && summary_is_due(batch, options))
+    if (session->summary && summary_is_due(batch, session))
         status = report(batch, session, session->summary, error);
     if (!session->summary && !batch->reports && !options->runs && session->control.was_disabled)
         fputs("hwtop: counting was never enabled, so there is nothing to report\n", stderr);

@@ -59,6 +59,13 @@ static void note_baseline_damage(const struct session *session, struct frame *fr
         frame_note(frame, "%s", session->baseline_damage.message);
 }
 
+/* A command's reports end in a summary, also when they are replayed. */
+static bool needs_summary(const struct options *options, const struct frame *frame)
+{
+    return options->only_summary || options->target.command || options->limits.count ||
+           (options->replay && options->batch && plan_column(frame->plan, "elapsed_seconds"));
+}
+
 /* Frames that a seek brings back have been recorded and summed already. */
 static int keep_frame(struct session *session, struct frame *frame, struct error *error)
 {
@@ -74,7 +81,7 @@ static int keep_frame(struct session *session, struct frame *frame, struct error
     note_baseline_damage(session, frame);
     if (frame->run && options->batch) {
         runs_add(&session->runs, frame);
-    } else if (options->only_summary || options->target.command || options->limits.count) {
+    } else if (needs_summary(options, frame)) {
         if (strcmp(frame->plan->preset, DRILL_PRESET) == 0)
             drill_accumulate(&session->summary, frame);
         else

@@ -151,4 +151,10 @@ del(.rows.cpu[0].id)#'id'
 EOF
 }
 
+test_a_commands_intervals_end_in_its_summary_as_they_did_live() {
+    hwtop -d 0.01 -e page-faults --record run -o live -- sleep 0.1
+    hwtop --replay run -o replayed
+    cmp live replayed
+}
+
 run_tests

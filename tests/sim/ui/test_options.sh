@@ -68,6 +68,13 @@ test_an_option_that_would_have_no_effect_is_named() {
     expect_text message 'those by cpu cover all users'
 }
 
+test_an_empty_profile_says_why() {
+    HWTOP_SIM_SET='fast exit=7788@1' hwtop-sim -C 1 -p 7788 -n 1 -e page-faults --format folded \
+        >stacks 2>message
+    expect_equal "$(<stacks)" ''
+    expect_text message 'no samples, so the profile is empty'
+}
+
 test_each_obstacle_has_its_own_cause() {
     HWTOP_SIM_SET='fast pmu=0 uid=1000' hwtop-sim -n 1 --format json >frame
     expect_json frame '.[0].notes | any(test("exposes no PMU")) and any(test("paranoid is 2"))'
