@@ -247,11 +247,14 @@ double number_level_limit(const struct column *column, int level, double scale)
     /* Where higher is better, full scale is a peak that little code reaches. */
     static const double higher[HEAT_LEVELS - 1] = {0.15, 0.3, 0.5, 0.75};
     static const double lower[HEAT_LEVELS - 1] = {0.075, 0.15, 0.3, 0.6};
+    static const double celsius[HEAT_LEVELS - 1] = {50, 70, 80, 90};
     const struct metric *metric = &column->metric;
     double threshold = *metric->parent ? column->bindings[0].threshold : 0;
 
     if (!is_judged(column))
         return scale * (level + 1) / HEAT_LEVELS;
+    if (strcmp(metric->unit, "C") == 0) /* A CPU is never near zero, and slows down near 100. */
+        return celsius[level];
     if (metric->better == BETTER_HIGHER)
         return metric->full_scale * higher[level];
     /* A top-down node stops being good where its vendor flags it. */
