@@ -110,7 +110,6 @@ int main(int argc, UNUSED char **argv)
     stage_resize(stage, COLUMNS, lines);
     stage_run(stage, 12);
     if (argc > 1) {
-        stage->dashboard.focus = NULL; /* the process, and not one of its threads */
         stage_type(stage, "fc");
         stage_run(stage, 61);
     }

@@ -15,6 +15,11 @@ static int line_of(struct stage *stage, const char *text)
     return place_of(stage, text).y;
 }
 
+static const char *first_task(struct stage *stage)
+{
+    return stage_line(stage, line_of(stage, " PID ") + 1);
+}
+
 TEST(the_header_and_the_verdict_say_what_goes_on)
 {
     struct stage *stage = running("skylake", "");
@@ -48,6 +53,31 @@ TEST(the_main_path_stays_with_the_picked_task)
     stage_type(stage, "\033\033");
     assert_contains(selected_line(stage), "cc1");
     stage_close(stage);
+}
+
+TEST(keys_mean_the_highlighted_task_or_with_none_the_whole_target)
+{
+    static const char *const cases[][3] = {
+        {"m", "Top-down of all CPUs", "Top-down of postgres"},
+        {"d", "Top-down of all CPUs", "Top-down of postgres"},
+        {"f", "Functions of the machine", "Functions of PID 4121"},
+        {"\n", "─ all CPUs ─", "─ postgres \\(4121\\) ─"},
+    };
+
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        struct stage *stage = running("tigerlake", "-d 0.1");
+
+        for (int is_picked = 0; is_picked <= 1; is_picked++) {
+            assert_string_equal(selected_line(stage), "");
+            stage_type(stage, is_picked ? "j" : "");
+            assert_int_equal(strstr(selected_line(stage), "postgres") != NULL, is_picked);
+            stage_type(stage, cases[i][0]);
+            stage_run(stage, 2);
+            assert_shows(stage, cases[i][1 + is_picked]);
+            stage_type(stage, "\033");
+        }
+        stage_close(stage);
+    }
 }
 
 TEST(m_drills_from_any_preset_but_never_into_a_missing_tree)
@@ -127,13 +157,13 @@ TEST(tasks_sort_by_keys_and_by_a_click)
     struct stage *stage = running("tigerlake", "");
 
     assert_shows(stage, "CPU%▼");
-    assert_contains(selected_line(stage), "postgres");
+    assert_contains(first_task(stage), "postgres");
     stage_type(stage, "\t\t>>");
     assert_shows(stage, "IPC▼");
-    assert_contains(selected_line(stage), "solver");
+    assert_contains(first_task(stage), "solver");
     stage_type(stage, "I");
     assert_shows(stage, "IPC▲");
-    assert_contains(selected_line(stage), "postgres");
+    assert_contains(first_task(stage), "postgres");
     stage_type(stage, "I");
     stage_input(stage, place_of(stage, "PID"));
     assert_true(line_of(stage, "redis") < line_of(stage, "java"));
@@ -152,7 +182,7 @@ TEST(search_filter_user_and_kernel_threads)
     assert_shows(stage, "no match");
     stage_type(stage, "\033\\wing.msh\n");
     assert_shows(stage, "1 active ─ filter: wing.msh");
-    assert_contains(selected_line(stage), "solver");
+    assert_contains(first_task(stage), "solver");
     stage_type(stage, "\033udev\n");
     assert_shows(stage, "cc1");
     assert_hides(stage, "java");
@@ -170,7 +200,7 @@ TEST(details_lead_from_a_cgroup_to_a_thread_and_back)
     stage_type(stage, "c");
     stage_run(stage, 2);
     assert_shows(stage, "% .* docker 3f9a1c7be2d0");
-    stage_type(stage, "\n");
+    stage_type(stage, "j\n");
     stage_run(stage, 2);
     assert_shows(stage, "path /system.slice/postgresql.service");
     stage_input(stage, place_of(stage, " 4121 "));
@@ -360,6 +390,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(the_header_and_the_verdict_say_what_goes_on),
         SCRATCH_TEST(the_main_path_stays_with_the_picked_task),
+        SCRATCH_TEST(keys_mean_the_highlighted_task_or_with_none_the_whole_target),
         SCRATCH_TEST(m_drills_from_any_preset_but_never_into_a_missing_tree),
         SCRATCH_TEST(brackets_go_round_the_presets),
         SCRATCH_TEST(the_picker_tells_cost_lack_and_mistakes_before_a_switch),

@@ -11,8 +11,8 @@ static const struct {
 static void write_views(struct stage *stage, FILE *file)
 {
     static const char *const views[][2] = {
-        {"overview", "\t"},  {"cores", "\t"},         {"tasks", "\t"},
-        {"history", "\t\n"}, {"details", "\033\033"},
+        {"overview", "\t"},   {"cores", "\t"},         {"tasks", "\t"},
+        {"history", "\tj\n"}, {"details", "\033\033"},
     }; /* each with the keys that lead to the next */
 
     for (size_t i = 0; i < LENGTH(views); i++) {
@@ -59,7 +59,7 @@ static void check_machine(const char *machine)
 
     stage_resize(stage, 200, 60);
     stage_run(stage, FRAMES);
-    stage_type(stage, "\n"); /* threads are counted only once they have been asked for */
+    stage_type(stage, "j\n"); /* threads are counted only once they have been asked for */
     stage_run(stage, 2);
     stage_type(stage, "\033\033");
     for (size_t i = 0; i < LENGTH(sizes); i++) {

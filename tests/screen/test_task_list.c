@@ -57,6 +57,21 @@ TEST(a_folded_subtree_shows_its_sum)
     stage_close(stage);
 }
 
+/* sshd and bash are idle, and only hold the tree together. */
+TEST(a_filtered_tree_lists_only_what_matches)
+{
+    struct stage *stage = tasks_of("", "--tree");
+
+    stage_type(stage, "udev\n");
+    assert_shows(stage, " 3 active");
+    assert_shows(stage, " 6002 .* bash");
+    stage_type(stage, "\033\\ -\n");
+    assert_shows(stage, " 7788 ");
+    assert_shows(stage, " 9310 ");
+    assert_hides(stage, " 6002 ");
+    stage_close(stage);
+}
+
 TEST(options_set_the_tree_and_the_order)
 {
     struct stage *stage = tasks_of("", "--tree --sort ipc");
@@ -96,6 +111,7 @@ int main(void)
         SCRATCH_TEST(n_gives_a_row_to_each_name),
         SCRATCH_TEST(exited_processes_of_one_name_fold),
         SCRATCH_TEST(a_folded_subtree_shows_its_sum),
+        SCRATCH_TEST(a_filtered_tree_lists_only_what_matches),
         SCRATCH_TEST(options_set_the_tree_and_the_order),
         SCRATCH_TEST(only_the_opened_task_has_its_status_read),
         SCRATCH_TEST(an_unknown_user_is_flagged_and_not_taken),

@@ -37,7 +37,7 @@ test_function_keys_and_the_mouse_arrive() {
     shows 'PID▲'
     send_bytes $'\e'"[<65;6;$((row + 1))M"
     press Enter
-    shows '─ kworker/u32:2 \(94\) ─' # the fourth, after 1, 16 and 17
+    shows '─ rcu_preempt \(17\) ─' # the third, after 1 and 16
     press F10
     expect_shell_back 0
 }
@@ -186,7 +186,7 @@ test_a_stream_plays_with_keys_from_the_terminal() {
     press Z
     shows 'PAUSED'
     shows ' [1-9][0-9]*\.[0-9] s ago'
-    press Enter
+    press Down Enter
     shows 'postgres \(4121\)'
     press q
     expect_shell_back 0

@@ -35,7 +35,7 @@ TEST(a_replay_shows_the_rows_that_were_live)
     assert_shows(stage, " ENDED ");
     assert_contains(stage_text(stage), cpus);
     assert_contains(stage_text(stage), task);
-    stage_type(stage, "\n");
+    stage_type(stage, "j\n");
     assert_shows(stage, "postgres \\(4121\\)");
     stage_type(stage, "e");
     assert_shows(stage, "only the events that were recorded");

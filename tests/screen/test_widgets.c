@@ -103,6 +103,17 @@ TEST(a_top_down_node_is_not_coloured_good_above_its_threshold)
     stage_close(stage);
 }
 
+TEST(a_temperature_is_red_only_near_the_limit)
+{
+    struct stage *stage = running("tigerlake", "-P power");
+    const struct column *celsius = plan_column(dashboard_plan(&stage->dashboard), "temperature");
+
+    assert_int_equal(number_ink(celsius, 0.60), ROLE_GOOD);
+    assert_int_equal(number_ink(celsius, 0.85), ROLE_FAIR);
+    assert_int_equal(number_ink(celsius, 0.95), ROLE_POOR);
+    stage_close(stage);
+}
+
 /* cc1 moves between the core types, and its top-down is that of the P-cores. */
 TEST(details_list_only_the_counts_that_a_value_came_from)
 {
@@ -205,7 +216,7 @@ TEST(axes_are_round_and_in_a_unit_that_reads_well)
     const struct column percent = {.metric.unit = "%"}, rate = {.metric.unit = "/s"};
     struct stage *stage = running("tigerlake", "-M busy_pct");
 
-    stage_type(stage, "jk\t\t\t");
+    stage_type(stage, "j\t\t\t");
     assert_shows(stage, " 4 CPUs┤");
     assert_shows(stage, " 2 CPUs┤");
     assert_string_equal(round_number_text(&percent, 0.25).text, "0.25%");
@@ -235,6 +246,7 @@ int main(void)
         SCRATCH_TEST(what_is_denied_is_said_once_and_takes_no_room),
         SCRATCH_TEST(a_change_too_small_to_show_has_no_arrow),
         SCRATCH_TEST(a_top_down_node_is_not_coloured_good_above_its_threshold),
+        SCRATCH_TEST(a_temperature_is_red_only_near_the_limit),
         SCRATCH_TEST(details_list_only_the_counts_that_a_value_came_from),
         SCRATCH_TEST(a_metric_of_the_other_core_type_is_not_merely_unread),
         SCRATCH_TEST(the_name_is_the_last_to_give_way),

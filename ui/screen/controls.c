@@ -55,7 +55,7 @@ static void go_back(struct dashboard *dashboard)
 
     if (!is_on_top && (*filter->text || *filter->user))
         *filter->text = *filter->user = '\0';
-    else if (!is_on_top && dashboard->focus && dashboard->focus->chosen.row)
+    else if (!is_on_top && dashboard->focus && list_has_pick(dashboard->focus))
         list_rewind(dashboard->focus);
     else
         leave_view(dashboard);

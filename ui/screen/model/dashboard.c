@@ -31,7 +31,8 @@ const struct baseline *dashboard_baseline(const struct dashboard *dashboard)
  */
 static struct entry current_entry(const struct dashboard *dashboard)
 {
-    const struct entry *current = dashboard->focus ? list_current(dashboard->focus) : NULL;
+    const struct list *focus = dashboard->focus;
+    const struct entry *current = focus && list_has_cursor(focus) ? list_current(focus) : NULL;
     struct frame *frame = dashboard_frame(dashboard);
 
     if (current && current->sum && !current->node.descendants && current->row->kind == ROW_PROCESS)
@@ -46,7 +47,7 @@ const struct row *dashboard_picked(const struct dashboard *dashboard)
 {
     const struct list *focus = dashboard->focus;
 
-    if (focus && focus->chosen.row && !row_kind_is_code(focus->kind))
+    if (focus && list_has_pick(focus) && !row_kind_is_code(focus->kind))
         return current_entry(dashboard).row;
     return dashboard->view->subject.row;
 }
@@ -119,7 +120,7 @@ void dashboard_open_view(struct dashboard *dashboard, const struct view_ops *ops
         struct entry current = current_entry(dashboard);
 
         entry_hold(&view->subject, &current);
-        if (dashboard->focus)
+        if (dashboard->focus && list_has_cursor(dashboard->focus))
             list_choose(dashboard->focus, dashboard->focus->cursor);
         view->below = dashboard->view;
         view->focus_below = dashboard->focus;

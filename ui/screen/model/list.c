@@ -175,7 +175,7 @@ static void gather_tasks(struct list *list, const struct scrollback *scrollback,
             if (is_first_seen(&seen, *row) && (age == 0 || !(*row)->exited) && passes(*row, filter))
                 add_entry(list, frame, *row);
         array_each (row, frame_rows(frame, ROW_ANCESTOR))
-            if (list_shows_tree(list) && is_first_seen(&seen, *row))
+            if (list_shows_tree(list) && is_first_seen(&seen, *row) && passes(*row, filter))
                 add_entry(list, frame, *row);
     }
     map_free(&seen);
@@ -342,6 +342,16 @@ void list_fill_code(struct list *list, struct frame *frame, enum row_kind kind,
 const struct entry *list_current(const struct list *list)
 {
     return list->cursor < list->entries.count ? &list->entries.at[list->cursor] : NULL;
+}
+
+bool list_has_pick(const struct list *list)
+{
+    return list->chosen.row || list->cursor > 0;
+}
+
+bool list_has_cursor(const struct list *list)
+{
+    return list_has_pick(list) || list->totals || row_kind_is_code(list->kind);
 }
 
 void list_choose(struct list *list, size_t index)

@@ -71,6 +71,12 @@ void list_fill_code(struct list *list, struct frame *frame, enum row_kind kind,
 
 const struct entry *list_current(const struct list *list); /* NULL if it is empty */
 
+/* Whether the user has put the cursor on an entry. */
+bool list_has_pick(const struct list *list);
+
+/* A list of tasks has no entry for the whole target, so it has no cursor until one is picked. */
+bool list_has_cursor(const struct list *list);
+
 /* Puts the cursor on an entry, and keeps it on that row from then on. */
 void list_choose(struct list *list, size_t index);
 

@@ -47,14 +47,18 @@ void list_move(struct list *list, enum request request)
     size_t cursor = list->cursor;
     int lines = request == REQUEST_UP || request == REQUEST_DOWN ? 1 : MAX(list->lines, 1);
 
-    if (!list->is_map || cursor < list->totals || request == REQUEST_LAST)
+    if (request == REQUEST_DOWN && !list_has_cursor(list))
+        cursor = 0;
+    else if (!list->is_map || cursor < list->totals || request == REQUEST_LAST)
         request_moves(request, &cursor, list->entries.count, list->lines);
     else if (request == REQUEST_DOWN || request == REQUEST_PAGE_DOWN)
         cursor = nearest_cell(list, lines, 0);
     else if ((cursor = nearest_cell(list, -lines, 0)) == list->cursor)
         cursor = list->totals - 1;
-    if (request == REQUEST_FIRST)
+    if (request == REQUEST_FIRST && (list->totals || row_kind_is_code(list->kind)))
         list_rewind(list);
+    else if (request == REQUEST_FIRST)
+        list_choose(list, 0);
     else
         list_choose(list, cursor);
 }

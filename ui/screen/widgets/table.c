@@ -354,7 +354,7 @@ void table_draw_row(const struct table *table, size_t index, struct area line)
         table,       entry, entry->row, entry_values(entry, table->frame), index < list->totals,
         MISSING_NONE};
 
-    if (table->dashboard->focus == list && index == list->cursor)
+    if (table->dashboard->focus == list && index == list->cursor && list_has_cursor(list))
         line = area_clear(line, ROLE_SELECTION);
     table_add_row_hotspot(table, index, line);
     array_each (field, &table->fields) {

@@ -11,6 +11,15 @@ static void remark_on_filter(struct panel *panel, const struct task_filter *filt
         panel_remark(panel, ROLE_FAINT, "no kernel threads");
 }
 
+static size_t count_active(const struct list *list)
+{
+    size_t count = 0;
+
+    array_each (entry, &list->entries)
+        count += entry->row->kind != ROW_ANCESTOR;
+    return count;
+}
+
 void task_panel_draw(struct dashboard *dashboard, struct list *list, struct area area,
                      enum framing framing)
 {
@@ -26,7 +35,7 @@ void task_panel_draw(struct dashboard *dashboard, struct list *list, struct area
     struct table table;
 
     table_open(&table, dashboard, list, inside->width);
-    panel_remark(&panel, ROLE_FAINT, "%zu active", list->entries.count);
+    panel_remark(&panel, ROLE_FAINT, "%zu active", count_active(list));
     if (list_shows_tree(list))
         panel_remark(&panel, ROLE_FAINT, "← → fold");
     if (list == &dashboard->tasks)
