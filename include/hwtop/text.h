@@ -21,6 +21,9 @@ size_t text_width(const char *text);
 /* Drops white space at both ends, in place. */
 char *text_trim(char *text);
 
+/* Frees *text, and sets it to a copy of value, which may be NULL or point into it. */
+void text_replace(char **text, const char *value);
+
 /* Whether the whole text is one number: decimal in [min, max], or finite. */
 bool text_to_long(const char *text, long min, long max, long *number);
 bool text_to_double(const char *text, double *number);

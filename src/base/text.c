@@ -81,6 +81,14 @@ char *text_trim(char *text)
     return text;
 }
 
+void text_replace(char **text, const char *value)
+{
+    char *copy = value ? xstrdup(value) : NULL;
+
+    free(*text);
+    *text = copy;
+}
+
 bool text_to_long(const char *text, long min, long max, long *number)
 {
     char *end;

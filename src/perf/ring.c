@@ -28,7 +28,7 @@ void ring_unmap(struct ring *ring)
     ring->page = NULL;
 }
 
-static const void *data_at(const struct perf_event_mmap_page *page, uint64_t position)
+const void *ring_data_at(const struct perf_event_mmap_page *page, uint64_t position)
 {
     return (const char *)page + page->data_offset + (position & (page->data_size - 1));
 }
@@ -40,7 +40,7 @@ static bool peek(struct ring *ring)
 
     if (tail == ring->head)
         return false;
-    memcpy(&ring->next, data_at(ring->page, tail), sizeof ring->next);
+    memcpy(&ring->next, ring_data_at(ring->page, tail), sizeof ring->next);
     if (ring->next.size % WORD || ring->next.size > ring->head - tail)
         ring->next.size = 0;
 
@@ -49,7 +49,7 @@ static bool peek(struct ring *ring)
                  ? 1 + __builtin_popcountll(ring->sample_type & BEFORE_TIME)
                  : words - 1 - __builtin_popcountll(ring->sample_type & AFTER_TIME);
     if (at > 0 && at < words)
-        memcpy(&ring->time, data_at(ring->page, tail + (size_t)at * WORD), WORD);
+        memcpy(&ring->time, ring_data_at(ring->page, tail + (size_t)at * WORD), WORD);
     return true;
 }
 
@@ -57,8 +57,8 @@ static void visit_wrapped(const struct ring *ring, size_t before_end, ring_visit
 {
     void *whole = xcalloc(1, ring->next.size);
 
-    memcpy(mempcpy(whole, data_at(ring->page, ring->page->data_tail), before_end),
-           data_at(ring->page, 0), ring->next.size - before_end);
+    memcpy(mempcpy(whole, ring_data_at(ring->page, ring->page->data_tail), before_end),
+           ring_data_at(ring->page, 0), ring->next.size - before_end);
     visit(ring->owner, whole, ring->time);
     free(whole);
 }
@@ -73,7 +73,7 @@ static void take(const struct ring *ring, ring_visitor *visit)
     if (size > before_end)
         visit_wrapped(ring, before_end, visit);
     else
-        visit(ring->owner, size ? data_at(page, tail) : &lost, ring->time);
+        visit(ring->owner, size ? ring_data_at(page, tail) : &lost, ring->time);
     __atomic_store_n(&page->data_tail, size ? tail + size : ring->head, __ATOMIC_RELEASE);
 }
 

@@ -30,6 +30,9 @@ typedef void ring_visitor(void *owner, const struct perf_event_header *record, u
 int ring_map(struct ring *ring, int fd, size_t pages);
 void ring_unmap(struct ring *ring);
 
+/* The address of a position, such as data_tail, in the ring that follows a mapped page. */
+const void *ring_data_at(const struct perf_event_mmap_page *page, uint64_t position);
+
 /*
  * Visits all that the rings hold, oldest first, and frees its space. Reorders the list. Where a
  * ring is damaged, the visitor gets a bare PERF_RECORD_LOST header in place of the rest.

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "hwtop/text.h"
 #include "os/kernel_file.h"
 #include "os/os.h"
 #include "proc/cpu_figures.h"
@@ -16,7 +17,7 @@ static bool is_listed(enum hierarchy hierarchy, const char *list, size_t length)
 {
     for (const char *at = list, *end = list + length; at <= end; at += strcspn(at, ",:") + 1)
         if (strcspn(at, ",:") == strlen(controllers[hierarchy]) &&
-            strncmp(at, controllers[hierarchy], strlen(controllers[hierarchy])) == 0)
+            text_starts_with(at, controllers[hierarchy]))
             return true;
     return false;
 }
@@ -40,7 +41,7 @@ static void parse_mount(struct cgroup_mounts *mounts, char *line)
 
     if (!tail)
         return;
-    bool is_v2 = strncmp(tail, " - cgroup2 ", strlen(" - cgroup2 ")) == 0;
+    bool is_v2 = text_starts_with(tail, " - cgroup2 ");
     const char *list = is_v2 ? "" : strrchr(tail, ' ') + 1;
     *tail = '\0';
     for (size_t i = 0; i < LENGTH(words); i++)
@@ -80,7 +81,7 @@ static char *normal_path(const char *path)
 
     for (size_t length; *(path += strspn(path, "/")); path += length) {
         length = strcspn(path, "/");
-        if (length == 2 && strncmp(path, "..", 2) == 0) {
+        if (length == 2 && text_starts_with(path, "..")) {
             while (end > normal && *--end != '/')
                 continue;
         } else if (length > 1 || *path != '.') {

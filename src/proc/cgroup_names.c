@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "hwtop/text.h"
+
 #define HEX_DIGITS "0123456789abcdef"
 #define CONTAINER_ID_LENGTH 64
 #define CONTAINER_ID_SHOWN 12
@@ -56,7 +58,7 @@ static void shorten_unit(char *name)
     if (type && type != name && (strcmp(type, ".service") == 0 || strcmp(type, ".scope") == 0))
         *type = '\0';
     for (const char *from = name; *from; to++) {
-        if (strncmp(from, "\\x", 2) == 0 && isxdigit((unsigned char)from[2]) &&
+        if (text_starts_with(from, "\\x") && isxdigit((unsigned char)from[2]) &&
             isxdigit((unsigned char)from[3])) {
             *to = (char)strtol((char[]){from[2], from[3], '\0'}, NULL, 16);
             from += strlen("\\x2d");

@@ -1,5 +1,7 @@
 #include "proc/task_names.h"
 
+#include <sys/param.h>
+
 #include "os/os.h"
 #include "proc/task_figures.h"
 
@@ -39,7 +41,7 @@ static void remember(void *context, const struct os_task *found)
     uint64_t now = os_now();
     task->first_seen = old && old->birth == stat.birth ? old->first_seen : now;
     uint64_t wait = STALE_SOONEST + 3 * (now - task->first_seen);
-    task->stale_at = now + (wait < STALE_LATEST ? wait : STALE_LATEST);
+    task->stale_at = now + MIN(wait, STALE_LATEST);
     map_put(&names->by_tid, (uint64_t)task->tid, task);
     task_name_free(old);
 }
@@ -103,7 +105,8 @@ void task_names_free(struct task_names *names)
     map_free(&names->by_tid);
 }
 
-void row_label_task(struct row *row, struct frame *frame, const struct task_name *task)
+/* Gives a row the task's name, owner, command line, process, parent and kernel-thread flag. */
+static void row_label_task(struct row *row, struct frame *frame, const struct task_name *task)
 {
     row->name = frame_text(frame, task->name);
     row->user = frame_text(frame, task->user);

@@ -39,8 +39,5 @@ struct task_name task_name_or_blank(const struct task_name *task, pid_t pid);
 void task_names_forget(struct task_names *names, pid_t id);
 void task_names_free(struct task_names *names);
 
-/* Gives a row the task's name, owner, command line, process, parent and kernel-thread flag. */
-void row_label_task(struct row *row, struct frame *frame, const struct task_name *task);
-
 /* Finds or adds the task's row, of ROW_PROCESS or ROW_THREAD, and labels it. */
 struct row *frame_task_row(struct frame *frame, enum row_kind kind, const struct task_name *task);

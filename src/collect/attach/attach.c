@@ -2,6 +2,8 @@
  * The collector for -p, -t and a command. The total comes from inherited evlists, the rows of tasks
  * that run from their own evlists, and the rows of brief tasks from what they report at their exit.
  */
+#include <sys/param.h>
+
 #include "collect/attach/busiest.h"
 #include "collect/attach/exit_reports.h"
 #include "collect/attach/notes.h"
@@ -63,7 +65,7 @@ static void schedule_poll(struct attachment *attachment)
 {
     uint64_t period = count_threads(attachment) * POLL_PER_THREAD;
 
-    attachment->next_poll = os_now() + (period > POLL_SOONEST ? period : POLL_SOONEST);
+    attachment->next_poll = os_now() + MAX(period, POLL_SOONEST);
 }
 
 /* Own evlists */
@@ -153,14 +155,13 @@ static void follow_descendants(struct attachment *attachment)
     array_free(&tids);
 }
 
-static int start(struct collector *collector, struct error *error)
+static int start(struct collector *collector, UNUSED struct error *error)
 {
     struct attachment *attachment = (struct attachment *)collector;
     struct attach_context *context = &attachment->context;
     const struct run *run = collector->run;
     size_t threads = 0;
 
-    (void)error;
     /* The screen may ask for threads at any moment. */
     attachment->kinds = (run->interactive ? 1U << ROW_THREAD : 0) |
                         (run->row_kinds & (1U << ROW_THREAD | 1U << ROW_PROCESS));

@@ -1,5 +1,7 @@
 #include "collect/attach/busiest.h"
 
+#include <sys/param.h>
+
 #define OPEN_BONUS 2 /* a thread must be this much busier to take over an open evlist */
 
 void busiest_add_candidates(struct busiest *busiest, struct process *process, bool tells_apart,
@@ -35,8 +37,8 @@ size_t busiest_open(struct busiest *busiest, size_t most)
     size_t affordable =
         busiest->open_count + run->spare_descriptors / evlist_descriptors(run, false);
 
-    most = most < affordable ? most : affordable;
-    most = most < count ? most : count;
+    most = MIN(most, affordable);
+    most = MIN(most, count);
     if (most < count)
         qsort(ranked, count, sizeof(struct thread *), by_priority);
     for (size_t i = most; i < count; i++)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "hwtop/text.h"
 #include "proc/task_figures.h"
 
 bool descendants_are_followed(const struct descendants *descendants)
@@ -28,21 +29,13 @@ static bool is_alive(const struct descendant *task)
 
 /* Processes */
 
-static void set_text(char **text, const char *value)
-{
-    char *copy = xstrdup(value);
-
-    free(*text);
-    *text = copy;
-}
-
 static void set_name(struct lasting_process *process, const struct task_name *name)
 {
     process->name.uid = name->uid;
     process->name.birth = name->birth;
-    set_text(&process->name.name, name->name);
-    set_text(&process->name.user, name->user);
-    set_text(&process->name.command, name->command);
+    text_replace(&process->name.name, name->name);
+    text_replace(&process->name.user, name->user);
+    text_replace(&process->name.command, name->command);
 }
 
 static struct lasting_process *process_new(const struct task_name *name)
@@ -59,7 +52,7 @@ static struct lasting_process *doubt_user(struct lasting_process *process)
 {
     if (process->name.uid == 0) {
         process->name.uid = ANY_USER;
-        set_text(&process->name.user, "");
+        text_replace(&process->name.user, "");
     }
     return process;
 }
@@ -213,9 +206,9 @@ static void take_comm(struct descendants *descendants, const struct task_record 
         return;
     memcpy(task->comm, record->comm, sizeof task->comm);
     if (record->tid == record->pid)
-        set_text(&task->process->name.name, record->comm);
+        text_replace(&task->process->name.name, record->comm);
     if (record->is_exec) {
-        set_text(&task->process->name.command, "");
+        text_replace(&task->process->name.command, "");
         doubt_user(task->process);
         task->process->first_look_up = 0;
     }

@@ -2,6 +2,7 @@
 
 #include "os/os.h"
 #include "perf/group.h"
+#include "perf/ring.h"
 
 #define RING_PAGES 1
 
@@ -33,16 +34,11 @@ bool mmap_page_thread_ran(struct mmap_page *page)
     return !page->header || page->lock != before;
 }
 
-static const void *data_at(const struct perf_event_mmap_page *ring, uint64_t position)
-{
-    return (const char *)ring + ring->data_offset + (position & (ring->data_size - 1));
-}
-
 /* After a fork's header come the new task's PID and its creator's. */
 static unsigned record_at(const struct perf_event_mmap_page *ring, uint64_t position)
 {
-    const struct perf_event_header *header = data_at(ring, position);
-    const int32_t *pids = data_at(ring, position + sizeof *header);
+    const struct perf_event_header *header = ring_data_at(ring, position);
+    const int32_t *pids = ring_data_at(ring, position + sizeof *header);
 
     switch (header->type) {
     case PERF_RECORD_FORK: return pids[0] == pids[1] ? RECORDED_THREAD : RECORDED_PROCESS;
@@ -64,7 +60,7 @@ unsigned mmap_page_read_records(struct mmap_page *page)
     uint64_t head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE), at = ring->data_tail;
     if (at == head)
         return 0;
-    for (; at < head; at += ((const struct perf_event_header *)data_at(ring, at))->size)
+    for (; at < head; at += ((const struct perf_event_header *)ring_data_at(ring, at))->size)
         records |= record_at(ring, at);
     __atomic_store_n(&ring->data_tail, head, __ATOMIC_RELEASE);
     page->recorded |= records;

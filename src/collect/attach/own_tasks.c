@@ -264,12 +264,11 @@ static bool wants_tasks(const struct run *run)
     return run_wants(run, ROW_PROCESS) || run_wants(run, ROW_THREAD);
 }
 
-static int start(struct collector *collector, struct error *error)
+static int start(struct collector *collector, UNUSED struct error *error)
 {
     struct own_tasks *table = (struct own_tasks *)collector;
     const struct run *run = collector->run;
 
-    (void)error;
     table->counts = run->machine->access.tasks && needs_evlists(run);
     table->saw_all = false;
     attach_context_start(&table->context, false, true);

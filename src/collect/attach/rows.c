@@ -24,7 +24,7 @@ void row_clear(struct row *row, const struct plan *plan)
 
 void row_weigh_figures(struct row *row, const struct plan *plan, uint64_t time)
 {
-    const float seconds = (float)((double)time / NS_PER_SECOND);
+    const float seconds = (float)seconds_of(time);
 
     for (size_t i = 0; i < plan->counters.count; i++) {
         enum figure figure = plan->counters.at[i].figure;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "collect/attach/exit_reports.h"
 
@@ -202,7 +203,7 @@ void task_events_read(struct task_events *events,
     if (!events->queue.count)
         return;
     array_each (event, &events->queue)
-        newest = event->record.time > newest ? event->record.time : newest;
+        newest = MAX(event->record.time, newest);
     drain(events);
     qsort(events->queue.at, events->queue.count, sizeof *events->queue.at, by_time);
     while (done < events->queue.count && events->queue.at[done].record.time <= newest)

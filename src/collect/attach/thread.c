@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "probe/probe.h"
 #include "proc/task_figures.h"
@@ -301,7 +302,7 @@ static uint64_t add_head(struct row *row, const struct run *run, uint64_t counte
                          const struct figures *whole)
 {
     uint64_t busy = whole->values[FIGURE_BUSY_TIME];
-    uint64_t time = busy > counted_time ? busy : counted_time;
+    uint64_t time = MAX(busy, counted_time);
 
     row->estimated |= !(whole->known & BUSY);
     if (time && !counted_time)

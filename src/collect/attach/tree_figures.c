@@ -1,11 +1,8 @@
 #include "collect/attach/tree_figures.h"
 
-#include "proc/task_figures.h"
+#include <sys/param.h>
 
-static uint64_t lesser(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
+#include "proc/task_figures.h"
 
 static bool read_process(struct tree_figures *figures, struct process *process, unsigned wanted)
 {
@@ -39,10 +36,10 @@ void tree_figures_read(struct tree_figures *figures, struct process *processes, 
     }
     for (enum figure figure = 0; figure < FIGURE_COUNT; figure++) {
         uint64_t due = figures->due.values[figure] + gone.values[figure];
-        uint64_t paid = lesser(due, figures->reaped.values[figure]);
+        uint64_t paid = MIN(due, figures->reaped.values[figure]);
 
         figures->reaped.values[figure] -= paid;
-        figures->due.values[figure] = lesser(due - paid, gone.values[figure]);
+        figures->due.values[figure] = MIN(due - paid, gone.values[figure]);
     }
     figures->own.known &= wanted;
     figures->reaped.known &= figures->own.known;

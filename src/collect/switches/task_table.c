@@ -3,20 +3,13 @@
 #include <errno.h>
 #include <string.h>
 
+#include "hwtop/text.h"
 #include "os/os.h"
 #include "proc/task_figures.h"
 
 #define RECHECK_AFTER (10 * NS_PER_SECOND)
 #define LINGER NS_PER_SECOND /* a task goes on running for a moment after its exit record */
 #define SWEEP_SLACK 1024     /* tasks */
-
-static void set_text(char **field, const char *text)
-{
-    char *copy = text ? xstrdup(text) : NULL;
-
-    free(*field);
-    *field = copy;
-}
 
 static void task_free(struct task *task)
 {
@@ -98,21 +91,21 @@ static void follow_fork(struct task_table *table, const struct task_record *fork
     child->parent = parent;
     child->name.parent = child->leader == child ? fork->parent_pid : child->leader->name.parent;
     if (parent)
-        set_text(&child->name.name, parent->name.name);
+        text_replace(&child->name.name, parent->name.name);
 }
 
 static void follow_comm(struct task_table *table, const struct task_record *comm)
 {
     struct task *task = task_table_find_or_add(table, comm->pid, comm->tid, comm->time);
 
-    set_text(&task->name.name, comm->comm);
+    text_replace(&task->name.name, comm->comm);
     if (!comm->is_exec)
         return;
     /* An exit comes before the exec of a set-user-ID program, and before another thread's exec. */
     task->may_have_new_user |= task->exited_at != 0;
     task->exited_at = 0;
     task->has_new_program = true;
-    set_text(&task->name.command, "");
+    text_replace(&task->name.command, "");
     ask_about(table, task);
 }
 
@@ -192,7 +185,7 @@ const char *task_cgroup_at(struct task *task, struct cgroup_index *cgroups, uint
     }
     if (!sampled || strcmp(sampled, "/") != 0) {
         if (inode == task->cgroup_inode)
-            set_text(&task->cgroup, sampled);
+            text_replace(&task->cgroup, sampled);
         task->located &= task->cgroup != NULL;
         return sampled;
     }
@@ -207,7 +200,7 @@ static void take_owner(struct task *task, const struct task_name *from)
 {
     task->name.uid = from->uid;
     task->name.kernel_thread = from->kernel_thread;
-    set_text(&task->name.user, from->user);
+    text_replace(&task->name.user, from->user);
 }
 
 static void take_identity(struct task *task, const struct task_name *found)
@@ -221,9 +214,9 @@ static void take_identity(struct task *task, const struct task_name *found)
     task->started = found->birth;
     task->name.parent = found->parent;
     take_owner(task, found);
-    set_text(&task->name.name, found->name);
+    text_replace(&task->name.name, found->name);
     if (*found->command || replaced) /* a dying task has lost its own */
-        set_text(&task->name.command, found->command);
+        text_replace(&task->name.command, found->command);
 }
 
 /* Root's children may have become anyone, so their owner stays unknown. */
@@ -233,9 +226,9 @@ static void inherit_from_parent(struct task *task, const struct task *parent)
         (parent->name.uid != 0 || parent->name.kernel_thread || parent->leader == task->leader))
         take_owner(task, &parent->name);
     if (!task->name.name)
-        set_text(&task->name.name, parent->name.name);
+        text_replace(&task->name.name, parent->name.name);
     if (!task->name.command)
-        set_text(&task->name.command, parent->name.command);
+        text_replace(&task->name.command, parent->name.command);
 }
 
 /* Whether /proc may still have it under its TID. A main thread stays while others live. */
@@ -252,10 +245,10 @@ static void identify(struct task_table *table, struct task *task, const struct t
     else if (task->parent)
         inherit_from_parent(task, task->parent);
     else if (task->may_have_new_user || (task->name.uid == 0 && task->has_new_program))
-        set_text(&task->name.user, NULL);
+        text_replace(&task->name.user, NULL);
     task->may_have_new_user = task->has_new_program = false;
     if (task->parent) {
-        set_text(&task->cgroup, task->parent->cgroup);
+        text_replace(&task->cgroup, task->parent->cgroup);
         task->is_below_perf_root = task->parent->is_below_perf_root;
         task->located = false;
     }
