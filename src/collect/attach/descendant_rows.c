@@ -4,8 +4,8 @@
 #include <math.h>
 
 /* Adds the time before its own evlist opened. What /proc cannot tell of it is like the rest. */
-static void add_head(struct row *row, const struct plan *plan, const struct descendant *task,
-                     uint64_t time)
+static void add_time_before_open(struct row *row, const struct plan *plan,
+                                 const struct descendant *task, uint64_t time)
 {
     for (size_t i = 0; i < plan->counters.count; i++) {
         enum figure figure = plan->counters.at[i].figure;
@@ -13,8 +13,8 @@ static void add_head(struct row *row, const struct plan *plan, const struct desc
 
         if (count->missing)
             continue;
-        if (task->head.known & 1U << figure)
-            count->value += (double)task->head.values[figure];
+        if (task->at_open.known & 1U << figure)
+            count->value += (double)task->at_open.values[figure];
         else
             count_stretch(count, task->counted_time, time);
     }
@@ -27,7 +27,7 @@ static void fill_from_own_evlist(struct row *row, const struct descendant *task,
 
     if (task->counted_time) {
         row_add(own, task->counts, run->plan);
-        add_head(own, run->plan, task, time);
+        add_time_before_open(own, run->plan, task, time);
     } else {
         row_add_uncounted(own, run, time, MISSING_UNSCHEDULED);
     }
@@ -63,9 +63,9 @@ static void fill_from_proc(struct row *row, const struct frame *frame,
 static uint64_t count_life(struct row *row, const struct frame *frame,
                            const struct descendants *descendants, const struct descendant *task)
 {
-    uint64_t time = task->head.values[FIGURE_BUSY_TIME] + task->counted_time;
+    uint64_t time = task->at_open.values[FIGURE_BUSY_TIME] + task->counted_time;
 
-    if (!task->head.known &&
+    if (!task->at_open.known &&
         task->figures.values[FIGURE_BUSY_TIME] > time + (time ? TICK_SLACK : 0))
         time = task->figures.values[FIGURE_BUSY_TIME];
     if (task->reported) {

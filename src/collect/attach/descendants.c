@@ -48,7 +48,7 @@ static struct lasting_process *process_new(const struct task_name *name)
 }
 
 /* Root may have taken another user at any moment, and no record tells of that. */
-static struct lasting_process *doubt_user(struct lasting_process *process)
+static struct lasting_process *forget_user_if_root(struct lasting_process *process)
 {
     if (process->name.uid == 0) {
         process->name.uid = ANY_USER;
@@ -66,7 +66,7 @@ static struct lasting_process *process_fork(struct descendant *parent,
     name.pid = record->pid;
     name.birth = record->time;
     name.name = parent->comm;
-    return doubt_user(process_new(&name));
+    return forget_user_if_root(process_new(&name));
 }
 
 static void look_up_process(struct descendants *descendants, struct lasting_process *process)
@@ -209,7 +209,7 @@ static void take_comm(struct descendants *descendants, const struct task_record 
         text_replace(&task->process->name.name, record->comm);
     if (record->is_exec) {
         text_replace(&task->process->name.command, "");
-        doubt_user(task->process);
+        forget_user_if_root(task->process);
         task->process->first_look_up = 0;
     }
 }
@@ -334,7 +334,7 @@ void descendants_note_counted(struct descendants *descendants, pid_t tid)
 
     if (task && task->state == DESCENDANT_YOUNG && !task->counts) {
         read_figures(descendants, task);
-        task->head = task->figures;
+        task->at_open = task->figures;
     }
 }
 

@@ -53,7 +53,7 @@ struct descendant {
 
     /* Stand-ins for what it does not report */
     struct figures figures; /* as last seen in /proc */
-    struct figures head;    /* as they were when its own evlist opened */
+    struct figures at_open; /* as they were when its own evlist opened */
     struct row *counts;     /* of an evlist of its own, or NULL */
     uint64_t counted_time;
 };

@@ -73,7 +73,7 @@ size_t evlist_descriptors(const struct run *run, bool reports)
     return count ? count : descriptors_on(run, -1, reports);
 }
 
-/* On one CPU or on any. The clock may be a group of its own. */
+/* The most groups that an evlist opens for one CPU, or for any. The clock may be one of its own. */
 static size_t most_groups(const struct run *run)
 {
     size_t count = 0;

@@ -3,8 +3,10 @@
 #include <math.h>
 
 #define FULL_COVERAGE 0.999F
-#define SLIVER_SHARE 0.1F     /* of a task's time, */
-#define SLIVER_SECONDS 0.002F /* and as short as this, a group has seen little but a switch */
+
+/* A group has seen little but a switch if it ran for less than both of these. */
+#define SLIVER_SHARE 0.1F /* of the task's time */
+#define SLIVER_SECONDS 0.002F
 
 struct row *row_scratch(const struct plan *plan)
 {

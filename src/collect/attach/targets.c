@@ -93,7 +93,7 @@ static int add_command(struct targets *targets, struct attach_context *context, 
                   : 0;
 }
 
-/* One that was found and not named may have exited since, which is nobody's mistake. */
+/* A process that hwtop found itself may have exited since, which is not the user's mistake. */
 static int add_processes(struct targets *targets, struct attach_context *context,
                          struct error *error)
 {

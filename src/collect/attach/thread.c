@@ -298,8 +298,8 @@ static void add_to_process(struct thread_sums *sums, const struct attach_context
  * Adds what the thread did before its evlist opened, and returns all its CPU time. /proc has the
  * faults and switches, but of both modes. For other events, that time is taken to be like the rest.
  */
-static uint64_t add_head(struct row *row, const struct run *run, uint64_t counted_time,
-                         const struct figures *whole)
+static uint64_t add_time_before_open(struct row *row, const struct run *run, uint64_t counted_time,
+                                     const struct figures *whole)
 {
     uint64_t busy = whole->values[FIGURE_BUSY_TIME];
     uint64_t time = MAX(busy, counted_time);
@@ -337,7 +337,7 @@ static void add_own_part(const struct thread *thread, struct attach_context *con
     }
     sums->has_unknown |= !own.is_counted && !(delta.known & BUSY);
     if (own.is_late && !context->run->target->cpus.count)
-        own.time = add_head(context->part, context->run, own.time, &delta);
+        own.time = add_time_before_open(context->part, context->run, own.time, &delta);
     context->part->estimated |= own.is_late && context->run->target->cpus.count;
     if (!own.time || (!own.is_counted && context->run->target->cpus.count))
         return;
@@ -371,7 +371,7 @@ void thread_collect(struct thread *thread, struct attach_context *context, struc
     if (!may_have_run)
         return;
     if (own.is_counted && !context->figures && !sums->tells_apart && !thread->ancestor) {
-        add_to_process(sums, context, own); /* all that the costly rest would come to */
+        add_to_process(sums, context, own); /* The costly steps below would come to the same. */
         thread->weight += own.time;
         return;
     }
