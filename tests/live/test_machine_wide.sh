@@ -149,7 +149,7 @@ test_being_stopped_gives_no_thread_more_than_a_cpu() {
     await frames_reach $(($(wc -l <out.json) + 3))
     kill $hwtop
     wait $hwtop || :
-    expect_json out.json 'any(.interval > 1) and all(.[].rows[]; .metrics.busy_pct // 0 < 125)'
+    expect_json out.json 'any(.interval > 1) and all(.[].rows[]; (.metrics.busy_pct // 0) < 125)'
     expect_json out.json "any(.[-1].rows[]; .pid == $WORKLOAD)"
 }
 
