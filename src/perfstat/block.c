@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "hwtop/text.h"
+
 #define MAX_LINES_WITHOUT_COUNTS 1000000
 
 /* What a line does to the block in hand. */
@@ -32,14 +34,14 @@ static void describe_run(struct capture_run *run, const char *subject)
     const char *name = open ? open + 1 : "";
     int length = close > open ? (int)(close - name) : 0;
     bool is_system = strncasecmp(subject, "'system wide'", strlen("'system wide'")) == 0;
-    const char *noun = strncmp(subject, "process", strlen("process")) == 0 ? "PID "
-                       : strncmp(subject, "thread", strlen("thread")) == 0 ? "TID "
-                                                                           : "";
+    const char *noun = text_starts_with(subject, "process")  ? "PID "
+                       : text_starts_with(subject, "thread") ? "TID "
+                                                             : "";
 
-    run->scope = is_system || strncmp(name, "CPU(s)", strlen("CPU(s)")) == 0 ? RUN_CPUS : RUN_TASKS;
+    run->scope = is_system || text_starts_with(name, "CPU(s)") ? RUN_CPUS : RUN_TASKS;
     snprintf(run->target, sizeof run->target, "%s%.*s", noun, is_system ? 0 : length, name);
     run->is_of_command = run->scope == RUN_TASKS && !*noun;
-    run->repeats = close && strncmp(close, "' (", 3) == 0 ? strtol(close + 3, NULL, 10) : 0;
+    run->repeats = close && text_starts_with(close, "' (") ? strtol(close + 3, NULL, 10) : 0;
     run->in_report = true;
 }
 

@@ -2,6 +2,7 @@
  * How long an interval of -I was. perf prints only when each one ends, so the length is unknown
  * for the first interval of an excerpt, and for one that follows lines that were cut out.
  */
+#include "hwtop/text.h"
 #include "perfstat/block.h"
 
 #include <math.h>
@@ -24,7 +25,7 @@ uint64_t block_counted_duration(const struct block *block)
     double duration;
 
     array_each (reading, &block->readings)
-        if (strncmp(reading->event, "duration_time", strlen("duration_time")) == 0 &&
+        if (text_starts_with(reading->event, "duration_time") &&
             value_of_reading(block, reading, &duration) && duration < (double)BLOCK_LATEST_TIME)
             return (uint64_t)duration;
     return 0;

@@ -108,8 +108,7 @@ bool capture_names_core_pmu(const struct capture_reading *reading)
     return *reading->pmu || event_spec_has_core_pmu(&spec);
 }
 
-/* Far above 100, it has lost its decimal mark. Elsewhere than on a core's PMU, that does no harm.
- */
+/* A share far above 100 has lost its decimal mark. That does no harm, except on a core's PMU. */
 bool capture_take_share(struct capture_reading *reading, const char *field)
 {
     bool is_share = *field && capture_scan_share(field, &reading->share) == strlen(field) &&
@@ -253,7 +252,7 @@ static size_t scan_lookalike(const char *text, char *plain)
     };
 
     for (size_t i = 0; *text & 0x80 && i < LENGTH(lookalikes); i++) {
-        if (strncmp(text, lookalikes[i].text, strlen(lookalikes[i].text)) == 0) {
+        if (text_starts_with(text, lookalikes[i].text)) {
             *plain = lookalikes[i].plain;
             return strlen(lookalikes[i].text);
         }
@@ -336,9 +335,9 @@ static enum line_type find_csv_within(struct capture_line *line)
 
     for (int tries = 0; tries < MAX_STARTS_TRIED && (at = strpbrk(at + strspn(at, DIGITS), DIGITS));
          tries++) {
-        const char *start = at - line->clean > 3 && strncmp(at - 3, "CPU", 3) == 0 ? at - 3
-                            : strchr("SN", at[-1])                                 ? at - 1
-                                                                                   : at;
+        const char *start = at - line->clean > 3 && text_starts_with(at - 3, "CPU") ? at - 3
+                            : strchr("SN", at[-1])                                  ? at - 1
+                                                                                    : at;
         bool is_sure = start < at;
 
         drop_start(line, start);
@@ -400,7 +399,7 @@ static bool may_start_with_marks(const struct capture_line *line, const char *te
 {
     if (*text == '#' && (line->comment_may_follow || indent > COMMENT_COLUMN))
         return false;
-    return !*line->separator || strncmp(text, line->separator, strlen(line->separator)) != 0;
+    return !*line->separator || !text_starts_with(text, line->separator);
 }
 
 /* Sets the line's type, and returns the length of the margin that it was found behind. */

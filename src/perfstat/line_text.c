@@ -91,7 +91,7 @@ static void take_share(struct capture_line *line, char *tail)
         char *number = at + 1 + strspn(at + 1, " ");
         double share;
 
-        if (strncmp(number, old_words, strlen(old_words)) == 0)
+        if (text_starts_with(number, old_words))
             number += strlen(old_words);
         size_t length = capture_scan_share(number, &share);
         if (length > 0 && number[length] == '%') {
@@ -104,7 +104,7 @@ static void take_share(struct capture_line *line, char *tail)
 
 static bool starts_tail(const char *text)
 {
-    return !*text || *text == '#' || (*text == '(' && strncmp(text, "(msec)", 6) != 0) ||
+    return !*text || *text == '#' || (*text == '(' && !text_starts_with(text, "(msec)")) ||
            (*text == '[' && !isalpha((unsigned char)text[1]));
 }
 

@@ -63,7 +63,7 @@ static float nominal_time(const struct frame_builder *builder, int cpus)
 {
     uint64_t interval = builder->block->interval ? builder->block->interval : NS_PER_SECOND;
 
-    return (float)((double)interval / NS_PER_SECOND * (cpus ? cpus : 1));
+    return (float)(seconds_of(interval) * (cpus ? cpus : 1));
 }
 
 /* To guess at a clock's unit could be wrong a million times over. */
@@ -259,7 +259,7 @@ static void add_notes(const struct frame_builder *builder)
         frame_note(frame,
                    "the interval that ends at %.3f s has no rates, as lines before it may be cut "
                    "and its length is unknown",
-                   (double)block->readings.at->time / NS_PER_SECOND);
+                   seconds_of(block->readings.at->time));
     if (block->has_top_down && !has_top_down(frame->plan))
         frame_note(frame, NO_TOP_DOWN_COUNTS);
     if (block->run.repeats > 1)

@@ -120,7 +120,9 @@ static void follow_suggestion(struct dashboard *dashboard, const char *preset)
                       "The %s preset looks closer; f finds the code, and p picks another.", preset);
 }
 
-/* The drill if it can tell more, or else a preset that can, or else the details and their advice.
+/*
+ * Opens the drill if it can tell more, or else a preset that can, or else the details with their
+ * advice.
  */
 static void find_cause(struct dashboard *dashboard)
 {
