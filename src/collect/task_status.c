@@ -55,9 +55,14 @@ static pid_t add_ancestor(struct frame *frame, struct map *known, struct task_na
     return row->parent = stat.parent;
 }
 
-static void add_ancestors(struct frame *frame, struct task_names *names)
+/*
+ * The tree of a command ends at the command, or one orphan would bring in everything between init
+ * and hwtop. An orphan keeps the parent that it was first seen with.
+ */
+static void add_ancestors(struct frame *frame, const struct run *run, struct task_names *names)
 {
     const row_list *processes = frame_rows(frame, ROW_PROCESS);
+    pid_t command = target_is_command(run->target) ? run->child.pid : 0;
     struct map known = {0};
 
     if (names->by_tid.count > MOST_CACHED_NAMES)
@@ -65,13 +70,18 @@ static void add_ancestors(struct frame *frame, struct task_names *names)
     array_each (row, processes) {
         struct task_stat stat;
 
-        if (read_stat(&stat, *row)) /* an orphan's parent changes */
+        if (!command && read_stat(&stat, *row)) /* an orphan's parent changes */
             (*row)->parent = stat.parent;
         map_put(&known, (uint64_t)(*row)->pid, *row);
     }
-    array_each (row, processes)
-        for (pid_t pid = (*row)->parent; pid > 0 && !map_get(&known, (uint64_t)pid);)
+    array_each (row, processes) {
+        pid_t below = (*row)->pid, pid = (*row)->parent;
+
+        while (below != command && pid > 0 && !map_get(&known, (uint64_t)pid)) {
+            below = pid;
             pid = add_ancestor(frame, &known, names, pid);
+        }
+    }
     map_free(&known);
 }
 
@@ -85,5 +95,5 @@ void task_status_add(struct frame *frame, const struct run *run, struct task_nam
             if ((has_column || (*row)->pid == run->opened) && run_in_focus(run, (*row)->number))
                 add_status(frame, *row);
     if (ancestors)
-        add_ancestors(frame, ancestors);
+        add_ancestors(frame, run, ancestors);
 }

@@ -243,4 +243,10 @@ test_the_system_time_of_brief_children_is_included_or_missing() {
     as_each_user system_time
 }
 
+test_an_orphan_brings_no_stranger_into_a_commands_tree() {
+    hwtop --tree -e page-faults -d 0.05 -o tree -- sh -c '(sleep 1 &); sleep 0.1'
+    expect_text tree ' sh$|─sh$'
+    expect_no_text tree '─hwtop'
+}
+
 run_tests

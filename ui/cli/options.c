@@ -371,6 +371,14 @@ static void fill_defaults(struct options *options, bool on_terminal)
                       path_is_standard(options->record) || options->action != ACTION_WATCH;
 }
 
+static bool report_shows_callers(const struct options *options)
+{
+    bool has_field = options->format == FORMAT_TABLE || options->format == FORMAT_MARKDOWN ||
+                     options->format == FORMAT_JSON;
+
+    return wants_profile_file(options) || (has_field && options->by == ROW_FUNCTION);
+}
+
 /* Needs the defaults, as they settle which rows there are. */
 static int check_rows(const struct options *options, struct error *error)
 {
@@ -384,6 +392,10 @@ static int check_rows(const struct options *options, struct error *error)
                        : has_user         ? "-u"
                                           : "--sort",
                        options->runs ? "-r" : "-x");
+    if (options->callers && !options->record && !report_shows_callers(options))
+        return failure(error, EINVAL,
+                       "this report has no place for --callers; use a table or JSON of "
+                       "functions, or --format folded or pprof");
     if (has_user && row_kind_is_code(options->by))
         return failure(error, EINVAL, "-u narrows rows of tasks, so it cannot go with --by %s",
                        row_kind_name(options->by));

@@ -62,6 +62,8 @@ test_an_option_that_would_have_no_effect_is_named() {
     refused '-x cannot show a comparison, so --against' -x, --against true -- true
     refused '--top needs rows, and -r gives only the total' -r 2 --top 3 -- true
     refused '--sort needs rows, and -x gives only the total' -x, --sort cycles -n 1
+    refused 'no place for --callers' --callers --format csv -n 1
+    refused 'no place for --callers' --callers --by line -n 1
     refused '-u needs rows' -x, -u root -n 1
     refused '-u narrows rows of tasks, so it cannot go with --by line' -u root --by line -n 1
     hwtop-sim -u root -n 1 >report 2>message
