@@ -6,6 +6,8 @@
 
 #define KIB 1024
 #define EXEC_KIB 512 /* the most that a held child touches on its way to the exec */
+#define MOSTLY 0.8   /* perf's clock runs on through interrupts and stolen time */
+#define CLOCK_SLACK (5 * NS_PER_MS)
 
 static uint64_t nanoseconds_of(struct timeval time)
 {
@@ -27,6 +29,12 @@ static void refine_system_time(struct row *total, const struct frame *frame, uin
             total->counts[i] = count_scaled((double)time, frame->interval, frame->interval);
 }
 
+/* The usage lacks orphans, and children that nobody waited for. */
+static bool usage_is_whole(const struct row *total, uint64_t cpu_time)
+{
+    return (double)(cpu_time + CLOCK_SLACK) >= MOSTLY * (double)total->busy_time;
+}
+
 void command_usage_add(struct frame *frame, const struct run *run)
 {
     const struct rusage *usage = &run->child.usage, *held = &run->child.held_usage;
@@ -35,13 +43,13 @@ void command_usage_add(struct frame *frame, const struct run *run)
 
     figures_set(&figures, FIGURE_DURATION, frame->interval);
     if (frame->ends_command) {
+        uint64_t user_time = time_since(held->ru_utime, usage->ru_utime);
         uint64_t system_time = time_since(held->ru_stime, usage->ru_stime);
 
-        figures_set(&figures, FIGURE_COMMAND_USER_TIME,
-                    time_since(held->ru_utime, usage->ru_utime));
+        figures_set(&figures, FIGURE_COMMAND_USER_TIME, user_time);
         figures_set(&figures, FIGURE_COMMAND_SYSTEM_TIME, system_time);
         if (totals->count && frame->interval == frame->time && target_is_command(run->target) &&
-            !run->target->cpus.count)
+            !run->target->cpus.count && usage_is_whole(totals->at[0], user_time + system_time))
             refine_system_time(totals->at[0], frame, system_time);
     }
     /* The kernel's peak includes the copy of hwtop that the child was before its exec. */
