@@ -29,11 +29,11 @@ static bool is_alive(const struct descendant *task)
 
 /* Processes */
 
-static void set_name(struct lasting_process *process, const struct task_name *name)
+/* Its name comes from the records alone, as /proc may already show a later holder of the PID. */
+static void set_details(struct lasting_process *process, const struct task_name *name)
 {
     process->name.uid = name->uid;
     process->name.birth = name->birth;
-    text_replace(&process->name.name, name->name);
     text_replace(&process->name.user, name->user);
     text_replace(&process->name.command, name->command);
 }
@@ -43,7 +43,8 @@ static struct lasting_process *process_new(const struct task_name *name)
     struct lasting_process *process = xcalloc(1, sizeof *process);
 
     process->name = (struct task_name){.tid = name->pid, .pid = name->pid, .parent = name->parent};
-    set_name(process, name);
+    text_replace(&process->name.name, name->name);
+    set_details(process, name);
     return process;
 }
 
@@ -79,7 +80,7 @@ static void look_up_process(struct descendants *descendants, struct lasting_proc
     task_names_refresh(descendants->names, &pid, 1);
     const struct task_name *name = task_names_get(descendants->names, pid);
     if (name && name->stale_at != stale_at) /* or it is gone, and this is from before its exec */
-        set_name(process, name);
+        set_details(process, name);
     if (!stale_at)
         task_names_forget(descendants->names, pid);
     if (!process->first_look_up)
