@@ -25,23 +25,23 @@ last_cpus_interrupts() {
 interrupts_a_second() {
     local before
     before=$(last_cpus_interrupts)
-    sleep 10
-    calculate "($(last_cpus_interrupts) - $before) / 10"
+    sleep 3
+    calculate "($(last_cpus_interrupts) - $before) / 3"
 }
 
+# Other programs wander between the CPUs, so each round is compared with the moment before it.
 bench_idle_cpu() {
-    local round alone=() watched=()
+    local round alone more=()
     taskset -cp 0 $BASHPID >/dev/null
-    for ((round = 0; round < ROUNDS; round++)); do
-        alone+=("$(interrupts_a_second)")
-        meter -d 11000 -- hwtop >/dev/null &
+    for ((round = 0; round < 3 * ROUNDS; round++)); do
+        alone=$(interrupts_a_second)
+        meter -d 4200 -- hwtop >/dev/null &
         sleep 1
-        watched+=("$(interrupts_a_second)")
+        more+=("$(calculate "$(interrupts_a_second) - $alone")")
         wait
     done
-    echo "an idle CPU takes $(median "${alone[@]}") interrupts a second, and $(median "${watched[@]}") under the dashboard"
-    report 'more interrupts a second on an idle CPU' \
-        "$(calculate "$(median "${watched[@]}") - $(median "${alone[@]}")")" 10 limit at-most 1
+    echo "more interrupts a second in each round: ${more[*]}"
+    report 'more interrupts a second on an idle CPU' "$(median "${more[@]}")" 10 limit at-most 1
 }
 
 first_frame_in_guest() { # KERNEL

@@ -16,14 +16,20 @@ bench_repeat_cost() {
         "$(calculate "$(median "${their_walls[@]}")")" 'perf stat' at-most 1
 }
 
+# The machine's speed drifts, so the two take turns.
 bench_repeat_elapsed() {
-    local command ours theirs
+    local command round our_means their_means ours theirs
     for command in 'sleep 0.1' 'job 1000 50'; do
-        # shellcheck disable=SC2086 # words
-        hwtop -r 20 --warmup 2 --format json -o out -- $command
-        hyperfine -N -r 20 -w 2 --export-json times --style none "$command" 2>/dev/null
-        ours=$(calculate "1000 * $(jq .total.metrics.elapsed_seconds out)")
-        theirs=$(calculate "1000 * $(jq '.results[0].mean' times)")
+        our_means=() their_means=()
+        for ((round = 0; round < 3 * ROUNDS; round++)); do
+            # shellcheck disable=SC2086 # words
+            hwtop -r 5 --warmup 1 --format json -o out -- $command
+            hyperfine -N -r 5 -w 1 --export-json times --style none "$command" 2>/dev/null
+            our_means+=("$(jq .total.metrics.elapsed_seconds out)")
+            their_means+=("$(jq '.results[0].mean' times)")
+        done
+        ours=$(calculate "1000 * $(median "${our_means[@]}")")
+        theirs=$(calculate "1000 * $(median "${their_means[@]}")")
         report "% between $ours and hyperfine's $theirs ms, $command" \
             "$(calculate "100 * sqrt(($ours / $theirs - 1) ^ 2)")" 3 limit at-most 1
     done
