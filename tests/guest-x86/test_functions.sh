@@ -10,7 +10,8 @@ IPCS_ARE_TRUE='.[0].rows as $rows | all("chase_pointers", "guess_branches", "cru
 # The guest's clock is slowed, because an overflow that QEMU delivers late swallows the next ones.
 functions_have_their_own_metrics() {
     in_guest --smp 1 --slow 4 <<'END'
-hwtop --by function --format json -o command.json -M ipc -- mix -s 2.5 chase_pointers guess_branches crunch
+hwtop --by function -o /dev/null -M ipc -- mix -s 0.1 crunch # The emulator translates the code on its first run.
+hwtop --by function --format json -o command.json -M ipc -- mix -s 4 chase_pointers guess_branches crunch
 start_mix chase_pointers guess_branches crunch
 hwtop --by function --format json -o branch.json -n 1 -d 0.5 -P branch -p $MIX
 hwtop --by function --format json -o machine.json -n 1 -d 1.5 -M retiring_pct
