@@ -210,6 +210,26 @@ test_a_task_that_moves_is_charged_to_each_cgroup() {
         .["'"$ID"'/a"] > 10 * .["'"$ID"'/b"]'
 }
 
+# The task sleeps through hwtop's start, and may have no switch until it is in its second cgroup.
+test_a_task_that_moves_before_its_first_sample_is_charged_to_each_cgroup() {
+    make_cgroup cgroup2
+    ! grep -q perf_event /proc/self/cgroup || skip "perf_event is in cgroup v1"
+    printf '%s\n' 5.7 "$(uname -r)" | sort -CV || skip "samples name no cgroup before Linux 5.7"
+    mkdir "$FOLDER"/{a,b}
+    at_exit rmdir "$FOLDER"/{a,b}
+    mkfifo go
+    bash -c 'echo $$ >"$0/a/cgroup.procs"; read -r _ <go; printf -v text %20000000s
+        echo $$ >"$0/b/cgroup.procs"; kill -9 $$' "$FOLDER" &
+    local task=$!
+    await grep -qs . "$FOLDER/a/cgroup.procs"
+    start_summary -d 60 --by cgroup -e page-faults
+    echo >go
+    wait $task || :
+    end_summary
+    expect_json out.json '.[0].rows | map({(.id): .events["page-faults"]}) | add |
+        .["'"$ID"'/a"] > 4000 and .["'"$ID"'/a"] > 3 * .["'"$ID"'/b"]'
+}
+
 # The quota is 5%, but a busy kernel lets a cgroup run well past it for a while.
 test_a_v1_quota_shows_as_throttling() {
     make_cgroup cgroup cpu

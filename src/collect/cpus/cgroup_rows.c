@@ -70,6 +70,56 @@ static void add_unseen_time(struct frame *frame, const struct unseen_cgroup *cgr
     }
 }
 
+static struct count share_of(struct count count, double share)
+{
+    count.value = round(count.value * share);
+    count.enabled *= (float)share;
+    count.running *= (float)share;
+    count.blind *= (float)share;
+    return count;
+}
+
+static void move_share(struct row *from, struct row *to, const struct plan *plan, double share)
+{
+    uint64_t time = (uint64_t)((double)from->busy_time * share);
+
+    for (size_t i = 0; i < plan->counters.count; i++) {
+        struct count part = share_of(from->counts[i], share);
+
+        count_add(&to->counts[i], &part);
+        from->counts[i] = share_of(from->counts[i], 1 - share);
+    }
+    to->core_type =
+        !to->busy_time || to->core_type == from->core_type ? from->core_type : ANY_CORE_TYPE;
+    to->busy_time += time;
+    from->busy_time -= time;
+    to->estimated = true;
+}
+
+/*
+ * A sample names the cgroup in which its slice ended. If a row has more time than its cgroup's
+ * files, and another lacks as much, a task moved in mid-slice. Its counts are split by time.
+ */
+static void give_back_excess(void *context, const char *id, uint64_t busy)
+{
+    struct search *search = context;
+    struct frame *frame = search->frame;
+    double seen = sampled_time(frame_find(frame, ROW_CGROUP, id, 0), frame->plan);
+    double excess = seen - (double)busy;
+
+    if (excess < WORTH_A_SEARCH || MOSTLY * seen < (double)busy)
+        return;
+    struct row *row = frame_cgroup_row(frame, id);
+    row->estimated = true;
+    array_each (cgroup, &search->unseen) {
+        if (fmin(excess, (double)cgroup->busy) < MOSTLY * fmax(excess, (double)cgroup->busy))
+            continue;
+        move_share(row, frame_cgroup_row(frame, cgroup->id), frame->plan, excess / seen);
+        cgroup->busy = 0;
+        return;
+    }
+}
+
 static bool is_a_guess(const unplaced_list *unplaced, const char *id)
 {
     array_each (task, unplaced)
@@ -112,12 +162,15 @@ void cgroup_rows_collect(struct cgroup_tree *tree, const struct cpu_groups *grou
 
     array_each (task, unplaced)
         unplaced_time += task->time;
-    bool searches = !groups->sampling || unplaced_time >= WORTH_A_SEARCH;
+    bool searches =
+        !groups->sampling || unplaced_time >= WORTH_A_SEARCH || groups->switches.may_span_moves;
     if (has_all_cpus) {
         array_each (row, &frame->rows[ROW_CGROUP])
             cgroup_tree_mark(tree, (*row)->id);
         cgroup_tree_update(tree, searches);
         cgroup_tree_each(tree, note_if_unseen, &search);
+        if (groups->switches.may_span_moves)
+            cgroup_tree_each(tree, give_back_excess, &search);
     } else if (!groups->sampling) {
         frame_note(frame, "cgroups cannot be narrowed to some CPUs without counting on them");
     }

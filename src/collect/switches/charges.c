@@ -101,5 +101,6 @@ void charges_clear(struct charges *charges)
     charges->is_partial = NULL;
     charges->doubts = 0;
     charges->has_gaps = false;
+    charges->may_span_moves = false;
     arena_free(&charges->arena);
 }

@@ -42,8 +42,9 @@ struct charges {
     ARRAY(struct charge *) all;
     struct charge *unattributed; /* or NULL; also among all */
     bool has_gaps;               /* some charge is estimated */
-    unsigned doubts;             /* enum doubt */
-    bool *is_partial;            /* see charges_mark_partial */
+    bool may_span_moves; /* a long slice may have begun in another cgroup than it ended in */
+    unsigned doubts;     /* enum doubt */
+    bool *is_partial;    /* see charges_mark_partial */
     struct arena arena;
 };
 

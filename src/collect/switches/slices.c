@@ -229,17 +229,20 @@ void slices_add_group(struct cpu_slices *cpu, const struct group *group, int cor
 }
 
 /* A task is sampled where it is at the end of a slice, so a move is known only to that slice. */
-static void note_cgroup(struct cpu_slices *cpu, struct task *task, uint64_t cgroup)
+static void note_cgroup(struct cpu_slices *cpu, struct task *task, uint64_t cgroup, double length)
 {
     bool has_moved = task->cgroup_inode && task->cgroup_inode != cgroup;
+    uint64_t before =
+        !task->cgroup_inode && task->parent ? task->parent->cgroup_inode : task->cgroup_inode;
 
+    cpu->charges->may_span_moves |= before != cgroup && length >= LONG_SLICE;
     task->cgroup_inode = cgroup;
     if (has_moved)
         charges_add(cpu->charges, task, &cpu->groups.at->source, &(struct slice){0})->spans_move =
             true;
 }
 
-static pid_t sampled_tid(struct cpu_slices *cpu, const struct group_sample *sample)
+static pid_t sampled_tid(struct cpu_slices *cpu, const struct group_sample *sample, double length)
 {
     if (!sample)
         return NO_TID;
@@ -252,7 +255,7 @@ static pid_t sampled_tid(struct cpu_slices *cpu, const struct group_sample *samp
                                                                    sample->tid, sample->time)
                                           : NULL;
     if (task && sample->cgroup)
-        note_cgroup(cpu, task, sample->cgroup);
+        note_cgroup(cpu, task, sample->cgroup, length);
     return task ? task->name.tid : NO_TID;
 }
 
@@ -262,7 +265,8 @@ void slices_take_sample(struct cpu_slices *cpu, struct sliced_group *group,
 {
     const struct sliced_group *clock = cpu->groups.at;
 
-    end->tid = sampled_tid(cpu, sample);
+    end->tid = sampled_tid(cpu, sample,
+                           (double)end->snapshot.running - (double)group->last.snapshot.running);
     if (group == clock) {
         end_clock_slice(cpu, end);
         return;

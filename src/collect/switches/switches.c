@@ -328,6 +328,7 @@ void switches_collect(struct switches *switches, struct frame *frame)
             task_table_recheck(&switches->tasks, (*charge)->task->leader, now);
     review(switches);
     switches->unplaced.count = 0;
+    switches->may_span_moves = switches->charges.may_span_moves;
     task_rows_add(frame, switches->run, &switches->charges, &switches->cgroups,
                   &switches->unplaced);
     add_notes(&switches->charges, frame);

@@ -19,6 +19,7 @@ struct switches {
     double reviewed_time;   /* faded like each CPU's usage */
     uint64_t next_turn;     /* or OS_FOREVER */
     unplaced_list unplaced; /* of the last frame, for the caller to place */
+    bool may_span_moves;    /* the same flag of the last frame's charges */
     bool left_slice_open;   /* at the end of the last interval, a running task stayed unknown */
     uint64_t quick_tick;
     uint64_t tick_stretch; /* the factor by which ticks are slowed, when many CPUs have them */
