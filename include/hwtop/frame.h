@@ -143,6 +143,12 @@ void count_add(struct count *sum, const struct count *part);
 
 void row_add(struct row *sum, const struct row *part, const struct plan *plan);
 
+/* In bytes, with its counts. */
+size_t row_size(const struct plan *plan);
+
+/* A copy that shares the row's strings and is in no frame. The caller frees it. */
+ALLOCATES struct row *row_copy(const struct row *row, const struct plan *plan);
+
 /* A row that is in no frame, with empty strings and every count unsupported. */
 struct row *row_blank(struct arena *arena, const struct plan *plan, enum row_kind kind);
 

@@ -101,8 +101,7 @@ static uint64_t length_of(const struct frame *frame)
 /* The row as it would be had it gone on for factor times as long. The caller frees it. */
 static struct row *row_scaled(const struct row *row, const struct plan *plan, double factor)
 {
-    size_t size = sizeof *row + plan->counters.count * sizeof *row->counts;
-    struct row *copy = memcpy(xcalloc(1, size), row, size);
+    struct row *copy = row_copy(row, plan);
 
     for (size_t i = 0; i < plan->counters.count; i++)
         if (!figure_is_level(plan->counters.at[i].figure))

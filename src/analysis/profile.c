@@ -111,8 +111,7 @@ static double growth_with(const struct frame *frame, const struct column *column
 {
     const struct row *whole = frame_profile(frame);
     size_t counters = frame->plan->counters.count;
-    size_t size = sizeof *whole + counters * sizeof *whole->counts;
-    struct row *row = memcpy(xcalloc(1, size), whole, size);
+    struct row *row = row_copy(whole, frame->plan);
 
     for (size_t i = 0; i < counters; i++)
         row->counts[i].period = 0; /* as if counted, so that nothing is withheld */

@@ -100,8 +100,7 @@ static void add_shares(struct series *series, const struct frame *frame, const s
 /* A row that mixes core types has no shares of its own, but each type's part of it has. */
 static void add_shares_by_core_type(struct series *series, const struct frame *frame)
 {
-    size_t size = sizeof *series->row + frame->plan->counters.count * sizeof(struct count);
-    struct row *part = memcpy(xcalloc(1, size), series->row, size);
+    struct row *part = row_copy(series->row, frame->plan);
 
     for (part->core_type = 0; part->core_type < frame->plan->machine->core_type_count;
          part->core_type++)

@@ -93,10 +93,20 @@ const struct row *frame_find(struct frame *frame, enum row_kind kind, const char
     return look_up(frame, kind, id, birth, &(uint64_t){0});
 }
 
+size_t row_size(const struct plan *plan)
+{
+    return sizeof(struct row) + plan->counters.count * sizeof(struct count);
+}
+
+struct row *row_copy(const struct row *row, const struct plan *plan)
+{
+    return memcpy(xcalloc(1, row_size(plan)), row, row_size(plan));
+}
+
 struct row *row_blank(struct arena *arena, const struct plan *plan, enum row_kind kind)
 {
     size_t counters = plan->counters.count;
-    struct row *row = arena_alloc(arena, 1, sizeof *row + counters * sizeof *row->counts);
+    struct row *row = arena_alloc(arena, 1, row_size(plan));
 
     row->kind = kind;
     row->id = row->name = row->command = row->user = row->cgroup = row->state = "";

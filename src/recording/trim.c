@@ -41,7 +41,7 @@ static struct row *sum_of(const struct ranked_row *ranked, size_t count, const s
                           struct arena *arena)
 {
     size_t counters = plan->counters.count;
-    struct row *sum = arena_alloc(arena, 1, sizeof *sum + counters * sizeof *sum->counts);
+    struct row *sum = arena_alloc(arena, 1, row_size(plan));
 
     fields_reset(row_fields, sum);
     sum->name = sum->id = UNATTRIBUTED;

@@ -10,7 +10,7 @@
 
 struct row *row_scratch(const struct plan *plan)
 {
-    struct row *row = xcalloc(1, sizeof *row + plan->counters.count * sizeof *row->counts);
+    struct row *row = xcalloc(1, row_size(plan));
 
     row->kind = ROW_THREAD;
     row_clear(row, plan);

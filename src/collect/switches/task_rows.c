@@ -40,11 +40,6 @@ bool task_rows_wanted(const struct run *run)
 
 /* Counts */
 
-static size_t row_size(const struct plan *plan)
-{
-    return sizeof(struct row) + plan->counters.count * sizeof(struct count);
-}
-
 static int sole_core_type(const struct charge *charge)
 {
     for (int type = 0; type < MAX_CORE_TYPES; type++)
