@@ -184,10 +184,14 @@ test_a_cgroup_is_counted_until_it_is_removed() {
     expect_rows 'map(.row != null) == [true, true, false]'
 }
 
-test_brief_processes_are_charged_to_their_cgroup() {
+make_sampled_cgroup() {
     make_cgroup cgroup2
     ! grep -q perf_event /proc/self/cgroup || skip "perf_event is in cgroup v1"
     printf '%s\n' 5.7 "$(uname -r)" | sort -CV || skip "samples name no cgroup before Linux 5.7"
+}
+
+test_brief_processes_are_charged_to_their_cgroup() {
+    make_sampled_cgroup
     start_summary --by cgroup -e page-faults
     in_cgroup brief 20 1000 >truth.json
     end_summary
@@ -196,9 +200,7 @@ test_brief_processes_are_charged_to_their_cgroup() {
 }
 
 test_a_task_that_moves_is_charged_to_each_cgroup() {
-    make_cgroup cgroup2
-    ! grep -q perf_event /proc/self/cgroup || skip "perf_event is in cgroup v1"
-    printf '%s\n' 5.7 "$(uname -r)" | sort -CV || skip "samples name no cgroup before Linux 5.7"
+    make_sampled_cgroup
     mkdir "$FOLDER"/{a,b}
     at_exit rmdir "$FOLDER"/{a,b}
     start_summary -d 60 --by cgroup -e page-faults
@@ -212,9 +214,7 @@ test_a_task_that_moves_is_charged_to_each_cgroup() {
 
 # The task sleeps through hwtop's start, and may have no switch until it is in its second cgroup.
 test_a_task_that_moves_before_its_first_sample_is_charged_to_each_cgroup() {
-    make_cgroup cgroup2
-    ! grep -q perf_event /proc/self/cgroup || skip "perf_event is in cgroup v1"
-    printf '%s\n' 5.7 "$(uname -r)" | sort -CV || skip "samples name no cgroup before Linux 5.7"
+    make_sampled_cgroup
     mkdir "$FOLDER"/{a,b}
     at_exit rmdir "$FOLDER"/{a,b}
     mkfifo go
