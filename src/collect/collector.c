@@ -24,28 +24,28 @@ bool target_is_tasks(const struct target *target)
     return names_tasks(target) || target_is_command(target);
 }
 
-bool run_wants(const struct run *run, enum row_kind kind)
+bool monitor_wants(const struct monitor *monitor, enum row_kind kind)
 {
-    return run->row_kinds & 1U << kind;
+    return monitor->row_kinds & 1U << kind;
 }
 
-bool run_in_focus(const struct run *run, pid_t id)
+bool monitor_in_focus(const struct monitor *monitor, pid_t id)
 {
-    return !run->interactive || intset_has(&run->focus, id);
+    return !monitor->interactive || intset_has(&monitor->focus, id);
 }
 
-void run_find_isolated(const struct run *run, intset *cpus)
+void monitor_find_isolated(const struct monitor *monitor, intset *cpus)
 {
-    if (run->target->cpus.count)
+    if (monitor->target->cpus.count)
         return;
     kernel_read_set(cpus, CPU_FOLDER "/isolated");
     kernel_read_set(cpus, CPU_FOLDER "/nohz_full");
 }
 
-int run_open_group(struct run *run, struct perf_group *open, const struct group *group,
-                   const struct place *place)
+int monitor_open_group(struct monitor *monitor, struct perf_group *open, const struct group *group,
+                       const struct place *place)
 {
-    return perf_group_open(open, run->plan, group, place, &run->spare_descriptors);
+    return perf_group_open(open, monitor->plan, group, place, &monitor->spare_descriptors);
 }
 
 void note_few_descriptors(struct frame *frame, const char *consequence, size_t needed)
@@ -60,12 +60,13 @@ void note_few_descriptors(struct frame *frame, const char *consequence, size_t n
         consequence, os_raise_descriptor_limit(), enough);
 }
 
-void run_watch_group(struct run *run, struct perf_group *open, const struct reading *delta)
+void monitor_watch_group(struct monitor *monitor, struct perf_group *open,
+                         const struct reading *delta)
 {
     int core_type = open->group->core_type;
 
     open->unscheduled_for = delta->running ? 0 : open->unscheduled_for + delta->enabled;
     if (core_type != ANY_CORE_TYPE && open->unscheduled_for &&
-        open->unscheduled_for > PATIENCE_PER_GROUP * plan_group_count(run->plan, core_type))
-        run->starvation = (struct starvation){true, core_type, open->cpu};
+        open->unscheduled_for > PATIENCE_PER_GROUP * plan_group_count(monitor->plan, core_type))
+        monitor->starvation = (struct starvation){true, core_type, open->cpu};
 }

@@ -23,7 +23,7 @@ struct sample_subject {
 };
 
 /* What the collectors of one source share. */
-struct run {
+struct monitor {
     struct machine *machine;
     const struct target *target;
     struct plan *plan;              /* fixed from start to stop */
@@ -31,7 +31,7 @@ struct run {
     bool interactive, summary_only; /* as in struct live_request */
     uint64_t interval;
     intset online; /* the target's CPUs that are online; refreshed where hotplug matters */
-    intset focus;  /* see run_in_focus */
+    intset focus;  /* see monitor_in_focus */
     pid_t opened;  /* as in struct focus */
     size_t spare_descriptors; /* under the limit; perf_group_open and perf_group_close keep it */
     struct starvation starvation;
@@ -40,36 +40,37 @@ struct run {
     intset pids;           /* the processes that -p matched, or the command if it is counted */
 };
 
-bool run_wants(const struct run *run, enum row_kind kind);
+bool monitor_wants(const struct monitor *monitor, enum row_kind kind);
 
 /* Whether a task deserves the costly look-ups: any task in batch mode, else those on the screen. */
-bool run_in_focus(const struct run *run, pid_t id);
+bool monitor_in_focus(const struct monitor *monitor, pid_t id);
 
 /*
  * Adds the CPUs to leave alone: the isolated ones, unless the target names its CPUs. Opening or
  * reading an event interrupts its CPU, which is what isolation is there to prevent.
  */
-void run_find_isolated(const struct run *run, intset *cpus);
+void monitor_find_isolated(const struct monitor *monitor, intset *cpus);
 
-/* As perf_group_open, for a group of the run's plan. */
-int run_open_group(struct run *run, struct perf_group *open, const struct group *group,
-                   const struct place *place);
+/* As perf_group_open, for a group of the monitor's plan. */
+int monitor_open_group(struct monitor *monitor, struct perf_group *open, const struct group *group,
+                       const struct place *place);
 
 /* Adds a note that gives the limit, and one that would do for so many counters. */
 void note_few_descriptors(struct frame *frame, const char *consequence, size_t needed);
 
 /*
- * Notes a delta whose enabled time is time when the group could have run, and tells the run when
- * it has gone unscheduled for too long. Call it once for each reading.
+ * Notes a delta whose enabled time is time when the group could have run, and tells the monitor
+ * when it has gone unscheduled for too long. Call it once for each reading.
  */
-void run_watch_group(struct run *run, struct perf_group *open, const struct reading *delta);
+void monitor_watch_group(struct monitor *monitor, struct perf_group *open,
+                         const struct reading *delta);
 
 typedef ARRAY(struct pollfd) poll_list;
 
 struct collector;
 
 struct collector_ops {
-    /* Opens the run's plan. On failure nothing stays open. */
+    /* Opens the monitor's plan. On failure nothing stays open. */
     int (*start)(struct collector *collector, struct error *error);
 
     /* Optional: enables the counters, once every collector has done its slow opening. */
@@ -96,7 +97,7 @@ struct collector_ops {
 /* Each collector's struct starts with this. */
 struct collector {
     const struct collector_ops *ops;
-    struct run *run;
+    struct monitor *monitor;
     bool ended; /* its target is gone: the next frame is the last, and is due now */
 };
 
@@ -106,19 +107,21 @@ struct collector {
  */
 
 /* CPU rows and the host row. With access to CPUs, also every task and cgroup that is wanted. */
-struct collector *cpus_collector_new(struct run *run);
+struct collector *cpus_collector_new(struct monitor *monitor);
 
 /* Package rows: package PMUs and sensors. */
-struct collector *packages_collector_new(struct run *run);
+struct collector *packages_collector_new(struct monitor *monitor);
 
 /* Without access to CPUs: the user's own busiest tasks from counters, and the rest from /proc. */
-struct collector *own_tasks_collector_new(struct run *run);
+struct collector *own_tasks_collector_new(struct monitor *monitor);
 
 /* -G: the cgroup's row, which is the whole, and the other rows that are wanted of it. */
-int cgroup_collector_new(struct run *run, struct collector **collector, struct error *error);
+int cgroup_collector_new(struct monitor *monitor, struct collector **collector,
+                         struct error *error);
 
 /* -p, -t or a command: process rows, which are the whole, and thread or CPU rows when wanted. */
-int attach_collector_new(struct run *run, struct collector **collector, struct error *error);
+int attach_collector_new(struct monitor *monitor, struct collector **collector,
+                         struct error *error);
 
 /* No rows: ends the run with a command that only sets its length. */
-struct collector *command_collector_new(struct run *run);
+struct collector *command_collector_new(struct monitor *monitor);

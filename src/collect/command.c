@@ -33,7 +33,7 @@ static uint64_t watch(struct collector *collector, poll_list *fds)
 
 static void serve(struct collector *collector, UNUSED const struct pollfd *fds, UNUSED size_t count)
 {
-    collector->ended = os_child_reap(&collector->run->child, false) != -EAGAIN;
+    collector->ended = os_child_reap(&collector->monitor->child, false) != -EAGAIN;
 }
 
 static void destroy(struct collector *collector)
@@ -44,7 +44,7 @@ static void destroy(struct collector *collector)
     free(command);
 }
 
-struct collector *command_collector_new(struct run *run)
+struct collector *command_collector_new(struct monitor *monitor)
 {
     static const struct collector_ops ops = {.start = start,
                                              .stop = stop,
@@ -54,7 +54,7 @@ struct collector *command_collector_new(struct run *run)
                                              .serve = serve};
     struct command_watch *command = xcalloc(1, sizeof *command);
 
-    *command = (struct command_watch){.collector = {.ops = &ops, .run = run},
-                                      .pidfd = os_watch_process(run->child.pid)};
+    *command = (struct command_watch){.collector = {.ops = &ops, .monitor = monitor},
+                                      .pidfd = os_watch_process(monitor->child.pid)};
     return &command->collector;
 }

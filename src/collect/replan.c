@@ -20,14 +20,14 @@ struct replanner replanner_new(const struct machine *machine, const struct catal
     return replanner;
 }
 
-static bool counts_on_cpus(const struct run *run)
+static bool counts_on_cpus(const struct monitor *monitor)
 {
-    return !target_is_tasks(run->target) && run->machine->access.cpus;
+    return !target_is_tasks(monitor->target) && monitor->machine->access.cpus;
 }
 
-struct plan_use run_plan_use(const struct run *run, unsigned row_kinds)
+struct plan_use monitor_plan_use(const struct monitor *monitor, unsigned row_kinds)
 {
-    const struct target *target = run->target;
+    const struct target *target = monitor->target;
     bool whole_cpus = !target_is_tasks(target) && !target->cgroup;
 
     bool by_code = row_kinds & (1U << ROW_FUNCTION | 1U << ROW_LINE);
@@ -38,7 +38,7 @@ struct plan_use run_plan_use(const struct run *run, unsigned row_kinds)
                                             !(row_kinds & (TASK_ROWS | 1U << ROW_CPU)),
                              .sampled = by_code,
                              .command = target->command != NULL,
-                             .context = run->interactive};
+                             .context = monitor->interactive};
 }
 
 /* With no counter free, plan as if all were, so that counting starts when they come back. */
@@ -53,20 +53,20 @@ static struct findings findings_now(const struct replanner *replanner,
     return findings;
 }
 
-int replanner_preview(const struct replanner *replanner, const struct run *run,
+int replanner_preview(const struct replanner *replanner, const struct monitor *monitor,
                       const struct preset *preset, unsigned row_kinds, struct plan **plan,
                       struct error *error)
 {
-    struct findings findings = findings_now(replanner, run->machine);
-    int status = plan_with_findings(run->machine, replanner->catalog, preset,
-                                    run_plan_use(run, row_kinds), &findings, plan, error);
+    struct findings findings = findings_now(replanner, monitor->machine);
+    int status = plan_with_findings(monitor->machine, replanner->catalog, preset,
+                                    monitor_plan_use(monitor, row_kinds), &findings, plan, error);
 
     array_free(&findings.events);
     return status;
 }
 
 /* The first group that does not open, or opens and never runs; or NULL. */
-static const struct group *first_stalled(const struct run *run, const struct plan *plan,
+static const struct group *first_stalled(const struct monitor *monitor, const struct plan *plan,
                                          struct group_test *test)
 {
     array_each (group, &plan->groups) {
@@ -76,7 +76,7 @@ static const struct group *first_stalled(const struct run *run, const struct pla
             continue;
         for (size_t i = 0; i < group->count; i++)
             events[i] = plan->counters.at[group->first + i].encoding;
-        *test = probe_group(run->machine, group->core_type, -1, counts_on_cpus(run), events,
+        *test = probe_group(monitor->machine, group->core_type, -1, counts_on_cpus(monitor), events,
                             group->count);
         if (!test->runs)
             return group;
@@ -95,8 +95,8 @@ static bool capacity_equal(struct capacity a, struct capacity b)
  * has a limit that no CPU file tells of, which smaller groups get round. False if nothing is left
  * to try.
  */
-static bool avoid_stall(struct replanner *replanner, const struct run *run, const struct plan *plan,
-                        const struct group *group, struct group_test test,
+static bool avoid_stall(struct replanner *replanner, const struct monitor *monitor,
+                        const struct plan *plan, const struct group *group, struct group_test test,
                         struct findings *findings)
 {
     int type = group->core_type;
@@ -109,7 +109,7 @@ static bool avoid_stall(struct replanner *replanner, const struct run *run, cons
     if (clashing && !clashing->alone)
         return clashing->alone = true;
     if (capacity_equal(*planned, *known)) {
-        *known = probe_capacity(run->machine, type, -1, counts_on_cpus(run));
+        *known = probe_capacity(monitor->machine, type, -1, counts_on_cpus(monitor));
         if (known->general && capacity_total(*known) < capacity_total(*planned)) {
             *planned = *known;
             return true;
@@ -119,25 +119,26 @@ static bool avoid_stall(struct replanner *replanner, const struct run *run, cons
 }
 
 /* If even the smallest groups stall, the first plan stands, and runs once counters come free. */
-int replanner_plan(struct replanner *replanner, const struct run *run, const struct preset *preset,
-                   unsigned row_kinds, struct plan **plan, struct error *error)
+int replanner_plan(struct replanner *replanner, const struct monitor *monitor,
+                   const struct preset *preset, unsigned row_kinds, struct plan **plan,
+                   struct error *error)
 {
-    struct findings findings = findings_now(replanner, run->machine);
-    struct plan_use use = run_plan_use(run, row_kinds);
-    int status =
-        plan_with_findings(run->machine, replanner->catalog, preset, use, &findings, plan, error);
+    struct findings findings = findings_now(replanner, monitor->machine);
+    struct plan_use use = monitor_plan_use(monitor, row_kinds);
+    int status = plan_with_findings(monitor->machine, replanner->catalog, preset, use, &findings,
+                                    plan, error);
     struct plan *attempt = status ? NULL : plan_ref(*plan);
     const struct group *stalled;
     struct group_test test;
 
-    while (attempt && (stalled = first_stalled(run, attempt, &test))) {
-        bool can_retry = avoid_stall(replanner, run, attempt, stalled, test, &findings);
+    while (attempt && (stalled = first_stalled(monitor, attempt, &test))) {
+        bool can_retry = avoid_stall(replanner, monitor, attempt, stalled, test, &findings);
 
         plan_unref(attempt);
         attempt = NULL;
         if (can_retry)
-            plan_with_findings(run->machine, replanner->catalog, preset, use, &findings, &attempt,
-                               error);
+            plan_with_findings(monitor->machine, replanner->catalog, preset, use, &findings,
+                               &attempt, error);
     }
     if (attempt) {
         plan_unref(*plan);
@@ -171,22 +172,22 @@ static struct count group_times(const struct frame *frame, enum row_kind kind, i
  * groups only if it runs for a whole tick. Then one of our groups is always running. A rival that
  * follows only the target escapes the probe, but leaves turns in which none of ours runs.
  */
-static bool is_crowded_out(const struct run *run, const struct frame *frame)
+static bool is_crowded_out(const struct monitor *monitor, const struct frame *frame)
 {
-    int type = run->starvation.core_type;
+    int type = monitor->starvation.core_type;
     bool by_cpu = frame->whole == ROW_CPU;
 
-    if (!run->starvation.found || (by_cpu && run->machine->access.cpus))
-        return run->starvation.found;
-    if (capacity_total(
-            probe_capacity(run->machine, type, run->starvation.cpu, counts_on_cpus(run))) <
-        capacity_total(run->plan->capacity[type]))
+    if (!monitor->starvation.found || (by_cpu && monitor->machine->access.cpus))
+        return monitor->starvation.found;
+    if (capacity_total(probe_capacity(monitor->machine, type, monitor->starvation.cpu,
+                                      counts_on_cpus(monitor))) <
+        capacity_total(monitor->plan->capacity[type]))
         return true;
-    double groups = (double)plan_group_count(run->plan, type);
+    double groups = (double)plan_group_count(monitor->plan, type);
     struct count times = group_times(frame,
-                                     by_cpu                         ? ROW_PROCESS
-                                     : target_is_tasks(run->target) ? ROW_TOTAL
-                                                                    : frame->whole,
+                                     by_cpu                             ? ROW_PROCESS
+                                     : target_is_tasks(monitor->target) ? ROW_TOTAL
+                                                                        : frame->whole,
                                      type);
 
     if (frame->whole == ROW_PROCESS)
@@ -207,11 +208,11 @@ static void back_off(struct replanner *replanner)
 }
 
 /* Our open groups do not mislead this: the probe's are pinned, or else are in another task. */
-static bool counters_came_free(const struct replanner *replanner, const struct run *run)
+static bool counters_came_free(const struct replanner *replanner, const struct monitor *monitor)
 {
-    for (int type = 0; type < run->machine->core_type_count; type++)
-        if (!run->machine->core_types[type].hardware &&
-            capacity_total(probe_capacity(run->machine, type, -1, counts_on_cpus(run))) >
+    for (int type = 0; type < monitor->machine->core_type_count; type++)
+        if (!monitor->machine->core_types[type].hardware &&
+            capacity_total(probe_capacity(monitor->machine, type, -1, counts_on_cpus(monitor))) >
                 capacity_total(replanner->usable[type]))
             return true;
     return false;
@@ -226,13 +227,13 @@ static bool wants_counters(const struct plan *plan, int core_type)
 }
 
 /* A replan leaves a gap, so it is due only if a group is crowded out or there is room to gain. */
-bool replanner_is_due(struct replanner *replanner, const struct run *run)
+bool replanner_is_due(struct replanner *replanner, const struct monitor *monitor)
 {
     bool is_short = replanner->is_crowded_out;
 
-    for (int type = 0; type < run->machine->core_type_count; type++)
-        is_short |=
-            counters_held(replanner, run->machine, type) > 0 && wants_counters(run->plan, type);
+    for (int type = 0; type < monitor->machine->core_type_count; type++)
+        is_short |= counters_held(replanner, monitor->machine, type) > 0 &&
+                    wants_counters(monitor->plan, type);
     if (!is_short) {
         replanner->backoff = 0;
         return replanner->is_stuck = false;
@@ -246,22 +247,23 @@ bool replanner_is_due(struct replanner *replanner, const struct run *run)
     if (os_now() < replanner->next_probe)
         return false;
     back_off(replanner);
-    return counters_came_free(replanner, run);
+    return counters_came_free(replanner, monitor);
 }
 
-void replanner_probe(struct replanner *replanner, const struct run *run)
+void replanner_probe(struct replanner *replanner, const struct monitor *monitor)
 {
-    const struct starvation starved = run->starvation;
+    const struct starvation starved = monitor->starvation;
 
     replanner->watchdog = machine_read_watchdog();
-    for (int type = 0; type < run->machine->core_type_count; type++) {
+    for (int type = 0; type < monitor->machine->core_type_count; type++) {
         bool is_starved = replanner->is_crowded_out && starved.core_type == type;
-        struct capacity *usable = &replanner->usable[type], planned = run->plan->capacity[type];
+        struct capacity *usable = &replanner->usable[type], planned = monitor->plan->capacity[type];
 
-        if (run->machine->core_types[type].hardware || (replanner->is_crowded_out && !is_starved))
+        if (monitor->machine->core_types[type].hardware ||
+            (replanner->is_crowded_out && !is_starved))
             continue;
-        *usable =
-            probe_capacity(run->machine, type, is_starved ? starved.cpu : -1, counts_on_cpus(run));
+        *usable = probe_capacity(monitor->machine, type, is_starved ? starved.cpu : -1,
+                                 counts_on_cpus(monitor));
         /* The probe runs in this thread, so it misses a rival that follows only the target. */
         if (is_starved && capacity_total(*usable) >= capacity_total(planned) && planned.general > 1)
             *usable = (struct capacity){planned.general - 1, planned.fixed};
@@ -269,20 +271,21 @@ void replanner_probe(struct replanner *replanner, const struct run *run)
     }
 }
 
-void replanner_review(struct replanner *replanner, const struct run *run, struct frame *frame)
+void replanner_review(struct replanner *replanner, const struct monitor *monitor,
+                      struct frame *frame)
 {
-    replanner->is_crowded_out = is_crowded_out(run, frame);
+    replanner->is_crowded_out = is_crowded_out(monitor, frame);
     /* The machine's diagnosis has already said so if there is no PMU at all. */
-    array_each (column, &run->plan->columns)
+    array_each (column, &monitor->plan->columns)
         if (column->role == COLUMN_EVENT && column->missing == MISSING_UNSUPPORTED &&
             column->cause != CAUSE_NO_PMU)
             frame_note(frame, "%s: %s", column->metric.name, column->why);
-    for (int type = 0; type < run->machine->core_type_count; type++) {
-        const struct core_type *core = &run->machine->core_types[type];
-        int held = counters_held(replanner, run->machine, type);
-        bool is_starved = run->starvation.found && run->starvation.core_type == type;
+    for (int type = 0; type < monitor->machine->core_type_count; type++) {
+        const struct core_type *core = &monitor->machine->core_types[type];
+        int held = counters_held(replanner, monitor->machine, type);
+        bool is_starved = monitor->starvation.found && monitor->starvation.core_type == type;
 
-        if (!plan_group_count(run->plan, type) && !wants_counters(run->plan, type))
+        if (!plan_group_count(monitor->plan, type) && !wants_counters(monitor->plan, type))
             continue;
         if (held > 0)
             frame_note(frame, "Another user holds %d of the %d counters of %s", held,

@@ -20,15 +20,16 @@ struct replanner {
 
 struct replanner replanner_new(const struct machine *machine, const struct catalog *catalog);
 
-/* How a run that wants these rows uses its counters. */
-struct plan_use run_plan_use(const struct run *run, unsigned row_kinds);
+/* How a monitor that wants these rows uses its counters. */
+struct plan_use monitor_plan_use(const struct monitor *monitor, unsigned row_kinds);
 
-/* Builds a plan and sees that each of its groups runs. The run's own counters must be closed. */
-int replanner_plan(struct replanner *replanner, const struct run *run, const struct preset *preset,
-                   unsigned row_kinds, struct plan **plan, struct error *error);
+/* Builds a plan and sees that each of its groups runs. The monitor's counters must be closed. */
+int replanner_plan(struct replanner *replanner, const struct monitor *monitor,
+                   const struct preset *preset, unsigned row_kinds, struct plan **plan,
+                   struct error *error);
 
-/* The same without trying the groups, so the run's counters may be open. */
-int replanner_preview(const struct replanner *replanner, const struct run *run,
+/* The same without trying the groups, so the monitor's counters may be open. */
+int replanner_preview(const struct replanner *replanner, const struct monitor *monitor,
                       const struct preset *preset, unsigned row_kinds, struct plan **plan,
                       struct error *error);
 
@@ -36,8 +37,9 @@ int replanner_preview(const struct replanner *replanner, const struct run *run,
  * Call it with each frame. It adds notes on the counters that others hold, and on why a listed
  * event is missing.
  */
-void replanner_review(struct replanner *replanner, const struct run *run, struct frame *frame);
+void replanner_review(struct replanner *replanner, const struct monitor *monitor,
+                      struct frame *frame);
 
 /* After a review: whether to close the counters, call replanner_probe and plan again. */
-bool replanner_is_due(struct replanner *replanner, const struct run *run);
-void replanner_probe(struct replanner *replanner, const struct run *run);
+bool replanner_is_due(struct replanner *replanner, const struct monitor *monitor);
+void replanner_probe(struct replanner *replanner, const struct monitor *monitor);

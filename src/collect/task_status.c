@@ -59,10 +59,11 @@ static pid_t add_ancestor(struct frame *frame, struct map *known, struct task_na
  * The tree of a command ends at the command, or one orphan would bring in everything between init
  * and hwtop. An orphan keeps the parent that it was first seen with.
  */
-static void add_ancestors(struct frame *frame, const struct run *run, struct task_names *names)
+static void add_ancestors(struct frame *frame, const struct monitor *monitor,
+                          struct task_names *names)
 {
     const row_list *processes = frame_rows(frame, ROW_PROCESS);
-    pid_t command = target_is_command(run->target) ? run->child.pid : 0;
+    pid_t command = target_is_command(monitor->target) ? monitor->child.pid : 0;
     struct map known = {0};
 
     if (names->by_tid.count > MOST_CACHED_NAMES)
@@ -85,15 +86,17 @@ static void add_ancestors(struct frame *frame, const struct run *run, struct tas
     map_free(&known);
 }
 
-void task_status_add(struct frame *frame, const struct run *run, struct task_names *ancestors)
+void task_status_add(struct frame *frame, const struct monitor *monitor,
+                     struct task_names *ancestors)
 {
     bool has_column = figures_wanted(frame->plan) & STATUS_FIGURES;
 
-    for (enum row_kind kind = ROW_PROCESS; kind <= ROW_THREAD && (has_column || run->opened);
+    for (enum row_kind kind = ROW_PROCESS; kind <= ROW_THREAD && (has_column || monitor->opened);
          kind++)
         array_each (row, &frame->rows[kind])
-            if ((has_column || (*row)->pid == run->opened) && run_in_focus(run, (*row)->number))
+            if ((has_column || (*row)->pid == monitor->opened) &&
+                monitor_in_focus(monitor, (*row)->number))
                 add_status(frame, *row);
     if (ancestors)
-        add_ancestors(frame, run, ancestors);
+        add_ancestors(frame, monitor, ancestors);
 }

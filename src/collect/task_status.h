@@ -9,4 +9,5 @@
 #include "proc/task_names.h"
 
 /* ancestors is a cache of their names, kept from frame to frame; or NULL if none is wanted. */
-void task_status_add(struct frame *frame, const struct run *run, struct task_names *ancestors);
+void task_status_add(struct frame *frame, const struct monitor *monitor,
+                     struct task_names *ancestors);

@@ -35,9 +35,9 @@ static bool usage_is_whole(const struct row *total, uint64_t cpu_time)
     return (double)(cpu_time + CLOCK_SLACK) >= MOSTLY * (double)total->busy_time;
 }
 
-void command_usage_add(struct frame *frame, const struct run *run)
+void command_usage_add(struct frame *frame, const struct monitor *monitor)
 {
-    const struct rusage *usage = &run->child.usage, *held = &run->child.held_usage;
+    const struct rusage *usage = &monitor->child.usage, *held = &monitor->child.held_usage;
     const row_list *totals = &frame->rows[ROW_TOTAL];
     struct figures figures = {0};
 
@@ -48,8 +48,8 @@ void command_usage_add(struct frame *frame, const struct run *run)
 
         figures_set(&figures, FIGURE_COMMAND_USER_TIME, user_time);
         figures_set(&figures, FIGURE_COMMAND_SYSTEM_TIME, system_time);
-        if (totals->count && frame->interval == frame->time && target_is_command(run->target) &&
-            !run->target->cpus.count && usage_is_whole(totals->at[0], user_time + system_time))
+        if (totals->count && frame->interval == frame->time && target_is_command(monitor->target) &&
+            !monitor->target->cpus.count && usage_is_whole(totals->at[0], user_time + system_time))
             refine_system_time(totals->at[0], frame, system_time);
     }
     /* The kernel's peak includes the copy of hwtop that the child was before its exec. */

@@ -7,4 +7,4 @@
 #include "collect/collector.h"
 
 /* The command's usage is known only in the frame in which it ends. */
-void command_usage_add(struct frame *frame, const struct run *run);
+void command_usage_add(struct frame *frame, const struct monitor *monitor);

@@ -24,7 +24,7 @@
 
 struct live {
     struct source source;
-    struct run run;
+    struct monitor monitor;
     struct replanner replanner;
     const struct preset *preset;
     struct passes passes;
@@ -72,7 +72,7 @@ static void begin_counting(struct live *live)
             live->collectors[i]->ops->enable(live->collectors[i]);
     os_process_cpu_time(0, &live->own_time);
     live->opened = os_now();
-    live->due = live->opened + live->run.interval;
+    live->due = live->opened + live->monitor.interval;
     for (size_t i = 0; i < live->collector_count; i++)
         if (live->collectors[i]->ops->first_read)
             live->collectors[i]->ops->first_read(live->collectors[i]);
@@ -81,16 +81,16 @@ static void begin_counting(struct live *live)
 /* Opens the counters of the plan that is in force. */
 static int start_collectors(struct live *live, unsigned row_kinds, struct error *error)
 {
-    struct run *run = &live->run;
+    struct monitor *monitor = &live->monitor;
     int status = 0;
 
-    plan_unref(run->plan);
-    run->plan = passes_plan(&live->passes);
-    run->row_kinds = measured_kinds(row_kinds);
+    plan_unref(monitor->plan);
+    monitor->plan = passes_plan(&live->passes);
+    monitor->row_kinds = measured_kinds(row_kinds);
     if (live->has_foreign_proc)
-        run->row_kinds &= ~(1U << ROW_PROCESS | 1U << ROW_THREAD);
-    run->starvation = (struct starvation){0};
-    online_cpus_refresh(run);
+        monitor->row_kinds &= ~(1U << ROW_PROCESS | 1U << ROW_THREAD);
+    monitor->starvation = (struct starvation){0};
+    online_cpus_refresh(monitor);
     for (size_t i = 0; !status && i < live->collector_count; i++)
         status = live->collectors[i]->ops->start(live->collectors[i], error);
     if (status) {
@@ -106,7 +106,7 @@ static int start(struct live *live, const struct preset *preset, unsigned row_ki
                  struct error *error)
 {
     struct plan *plan;
-    int status = replanner_plan(&live->replanner, &live->run, preset, row_kinds, &plan, error);
+    int status = replanner_plan(&live->replanner, &live->monitor, preset, row_kinds, &plan, error);
 
     if (status)
         return status;
@@ -140,41 +140,41 @@ static void mark_gap(struct frame *frame, uint64_t gap)
 
 static struct frame *collect(struct live *live)
 {
-    struct frame *frame = frame_new(live->run.plan, live->whole);
+    struct frame *frame = frame_new(live->monitor.plan, live->whole);
     uint64_t gap = live->gap_began ? live->opened - live->gap_began : 0, own_time;
 
-    if (online_cpus_matter(&live->run))
-        online_cpus_refresh(&live->run);
+    if (online_cpus_matter(&live->monitor))
+        online_cpus_refresh(&live->monitor);
     uint64_t now = os_now();
     frame->timestamp = os_wall_clock();
     frame->time = now - live->started;
     frame->interval = now > live->opened ? now - live->opened : 1;
     live->opened = now;
     /* Keep to the schedule, unless a stall has made the next interval too short to mean much. */
-    live->due += live->run.interval;
-    if (live->due < now + live->run.interval / 2 || live->due > now + live->run.interval)
-        live->due = now + live->run.interval;
+    live->due += live->monitor.interval;
+    if (live->due < now + live->monitor.interval / 2 || live->due > now + live->monitor.interval)
+        live->due = now + live->monitor.interval;
     if (os_process_cpu_time(0, &own_time) == 0 && own_time >= live->own_time) {
         frame->own_cpu = (double)(own_time - live->own_time) / (double)frame->interval;
         live->own_time = own_time;
     }
-    if (live->run.row_kinds != measured_kinds(live->row_kinds))
+    if (live->monitor.row_kinds != measured_kinds(live->row_kinds))
         frame_note(frame, "No task rows: " FOREIGN_PROC);
     note_preset_mistakes(frame, live->preset);
     for (size_t i = 0; i < live->diagnosis.count; i++)
         frame_note(frame, "%s", live->diagnosis.lines[i]);
-    live->run.starvation = (struct starvation){0};
+    live->monitor.starvation = (struct starvation){0};
     for (size_t i = 0; i < live->collector_count; i++)
         live->collectors[i]->ops->collect(live->collectors[i], frame);
-    task_status_add(frame, &live->run,
+    task_status_add(frame, &live->monitor,
                     live->row_kinds & 1U << ROW_ANCESTOR ? &live->ancestors : NULL);
-    replanner_review(&live->replanner, &live->run, frame);
+    replanner_review(&live->replanner, &live->monitor, frame);
     if (live->gap_began)
         mark_gap(frame, gap);
     live->gap_began = 0;
     live->ended = target_is_gone(live);
-    frame->ends_command = live->ended && os_child_reap(&live->run.child, false) >= 0;
-    command_usage_add(frame, &live->run);
+    frame->ends_command = live->ended && os_child_reap(&live->monitor.child, false) >= 0;
+    command_usage_add(frame, &live->monitor);
     passes_complete_frame(&live->passes, frame);
     return frame;
 }
@@ -183,10 +183,10 @@ static struct frame *collect(struct live *live)
 static int end_interval(struct live *live, struct frame **frame)
 {
     *frame = collect(live);
-    if (!live->ended && replanner_is_due(&live->replanner, &live->run)) {
+    if (!live->ended && replanner_is_due(&live->replanner, &live->monitor)) {
         live->gap_began = live->opened;
         stop(live);
-        replanner_probe(&live->replanner, &live->run);
+        replanner_probe(&live->replanner, &live->monitor);
         live->failure = start(live, live->preset, live->row_kinds, &live->error);
     }
     return SOURCE_FRAME;
@@ -269,7 +269,7 @@ static int restart(struct live *live, const struct preset *preset, unsigned row_
                    struct error *error)
 {
     /* A command's summary must miss nothing. Elsewhere a sliver of an interval is only noise. */
-    if (live->run.target->command && !live->ended && !live->failure) {
+    if (live->monitor.target->command && !live->ended && !live->failure) {
         struct frame *frame = collect(live);
 
         live->gap_began = live->opened;
@@ -289,7 +289,8 @@ static int preview(struct source *source, const struct preset *preset, struct pl
 {
     struct live *live = (struct live *)source;
 
-    return replanner_preview(&live->replanner, &live->run, preset, live->row_kinds, plan, error);
+    return replanner_preview(&live->replanner, &live->monitor, preset, live->row_kinds, plan,
+                             error);
 }
 
 static int switch_preset(struct source *source, const struct preset *preset, struct error *error)
@@ -302,10 +303,10 @@ static int switch_preset(struct source *source, const struct preset *preset, str
 static int set_row_kinds(struct source *source, unsigned row_kinds, struct error *error)
 {
     struct live *live = (struct live *)source;
-    bool was_by_core = run_plan_use(&live->run, live->row_kinds).whole_cores;
+    bool was_by_core = monitor_plan_use(&live->monitor, live->row_kinds).whole_cores;
 
     if (!live->ended && (measured_kinds(row_kinds) != measured_kinds(live->row_kinds) ||
-                         run_plan_use(&live->run, row_kinds).whole_cores != was_by_core))
+                         monitor_plan_use(&live->monitor, row_kinds).whole_cores != was_by_core))
         return restart(live, live->preset, row_kinds, error);
     live->row_kinds = row_kinds;
     return 0;
@@ -320,7 +321,7 @@ static void set_interval(struct source *source, uint64_t interval)
 {
     struct live *live = (struct live *)source;
 
-    live->run.interval = interval;
+    live->monitor.interval = interval;
     live->due = live->opened + interval;
 }
 
@@ -334,12 +335,12 @@ static void hurry(struct source *source, uint64_t within)
 
 static void set_focus(struct source *source, const struct focus *focus)
 {
-    struct run *run = &((struct live *)source)->run;
+    struct monitor *monitor = &((struct live *)source)->monitor;
 
-    run->opened = focus->opened;
-    run->focus.count = 0;
+    monitor->opened = focus->opened;
+    monitor->focus.count = 0;
     for (size_t i = 0; i < focus->count; i++)
-        intset_add(&run->focus, focus->ids[i]);
+        intset_add(&monitor->focus, focus->ids[i]);
 }
 
 static int set_sampled(struct source *source, struct frame *frame, const struct row *row,
@@ -347,9 +348,10 @@ static int set_sampled(struct source *source, struct frame *frame, const struct 
 {
     struct live *live = (struct live *)source;
 
-    sample_subject_set(&live->run.subject, frame, row);
-    return run_wants(&live->run, ROW_FUNCTION) ? restart(live, live->preset, live->row_kinds, error)
-                                               : 0;
+    sample_subject_set(&live->monitor.subject, frame, row);
+    return monitor_wants(&live->monitor, ROW_FUNCTION)
+               ? restart(live, live->preset, live->row_kinds, error)
+               : 0;
 }
 
 static int annotate(struct source *source, const struct row *function, enum row_kind kind,
@@ -360,19 +362,19 @@ static int annotate(struct source *source, const struct row *function, enum row_
 
 static bool command_is_running(struct source *source)
 {
-    return os_child_reap(&((struct live *)source)->run.child, false) == -EAGAIN;
+    return os_child_reap(&((struct live *)source)->monitor.child, false) == -EAGAIN;
 }
 
 static void signal_command(struct source *source, int signal)
 {
-    os_child_signal(&((struct live *)source)->run.child, signal);
+    os_child_signal(&((struct live *)source)->monitor.child, signal);
 }
 
 static int finish_command(struct source *source, int signal)
 {
     if (signal)
         signal_command(source, signal);
-    int status = os_child_reap(&((struct live *)source)->run.child, true);
+    int status = os_child_reap(&((struct live *)source)->monitor.child, true);
     return status < 0 ? 0 : status;
 }
 
@@ -383,8 +385,8 @@ static void remove_collectors(struct live *live)
     stop(live);
     for (size_t i = 0; i < live->collector_count; i++)
         live->collectors[i]->ops->destroy(live->collectors[i]);
-    if (live->run.child.state == CHILD_HELD)
-        os_child_reap(&live->run.child, true);
+    if (live->monitor.child.state == CHILD_HELD)
+        os_child_reap(&live->monitor.child, true);
     live->collector_count = 0;
 }
 
@@ -396,38 +398,38 @@ static void close_live(struct source *source)
     kept_events_close(&live->kept);
     task_names_free(&live->ancestors);
     frame_unref(live->held);
-    plan_unref(live->run.plan);
+    plan_unref(live->monitor.plan);
     plan_unref(live->passes.plan);
-    machine_unref(live->run.machine);
-    array_free(&live->run.online);
-    array_free(&live->run.focus);
-    array_free(&live->run.pids);
+    machine_unref(live->monitor.machine);
+    array_free(&live->monitor.online);
+    array_free(&live->monitor.focus);
+    array_free(&live->monitor.pids);
     array_free(&live->fds);
     free(live);
 }
 
 static int add_counting_collectors(struct live *live, struct error *error)
 {
-    struct run *run = &live->run;
+    struct monitor *monitor = &live->monitor;
 
-    if (live->has_foreign_proc && target_is_tasks(run->target))
+    if (live->has_foreign_proc && target_is_tasks(monitor->target))
         return failure(error, EIO, "cannot follow tasks: " FOREIGN_PROC);
-    if (run->target->command && !target_is_command(run->target))
-        live->collectors[live->collector_count++] = command_collector_new(run);
-    if (target_is_tasks(run->target) || run->target->cgroup) {
+    if (monitor->target->command && !target_is_command(monitor->target))
+        live->collectors[live->collector_count++] = command_collector_new(monitor);
+    if (target_is_tasks(monitor->target) || monitor->target->cgroup) {
         struct collector **collector = &live->collectors[live->collector_count];
-        int status = (run->target->cgroup ? cgroup_collector_new
-                                          : attach_collector_new)(run, collector, error);
+        int status = (monitor->target->cgroup ? cgroup_collector_new
+                                              : attach_collector_new)(monitor, collector, error);
 
-        live->whole = run->target->cgroup ? ROW_CGROUP : ROW_PROCESS;
+        live->whole = monitor->target->cgroup ? ROW_CGROUP : ROW_PROCESS;
         live->collector_count += status == 0;
         return status;
     }
     live->whole = ROW_CPU;
-    live->collectors[live->collector_count++] = cpus_collector_new(run);
-    live->collectors[live->collector_count++] = packages_collector_new(run);
-    if (!run->machine->access.cpus)
-        live->collectors[live->collector_count++] = own_tasks_collector_new(run);
+    live->collectors[live->collector_count++] = cpus_collector_new(monitor);
+    live->collectors[live->collector_count++] = packages_collector_new(monitor);
+    if (!monitor->machine->access.cpus)
+        live->collectors[live->collector_count++] = own_tasks_collector_new(monitor);
     return 0;
 }
 
@@ -435,26 +437,29 @@ static int add_collectors(struct live *live, struct error *error)
 {
     int status = add_counting_collectors(live, error);
 
-    live->collectors[live->collector_count++] = live->samples = samples_collector_new(&live->run);
+    live->collectors[live->collector_count++] = live->samples =
+        samples_collector_new(&live->monitor);
     return status;
 }
 
-static int hold_command(struct run *run, struct error *error)
+static int hold_command(struct monitor *monitor, struct error *error)
 {
-    char *const *command = run->target->command;
-    int status = command ? os_child_start(&run->child, command, run->target->command_fds) : 0;
+    char *const *command = monitor->target->command;
+    int status =
+        command ? os_child_start(&monitor->child, command, monitor->target->command_fds) : 0;
 
     return status ? failure(error, EIO, "cannot start '%s': %s", *command, strerror(-status)) : 0;
 }
 
-static int release_command(struct run *run, struct error *error)
+static int release_command(struct monitor *monitor, struct error *error)
 {
-    int status = run->target->command ? os_child_release(&run->child) : 0;
+    int status = monitor->target->command ? os_child_release(&monitor->child) : 0;
 
     if (status == 0)
         return 0;
-    os_child_reap(&run->child, true);
-    return failure(error, -status, "cannot run '%s': %s", *run->target->command, strerror(-status));
+    os_child_reap(&monitor->child, true);
+    return failure(error, -status, "cannot run '%s': %s", *monitor->target->command,
+                   strerror(-status));
 }
 
 static int rerun(struct source *source, size_t pass, struct error *error)
@@ -464,37 +469,37 @@ static int rerun(struct source *source, size_t pass, struct error *error)
 
     kept_events_open(&live->kept, live->passes.plan);
     remove_collectors(live);
-    live->run.pids.count = 0;
+    live->monitor.pids.count = 0;
     live->passes.current = pass;
     live->ended = false;
     live->failure = 0;
-    if ((status = hold_command(&live->run, error)) || (status = add_collectors(live, error)) ||
+    if ((status = hold_command(&live->monitor, error)) || (status = add_collectors(live, error)) ||
         (status = start_collectors(live, live->row_kinds, error)) ||
-        (status = release_command(&live->run, error)))
+        (status = release_command(&live->monitor, error)))
         remove_collectors(live);
     live->started = live->opened;
     return status;
 }
 
-static struct run run_of(struct machine *machine, const struct live_request *request)
+static struct monitor monitor_of(struct machine *machine, const struct live_request *request)
 {
-    return (struct run){.machine = machine,
-                        .target = request->target,
-                        .interactive = request->interactive,
-                        .summary_only = request->summary_only,
-                        .interval = request->interval};
+    return (struct monitor){.machine = machine,
+                            .target = request->target,
+                            .interactive = request->interactive,
+                            .summary_only = request->summary_only,
+                            .interval = request->interval};
 }
 
 int source_preview_live(struct machine *machine, const struct catalog *catalog,
                         const struct live_request *request, struct plan **plan, struct error *error)
 {
-    struct run run = run_of(machine, request);
+    struct monitor monitor = monitor_of(machine, request);
     struct replanner replanner = replanner_new(machine, catalog);
-    int status = online_cpus_check_target(&run, error);
+    int status = online_cpus_check_target(&monitor, error);
 
-    return status
-               ? status
-               : replanner_plan(&replanner, &run, request->preset, request->row_kinds, plan, error);
+    return status ? status
+                  : replanner_plan(&replanner, &monitor, request->preset, request->row_kinds, plan,
+                                   error);
 }
 
 int source_open_live(struct machine *machine, const struct catalog *catalog,
@@ -521,16 +526,17 @@ int source_open_live(struct machine *machine, const struct catalog *catalog,
     int status;
 
     *live = (struct live){.source.ops = &ops,
-                          .run = run_of(machine_ref(machine), request),
+                          .monitor = monitor_of(machine_ref(machine), request),
                           .has_foreign_proc = proc_is_foreign(),
                           .passes.runs = request->runs,
                           .replanner = replanner_new(machine, catalog)};
-    live->run.spare_descriptors = limit > RESERVED_DESCRIPTORS ? limit - RESERVED_DESCRIPTORS : 0;
+    live->monitor.spare_descriptors =
+        limit > RESERVED_DESCRIPTORS ? limit - RESERVED_DESCRIPTORS : 0;
     live->diagnosis = machine_diagnose(machine, !target_is_tasks(request->target));
-    if ((status = online_cpus_check_target(&live->run, error)) ||
-        (status = hold_command(&live->run, error)) || (status = add_collectors(live, error)) ||
+    if ((status = online_cpus_check_target(&live->monitor, error)) ||
+        (status = hold_command(&live->monitor, error)) || (status = add_collectors(live, error)) ||
         (status = start(live, request->preset, request->row_kinds, error)) ||
-        (status = release_command(&live->run, error))) {
+        (status = release_command(&live->monitor, error))) {
         close_live(&live->source);
         return status;
     }

@@ -4,34 +4,34 @@
 
 #include "machine/topology.h"
 
-void online_cpus_refresh(struct run *run)
+void online_cpus_refresh(struct monitor *monitor)
 {
     intset online = {0};
 
-    if (topology_refresh(run->machine, &online) == 0) {
-        run->online.count = 0;
+    if (topology_refresh(monitor->machine, &online) == 0) {
+        monitor->online.count = 0;
         array_each (cpu, &online)
-            if (!run->target->cpus.count || intset_has(&run->target->cpus, *cpu))
-                *array_push(&run->online) = *cpu;
+            if (!monitor->target->cpus.count || intset_has(&monitor->target->cpus, *cpu))
+                *array_push(&monitor->online) = *cpu;
     }
     array_free(&online);
 }
 
 /* A task's counters follow it to any CPU, unless they are split by CPU or take samples. */
-bool online_cpus_matter(const struct run *run)
+bool online_cpus_matter(const struct monitor *monitor)
 {
-    return !target_is_tasks(run->target) || run->target->cpus.count || run_wants(run, ROW_CPU) ||
-           run_wants(run, ROW_FUNCTION);
+    return !target_is_tasks(monitor->target) || monitor->target->cpus.count ||
+           monitor_wants(monitor, ROW_CPU) || monitor_wants(monitor, ROW_FUNCTION);
 }
 
-int online_cpus_check_target(const struct run *run, struct error *error)
+int online_cpus_check_target(const struct monitor *monitor, struct error *error)
 {
     intset all = {0};
     int status = 0;
 
-    array_each (cpu, &run->machine->cpus)
+    array_each (cpu, &monitor->machine->cpus)
         intset_add(&all, cpu->id);
-    array_each (cpu, &run->target->cpus) {
+    array_each (cpu, &monitor->target->cpus) {
         if (!status && !intset_has(&all, *cpu)) {
             char *list = intset_format(&all);
 

@@ -87,7 +87,7 @@ static void open_busiest(struct attachment *attachment, bool is_late)
     struct attach_context *context = &attachment->context;
     struct busiest busiest = {.context = context, .is_late = is_late};
     bool reports_will_do =
-        context->descendants.is_summary && context->reports && !fits_twice(context->run->plan);
+        context->descendants.is_summary && context->reports && !fits_twice(context->monitor->plan);
 
     if (!context->may_count)
         return;
@@ -118,21 +118,23 @@ static void weigh_by_lifetime(struct attachment *attachment, struct process_tree
 
 static bool can_have_reports(const struct attachment *attachment, size_t threads)
 {
-    const struct run *run = attachment->collector.run;
-    size_t shared = task_events_descriptors(run, threads), each = evlist_descriptors(run, true);
+    const struct monitor *monitor = attachment->collector.monitor;
+    size_t shared = task_events_descriptors(monitor, threads),
+           each = evlist_descriptors(monitor, true);
 
     return attachment->kinds && attachment->targets.trees.at->kind != TARGET_THREADS &&
-           each <= MOST_COPIED_EVENTS && threads * run->online.count <= MOST_READS &&
-           shared <= run->spare_descriptors &&
-           threads * (each + evlist_descriptors(run, false)) <= run->spare_descriptors - shared &&
-           exit_reports_work(run->machine->cpus.at->id);
+           each <= MOST_COPIED_EVENTS && threads * monitor->online.count <= MOST_READS &&
+           shared <= monitor->spare_descriptors &&
+           threads * (each + evlist_descriptors(monitor, false)) <=
+               monitor->spare_descriptors - shared &&
+           exit_reports_work(monitor->machine->cpus.at->id);
 }
 
 static void follow_descendants(struct attachment *attachment)
 {
     struct attach_context *context = &attachment->context;
     struct descendants *descendants = &context->descendants;
-    struct run *run = context->run;
+    struct monitor *monitor = context->monitor;
     intset tids = {0};
 
     each_tree (tree, attachment)
@@ -140,17 +142,17 @@ static void follow_descendants(struct attachment *attachment)
             if (evlist_is_open(&thread->inherited))
                 intset_add(&tids, thread->tid);
     /* Descriptors go to the threads' own evlists first. */
-    size_t reserved = tids.count * evlist_descriptors(run, false);
-    if (attachment->kinds && tids.count && reserved < run->spare_descriptors &&
-        task_events_descriptors(run, tids.count) <= run->spare_descriptors - reserved &&
-        task_events_open(&descendants->events, run, &tids) == 0) {
+    size_t reserved = tids.count * evlist_descriptors(monitor, false);
+    if (attachment->kinds && tids.count && reserved < monitor->spare_descriptors &&
+        task_events_descriptors(monitor, tids.count) <= monitor->spare_descriptors - reserved &&
+        task_events_open(&descendants->events, monitor, &tids) == 0) {
         descendants->names = &context->names;
         descendants->has_reports = context->reports;
-        descendants->figures = run->target->cpus.count ? 0 : context->fallbacks;
+        descendants->figures = monitor->target->cpus.count ? 0 : context->fallbacks;
         each_tree (tree, attachment)
             process_tree_follow_descendants(tree, tids.count);
         descendants->is_summary =
-            run->summary_only && process_tree_awaits_exec(attachment->targets.trees.at);
+            monitor->summary_only && process_tree_awaits_exec(attachment->targets.trees.at);
     }
     array_free(&tids);
 }
@@ -159,22 +161,22 @@ static int start(struct collector *collector, UNUSED struct error *error)
 {
     struct attachment *attachment = (struct attachment *)collector;
     struct attach_context *context = &attachment->context;
-    const struct run *run = collector->run;
+    const struct monitor *monitor = collector->monitor;
     size_t threads = 0;
 
     /* The screen may ask for threads at any moment. */
-    attachment->kinds = (run->interactive ? 1U << ROW_THREAD : 0) |
-                        (run->row_kinds & (1U << ROW_THREAD | 1U << ROW_PROCESS));
+    attachment->kinds = (monitor->interactive ? 1U << ROW_THREAD : 0) |
+                        (monitor->row_kinds & (1U << ROW_THREAD | 1U << ROW_PROCESS));
     attachment->kinds |= attachment->kinds ? 1U << ROW_PROCESS : 0;
     each_tree (tree, attachment)
         threads += process_tree_list(tree);
-    size_t descriptors = threads * evlist_descriptors(run, false);
-    bool inherits = run->machine->access.tasks && descriptors <= run->spare_descriptors;
+    size_t descriptors = threads * evlist_descriptors(monitor, false);
+    bool inherits = monitor->machine->access.tasks && descriptors <= monitor->spare_descriptors;
     bool opens_both =
-        fits_twice(run->plan) && 2 * descriptors <= run->spare_descriptors &&
+        fits_twice(monitor->plan) && 2 * descriptors <= monitor->spare_descriptors &&
         (wants(attachment, ROW_THREAD) || (attachment->kinds && threads <= FEW_THREADS));
 
-    attach_context_start(context, run->machine->access.tasks, !inherits);
+    attach_context_start(context, monitor->machine->access.tasks, !inherits);
     context->reports = inherits && can_have_reports(attachment, threads);
     each_tree (tree, attachment) {
         if (inherits && tree->kind != TARGET_THREADS)
@@ -282,24 +284,24 @@ static void serve(struct collector *collector, const struct pollfd *fds, size_t 
 static void collect_tree(struct attachment *attachment, struct process_tree *tree,
                          struct rows *rows, struct row *total)
 {
-    const struct run *run = attachment->collector.run;
+    const struct monitor *monitor = attachment->collector.monitor;
 
     if (tree->state == TARGET_EXIT_REPORTED && !process_tree_is_counting(tree))
         return;
     if (tree->state == TARGET_EXITED)
         tree->state = TARGET_EXIT_REPORTED;
-    struct row *own_total = row_scratch(run->plan);
+    struct row *own_total = row_scratch(monitor->plan);
     struct thread_sums sums = {.frame = rows->frame,
-                               .by_cpu = run_wants(run, ROW_CPU) ? rows->frame : NULL,
+                               .by_cpu = monitor_wants(monitor, ROW_CPU) ? rows->frame : NULL,
                                .rows = rows,
                                .thread_rows = wants(attachment, ROW_THREAD),
                                .tells_apart = tells_apart(attachment, tree),
-                               .total = row_scratch(run->plan),
-                               .process = row_scratch(run->plan)};
+                               .total = row_scratch(monitor->plan),
+                               .process = row_scratch(monitor->plan)};
 
     own_total->estimated = attachment->left_out && tree->total == TOTAL_OF_THREADS;
     process_tree_collect(tree, &sums, own_total);
-    row_add(total, own_total, run->plan);
+    row_add(total, own_total, monitor->plan);
     note_gaps(tree, &sums, attachment->left_out);
     free(own_total);
     free(sums.total);
@@ -327,7 +329,7 @@ static void fill_frame(struct attachment *attachment, struct frame *frame, bool 
     descendants_look_up(descendants, is_last);
     descendants_read(descendants);
     /* Process rows that nobody asked for get what is known at no cost. */
-    rows_begin(&rows, frame, attachment->collector.run->target->user,
+    rows_begin(&rows, frame, attachment->collector.monitor->target->user,
                attachment->kinds | (frame->whole == ROW_PROCESS ? 1U << ROW_PROCESS : 0));
     each_tree (tree, attachment)
         collect_tree(attachment, tree, &rows, total);
@@ -368,8 +370,9 @@ static void collect(struct collector *collector, struct frame *frame)
     struct attachment *attachment = (struct attachment *)collector;
 
     frame->target = frame_text(frame, attachment->targets.title);
-    frame->whole =
-        attachment->kinds || collector->run->row_kinds != 1U << ROW_TOTAL ? ROW_PROCESS : ROW_TOTAL;
+    frame->whole = attachment->kinds || collector->monitor->row_kinds != 1U << ROW_TOTAL
+                       ? ROW_PROCESS
+                       : ROW_TOTAL;
     notice_ends(attachment);
     fill_frame(attachment, frame, collector->ended);
     if (attachment->deferred)
@@ -388,7 +391,7 @@ static void stop(struct collector *collector)
     struct attachment *attachment = (struct attachment *)collector;
 
     if (descendants_defer_rows(&attachment->context.descendants) && !collector->ended) {
-        attachment->deferred = frame_new(collector->run->plan, ROW_PROCESS);
+        attachment->deferred = frame_new(collector->monitor->plan, ROW_PROCESS);
         attachment->deferred->interval = 1;
         fill_frame(attachment, attachment->deferred, true);
     }
@@ -412,7 +415,7 @@ static void destroy(struct collector *collector)
     free(attachment);
 }
 
-int attach_collector_new(struct run *run, struct collector **collector, struct error *error)
+int attach_collector_new(struct monitor *monitor, struct collector **collector, struct error *error)
 {
     static const struct collector_ops ops = {.start = start,
                                              .first_read = first_read,
@@ -423,8 +426,8 @@ int attach_collector_new(struct run *run, struct collector **collector, struct e
                                              .serve = serve};
     struct attachment *attachment = xcalloc(1, sizeof *attachment);
 
-    attachment->collector = (struct collector){.ops = &ops, .run = run};
-    attachment->context.run = run;
+    attachment->collector = (struct collector){.ops = &ops, .monitor = monitor};
+    attachment->context.monitor = monitor;
 
     int status = targets_find(&attachment->targets, &attachment->context, error);
     if (status)

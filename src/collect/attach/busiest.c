@@ -31,11 +31,11 @@ static int by_priority(const void *left, const void *right)
 
 size_t busiest_open(struct busiest *busiest, size_t most)
 {
-    const struct run *run = busiest->context->run;
+    const struct monitor *monitor = busiest->context->monitor;
     struct thread **ranked = busiest->candidates.at;
     size_t count = busiest->candidates.count;
     size_t affordable =
-        busiest->open_count + run->spare_descriptors / evlist_descriptors(run, false);
+        busiest->open_count + monitor->spare_descriptors / evlist_descriptors(monitor, false);
 
     most = MIN(most, affordable);
     most = MIN(most, count);

@@ -22,16 +22,16 @@ static void add_time_before_open(struct row *row, const struct plan *plan,
 
 static void fill_from_own_evlist(struct row *row, const struct descendant *task, uint64_t time)
 {
-    const struct run *run = task->ancestor->evlist.run;
-    struct row *own = row_scratch(run->plan);
+    const struct monitor *monitor = task->ancestor->evlist.monitor;
+    struct row *own = row_scratch(monitor->plan);
 
     if (task->counted_time) {
-        row_add(own, task->counts, run->plan);
-        add_time_before_open(own, run->plan, task, time);
+        row_add(own, task->counts, monitor->plan);
+        add_time_before_open(own, monitor->plan, task, time);
     } else {
-        row_add_uncounted(own, run, time, MISSING_UNSCHEDULED);
+        row_add_uncounted(own, monitor, time, MISSING_UNSCHEDULED);
     }
-    for (size_t i = 0; i < run->plan->counters.count; i++)
+    for (size_t i = 0; i < monitor->plan->counters.count; i++)
         if (row->counts[i].missing == MISSING_UNSUPPORTED)
             row->counts[i] = own->counts[i];
     free(own);

@@ -7,7 +7,7 @@
 
 bool descendants_are_followed(const struct descendants *descendants)
 {
-    return descendants->events.run != NULL;
+    return descendants->events.monitor != NULL;
 }
 
 /* Without reports the rows would be estimates, so a lone process keeps the total as its row. */
@@ -226,7 +226,7 @@ static void claim_counts(struct descendant *task)
         for (size_t j = 0; j < evlist->groups[i].group->count; j++)
             evlist->unclaimed[i].values[j] -= task->readings[i].values[j];
     }
-    task->reported = row_scratch(evlist->run->plan);
+    task->reported = row_scratch(evlist->monitor->plan);
     task->reported_time = evlist_add_reported(evlist, task->readings, task->reported);
     free(task->readings);
     task->readings = NULL;

@@ -15,10 +15,10 @@
  * An inherited event gets a ring only if it is bound to a CPU. In the table of a whole machine, the
  * CPU rows come from another collector.
  */
-static bool is_split_by_cpu(const struct run *run, bool reports)
+static bool is_split_by_cpu(const struct monitor *monitor, bool reports)
 {
-    return reports || run->target->cpus.count ||
-           (run_wants(run, ROW_CPU) && target_is_tasks(run->target));
+    return reports || monitor->target->cpus.count ||
+           (monitor_wants(monitor, ROW_CPU) && target_is_tasks(monitor->target));
 }
 
 /*
@@ -26,61 +26,61 @@ static bool is_split_by_cpu(const struct run *run, bool reports)
  * On one CPU that is no use, as it grows wherever the thread runs: it takes a group that never
  * waits for counters, and its running time.
  */
-static const struct group *clock_group(const struct run *run, int cpu)
+static const struct group *clock_group(const struct monitor *monitor, int cpu)
 {
-    array_each (group, &run->plan->groups)
-        if (group_counts_on(run->machine, group, cpu) &&
+    array_each (group, &monitor->plan->groups)
+        if (group_counts_on(monitor->machine, group, cpu) &&
             (cpu < 0 || group->pmu->kind == PMU_SOFTWARE))
             return group;
     return &bare_clock;
 }
 
-int run_open_event(struct run *run, int *fd, const struct perf_event_attr *attr, pid_t pid, int cpu,
-                   int group_fd)
+int monitor_open_event(struct monitor *monitor, int *fd, const struct perf_event_attr *attr,
+                       pid_t pid, int cpu, int group_fd)
 {
-    int opened = run->spare_descriptors ? os_perf_open(attr, pid, cpu, group_fd, 0) : -EMFILE;
+    int opened = monitor->spare_descriptors ? os_perf_open(attr, pid, cpu, group_fd, 0) : -EMFILE;
 
     *fd = opened < 0 ? -1 : opened;
-    run->spare_descriptors -= opened >= 0;
+    monitor->spare_descriptors -= opened >= 0;
     return opened < 0 ? opened : 0;
 }
 
-void run_close_event(struct run *run, int fd)
+void monitor_close_event(struct monitor *monitor, int fd)
 {
     os_close(fd);
-    run->spare_descriptors += fd >= 0;
+    monitor->spare_descriptors += fd >= 0;
 }
 
-static size_t descriptors_on(const struct run *run, int cpu, bool reports)
+static size_t descriptors_on(const struct monitor *monitor, int cpu, bool reports)
 {
     size_t count = 0;
 
-    if (clock_group(run, cpu) == &bare_clock)
+    if (clock_group(monitor, cpu) == &bare_clock)
         count += reports ? 2 : 1;
-    array_each (group, &run->plan->groups)
-        if (group_counts_on(run->machine, group, cpu))
+    array_each (group, &monitor->plan->groups)
+        if (group_counts_on(monitor->machine, group, cpu))
             count += group->count + reports;
     return count;
 }
 
-size_t evlist_descriptors(const struct run *run, bool reports)
+size_t evlist_descriptors(const struct monitor *monitor, bool reports)
 {
     size_t count = 0;
 
-    if (is_split_by_cpu(run, reports))
-        array_each (cpu, &run->online)
-            count += descriptors_on(run, *cpu, reports);
-    return count ? count : descriptors_on(run, -1, reports);
+    if (is_split_by_cpu(monitor, reports))
+        array_each (cpu, &monitor->online)
+            count += descriptors_on(monitor, *cpu, reports);
+    return count ? count : descriptors_on(monitor, -1, reports);
 }
 
 /* The most groups that an evlist opens for one CPU, or for any. The clock may be one of its own. */
-static size_t most_groups(const struct run *run)
+static size_t most_groups(const struct monitor *monitor)
 {
     size_t count = 0;
     bool has_clock = false;
 
-    array_each (group, &run->plan->groups) {
-        count += group_counts_on(run->machine, group, -1);
+    array_each (group, &monitor->plan->groups) {
+        count += group_counts_on(monitor->machine, group, -1);
         has_clock |= group->pmu && group->pmu->kind == PMU_SOFTWARE;
     }
     return count + !has_clock;
@@ -91,41 +91,42 @@ static int open_group(struct evlist *evlist, const struct group *group, struct p
 {
     const struct perf_event_attr reporter = exit_report_attr();
     size_t at = evlist->count++;
-    int status = run_open_group(evlist->run, &evlist->groups[at], group, &place);
+    int status = monitor_open_group(evlist->monitor, &evlist->groups[at], group, &place);
 
     if (!evlist->report_fds)
         return status;
     evlist->report_fds[at] = -1;
     return status ? status
-                  : run_open_event(evlist->run, &evlist->report_fds[at], &reporter, place.pid,
-                                   place.cpu, evlist->groups[at].fds[0]);
+                  : monitor_open_event(evlist->monitor, &evlist->report_fds[at], &reporter,
+                                       place.pid, place.cpu, evlist->groups[at].fds[0]);
 }
 
 /* The clock comes first. */
 static int open_on(struct evlist *evlist, struct place place, int cpu)
 {
-    const struct run *run = evlist->run;
-    const struct group *clock = clock_group(run, cpu);
+    const struct monitor *monitor = evlist->monitor;
+    const struct group *clock = clock_group(monitor, cpu);
 
     place.cpu = cpu;
     int status = open_group(evlist, clock, place);
-    array_each (group, &run->plan->groups)
-        if (!status && group != clock && group_counts_on(run->machine, group, cpu))
+    array_each (group, &monitor->plan->groups)
+        if (!status && group != clock && group_counts_on(monitor->machine, group, cpu))
             status = open_group(evlist, group, place);
     return status;
 }
 
-int evlist_open(struct evlist *evlist, struct run *run, struct place place, bool reports)
+int evlist_open(struct evlist *evlist, struct monitor *monitor, struct place place, bool reports)
 {
-    size_t places = is_split_by_cpu(run, reports) ? run->online.count : 1;
-    size_t room = places * most_groups(run);
+    size_t places = is_split_by_cpu(monitor, reports) ? monitor->online.count : 1;
+    size_t room = places * most_groups(monitor);
 
-    *evlist = (struct evlist){.run = run,
+    *evlist = (struct evlist){.monitor = monitor,
                               .groups = xcalloc(room, sizeof *evlist->groups),
                               .report_fds = reports ? xcalloc(room, sizeof(int)) : NULL};
     int status = places ? 0 : -ENODEV;
     for (size_t i = 0; !status && i < places; i++)
-        status = open_on(evlist, place, is_split_by_cpu(run, reports) ? run->online.at[i] : -1);
+        status =
+            open_on(evlist, place, is_split_by_cpu(monitor, reports) ? monitor->online.at[i] : -1);
     if (status)
         evlist_close(evlist);
     else if (reports)
@@ -137,7 +138,7 @@ void evlist_close(struct evlist *evlist)
 {
     for (size_t i = evlist->count; i-- > 0;) {
         if (evlist->report_fds)
-            run_close_event(evlist->run, evlist->report_fds[i]);
+            monitor_close_event(evlist->monitor, evlist->report_fds[i]);
         perf_group_close(&evlist->groups[i]);
     }
 
@@ -212,28 +213,29 @@ static size_t groups_beside(const struct evlist *evlist, size_t first)
 }
 
 /* Returns the time that groups which share a CPU spent there, and mends their enabled times. */
-static uint64_t time_behind(const struct run *run, const struct perf_group *groups,
+static uint64_t time_behind(const struct monitor *monitor, const struct perf_group *groups,
                             struct reading *deltas, size_t count)
 {
     uint64_t time = groups->cpu < 0 ? deltas->enabled : deltas->running;
 
-    if (groups->cpu >= 0 || run->machine->core_type_count > 1)
+    if (groups->cpu >= 0 || monitor->machine->core_type_count > 1)
         bound_enabled_times(groups, deltas, count, time);
     return time;
 }
 
-static uint64_t add_readings(struct run *run, struct perf_group *groups, struct reading *deltas,
-                             size_t count, struct row *row, struct frame *by_cpu)
+static uint64_t add_readings(struct monitor *monitor, struct perf_group *groups,
+                             struct reading *deltas, size_t count, struct row *row,
+                             struct frame *by_cpu)
 {
-    uint64_t time = time_behind(run, groups, deltas, count);
+    uint64_t time = time_behind(monitor, groups, deltas, count);
     struct row *cpu_row =
         by_cpu && groups->cpu >= 0 ? frame_numbered_row(by_cpu, ROW_CPU, groups->cpu, 0) : NULL;
 
     for (size_t i = 0; i < count; i++) {
-        run_watch_group(run, &groups[i], &deltas[i]);
-        row_add_reading(row, run->plan, groups[i].group, &deltas[i]);
+        monitor_watch_group(monitor, &groups[i], &deltas[i]);
+        row_add_reading(row, monitor->plan, groups[i].group, &deltas[i]);
         if (cpu_row)
-            row_add_reading(cpu_row, run->plan, groups[i].group, &deltas[i]);
+            row_add_reading(cpu_row, monitor->plan, groups[i].group, &deltas[i]);
     }
     if (cpu_row)
         add_busy_time(cpu_row, by_cpu, time);
@@ -265,12 +267,12 @@ bool evlist_read(struct evlist *evlist, struct row *row, struct frame *by_cpu, u
     *time = 0;
     for (size_t first = 0, count; first < evlist->count; first += count) {
         count = groups_beside(evlist, first);
-        *time += add_readings(evlist->run, &groups[first], &deltas[first], count, row, by_cpu);
+        *time += add_readings(evlist->monitor, &groups[first], &deltas[first], count, row, by_cpu);
     }
     /* Enabled time grows on any CPU, so it shows one that came online after the open. */
-    if (groups->cpu >= 0 && !evlist->run->target->cpus.count &&
+    if (groups->cpu >= 0 && !evlist->monitor->target->cpus.count &&
         (double)enabled > (1 + RELATIVE_SLACK) * (double)*time + UNSEEN_CPU_SLACK)
-        row_add_uncounted(row, evlist->run, enabled - *time, MISSING_NONE);
+        row_add_uncounted(row, evlist->monitor, enabled - *time, MISSING_NONE);
     if (deltas != few)
         free(deltas);
     evlist->is_stale = !is_whole;
@@ -283,31 +285,32 @@ uint64_t evlist_add_reported(const struct evlist *evlist, struct reading *readin
 
     for (size_t first = 0, count; first < evlist->count; first += count) {
         count = groups_beside(evlist, first);
-        time += time_behind(evlist->run, &evlist->groups[first], &readings[first], count);
+        time += time_behind(evlist->monitor, &evlist->groups[first], &readings[first], count);
     }
     for (size_t i = 0; i < evlist->count; i++)
-        row_add_reading(row, evlist->run->plan, evlist->groups[i].group, &readings[i]);
+        row_add_reading(row, evlist->monitor->plan, evlist->groups[i].group, &readings[i]);
     return time;
 }
 
-void row_add_uncounted(struct row *row, const struct run *run, uint64_t time, enum missing missing)
+void row_add_uncounted(struct row *row, const struct monitor *monitor, uint64_t time,
+                       enum missing missing)
 {
     const struct reading blind = {.enabled = time};
 
-    array_each (group, &run->plan->groups) {
-        if (!group_counts_on(run->machine, group, row->kind == ROW_CPU ? row->number : -1))
+    array_each (group, &monitor->plan->groups) {
+        if (!group_counts_on(monitor->machine, group, row->kind == ROW_CPU ? row->number : -1))
             continue;
         if (time || !missing)
-            row_add_reading(row, run->plan, group, &blind);
+            row_add_reading(row, monitor->plan, group, &blind);
         if (missing)
             row_lack_group(row, group, missing);
     }
 }
 
-void row_discard_counts(struct row *row, const struct run *run)
+void row_discard_counts(struct row *row, const struct monitor *monitor)
 {
-    array_each (group, &run->plan->groups) {
-        for (size_t i = 0; group_counts_on(run->machine, group, -1) && i < group->count; i++) {
+    array_each (group, &monitor->plan->groups) {
+        for (size_t i = 0; group_counts_on(monitor->machine, group, -1) && i < group->count; i++) {
             struct count *count = &row->counts[group->first + i];
 
             *count = (struct count){

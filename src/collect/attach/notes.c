@@ -50,7 +50,7 @@ void note_gaps(const struct process_tree *tree, const struct thread_sums *sums, 
                  (int)(share / SHARE_STEP * SHARE_STEP));
     note_few_descriptors(sums->frame, consequence,
                          os_raise_descriptor_limit() +
-                             left_out * evlist_descriptors(tree->context->run, false));
+                             left_out * evlist_descriptors(tree->context->monitor, false));
 }
 
 void note_unfollowed_descendants(struct frame *frame)

@@ -40,18 +40,18 @@ static void free_entry(struct own_tasks *table, struct entry *entry)
     free(entry);
 }
 
-static bool wants_thread_rows(const struct run *run, pid_t pid)
+static bool wants_thread_rows(const struct monitor *monitor, pid_t pid)
 {
-    return run_wants(run, ROW_THREAD) || run->opened == pid;
+    return monitor_wants(monitor, ROW_THREAD) || monitor->opened == pid;
 }
 
 /* Listing threads is the costly part, and most rows are never on the screen. */
 static bool wants_threads(const struct own_tasks *table, const struct entry *entry)
 {
-    const struct run *run = table->collector.run;
+    const struct monitor *monitor = table->collector.monitor;
 
-    return entry->state == ENTRY_COUNTED || wants_thread_rows(run, entry->process.pid) ||
-           (run_in_focus(run, entry->process.pid) &&
+    return entry->state == ENTRY_COUNTED || wants_thread_rows(monitor, entry->process.pid) ||
+           (monitor_in_focus(monitor, entry->process.pid) &&
             table->context.fallbacks & THREAD_ONLY_FIGURES);
 }
 
@@ -59,7 +59,7 @@ static bool wants_threads(const struct own_tasks *table, const struct entry *ent
 static const struct task_name *identify(struct own_tasks *table, struct entry *entry)
 {
     struct process *process = &entry->process;
-    uid_t wanted = table->collector.run->target->user;
+    uid_t wanted = table->collector.monitor->target->user;
 
     if (entry->state >= ENTRY_PROC && !process_is_there(process)) { /* its PID was reused */
         process_drop_threads(process, &table->context);
@@ -71,7 +71,7 @@ static const struct task_name *identify(struct own_tasks *table, struct entry *e
     if (entry->state == ENTRY_NEWBORN)
         process->figures.known = ALL_FIGURES;
     /* It has run, so it may have exec'd or changed its user. */
-    if (wanted != ANY_USER || run_in_focus(table->collector.run, process->pid))
+    if (wanted != ANY_USER || monitor_in_focus(table->collector.monitor, process->pid))
         task_names_refresh(&table->context.names, &process->pid, 1);
     const struct task_name *task = task_names_recent(&table->context.names, process->pid);
     entry->state = task && task->uid == table->uid && table->counts ? ENTRY_COUNTED : ENTRY_PROC;
@@ -111,21 +111,22 @@ static struct figures read_whole(const struct own_tasks *table, struct entry *en
 static void add_process_row(struct own_tasks *table, struct entry *entry,
                             const struct thread_sums *sums, const struct figures *whole)
 {
-    const struct run *run = table->collector.run;
+    const struct monitor *monitor = table->collector.monitor;
     const struct process *process = &entry->process;
     const struct task_name *task = task_names_get(&table->context.names, process->pid);
-    struct row *counts = row_scratch(run->plan);
+    struct row *counts = row_scratch(monitor->plan);
 
     if (process->threads.count) {
         row_fill_from_sums(counts, &table->context, sums, whole);
     } else {
-        row_add_uncounted(counts, run, whole->values[FIGURE_BUSY_TIME], MISSING_FORBIDDEN);
+        row_add_uncounted(counts, monitor, whole->values[FIGURE_BUSY_TIME], MISSING_FORBIDDEN);
         row_fill_figures(counts, sums->frame, whole);
     }
     row_miss_figures(counts, sums->frame, table->context.fallbacks & PROCESS_FIGURES);
     struct row *row = rows_add(sums->rows, ROW_PROCESS, task, counts);
     free(counts);
-    if (run_wants(run, ROW_CGROUP) || (run->interactive && run_in_focus(run, process->pid))) {
+    if (monitor_wants(monitor, ROW_CGROUP) ||
+        (monitor->interactive && monitor_in_focus(monitor, process->pid))) {
         char *id = cgroup_of_task(&table->mounts, process->pid, process->pid);
 
         row->cgroup = frame_text(sums->frame, id ? id : "");
@@ -136,25 +137,25 @@ static void add_process_row(struct own_tasks *table, struct entry *entry,
 static void collect_entry(struct own_tasks *table, struct entry *entry, uint64_t cpu_time,
                           struct thread_sums sums)
 {
-    const struct run *run = table->collector.run;
+    const struct monitor *monitor = table->collector.monitor;
     struct process *process = &entry->process;
 
     if (!identify(table, entry))
         return;
     follow_threads(table, entry);
     struct figures whole = read_whole(table, entry, cpu_time);
-    row_clear(sums.total, run->plan);
-    sums.tells_apart = sums.thread_rows = wants_thread_rows(run, process->pid);
+    row_clear(sums.total, monitor->plan);
+    sums.tells_apart = sums.thread_rows = wants_thread_rows(monitor, process->pid);
     process_collect(process, &table->context, &sums);
-    sums_add_unseen_time(&sums, run, &whole);
+    sums_add_unseen_time(&sums, monitor, &whole);
     /* Without a baseline its threads weigh nothing yet, but one of them ran. */
     array_each (thread, &process->threads)
         thread->weight += !sums.figures.known;
-    if (run->target->cpus.count) { /* only evlists know where it ran */
+    if (monitor->target->cpus.count) { /* only evlists know where it ran */
         whole = (struct figures){0};
         figures_set(&whole, FIGURE_BUSY_TIME, sums.counted_time);
     }
-    if (whole.values[FIGURE_BUSY_TIME] && run_wants(run, ROW_PROCESS))
+    if (whole.values[FIGURE_BUSY_TIME] && monitor_wants(monitor, ROW_PROCESS))
         add_process_row(table, entry, &sums, &whole);
     process_close_exited(process, &table->context);
 }
@@ -162,7 +163,7 @@ static void collect_entry(struct own_tasks *table, struct entry *entry, uint64_t
 /* The screen can wait a frame for all but the CPU time, and starts sooner for it. */
 static void take_baseline(struct own_tasks *table, struct entry *entry)
 {
-    if (table->collector.run->interactive || !identify(table, entry))
+    if (table->collector.monitor->interactive || !identify(table, entry))
         return;
     follow_threads(table, entry);
     read_whole(table, entry, entry->cpu_time);
@@ -173,12 +174,12 @@ static void take_baseline(struct own_tasks *table, struct entry *entry)
 }
 
 /* A process that came and went between two scans shows only in the busy time of the CPUs. */
-static void add_unattributed(const struct run *run, struct rows *rows)
+static void add_unattributed(const struct monitor *monitor, struct rows *rows)
 {
-    struct row *total = row_scratch(run->plan);
+    struct row *total = row_scratch(monitor->plan);
 
-    for (size_t i = 0; i < run->plan->counters.count; i++) {
-        if (run->plan->counters.at[i].figure != FIGURE_BUSY_TIME)
+    for (size_t i = 0; i < monitor->plan->counters.count; i++) {
+        if (monitor->plan->counters.at[i].figure != FIGURE_BUSY_TIME)
             total->counts[i].missing = MISSING_FORBIDDEN;
         else
             array_each (cpu, &rows->frame->rows[ROW_CPU])
@@ -188,7 +189,7 @@ static void add_unattributed(const struct run *run, struct rows *rows)
     for (enum row_kind kind = ROW_PROCESS; kind <= ROW_THREAD; kind++) {
         struct balance balance = {0};
 
-        if (!run_wants(run, kind))
+        if (!monitor_wants(monitor, kind))
             continue;
         balance_add(&balance, rows, kind, total);
         rows_add_unattributed(rows, kind, total, &balance, false);
@@ -200,9 +201,9 @@ static void add_unattributed(const struct run *run, struct rows *rows)
 /* With no frame, takes the baseline. A process's clock is the cheapest sign that it has run. */
 static void scan_processes(struct own_tasks *table, struct frame *frame)
 {
-    const struct run *run = table->collector.run;
+    const struct monitor *monitor = table->collector.monitor;
     struct rows rows = {0};
-    struct thread_sums sums = {.frame = frame, .rows = &rows, .total = row_scratch(run->plan)};
+    struct thread_sums sums = {.frame = frame, .rows = &rows, .total = row_scratch(monitor->plan)};
     struct busiest busiest = {.context = &table->context};
     struct map present = {0};
     struct entry *entry;
@@ -210,7 +211,7 @@ static void scan_processes(struct own_tasks *table, struct frame *frame)
     uint64_t cpu_time;
 
     if (frame)
-        rows_begin(&rows, frame, run->target->user, 1U << ROW_PROCESS | 1U << ROW_THREAD);
+        rows_begin(&rows, frame, monitor->target->user, 1U << ROW_PROCESS | 1U << ROW_THREAD);
     bool sees_all = kernel_list_numbers(&pids, "/proc") == 0;
     array_each (pid, &pids) {
         if (os_process_cpu_time(*pid, &cpu_time) < 0) {
@@ -245,41 +246,41 @@ static void scan_processes(struct own_tasks *table, struct frame *frame)
     busiest_open(&busiest, MOST_COUNTED_THREADS);
     array_free(&pids);
     free(sums.total);
-    if (frame && run->target->user == ANY_USER && !run->target->cpus.count)
-        add_unattributed(run, &rows);
+    if (frame && monitor->target->user == ANY_USER && !monitor->target->cpus.count)
+        add_unattributed(monitor, &rows);
     rows_end(&rows);
 }
 
-static bool needs_evlists(const struct run *run)
+static bool needs_evlists(const struct monitor *monitor)
 {
-    array_each (group, &run->plan->groups)
-        for (size_t i = 0; group_counts_on(run->machine, group, -1) && i < group->count; i++)
-            if (!run->plan->counters.at[group->first + i].figure || run->target->cpus.count)
+    array_each (group, &monitor->plan->groups)
+        for (size_t i = 0; group_counts_on(monitor->machine, group, -1) && i < group->count; i++)
+            if (!monitor->plan->counters.at[group->first + i].figure || monitor->target->cpus.count)
                 return true;
     return false;
 }
 
-static bool wants_tasks(const struct run *run)
+static bool wants_tasks(const struct monitor *monitor)
 {
-    return run_wants(run, ROW_PROCESS) || run_wants(run, ROW_THREAD);
+    return monitor_wants(monitor, ROW_PROCESS) || monitor_wants(monitor, ROW_THREAD);
 }
 
 static int start(struct collector *collector, UNUSED struct error *error)
 {
     struct own_tasks *table = (struct own_tasks *)collector;
-    const struct run *run = collector->run;
+    const struct monitor *monitor = collector->monitor;
 
-    table->counts = run->machine->access.tasks && needs_evlists(run);
+    table->counts = monitor->machine->access.tasks && needs_evlists(monitor);
     table->saw_all = false;
     attach_context_start(&table->context, false, true);
-    if (wants_tasks(run) && !run->interactive)
+    if (wants_tasks(monitor) && !monitor->interactive)
         scan_processes(table, NULL); /* looks tasks up and opens their evlists, which is slow */
     return 0;
 }
 
 static void first_read(struct collector *collector)
 {
-    if (wants_tasks(collector->run))
+    if (wants_tasks(collector->monitor))
         scan_processes((struct own_tasks *)collector, NULL);
 }
 
@@ -287,10 +288,10 @@ static void collect(struct collector *collector, struct frame *frame)
 {
     struct own_tasks *table = (struct own_tasks *)collector;
 
-    if (!wants_tasks(collector->run))
+    if (!wants_tasks(collector->monitor))
         return;
     scan_processes(table, frame);
-    if (collector->run->target->cpus.count)
+    if (collector->monitor->target->cpus.count)
         frame_note(frame, "only your own busiest tasks can be narrowed to some CPUs");
 }
 
@@ -315,7 +316,7 @@ static void destroy(struct collector *collector)
     free(table);
 }
 
-struct collector *own_tasks_collector_new(struct run *run)
+struct collector *own_tasks_collector_new(struct monitor *monitor)
 {
     static const struct collector_ops ops = {.start = start,
                                              .first_read = first_read,
@@ -326,8 +327,8 @@ struct collector *own_tasks_collector_new(struct run *run)
     struct os_self self;
 
     os_describe_self(&self);
-    table->collector = (struct collector){.ops = &ops, .run = run};
-    table->context.run = run;
+    table->collector = (struct collector){.ops = &ops, .monitor = monitor};
+    table->context.monitor = monitor;
     table->uid = self.uid;
     cgroup_mounts_find(&table->mounts);
     return &table->collector;

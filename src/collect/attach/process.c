@@ -211,7 +211,7 @@ void process_drop_threads(struct process *process, struct attach_context *contex
     process_mark_unlisted(process);
 }
 
-void sums_add_unseen_time(struct thread_sums *sums, const struct run *run,
+void sums_add_unseen_time(struct thread_sums *sums, const struct monitor *monitor,
                           const struct figures *whole)
 {
     uint64_t seen = sums->figures.values[FIGURE_BUSY_TIME], all = whole->values[FIGURE_BUSY_TIME];
@@ -220,7 +220,7 @@ void sums_add_unseen_time(struct thread_sums *sums, const struct run *run,
         return;
     sums->has_gaps = true;
     sums->uncounted_time += all - seen;
-    row_add_uncounted(sums->total, run, all - seen, MISSING_UNSCHEDULED);
+    row_add_uncounted(sums->total, monitor, all - seen, MISSING_UNSCHEDULED);
 }
 
 /* The threads that were missed are taken to be like the others, for their share of the time. */
@@ -251,14 +251,14 @@ void row_fill_from_sums(struct row *row, const struct attach_context *context,
 
     row_add(row, sums->total, plan);
     if (sums->has_evlists)
-        row_add_uncounted(row, context->run, 0, MISSING_NONE);
+        row_add_uncounted(row, context->monitor, 0, MISSING_NONE);
     if (sums->is_unreliable)
-        row_discard_counts(row, context->run);
+        row_discard_counts(row, context->monitor);
     for (size_t i = 0; i < plan->counters.count; i++)
         if (row->counts[i].blind > 0 && whole->known & 1U << plan->counters.at[i].figure)
             row->counts[i].missing = MISSING_UNSCHEDULED; /* /proc beats an estimate */
     row_fill_figures(row, sums->frame, whole);
-    if (!context->run->target->cpus.count)
+    if (!context->monitor->target->cpus.count)
         fill_from_threads(row, sums,
                           context->figures | (sums->has_evlists ? 0 : context->fallbacks),
                           whole->values[FIGURE_BUSY_TIME]);

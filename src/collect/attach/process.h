@@ -51,7 +51,7 @@ bool process_close_exited(struct process *process, struct attach_context *contex
 void process_drop_threads(struct process *process, struct attach_context *context);
 
 /* Tasks that came and went between two polls show only in the CPU time of the whole. */
-void sums_add_unseen_time(struct thread_sums *sums, const struct run *run,
+void sums_add_unseen_time(struct thread_sums *sums, const struct monitor *monitor,
                           const struct figures *whole);
 
 /*

@@ -124,7 +124,7 @@ void process_tree_watch(struct process_tree *tree)
 
 bool process_tree_awaits_exec(const struct process_tree *tree)
 {
-    return tree->kind == TARGET_COMMAND && tree->context->run->child.state == CHILD_HELD;
+    return tree->kind == TARGET_COMMAND && tree->context->monitor->child.state == CHILD_HELD;
 }
 
 static void open_new_threads(struct process_tree *tree, bool on_exec)
@@ -149,7 +149,7 @@ static void open_exec_faults(struct process_tree *tree)
     const struct place place = {
         .pid = tree->processes.at->pid, .cpu = -1, .on_exec = true, .leader = &faults};
 
-    run_open_group(tree->context->run, &tree->exec_faults, &bare_clock, &place);
+    monitor_open_group(tree->context->monitor, &tree->exec_faults, &bare_clock, &place);
 }
 
 /*
@@ -241,7 +241,7 @@ static unsigned figures_wanted_of_processes(const struct process_tree *tree)
     bool is_whole = tree->total != TOTAL_OF_THREADS && !tree->has_separate;
     const struct attach_context *context = tree->context;
 
-    if (tree->tids.count || context->run->target->cpus.count)
+    if (tree->tids.count || context->monitor->target->cpus.count)
         return 0;
     if (is_whole && !(context->figures & PROCESS_FIGURES & ~BUSY))
         return 0;
@@ -399,7 +399,7 @@ static void fill_total(struct process_tree *tree, struct thread_sums *sums, stru
     struct figures whole = in_proc;
 
     if (tree->total == TOTAL_OF_THREADS)
-        sums_add_unseen_time(sums, context->run, &whole);
+        sums_add_unseen_time(sums, context->monitor, &whole);
     if (close_exited(tree) || lost_events_at_exec(tree)) {
         sums->is_unreliable = tree->has_separate = true;
         mark_incomplete(tree);

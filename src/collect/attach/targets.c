@@ -21,12 +21,12 @@ static int add_tree(struct targets *targets, struct attach_context *context, pid
                     enum target_kind kind)
 {
     int pidfd =
-        kind != TARGET_THREADS && context->run->spare_descriptors ? os_watch_process(pid) : -1;
+        kind != TARGET_THREADS && context->monitor->spare_descriptors ? os_watch_process(pid) : -1;
     struct process_tree *tree = array_push(&targets->trees);
 
     *tree =
         (struct process_tree){.context = context, .kind = kind, .pidfd = pidfd < 0 ? -1 : pidfd};
-    context->run->spare_descriptors -= pidfd >= 0;
+    context->monitor->spare_descriptors -= pidfd >= 0;
     struct process *process = array_push(&tree->processes);
     int status = process_find(process, pid);
     if (kind == TARGET_THREADS)
@@ -84,11 +84,11 @@ static int add_thread(struct targets *targets, struct attach_context *context, p
 
 static int add_command(struct targets *targets, struct attach_context *context, struct error *error)
 {
-    struct run *run = context->run;
-    int status = add_tree(targets, context, run->child.pid, TARGET_COMMAND);
+    struct monitor *monitor = context->monitor;
+    int status = add_tree(targets, context, monitor->child.pid, TARGET_COMMAND);
 
-    intset_add(&run->pids, run->child.pid);
-    return status ? failure(error, EIO, "cannot follow '%s': %s", *run->target->command,
+    intset_add(&monitor->pids, monitor->child.pid);
+    return status ? failure(error, EIO, "cannot follow '%s': %s", *monitor->target->command,
                             strerror(-status))
                   : 0;
 }
@@ -97,17 +97,17 @@ static int add_command(struct targets *targets, struct attach_context *context, 
 static int add_processes(struct targets *targets, struct attach_context *context,
                          struct error *error)
 {
-    const struct run *run = context->run;
+    const struct monitor *monitor = context->monitor;
 
-    array_each (pid, &run->pids) {
+    array_each (pid, &monitor->pids) {
         int status = add_process(targets, context, *pid, error);
 
-        if (status && (intset_has(&run->target->pids, *pid) || run->pids.count == 1))
+        if (status && (intset_has(&monitor->target->pids, *pid) || monitor->pids.count == 1))
             return status;
         if (status)
             process_tree_free(&targets->trees.at[--targets->trees.count]);
     }
-    return run->pids.count && !targets->trees.count ? -EINVAL : 0;
+    return monitor->pids.count && !targets->trees.count ? -EINVAL : 0;
 }
 
 static const char *separator(FILE *title)
@@ -129,13 +129,13 @@ static void print_ids(FILE *out, const char *noun, const intset *ids,
         fprintf(out, " and %zu more", ids->count - MOST_IDS_IN_TITLE);
 }
 
-/* Fills the run's PIDs with those that -p gives by number and by name. */
-static int match_processes(struct run *run, FILE *title, struct error *error)
+/* Fills the monitor's PIDs with those that -p gives by number and by name. */
+static int match_processes(struct monitor *monitor, FILE *title, struct error *error)
 {
-    array_each (pid, &run->target->pids)
-        intset_add(&run->pids, *pid);
-    array_each (name, &run->target->names) {
-        size_t count = processes_named(&run->pids, *name);
+    array_each (pid, &monitor->target->pids)
+        intset_add(&monitor->pids, *pid);
+    array_each (name, &monitor->target->names) {
+        size_t count = processes_named(&monitor->pids, *name);
 
         if (count == 0)
             return failure(error, EINVAL, "there is no process named '%s'", *name);
@@ -145,25 +145,25 @@ static int match_processes(struct run *run, FILE *title, struct error *error)
     return 0;
 }
 
-static void add_descendants(struct run *run, FILE *title)
+static void add_descendants(struct monitor *monitor, FILE *title)
 {
-    size_t before = run->pids.count;
+    size_t before = monitor->pids.count;
 
-    processes_add_descendants(&run->pids);
-    fprintf(title, " and %zu descendant%s", run->pids.count - before,
-            run->pids.count - before == 1 ? "" : "s");
+    processes_add_descendants(&monitor->pids);
+    fprintf(title, " and %zu descendant%s", monitor->pids.count - before,
+            monitor->pids.count - before == 1 ? "" : "s");
 }
 
 static int add_tasks(struct targets *targets, struct attach_context *context, FILE *title,
                      struct error *error)
 {
-    const struct target *target = context->run->target;
-    int status = match_processes(context->run, title, error);
+    const struct target *target = context->monitor->target;
+    int status = match_processes(context->monitor, title, error);
 
     task_names_learn(&context->names, target->pids.at, target->pids.count);
     print_ids(title, "PID ", &target->pids, &context->names);
     if (target->children)
-        add_descendants(context->run, title);
+        add_descendants(context->monitor, title);
     if (status == 0)
         status = add_processes(targets, context, error);
     for (size_t i = 0; !status && i < target->tids.count; i++)
@@ -174,7 +174,7 @@ static int add_tasks(struct targets *targets, struct attach_context *context, FI
 
 int targets_find(struct targets *targets, struct attach_context *context, struct error *error)
 {
-    const struct target *target = context->run->target;
+    const struct target *target = context->monitor->target;
     size_t size;
     FILE *title = xopen_memstream(&targets->title, &size);
 

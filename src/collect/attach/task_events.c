@@ -29,10 +29,10 @@ struct raw_read {
     uint64_t values[];
 };
 
-size_t task_events_descriptors(const struct run *run, size_t threads)
+size_t task_events_descriptors(const struct monitor *monitor, size_t threads)
 {
-    size_t cpus = run->machine->cpus.count;
-    size_t recorders = run->machine->access.cpus ? cpus : cpus * threads;
+    size_t cpus = monitor->machine->cpus.count;
+    size_t recorders = monitor->machine->access.cpus ? cpus : cpus * threads;
 
     return threads > MOST_THREADS || recorders > MOST_RECORDERS ? SIZE_MAX : cpus + recorders;
 }
@@ -77,10 +77,10 @@ static int open_fork_ring(struct task_events *events, int cpu, int *fd)
 
     attr.disabled = attr.watermark = true;
     attr.wakeup_watermark = 1;
-    int status = run_open_event(events->run, fd, &attr, 0, cpu, -1);
+    int status = monitor_open_event(events->monitor, fd, &attr, 0, cpu, -1);
     return status ? status
                   : map_ring(events, (struct event_ring){0}, *fd,
-                             share_of(FORK_PAGES, events->run->machine->cpus.count));
+                             share_of(FORK_PAGES, events->monitor->machine->cpus.count));
 }
 
 /* A tid of -1 is every task on the CPU. */
@@ -91,19 +91,19 @@ static int open_recorder(struct task_events *events, pid_t tid, int cpu, int rin
 
     attr.task = attr.comm = true;
     attr.inherit = tid >= 0;
-    int status = run_open_event(events->run, fd, &attr, tid, cpu, -1);
+    int status = monitor_open_event(events->monitor, fd, &attr, tid, cpu, -1);
     if (status == -ESRCH || status == -ENODEV) /* the thread has exited, or the CPU is offline */
         return 0;
     return status ? status : os_perf_set_output(*fd, ring_fd);
 }
 
 /* Each fork copies the inherited recorders, so those of whole CPUs cost the target less. */
-int task_events_open(struct task_events *events, struct run *run, const intset *tids)
+int task_events_open(struct task_events *events, struct monitor *monitor, const intset *tids)
 {
-    const struct machine *machine = run->machine;
+    const struct machine *machine = monitor->machine;
     int status = 0;
 
-    events->run = run;
+    events->monitor = monitor;
     for (size_t i = 0; !status && i < machine->cpus.count; i++) {
         int cpu = machine->cpus.at[i].id, *ring_fd = array_push(&events->ring_fds);
 
@@ -121,7 +121,7 @@ int task_events_open(struct task_events *events, struct run *run, const intset *
 int task_events_add_reports(struct task_events *events, const struct evlist *evlist, size_t evlists,
                             void *owner)
 {
-    size_t pages = share_of(REPORT_PAGES * events->run->online.count, evlists * evlist->count);
+    size_t pages = share_of(REPORT_PAGES * events->monitor->online.count, evlists * evlist->count);
     int status = 0;
 
     for (size_t i = 0; !status && i < evlist->count; i++) {
@@ -216,13 +216,13 @@ void task_events_read(struct task_events *events,
 void task_events_close(struct task_events *events)
 {
     array_each (fd, &events->recorder_fds)
-        run_close_event(events->run, *fd);
+        monitor_close_event(events->monitor, *fd);
     array_each (ring, &events->rings) {
         ring_unmap(&(*ring)->ring);
         free(*ring);
     }
     array_each (fd, &events->ring_fds)
-        run_close_event(events->run, *fd);
+        monitor_close_event(events->monitor, *fd);
     array_free(&events->recorder_fds);
     array_free(&events->ring_fds);
     array_free(&events->rings);

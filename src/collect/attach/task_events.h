@@ -22,7 +22,7 @@ struct task_event {
 
 /* Zeroed, it is closed. */
 struct task_events {
-    struct run *run;
+    struct monitor *monitor;
     ARRAY(int) ring_fds, recorder_fds; /* of the rings of each CPU, and of what writes to them */
     ARRAY(struct event_ring *) rings;
     ARRAY(struct task_event) queue;
@@ -30,10 +30,10 @@ struct task_events {
 };
 
 /* The descriptors that it takes to follow that many threads, or SIZE_MAX if they are too many. */
-size_t task_events_descriptors(const struct run *run, size_t threads);
+size_t task_events_descriptors(const struct monitor *monitor, size_t threads);
 
 /* Records the forks of these threads and their descendants, and perhaps of other tasks. */
-int task_events_open(struct task_events *events, struct run *run, const intset *tids);
+int task_events_open(struct task_events *events, struct monitor *monitor, const intset *tids);
 
 /* Adds the exit reports of an inherited evlist, which is one of that many. */
 int task_events_add_reports(struct task_events *events, const struct evlist *evlist, size_t evlists,

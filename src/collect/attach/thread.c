@@ -23,16 +23,16 @@ static unsigned figures_lacking(const struct plan *plan)
 
 void attach_context_start(struct attach_context *context, bool may_count, bool needs_busy_time)
 {
-    const struct run *run = context->run;
+    const struct monitor *monitor = context->monitor;
     /* /proc cannot tell one CPU from another. */
-    unsigned readable = run->target->cpus.count ? 0 : PROCESS_FIGURES | THREAD_ONLY_FIGURES;
-    unsigned lacking = figures_lacking(run->plan) & readable & ~BUSY;
+    unsigned readable = monitor->target->cpus.count ? 0 : PROCESS_FIGURES | THREAD_ONLY_FIGURES;
+    unsigned lacking = figures_lacking(monitor->plan) & readable & ~BUSY;
 
     context->may_count = may_count;
     context->figures = lacking || needs_busy_time ? lacking | BUSY : 0;
-    context->fallbacks = (figures_wanted(run->plan) & readable) | BUSY;
-    context->part = row_scratch(run->plan);
-    context->inherited_part = row_scratch(run->plan);
+    context->fallbacks = (figures_wanted(monitor->plan) & readable) | BUSY;
+    context->part = row_scratch(monitor->plan);
+    context->inherited_part = row_scratch(monitor->plan);
 }
 
 void attach_context_stop(struct attach_context *context)
@@ -65,7 +65,7 @@ void thread_open_inherited(struct thread *thread, struct attach_context *context
     for (int tries = 1;; tries++) {
         thread_close(thread);
         mmap_page_open(&thread->page, thread->tid);
-        status = evlist_open(&thread->inherited, context->run, place, context->reports);
+        status = evlist_open(&thread->inherited, context->monitor, place, context->reports);
         thread->records = mmap_page_read_records(&thread->page);
         if (tries == OPEN_TRIES ||
             !(status ? is_worth_retrying(status) : thread->records & RECORDED_FORK))
@@ -80,7 +80,7 @@ void thread_open_own(struct thread *thread, struct attach_context *context, bool
     struct place place = {.pid = thread->tid, .on_exec = on_exec};
     int status, tries = 0;
 
-    while (is_worth_retrying(status = evlist_open(&thread->own, context->run, place, false)) &&
+    while (is_worth_retrying(status = evlist_open(&thread->own, context->monitor, place, false)) &&
            ++tries < OPEN_TRIES)
         continue;
     set_open_error(thread, status);
@@ -207,7 +207,7 @@ struct own_part {
 static bool subtract_descendants(struct thread *thread, struct attach_context *context,
                                  uint64_t *time)
 {
-    const struct plan *plan = context->run->plan;
+    const struct plan *plan = context->monitor->plan;
 
     if (!thread->ancestor || thread->records & RECORDED_FORK ||
         descendants_defer_rows(&context->descendants))
@@ -253,7 +253,7 @@ static struct own_part read_evlists(struct thread *thread, struct attach_context
         clear_unclaimed(&thread->inherited);
     thread->was_running = time > 0 || !is_whole;
     if (!is_whole)
-        row_discard_counts(context->part, context->run);
+        row_discard_counts(context->part, context->monitor);
     return (struct own_part){is_subtracted || has_counts(thread), is_late, is_whole ? time : 0};
 }
 
@@ -280,8 +280,8 @@ static void hand_over(struct descendant *task, const struct attach_context *cont
     if (!own.is_counted)
         return;
     if (!task->counts)
-        task->counts = row_scratch(context->run->plan);
-    row_add(task->counts, context->part, context->run->plan);
+        task->counts = row_scratch(context->monitor->plan);
+    row_add(task->counts, context->part, context->monitor->plan);
     task->counted_time += own.time;
 }
 
@@ -290,7 +290,7 @@ static void add_to_process(struct thread_sums *sums, const struct attach_context
 {
     if (!sums->process || !own.time)
         return;
-    row_add(sums->process, context->part, context->run->plan);
+    row_add(sums->process, context->part, context->monitor->plan);
     sums->process_time += own.time;
 }
 
@@ -298,17 +298,17 @@ static void add_to_process(struct thread_sums *sums, const struct attach_context
  * Adds what the thread did before its evlist opened, and returns all its CPU time. /proc has the
  * faults and switches, but of both modes. For other events, that time is taken to be like the rest.
  */
-static uint64_t add_time_before_open(struct row *row, const struct run *run, uint64_t counted_time,
-                                     const struct figures *whole)
+static uint64_t add_time_before_open(struct row *row, const struct monitor *monitor,
+                                     uint64_t counted_time, const struct figures *whole)
 {
     uint64_t busy = whole->values[FIGURE_BUSY_TIME];
     uint64_t time = MAX(busy, counted_time);
 
     row->estimated |= !(whole->known & BUSY);
     if (time && !counted_time)
-        row_add_uncounted(row, run, time, MISSING_NONE);
-    for (size_t i = 0; i < run->plan->counters.count; i++) {
-        const struct counter *counter = &run->plan->counters.at[i];
+        row_add_uncounted(row, monitor, time, MISSING_NONE);
+    for (size_t i = 0; i < monitor->plan->counters.count; i++) {
+        const struct counter *counter = &monitor->plan->counters.at[i];
         struct count *count = &row->counts[i];
 
         if (counted_time)
@@ -336,10 +336,10 @@ static void add_own_part(const struct thread *thread, struct attach_context *con
         return;
     }
     sums->has_unknown |= !own.is_counted && !(delta.known & BUSY);
-    if (own.is_late && !context->run->target->cpus.count)
-        own.time = add_time_before_open(context->part, context->run, own.time, &delta);
-    context->part->estimated |= own.is_late && context->run->target->cpus.count;
-    if (!own.time || (!own.is_counted && context->run->target->cpus.count))
+    if (own.is_late && !context->monitor->target->cpus.count)
+        own.time = add_time_before_open(context->part, context->monitor, own.time, &delta);
+    context->part->estimated |= own.is_late && context->monitor->target->cpus.count;
+    if (!own.time || (!own.is_counted && context->monitor->target->cpus.count))
         return;
     figures_set(&delta, FIGURE_BUSY_TIME, own.time);
     row_fill_figures(context->part, sums->frame, &delta);
@@ -385,10 +385,10 @@ void thread_collect(struct thread *thread, struct attach_context *context, struc
     if (!own.is_counted) {
         own.time = delta.values[FIGURE_BUSY_TIME];
         thread->was_running = own.time > 0 || !(delta.known & BUSY);
-        row_add_uncounted(context->part, context->run, own.time, lack);
+        row_add_uncounted(context->part, context->monitor, own.time, lack);
     }
     if (!own.is_counted && thread->state != THREAD_INHERITED) {
-        row_add_uncounted(sums->total, context->run, own.time, lack);
+        row_add_uncounted(sums->total, context->monitor, own.time, lack);
         sums->uncounted_time += own.time;
         sums->has_gaps |= (context->fallbacks & ~delta.known) != 0;
     }

@@ -11,9 +11,9 @@
 #define BUSY (1U << FIGURE_BUSY_TIME)
 #define MOST_COVERAGE 0.99 /* of a count that is not exact, so that it is marked */
 
-/* What all the threads of one collector share. Zeroed but for the run, it is stopped. */
+/* What all the threads of one collector share. Zeroed but for the monitor, it is stopped. */
 struct attach_context {
-    struct run *run;
+    struct monitor *monitor;
     struct task_names names;
     struct descendants descendants; /* of the targets; closed in the table of own tasks */
     bool reports;                   /* the inherited evlists have exit reports */

@@ -156,7 +156,8 @@ void cgroup_rows_collect(struct cgroup_tree *tree, const struct cpu_groups *grou
                          struct frame *frame)
 {
     const unplaced_list *unplaced = &groups->switches.unplaced;
-    bool has_all_cpus = groups->collector.run->target->cpus.count == 0; /* as a cgroup's files do */
+    bool has_all_cpus =
+        groups->collector.monitor->target->cpus.count == 0; /* as a cgroup's files do */
     uint64_t unplaced_time = 0;
     struct search search = {.frame = frame};
 

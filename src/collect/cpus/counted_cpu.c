@@ -17,40 +17,41 @@ static const struct group *software_group(const struct plan *plan)
     return NULL;
 }
 
-struct counted_cpu *counted_cpu_new(const struct run *run, int id, bool needs_clock)
+struct counted_cpu *counted_cpu_new(const struct monitor *monitor, int id, bool needs_clock)
 {
-    const struct group *clock = software_group(run->plan);
+    const struct group *clock = software_group(monitor->plan);
     struct counted_cpu *cpu =
-        xcalloc(1, sizeof *cpu + (run->plan->groups.count + 1) * sizeof *cpu->groups);
+        xcalloc(1, sizeof *cpu + (monitor->plan->groups.count + 1) * sizeof *cpu->groups);
 
     cpu->id = id;
     if (clock || needs_clock)
         cpu->groups[cpu->count++].group = clock ? clock : &bare_clock;
-    array_each (group, &run->plan->groups)
-        if (group != clock && group_counts_on(run->machine, group, id))
+    array_each (group, &monitor->plan->groups)
+        if (group != clock && group_counts_on(monitor->machine, group, id))
             cpu->groups[cpu->count++].group = group;
     return cpu;
 }
 
-void counted_cpu_open(struct counted_cpu *cpu, struct run *run, int cgroup_fd,
+void counted_cpu_open(struct counted_cpu *cpu, struct monitor *monitor, int cgroup_fd,
                       struct charges *charges)
 {
     const struct place place = {
         .pid = cgroup_fd, .cpu = cpu->id, .cgroup = cgroup_fd >= 0, .disabled = true};
-    const struct cpu *known = machine_cpu(run->machine, cpu->id);
+    const struct cpu *known = machine_cpu(monitor->machine, cpu->id);
 
     if (charges)
         cpu->sampler = sampler_new(charges, known ? known->core_type : 0);
     each_group (each, cpu) {
         if (cpu->sampler && (each == cpu->groups ||
                              (cpu->groups->is_sampled && group_can_be_sampled(each->group)))) {
-            int status = sampler_open_group(cpu->sampler, run, &each->open, each->group, &place);
+            int status =
+                sampler_open_group(cpu->sampler, monitor, &each->open, each->group, &place);
 
             each->is_sampled = status == 0;
             cpu->sampling_failure = status ? status : cpu->sampling_failure;
         }
         if (!each->is_sampled)
-            each->failure = run_open_group(run, &each->open, each->group, &place);
+            each->failure = monitor_open_group(monitor, &each->open, each->group, &place);
     }
 }
 
@@ -101,7 +102,7 @@ static struct reading corrected_delta(const struct counted_cpu *cpu,
     return delta;
 }
 
-void counted_cpu_fill_row(struct counted_cpu *cpu, struct run *run, struct row *row,
+void counted_cpu_fill_row(struct counted_cpu *cpu, struct monitor *monitor, struct row *row,
                           const struct frame *frame)
 {
     struct switch_sampler *sampler = cpu->sampler;
@@ -111,7 +112,7 @@ void counted_cpu_fill_row(struct counted_cpu *cpu, struct run *run, struct row *
 
         row_add_reading(row, frame->plan, each->group, &delta);
         if (!each->status)
-            run_watch_group(run, &each->open, &each->delta);
+            monitor_watch_group(monitor, &each->open, &each->delta);
         else if (each->status == -ERANGE)
             row_lack_group(row, each->group, MISSING_IMPLAUSIBLE);
         else if (probe_classify(each->status) == MISSING_FORBIDDEN)

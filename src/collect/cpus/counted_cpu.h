@@ -27,17 +27,17 @@ struct counted_cpu {
 };
 
 /* Lists the groups and opens none. With needs_clock, there is a first group whatever the plan. */
-struct counted_cpu *counted_cpu_new(const struct run *run, int id, bool needs_clock);
+struct counted_cpu *counted_cpu_new(const struct monitor *monitor, int id, bool needs_clock);
 
 /* Opens them disabled. They are sampled if charges is not NULL. cgroup_fd may be -1. */
-void counted_cpu_open(struct counted_cpu *cpu, struct run *run, int cgroup_fd,
+void counted_cpu_open(struct counted_cpu *cpu, struct monitor *monitor, int cgroup_fd,
                       struct charges *charges);
 
 void counted_cpu_enable(struct counted_cpu *cpu);
 void counted_cpu_read(struct counted_cpu *cpu);
 
-/* Adds the last read to the CPU's row, and tells the run and the sampler what it shows. */
-void counted_cpu_fill_row(struct counted_cpu *cpu, struct run *run, struct row *row,
+/* Adds the last read to the CPU's row, and tells the monitor and the sampler what it shows. */
+void counted_cpu_fill_row(struct counted_cpu *cpu, struct monitor *monitor, struct row *row,
                           const struct frame *frame);
 
 void counted_cpu_free(struct counted_cpu *cpu);

@@ -29,12 +29,13 @@ static enum missing refusal_on(const struct cpu_groups *groups, int id)
 
 static struct counted_cpu *open_cpu(struct cpu_groups *groups, int id)
 {
-    struct run *run = groups->collector.run;
-    struct counted_cpu *cpu = counted_cpu_new(run, id, groups->sampling || groups->cgroup_fd >= 0);
+    struct monitor *monitor = groups->collector.monitor;
+    struct counted_cpu *cpu =
+        counted_cpu_new(monitor, id, groups->sampling || groups->cgroup_fd >= 0);
 
     map_put(&groups->cpus, (uint64_t)id, cpu);
     if (!refusal_on(groups, id))
-        counted_cpu_open(cpu, run, groups->cgroup_fd,
+        counted_cpu_open(cpu, monitor, groups->cgroup_fd,
                          groups->sampling ? &groups->switches.charges : NULL);
     if (cpu->sampler && cpu->groups->is_sampled)
         switches_join(&groups->switches, cpu->sampler);
@@ -50,7 +51,7 @@ static void close_cpu(struct cpu_groups *groups, struct counted_cpu *cpu)
 /* Closes the CPUs that are offline or broken, and opens those that are online and closed. */
 static void follow_hotplug(struct cpu_groups *groups)
 {
-    const intset *online = &groups->collector.run->online;
+    const intset *online = &groups->collector.monitor->online;
     struct map kept = {0};
     struct counted_cpu *cpu;
 
@@ -71,35 +72,35 @@ static void follow_hotplug(struct cpu_groups *groups)
     }
 }
 
-static size_t descriptors_needed(const struct run *run, bool sampling)
+static size_t descriptors_needed(const struct monitor *monitor, bool sampling)
 {
     /* At worst, each CPU also has a leader for its clock, a one-shot and a count of switches. */
-    size_t needed = (sampling ? 3U + SAMPLING_EVENTS : 2U) * run->online.count;
+    size_t needed = (sampling ? 3U + SAMPLING_EVENTS : 2U) * monitor->online.count;
 
-    array_each (cpu, &run->online)
-        array_each (group, &run->plan->groups)
-            if (group_counts_on(run->machine, group, *cpu))
+    array_each (cpu, &monitor->online)
+        array_each (group, &monitor->plan->groups)
+            if (group_counts_on(monitor->machine, group, *cpu))
                 needed += group->count + (sampling ? SAMPLING_EVENTS : 0);
     return needed;
 }
 
 void cpu_groups_start(struct cpu_groups *groups)
 {
-    struct run *run = groups->collector.run;
+    struct monitor *monitor = groups->collector.monitor;
 
-    run_find_isolated(run, &groups->isolated);
+    monitor_find_isolated(monitor, &groups->isolated);
     /* Short of descriptors, the CPUs come before the tasks. */
-    groups->sampling = !groups->refusal && task_rows_wanted(run) &&
-                       descriptors_needed(run, true) <= run->spare_descriptors;
+    groups->sampling = !groups->refusal && task_rows_wanted(monitor) &&
+                       descriptors_needed(monitor, true) <= monitor->spare_descriptors;
     if (groups->sampling)
-        switches_start(&groups->switches, run, &groups->mounts);
-    array_each (id, &run->online)
+        switches_start(&groups->switches, monitor, &groups->mounts);
+    array_each (id, &monitor->online)
         open_cpu(groups, *id);
 }
 
 void cpu_groups_enable(struct collector *collector)
 {
-    array_each (id, &collector->run->online)
+    array_each (id, &collector->monitor->online)
         counted_cpu_enable(cpu_numbered((struct cpu_groups *)collector, *id));
 }
 
@@ -127,7 +128,7 @@ void cpu_groups_free(struct cpu_groups *groups)
 
 static void read_cpus(const struct cpu_groups *groups)
 {
-    array_each (id, &groups->collector.run->online)
+    array_each (id, &groups->collector.monitor->online)
         if (cpu_numbered(groups, *id))
             counted_cpu_read(cpu_numbered(groups, *id));
 }
@@ -154,7 +155,7 @@ static void fill_row(struct cpu_groups *groups, struct counted_cpu *cpu, struct 
         row_lack_stand_ins(row, frame, refusal);
         return;
     }
-    counted_cpu_fill_row(cpu, groups->collector.run, row, frame);
+    counted_cpu_fill_row(cpu, groups->collector.monitor, row, frame);
     if (groups->cgroup_fd >= 0 && !cpu->groups->status) {
         figures_set(&busy, FIGURE_BUSY_TIME, cpu->groups->delta.running); /* while it was there */
         row_fill_figures(row, frame, &busy);
@@ -169,15 +170,15 @@ static void trouble_add(struct trouble *trouble, int cpu, int failure)
     trouble->failure = failure;
 }
 
-static void trouble_note(struct trouble *trouble, const struct run *run, struct frame *frame,
-                         const char *what)
+static void trouble_note(struct trouble *trouble, const struct monitor *monitor,
+                         struct frame *frame, const char *what)
 {
     if (!trouble->failure)
         return;
     char *list = intset_format(&trouble->cpus);
     char *where = xasprintf("%s on CPU %s", what, list);
     if (trouble->failure == -EMFILE)
-        note_few_descriptors(frame, where, descriptors_needed(run, task_rows_wanted(run)));
+        note_few_descriptors(frame, where, descriptors_needed(monitor, task_rows_wanted(monitor)));
     else
         frame_note(frame, "%s: %s", where, strerror(-trouble->failure));
     free(where);
@@ -199,8 +200,8 @@ static void note_isolation(const struct cpu_groups *groups, struct frame *frame)
 
 void cpu_groups_collect(struct cpu_groups *groups, struct frame *frame)
 {
-    const struct run *run = groups->collector.run;
-    bool crowded_out = !groups->refusal && !groups->sampling && task_rows_wanted(run);
+    const struct monitor *monitor = groups->collector.monitor;
+    bool crowded_out = !groups->refusal && !groups->sampling && task_rows_wanted(monitor);
     bool missed_tasks = false; /* on a CPU that came, went or could not be read */
     size_t counted = 0;
     struct trouble uncounted = {0}, unsampled = {0};
@@ -208,7 +209,7 @@ void cpu_groups_collect(struct cpu_groups *groups, struct frame *frame)
     read_cpus(groups);
     if (groups->sampling)
         switches_end_interval(&groups->switches);
-    array_each (id, &run->online) {
+    array_each (id, &monitor->online) {
         struct counted_cpu *cpu = cpu_numbered(groups, *id);
 
         missed_tasks |= !cpu || (cpu->sampler && cpu->sampler->read_failed);
@@ -222,8 +223,8 @@ void cpu_groups_collect(struct cpu_groups *groups, struct frame *frame)
     }
     if (unsampled.failure || missed_tasks || counted < groups->cpus.count)
         groups->switches.charges.doubts |= DOUBT_LOST_COUNTS;
-    trouble_note(&uncounted, run, frame, "cannot open counters");
-    trouble_note(&unsampled, run, frame, "cannot follow tasks");
+    trouble_note(&uncounted, monitor, frame, "cannot open counters");
+    trouble_note(&unsampled, monitor, frame, "cannot follow tasks");
     note_isolation(groups, frame);
     if (groups->sampling)
         switches_collect(&groups->switches, frame);

@@ -17,11 +17,11 @@ struct cgroup_collector {
 
 static struct figures read_figures(const struct cgroup_collector *cgroup)
 {
-    const struct run *run = cgroup->groups.collector.run;
+    const struct monitor *monitor = cgroup->groups.collector.monitor;
 
-    if (run->target->cpus.count > 0)
+    if (monitor->target->cpus.count > 0)
         return (struct figures){0}; /* its files speak of all CPUs */
-    return cgroup_figures_read(&cgroup->groups.mounts, cgroup->id, figures_wanted(run->plan));
+    return cgroup_figures_read(&cgroup->groups.mounts, cgroup->id, figures_wanted(monitor->plan));
 }
 
 static bool is_removed(const struct cgroup_collector *cgroup)
@@ -107,7 +107,7 @@ static void search_below(void *context, const char *id)
 
 static int refuse(const struct cgroup_collector *cgroup, struct error *error)
 {
-    const char *typed = cgroup->groups.collector.run->target->cgroup;
+    const char *typed = cgroup->groups.collector.monitor->target->cgroup;
     struct search search = {.mounts = &cgroup->groups.mounts, .nearest.typed = cgroup->id};
 
     if (cgroup->procs_fd != -ENOENT && cgroup->procs_fd != -ENOTDIR)
@@ -127,7 +127,7 @@ static bool has_controller(const struct cpu_groups *groups)
 {
     struct perf_event_attr attr = {
         .size = sizeof attr, .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY};
-    int cpu = groups->collector.run->machine->cpus.at[0].id;
+    int cpu = groups->collector.monitor->machine->cpus.at[0].id;
     int fd = os_perf_open(&attr, groups->cgroup_fd, cpu, -1, PERF_FLAG_PID_CGROUP);
 
     os_close(fd);
@@ -148,13 +148,13 @@ static void open_cgroup(struct cgroup_collector *cgroup)
         os_close(cgroup->procs_fd);
         cgroup->procs_fd = folder;
     }
-    if (!groups->collector.run->machine->access.cpus)
+    if (!groups->collector.monitor->machine->access.cpus)
         groups->refusal = MISSING_FORBIDDEN;
     else if (folder < 0 || !has_controller(groups))
         groups->refusal = MISSING_UNSUPPORTED;
 }
 
-int cgroup_collector_new(struct run *run, struct collector **collector, struct error *error)
+int cgroup_collector_new(struct monitor *monitor, struct collector **collector, struct error *error)
 {
     static const struct collector_ops ops = {.start = start,
                                              .enable = cpu_groups_enable,
@@ -166,9 +166,9 @@ int cgroup_collector_new(struct run *run, struct collector **collector, struct e
                                              .serve = cpu_groups_serve};
     struct cgroup_collector *cgroup = xcalloc(1, sizeof *cgroup);
 
-    cgroup->groups.collector = (struct collector){.ops = &ops, .run = run};
+    cgroup->groups.collector = (struct collector){.ops = &ops, .monitor = monitor};
     cgroup_mounts_find(&cgroup->groups.mounts);
-    cgroup->id = cgroup_id_from_path(&cgroup->groups.mounts, run->target->cgroup);
+    cgroup->id = cgroup_id_from_path(&cgroup->groups.mounts, monitor->target->cgroup);
     open_cgroup(cgroup);
     if (cgroup->procs_fd < 0) {
         int status = refuse(cgroup, error);

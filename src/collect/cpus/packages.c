@@ -21,46 +21,46 @@ struct packages {
     ARRAY(struct box) boxes;
 };
 
-static int socket_of(const struct run *run, int cpu)
+static int socket_of(const struct monitor *monitor, int cpu)
 {
-    const struct cpu *known = machine_cpu(run->machine, cpu);
+    const struct cpu *known = machine_cpu(monitor->machine, cpu);
 
     return known && known->socket > 0 ? known->socket : 0;
 }
 
-static bool in_target(const struct run *run, int socket)
+static bool in_target(const struct monitor *monitor, int socket)
 {
-    array_each (cpu, &run->online)
-        if (socket_of(run, *cpu) == socket)
+    array_each (cpu, &monitor->online)
+        if (socket_of(monitor, *cpu) == socket)
             return true;
     return false;
 }
 
 static void open_boxes(struct packages *packages, const struct group *group, const struct pmu *pmu)
 {
-    struct run *run = packages->collector.run;
+    struct monitor *monitor = packages->collector.monitor;
 
     array_each (cpu, &pmu->cpus) {
-        if (!in_target(run, socket_of(run, *cpu)))
+        if (!in_target(monitor, socket_of(monitor, *cpu)))
             continue;
         struct box *box = array_push(&packages->boxes);
-        int status =
-            run_open_group(run, &box->open, group,
-                           &(struct place){.pid = -1, .cpu = *cpu, .pmu = pmu, .disabled = true});
+        int status = monitor_open_group(
+            monitor, &box->open, group,
+            &(struct place){.pid = -1, .cpu = *cpu, .pmu = pmu, .disabled = true});
 
         box->group = group;
         box->missing = status ? probe_classify(status) : MISSING_NONE;
-        box->socket = socket_of(run, *cpu);
+        box->socket = socket_of(monitor, *cpu);
     }
 }
 
 static int start(struct collector *collector, UNUSED struct error *error)
 {
     struct packages *packages = (struct packages *)collector;
-    const struct run *run = collector->run;
+    const struct monitor *monitor = collector->monitor;
 
-    array_each (group, &run->plan->groups)
-        array_each (pmu, &run->machine->pmus)
+    array_each (group, &monitor->plan->groups)
+        array_each (pmu, &monitor->machine->pmus)
             if (pmu->kind == PMU_PACKAGE && (strcmp(group->pmu_name, pmu->family) == 0 ||
                                              strcmp(group->pmu_name, pmu->name) == 0))
                 open_boxes(packages, group, pmu);
@@ -115,11 +115,11 @@ static void collect(struct collector *collector, struct frame *frame)
         collect_box(box, frame);
     if (!(figures_wanted(frame->plan) & 1U << FIGURE_CELSIUS_TIME))
         return;
-    array_each (sensor, &collector->run->machine->sensors) {
+    array_each (sensor, &collector->monitor->machine->sensors) {
         long millidegrees = sensor_read(sensor);
         struct figures figures = {0};
 
-        if (millidegrees < 0 || !in_target(collector->run, sensor->socket))
+        if (millidegrees < 0 || !in_target(collector->monitor, sensor->socket))
             continue;
         figures_set(&figures, FIGURE_CELSIUS_TIME, frame->interval / 1000 * (uint64_t)millidegrees);
         figures_set(&figures, FIGURE_SENSOR_TIME, frame->interval);
@@ -134,7 +134,7 @@ static void destroy(struct collector *collector)
     free(collector);
 }
 
-struct collector *packages_collector_new(struct run *run)
+struct collector *packages_collector_new(struct monitor *monitor)
 {
     static const struct collector_ops ops = {.start = start,
                                              .enable = enable,
@@ -144,6 +144,6 @@ struct collector *packages_collector_new(struct run *run)
                                              .destroy = destroy};
     struct packages *packages = xcalloc(1, sizeof *packages);
 
-    packages->collector = (struct collector){.ops = &ops, .run = run};
+    packages->collector = (struct collector){.ops = &ops, .monitor = monitor};
     return &packages->collector;
 }

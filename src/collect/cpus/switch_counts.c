@@ -67,7 +67,7 @@ static void open_cpus(struct switch_counts *counts)
     struct perf_event_attr attr = software_attr(PERF_COUNT_SW_CONTEXT_SWITCHES);
 
     attr.exclude_kernel = false;
-    array_each (id, &counts->run->online) {
+    array_each (id, &counts->monitor->online) {
         struct cpu_switches *cpu = map_get(&counts->cpus, (uint64_t)*id);
 
         if (intset_has(counts->skipped, *id))
@@ -75,8 +75,8 @@ static void open_cpus(struct switch_counts *counts)
         if (!cpu)
             map_put(&counts->cpus, (uint64_t)*id, cpu = xcalloc(1, sizeof *cpu));
         if (!cpu->open.fd_count) {
-            run_open_group(
-                counts->run, &cpu->open, &bare_clock,
+            monitor_open_group(
+                counts->monitor, &cpu->open, &bare_clock,
                 &(struct place){.pid = -1, .cpu = *id, .leader = &attr, .disabled = true});
             if (cpu->open.fd_count && perf_group_enable(&cpu->open))
                 perf_group_close(&cpu->open);
@@ -96,35 +96,37 @@ static void begin_interval(struct switch_counts *counts, bool may_be_heavy)
         cpu->is_whole = cpu->open.fd_count > 0;
     }
     counts->began = os_now();
-    counts->total = may_be_heavy && counts->may_close && counts->run->interval >= SHORTEST_INTERVAL
-                        ? read_total()
-                        : 0;
+    counts->total =
+        may_be_heavy && counts->may_close && counts->monitor->interval >= SHORTEST_INTERVAL
+            ? read_total()
+            : 0;
     counts->next_check =
-        counts->total ? counts->began + counts->run->interval / FIRST_CHECK : OS_FOREVER;
+        counts->total ? counts->began + counts->monitor->interval / FIRST_CHECK : OS_FOREVER;
 }
 
-void switch_counts_start(struct switch_counts *counts, struct run *run, const intset *skipped)
+void switch_counts_start(struct switch_counts *counts, struct monitor *monitor,
+                         const intset *skipped)
 {
-    const struct counter *counter = switch_counter(run->plan);
+    const struct counter *counter = switch_counter(monitor->plan);
 
-    if (!counter || !run->machine->access.cpus)
+    if (!counter || !monitor->machine->access.cpus)
         return;
-    const struct column *column = plan_column(run->plan, counter->name);
+    const struct column *column = plan_column(monitor->plan, counter->name);
     /*
      * The events stay open for a subset of CPUs, since /proc/stat has only the total of all, and
      * for a user who names the event.
      */
-    *counts = (struct switch_counts){.run = run,
+    *counts = (struct switch_counts){.monitor = monitor,
                                      .skipped = skipped,
                                      .next_check = OS_FOREVER,
-                                     .may_close = !run->target->cpus.count && !skipped->count &&
+                                     .may_close = !monitor->target->cpus.count && !skipped->count &&
                                                   !(column && column->role == COLUMN_EVENT)};
     open_cpus(counts);
 }
 
 void switch_counts_begin(struct switch_counts *counts)
 {
-    if (!counts->run)
+    if (!counts->monitor)
         return;
     read_cpus(counts);
     begin_interval(counts, true);
@@ -132,7 +134,7 @@ void switch_counts_begin(struct switch_counts *counts)
 
 uint64_t switch_counts_deadline(const struct switch_counts *counts)
 {
-    return counts->run ? counts->next_check : OS_FOREVER;
+    return counts->monitor ? counts->next_check : OS_FOREVER;
 }
 
 static bool is_heavy(uint64_t switches, uint64_t time)
@@ -147,7 +149,7 @@ void switch_counts_check(struct switch_counts *counts)
 
     if (now < switch_counts_deadline(counts))
         return;
-    counts->next_check = 4 * passed < counts->run->interval ? now + 2 * passed : OS_FOREVER;
+    counts->next_check = 4 * passed < counts->monitor->interval ? now + 2 * passed : OS_FOREVER;
     if (!is_heavy(read_total() - counts->total, passed) || !is_heavy(read_cpus(counts), passed))
         return;
     for (size_t cursor = 0; (cpu = map_next(&counts->cpus, &cursor));)
@@ -164,7 +166,7 @@ static double factor_to_total(const struct switch_counts *counts)
     uint64_t seen = 0, total = read_total();
 
     for (size_t cursor = 0; (cpu = map_next(&counts->cpus, &cursor));) {
-        if (!cpu->is_whole && intset_has(&counts->run->online, cpu->cpu))
+        if (!cpu->is_whole && intset_has(&counts->monitor->online, cpu->cpu))
             return 0;
         seen += cpu->count;
     }
@@ -173,7 +175,7 @@ static double factor_to_total(const struct switch_counts *counts)
 
 void switch_counts_collect(struct switch_counts *counts, struct frame *frame)
 {
-    if (!counts->run)
+    if (!counts->monitor)
         return;
     bool was_heavy = counts->is_closed || is_heavy(read_cpus(counts), frame->interval);
     double stretch = counts->is_closed ? factor_to_total(counts) : 1;

@@ -10,7 +10,7 @@
 
 /* Zeroed, it is stopped. */
 struct switch_counts {
-    struct run *run;
+    struct monitor *monitor;
     const intset *skipped; /* CPUs to leave alone */
     struct map cpus;
     bool may_close, is_closed;
@@ -19,7 +19,8 @@ struct switch_counts {
 };
 
 /* Does nothing unless the plan wants switches that no group of its own counts. */
-void switch_counts_start(struct switch_counts *counts, struct run *run, const intset *skipped);
+void switch_counts_start(struct switch_counts *counts, struct monitor *monitor,
+                         const intset *skipped);
 
 /* Begins the first interval. */
 void switch_counts_begin(struct switch_counts *counts);

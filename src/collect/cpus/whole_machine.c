@@ -15,10 +15,10 @@ struct cpus_collector {
 static int start(struct collector *collector, UNUSED struct error *error)
 {
     struct cpus_collector *cpus = (struct cpus_collector *)collector;
-    struct run *run = collector->run;
+    struct monitor *monitor = collector->monitor;
 
     cpu_groups_start(&cpus->groups);
-    switch_counts_start(&cpus->switch_counts, run, &cpus->groups.isolated);
+    switch_counts_start(&cpus->switch_counts, monitor, &cpus->groups.isolated);
     return 0;
 }
 
@@ -26,22 +26,22 @@ static int start(struct collector *collector, UNUSED struct error *error)
 static void enable(struct collector *collector)
 {
     struct cpus_collector *cpus = (struct cpus_collector *)collector;
-    const struct run *run = collector->run;
+    const struct monitor *monitor = collector->monitor;
 
-    if (run_wants(run, ROW_CGROUP))
-        cpus->cgroups = cgroup_tree_new(&cpus->groups.mounts, figures_wanted(run->plan));
+    if (monitor_wants(monitor, ROW_CGROUP))
+        cpus->cgroups = cgroup_tree_new(&cpus->groups.mounts, figures_wanted(monitor->plan));
     cpu_groups_enable(collector);
 }
 
 static void first_read(struct collector *collector)
 {
     struct cpus_collector *cpus = (struct cpus_collector *)collector;
-    const struct run *run = collector->run;
+    const struct monitor *monitor = collector->monitor;
 
     cpu_groups_first_read(collector);
     switch_counts_begin(&cpus->switch_counts);
-    cpu_figures_start(&cpus->figures, figures_wanted(run->plan),
-                      !run->machine->access.cpus && run->target->cpus.count == 0);
+    cpu_figures_start(&cpus->figures, figures_wanted(monitor->plan),
+                      !monitor->machine->access.cpus && monitor->target->cpus.count == 0);
 }
 
 static void stop(struct collector *collector)
@@ -89,7 +89,7 @@ static void destroy(struct collector *collector)
     free(cpus);
 }
 
-struct collector *cpus_collector_new(struct run *run)
+struct collector *cpus_collector_new(struct monitor *monitor)
 {
     static const struct collector_ops ops = {.start = start,
                                              .enable = enable,
@@ -101,9 +101,9 @@ struct collector *cpus_collector_new(struct run *run)
                                              .serve = serve};
     struct cpus_collector *cpus = xcalloc(1, sizeof *cpus);
 
-    cpus->groups.collector = (struct collector){.ops = &ops, .run = run};
+    cpus->groups.collector = (struct collector){.ops = &ops, .monitor = monitor};
     cpus->groups.cgroup_fd = -1;
-    cpus->groups.refusal = run->machine->access.cpus ? MISSING_NONE : MISSING_FORBIDDEN;
+    cpus->groups.refusal = monitor->machine->access.cpus ? MISSING_NONE : MISSING_FORBIDDEN;
     cgroup_mounts_find(&cpus->groups.mounts);
     return &cpus->groups.collector;
 }

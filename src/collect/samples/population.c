@@ -60,40 +60,41 @@ static void narrow_machine(struct population *population, const char *cgroup_pat
 }
 
 /* Tasks that the user named are followed wherever they run, as they are when counted. */
-static void add_cpus(intset *cpus, const struct run *run)
+static void add_cpus(intset *cpus, const struct monitor *monitor)
 {
-    const intset *picked = &run->subject.cpus;
+    const intset *picked = &monitor->subject.cpus;
     intset isolated = {0};
 
-    if (!target_is_tasks(run->target))
-        run_find_isolated(run, &isolated);
-    array_each (cpu, &run->online)
+    if (!target_is_tasks(monitor->target))
+        monitor_find_isolated(monitor, &isolated);
+    array_each (cpu, &monitor->online)
         if (!intset_has(&isolated, *cpu) && (!picked->count || intset_has(picked, *cpu)))
             intset_add(cpus, *cpu);
     array_free(&isolated);
 }
 
-void population_find(struct population *population, const struct run *run, bool uses_hardware)
+void population_find(struct population *population, const struct monitor *monitor,
+                     bool uses_hardware)
 {
-    const struct sample_subject *subject = &run->subject;
+    const struct sample_subject *subject = &monitor->subject;
     bool picks_tasks = subject->pids.count || subject->tids.count;
 
     *population = (struct population){.cgroup_fd = -1};
-    add_all(&population->pids, picks_tasks ? &subject->pids : &run->pids);
-    add_all(&population->tids, picks_tasks ? &subject->tids : &run->target->tids);
-    add_cpus(&population->cpus, run);
+    add_all(&population->pids, picks_tasks ? &subject->pids : &monitor->pids);
+    add_all(&population->tids, picks_tasks ? &subject->tids : &monitor->target->tids);
+    add_cpus(&population->cpus, monitor);
     /* A command's row holds all that it has started. */
-    population->is_held = target_is_command(run->target) && run->child.state == CHILD_HELD;
-    if (target_is_command(run->target)
-            ? !population->is_held && intset_has(&population->pids, run->child.pid)
-            : run->target->children && !picks_tasks)
+    population->is_held = target_is_command(monitor->target) && monitor->child.state == CHILD_HELD;
+    if (target_is_command(monitor->target)
+            ? !population->is_held && intset_has(&population->pids, monitor->child.pid)
+            : monitor->target->children && !picks_tasks)
         processes_add_descendants(&population->pids);
 
     bool has_tasks = population->pids.count || population->tids.count;
-    population->on_cpus =
-        run->machine->access.cpus && !target_is_tasks(run->target) && (uses_hardware || !has_tasks);
+    population->on_cpus = monitor->machine->access.cpus && !target_is_tasks(monitor->target) &&
+                          (uses_hardware || !has_tasks);
     if (!has_tasks)
-        narrow_machine(population, subject->cgroup ? subject->cgroup : run->target->cgroup);
+        narrow_machine(population, subject->cgroup ? subject->cgroup : monitor->target->cgroup);
 }
 
 void population_free(struct population *population)

@@ -1,7 +1,7 @@
 /*
- * What to sample: the run's target, narrowed to the row that the user picked. The collector works
- * it out when it starts. Where the run counts on whole CPUs, so must the sampler, even for a single
- * process: the kernel gives a task's groups no turn beside those of its CPU.
+ * What to sample: the monitor's target, narrowed to the row that the user picked. The collector
+ * works it out when it starts. Where the monitor counts on whole CPUs, so must the sampler, even
+ * for a single process: the kernel gives a task's groups no turn beside those of its CPU.
  */
 #pragma once
 
@@ -16,7 +16,8 @@ struct population {
     int refusal;   /* -errno, if there is nothing that can be sampled */
 };
 
-void population_find(struct population *population, const struct run *run, bool uses_hardware);
+void population_find(struct population *population, const struct monitor *monitor,
+                     bool uses_hardware);
 void population_free(struct population *population);
 
 bool population_has(const struct population *population, pid_t pid, pid_t tid, int cpu);

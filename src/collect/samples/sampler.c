@@ -23,13 +23,13 @@ enum { WORD_MEMBERS, WORD_ENABLED, WORD_RUNNING, WORD_FIRST_VALUE };
 
 static uint64_t sample_type_of(const struct code_sampler *sampler)
 {
-    return SAMPLE_TYPE | (run_wants(sampler->run, ROW_STACK) ? PERF_SAMPLE_CALLCHAIN : 0);
+    return SAMPLE_TYPE | (monitor_wants(sampler->monitor, ROW_STACK) ? PERF_SAMPLE_CALLCHAIN : 0);
 }
 
 static int open_event(struct code_sampler *sampler, struct perf_event_attr attr,
                       const struct place *place, int leader)
 {
-    if (!sampler->run->spare_descriptors)
+    if (!sampler->monitor->spare_descriptors)
         return -EMFILE;
     attr.sample_type = sample_type_of(sampler);
     attr.sample_id_all = true;
@@ -40,20 +40,21 @@ static int open_event(struct code_sampler *sampler, struct perf_event_attr attr,
     attr.enable_on_exec = leader < 0 && place->on_exec;
     int fd = os_perf_open(&attr, place->pid, place->cpu, leader,
                           place->cgroup ? PERF_FLAG_PID_CGROUP : 0);
-    sampler->run->spare_descriptors -= fd >= 0;
+    sampler->monitor->spare_descriptors -= fd >= 0;
     return fd;
 }
 
 static void close_event(struct code_sampler *sampler, int fd)
 {
     os_close(fd);
-    sampler->run->spare_descriptors++;
+    sampler->monitor->spare_descriptors++;
 }
 
 /* For one CPU, or with -1 for one thread. Returns the descriptor to send records to. */
 static int open_ring(struct code_sampler *sampler, pid_t tid, int cpu)
 {
-    size_t pages = (size_t)RING_PAGES * (run_wants(sampler->run, ROW_STACK) ? CHAIN_FACTOR : 1);
+    size_t pages =
+        (size_t)RING_PAGES * (monitor_wants(sampler->monitor, ROW_STACK) ? CHAIN_FACTOR : 1);
     int fd = open_event(sampler, software_attr(PERF_COUNT_SW_DUMMY),
                         &(struct place){.pid = tid, .cpu = cpu}, -1);
 
@@ -157,7 +158,8 @@ static void open_place(struct code_sampler *sampler, const struct place *place, 
         return;
     }
     array_each (sampled, &sampler->groups)
-        if (sampled->group && group_counts_on(sampler->run->machine, sampled->group, place->cpu))
+        if (sampled->group &&
+            group_counts_on(sampler->monitor->machine, sampled->group, place->cpu))
             open_group(sampler, &open, sampled, place, ring);
     *array_push(&sampler->places) = open;
 }
@@ -197,7 +199,7 @@ static void open_by_thread(struct code_sampler *sampler, sampled_threads *thread
 
 void code_sampler_open(struct code_sampler *sampler)
 {
-    size_t spare = sampler->run->spare_descriptors, for_place = 1;
+    size_t spare = sampler->monitor->spare_descriptors, for_place = 1;
     size_t limit = MIN(spare, MAX_DESCRIPTORS);
     sampled_threads threads = {0};
 
@@ -259,10 +261,10 @@ static void retire(struct code_sampler *sampler, ring_visitor *visit)
 
 void code_sampler_reopen(struct code_sampler *sampler, ring_visitor *visit)
 {
-    struct code_sampler next = {sampler->run, sampler->population, sampler->owner,
+    struct code_sampler next = {sampler->monitor, sampler->population, sampler->owner,
                                 .groups = sampler->groups};
 
-    if (sampler->run->spare_descriptors < 2 * descriptors_in_use(sampler) || sampler->by_thread)
+    if (sampler->monitor->spare_descriptors < 2 * descriptors_in_use(sampler) || sampler->by_thread)
         retire(sampler, visit);
     code_sampler_open(&next);
     each_leader(sampler, os_perf_disable);

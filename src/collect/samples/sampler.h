@@ -30,7 +30,7 @@ struct sample_ring {
 
 /* The caller sets the first three members, and zeroes the rest. */
 struct code_sampler {
-    struct run *run;
+    struct monitor *monitor;
     const struct population *population;
     void *owner; /* for the rings' visitor */
 

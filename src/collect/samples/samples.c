@@ -89,19 +89,19 @@ static void drain(struct samples *samples)
 static int start(struct collector *collector, UNUSED struct error *error)
 {
     struct samples *samples = (struct samples *)collector;
-    struct run *run = collector->run;
+    struct monitor *monitor = collector->monitor;
 
-    if (!(samples->is_on = run_wants(run, ROW_FUNCTION))) {
+    if (!(samples->is_on = monitor_wants(monitor, ROW_FUNCTION))) {
         profile_free(&samples->profile);
         return 0;
     }
-    samples->sampler =
-        (struct code_sampler){.run = run, .population = &samples->population, .owner = samples};
-    sampled_groups_choose(&samples->sampler.groups, run->plan);
+    samples->sampler = (struct code_sampler){
+        .monitor = monitor, .population = &samples->population, .owner = samples};
+    sampled_groups_choose(&samples->sampler.groups, monitor->plan);
     /* Later on, the rings could overflow in the time that this takes. */
     if (sampled_groups_include_kernel(&samples->sampler.groups))
         address_spaces_load_kernel(&samples->profile.spaces);
-    population_find(&samples->population, run,
+    population_find(&samples->population, monitor,
                     sampled_groups_use_hardware(&samples->sampler.groups));
     code_sampler_open(&samples->sampler);
     return 0;
@@ -114,7 +114,7 @@ static void enable(struct collector *collector)
     if (!samples->is_on)
         return;
     code_sampler_enable(&samples->sampler);
-    array_each (pid, &collector->run->pids)
+    array_each (pid, &collector->monitor->pids)
         address_spaces_load(&samples->profile.spaces, *pid);
     samples->drained = samples->tuned = os_now();
     samples->tuning_wait = FIRST_TUNING;
@@ -193,7 +193,7 @@ static void serve(struct collector *collector, const struct pollfd *fds, size_t 
 static void note_refusal(const struct samples *samples, struct frame *frame)
 {
     const struct code_sampler *sampler = &samples->sampler;
-    const struct run *run = samples->collector.run;
+    const struct monitor *monitor = samples->collector.monitor;
 
     if (sampler->refusal == -ENOBUFS)
         frame_note(frame, "too little locked memory to sample everything; raise ulimit -l");
@@ -210,8 +210,8 @@ static void note_refusal(const struct samples *samples, struct frame *frame)
                    sampler->places.count ? "some" : "any");
     else if (sampler->refusal)
         frame_note(frame, "cannot sample: %s", strerror(-sampler->refusal));
-    else if (!run->machine->access.cpus && !target_is_tasks(run->target) &&
-             !run->subject.pids.count && !run->subject.tids.count)
+    else if (!monitor->machine->access.cpus && !target_is_tasks(monitor->target) &&
+             !monitor->subject.pids.count && !monitor->subject.tids.count)
         frame_note(frame,
                    "only this user's own processes are sampled; run hwtop with sudo for all");
 }
@@ -255,15 +255,15 @@ static pid_t subject_id(const struct sample_subject *subject)
 static void collect(struct collector *collector, struct frame *frame)
 {
     struct samples *samples = (struct samples *)collector;
-    const struct run *run = collector->run;
+    const struct monitor *monitor = collector->monitor;
 
     if (!samples->is_on)
         return;
     struct row *whole = frame_row(frame, ROW_PROFILE, "profile", 0);
-    whole->name = run->subject.name ? frame_text(frame, run->subject.name)
-                  : *frame->target  ? frame->target
-                                    : "the machine";
-    whole->pid = subject_id(&run->subject);
+    whole->name = monitor->subject.name ? frame_text(frame, monitor->subject.name)
+                  : *frame->target      ? frame->target
+                                        : "the machine";
+    whole->pid = subject_id(&monitor->subject);
     whole->estimated = true;
     if (sampled_groups_use_hardware(&samples->sampler.groups))
         code_sampler_read(&samples->sampler);
@@ -271,7 +271,7 @@ static void collect(struct collector *collector, struct frame *frame)
     note_refusal(samples, frame);
     array_each (group, &samples->sampler.groups)
         describe_group(samples, group, frame, whole);
-    profile_collect(&samples->profile, frame, run->row_kinds, run->interactive);
+    profile_collect(&samples->profile, frame, monitor->row_kinds, monitor->interactive);
     if (frame->sampling.lost || frame->sampling.throttles)
         frame_note(frame, "the kernel %s samples, so the functions' counts are too low",
                    frame->sampling.lost ? "lost" : "throttled");
@@ -287,11 +287,11 @@ static void destroy(struct collector *collector)
 {
     stop(collector);
     profile_free(&((struct samples *)collector)->profile);
-    sample_subject_set(&collector->run->subject, NULL, NULL);
+    sample_subject_set(&collector->monitor->subject, NULL, NULL);
     free(collector);
 }
 
-struct collector *samples_collector_new(struct run *run)
+struct collector *samples_collector_new(struct monitor *monitor)
 {
     static const struct collector_ops ops = {.start = start,
                                              .enable = enable,
@@ -302,6 +302,6 @@ struct collector *samples_collector_new(struct run *run)
                                              .serve = serve};
     struct samples *samples = xcalloc(1, sizeof *samples);
 
-    samples->collector = (struct collector){.ops = &ops, .run = run};
+    samples->collector = (struct collector){.ops = &ops, .monitor = monitor};
     return &samples->collector;
 }

@@ -6,7 +6,7 @@
 
 #include "collect/collector.h"
 
-struct collector *samples_collector_new(struct run *run);
+struct collector *samples_collector_new(struct monitor *monitor);
 
 /* As source_annotate. */
 int samples_annotate(struct collector *collector, const struct row *function, enum row_kind kind,

@@ -35,26 +35,26 @@ struct switch_sampler *sampler_new(struct charges *charges, int core_type)
 
 /* Opening */
 
-static uint32_t ring_bytes(const struct run *run)
+static uint32_t ring_bytes(const struct monitor *monitor)
 {
     uint32_t bytes = RING_LARGEST;
 
-    while (bytes > RING_SMALLEST && bytes * run->online.count > ALL_RINGS)
+    while (bytes > RING_SMALLEST && bytes * monitor->online.count > ALL_RINGS)
         bytes /= 2;
     return bytes;
 }
 
-static int map_ring(struct switch_sampler *sampler, const struct run *run, int fd)
+static int map_ring(struct switch_sampler *sampler, const struct monitor *monitor, int fd)
 {
     struct os_self self;
 
     os_describe_self(&self);
-    size_t pages = ring_bytes(run) / (size_t)self.page_size;
+    size_t pages = ring_bytes(monitor) / (size_t)self.page_size;
     return ring_map(&sampler->ring, fd, pages ? pages : 1);
 }
 
-static struct perf_event_attr attr_of(const struct switch_sampler *sampler, const struct run *run,
-                                      enum sampling_event event)
+static struct perf_event_attr attr_of(const struct switch_sampler *sampler,
+                                      const struct monitor *monitor, enum sampling_event event)
 {
     static const uint64_t periods[SAMPLING_EVENTS] = {
         [EVENT_SWITCHES] = 1, [EVENT_CLOCK] = NO_TICK};
@@ -74,7 +74,7 @@ static struct perf_event_attr attr_of(const struct switch_sampler *sampler, cons
         .comm = owns_ring,
         .comm_exec = owns_ring,
         .watermark = true,
-        .wakeup_watermark = ring_bytes(run) / WAKE_UPS_PER_RING};
+        .wakeup_watermark = ring_bytes(monitor) / WAKE_UPS_PER_RING};
 }
 
 int sampler_ring_fd(const struct switch_sampler *sampler)
@@ -82,19 +82,19 @@ int sampler_ring_fd(const struct switch_sampler *sampler)
     return sampler->groups.at->fds[EVENT_CLOCK];
 }
 
-static int add_sampling_events(struct switch_sampler *sampler, const struct run *run,
+static int add_sampling_events(struct switch_sampler *sampler, const struct monitor *monitor,
                                struct switch_group *group, const struct place *place)
 {
     bool is_first = sampler->groups.count == 0;
 
     for (enum sampling_event event = 0; event < SAMPLING_EVENTS; event++) {
-        struct perf_event_attr attr = attr_of(sampler, run, event);
+        struct perf_event_attr attr = attr_of(sampler, monitor, event);
 
         if ((group->fds[event] = perf_group_add(group->open, &attr, place)) < 0)
             return group->fds[event];
     }
     int ring_fd = is_first ? group->fds[EVENT_CLOCK] : sampler_ring_fd(sampler);
-    int status = is_first ? map_ring(sampler, run, ring_fd) : 0;
+    int status = is_first ? map_ring(sampler, monitor, ring_fd) : 0;
     for (enum sampling_event event = 0; !status && event < SAMPLING_EVENTS; event++)
         if (group->fds[event] != ring_fd)
             status = os_perf_set_output(group->fds[event], ring_fd);
@@ -103,15 +103,15 @@ static int add_sampling_events(struct switch_sampler *sampler, const struct run 
     return os_perf_id(group->fds[EVENT_CLOCK], &group->clock_id);
 }
 
-static int open_one_shot(struct switch_sampler *sampler, struct run *run, struct place place,
-                         int ring_fd)
+static int open_one_shot(struct switch_sampler *sampler, struct monitor *monitor,
+                         struct place place, int ring_fd)
 {
-    struct perf_event_attr attr = attr_of(sampler, run, EVENT_CLOCK);
+    struct perf_event_attr attr = attr_of(sampler, monitor, EVENT_CLOCK);
 
     attr.sample_period = ONE_SHOT_DELAY;
     attr.task = attr.comm = attr.comm_exec = false;
     place.leader = &attr;
-    int status = run_open_group(run, &sampler->one_shot, &bare_clock, &place);
+    int status = monitor_open_group(monitor, &sampler->one_shot, &bare_clock, &place);
     if (status || (status = os_perf_set_output(sampler->one_shot.fds[0], ring_fd)))
         return status;
     return os_perf_id(sampler->one_shot.fds[0], &sampler->one_shot_id);
@@ -122,8 +122,9 @@ static int open_one_shot(struct switch_sampler *sampler, struct run *run, struct
  * has the same PMU as its leader. The clocks have PMUs of their own, so the one-shot clock stands
  * alone, and the first group is led by an event of the switch event's PMU.
  */
-int sampler_open_group(struct switch_sampler *sampler, struct run *run, struct perf_group *open,
-                       const struct group *group, const struct place *place)
+int sampler_open_group(struct switch_sampler *sampler, struct monitor *monitor,
+                       struct perf_group *open, const struct group *group,
+                       const struct place *place)
 {
     struct switch_group sampled = {.open = open};
     bool is_first = sampler->groups.count == 0;
@@ -131,11 +132,11 @@ int sampler_open_group(struct switch_sampler *sampler, struct run *run, struct p
     struct place led = *place;
 
     led.leader = is_first ? &dummy : NULL;
-    int status = run_open_group(run, open, group, &led);
+    int status = monitor_open_group(monitor, open, group, &led);
     if (!status)
-        status = add_sampling_events(sampler, run, &sampled, place);
+        status = add_sampling_events(sampler, monitor, &sampled, place);
     if (!status && is_first)
-        status = open_one_shot(sampler, run, *place, sampled.fds[EVENT_CLOCK]);
+        status = open_one_shot(sampler, monitor, *place, sampled.fds[EVENT_CLOCK]);
     if (!status) {
         *array_push(&sampler->groups) = sampled;
         slices_add_group(&sampler->slices, group, sampler->core_type);
@@ -149,7 +150,7 @@ int sampler_open_group(struct switch_sampler *sampler, struct run *run, struct p
     if (status != -EINVAL || !is_first || !sampler->tells_cgroups)
         return status;
     sampler->tells_cgroups = false; /* That takes Linux 5.7. */
-    return sampler_open_group(sampler, run, open, group, place);
+    return sampler_open_group(sampler, monitor, open, group, place);
 }
 
 /* Records */

@@ -44,11 +44,12 @@ bool group_can_be_sampled(const struct group *group);
 struct switch_sampler *sampler_new(struct charges *charges, int core_type);
 
 /*
- * As run_open_group, with sampling. The first group keeps time, so it must need no hardware. Each
- * stays the caller's, to enable, to read, and to close once the sampler is freed.
+ * As monitor_open_group, with sampling. The first group keeps time, so it must need no hardware.
+ * Each stays the caller's, to enable, to read, and to close once the sampler is freed.
  */
-int sampler_open_group(struct switch_sampler *sampler, struct run *run, struct perf_group *open,
-                       const struct group *group, const struct place *place);
+int sampler_open_group(struct switch_sampler *sampler, struct monitor *monitor,
+                       struct perf_group *open, const struct group *group,
+                       const struct place *place);
 
 int sampler_ring_fd(const struct switch_sampler *sampler);
 ring_visitor sampler_take_record;

@@ -62,21 +62,22 @@ static bool is_in_pid_namespace(void)
     return os_inode("/proc/self/ns/pid", &inode) == 0 && inode != FIRST_PID_NAMESPACE;
 }
 
-void switches_start(struct switches *switches, struct run *run, const struct cgroup_mounts *mounts)
+void switches_start(struct switches *switches, struct monitor *monitor,
+                    const struct cgroup_mounts *mounts)
 {
     struct os_self self;
 
     os_describe_self(&self);
-    switches->run = run;
+    switches->monitor = monitor;
     switches->cgroups.mounts = mounts;
-    switches->charges = (struct charges){.plan = run->plan,
+    switches->charges = (struct charges){.plan = monitor->plan,
                                          .tasks = &switches->tasks,
                                          .own_pid = self.pid,
                                          .has_hidden_tasks = is_in_pid_namespace()};
-    switches->tasks.cgroups = cgroup_rows_wanted(run) ? &switches->cgroups : NULL;
+    switches->tasks.cgroups = cgroup_rows_wanted(monitor) ? &switches->cgroups : NULL;
     task_table_doubt(&switches->tasks);
     task_table_forget_figures(&switches->tasks);
-    switches->quick_tick = quick_tick(run->machine);
+    switches->quick_tick = quick_tick(monitor->machine);
     switches->tick_stretch = 1;
     switches->left_slice_open = false;
     switches->next_turn = OS_FOREVER;
@@ -118,7 +119,8 @@ static void schedule_review(struct switches *switches)
 
     switches->reviewed_at = now;
     switches->next_review =
-        now + (most_groups(switches->run->plan) > 0 && wait < REVIEW_EVERY ? wait : REVIEW_EVERY);
+        now +
+        (most_groups(switches->monitor->plan) > 0 && wait < REVIEW_EVERY ? wait : REVIEW_EVERY);
 }
 
 void switches_begin(struct switches *switches)
@@ -154,7 +156,7 @@ uint64_t switches_watch(const struct switches *switches, poll_list *fds)
 static uint64_t tick_for(const struct switches *switches, const struct switch_sampler *sampler)
 {
     bool is_multiplexed =
-        sampler->shares_pmu || plan_group_count(switches->run->plan, sampler->core_type) > 1;
+        sampler->shares_pmu || plan_group_count(switches->monitor->plan, sampler->core_type) > 1;
 
     switch (sampler->budget.sampling) {
     case SAMPLING_GAP: return NO_TICK;
@@ -203,8 +205,8 @@ static void take_turns(struct switches *switches)
     array_each (ring, &switches->rings)
         cpus += needs_turns(sampler_of(ring));
     uint64_t now = os_now();
-    uint64_t length = cpus ? rotation_turn_length(switches->run->interval,
-                                                  most_groups(switches->run->plan), cpus, now)
+    uint64_t length = cpus ? rotation_turn_length(switches->monitor->interval,
+                                                  most_groups(switches->monitor->plan), cpus, now)
                            : 0;
     array_each (ring, &switches->rings) {
         if (length && needs_turns(sampler_of(ring)))
@@ -255,7 +257,7 @@ void switches_serve(struct switches *switches, const struct pollfd *fds, size_t 
     keep_budgets(switches);
     if (os_now() >= switches->next_review) {
         review(switches);
-        task_rows_prepare(switches->run, &switches->charges);
+        task_rows_prepare(switches->monitor, &switches->charges);
         drain(switches);
         keep_budgets(switches);
     }
@@ -288,7 +290,8 @@ void switches_end_interval(struct switches *switches)
         switches->charges.doubts |= DOUBT_LOST_COUNTS;
     switches->left_slice_open = false;
     array_each (sampler, &waiting)
-        switches->left_slice_open |= sampler_open_time(*sampler) > switches->run->interval / 100;
+        switches->left_slice_open |=
+            sampler_open_time(*sampler) > switches->monitor->interval / 100;
     if (switches->left_slice_open)
         switches->charges.doubts |= DOUBT_LOST_COUNTS;
     array_free(&waiting);
@@ -329,7 +332,7 @@ void switches_collect(struct switches *switches, struct frame *frame)
     review(switches);
     switches->unplaced.count = 0;
     switches->may_span_moves = switches->charges.may_span_moves;
-    task_rows_add(frame, switches->run, &switches->charges, &switches->cgroups,
+    task_rows_add(frame, switches->monitor, &switches->charges, &switches->cgroups,
                   &switches->unplaced);
     add_notes(&switches->charges, frame);
     if (switches->charges.doubts)

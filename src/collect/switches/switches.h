@@ -10,7 +10,7 @@
 
 /* Zeroed, it is stopped. What it learns of tasks outlasts a stop. */
 struct switches {
-    struct run *run;
+    struct monitor *monitor;
     struct cgroup_index cgroups;
     struct task_table tasks;
     struct charges charges;
@@ -25,7 +25,8 @@ struct switches {
     uint64_t tick_stretch; /* the factor by which ticks are slowed, when many CPUs have them */
 };
 
-void switches_start(struct switches *switches, struct run *run, const struct cgroup_mounts *mounts);
+void switches_start(struct switches *switches, struct monitor *monitor,
+                    const struct cgroup_mounts *mounts);
 
 /*
  * Samplers stay the caller's. Each must have its first group before it joins, and must leave before

@@ -19,7 +19,7 @@
 
 struct row_maker {
     struct frame *frame;
-    const struct run *run;
+    const struct monitor *monitor;
     struct cgroup_index *cgroups;
     const struct charges *charges;
     unsigned figures; /* those to look up */
@@ -27,15 +27,15 @@ struct row_maker {
     struct row *part; /* one charge's counts, on their way into its rows */
 };
 
-bool cgroup_rows_wanted(const struct run *run)
+bool cgroup_rows_wanted(const struct monitor *monitor)
 {
-    return run_wants(run, ROW_CGROUP) && !run->target->cgroup;
+    return monitor_wants(monitor, ROW_CGROUP) && !monitor->target->cgroup;
 }
 
-bool task_rows_wanted(const struct run *run)
+bool task_rows_wanted(const struct monitor *monitor)
 {
-    return run_wants(run, ROW_PROCESS) || run_wants(run, ROW_THREAD) || run->opened ||
-           cgroup_rows_wanted(run);
+    return monitor_wants(monitor, ROW_PROCESS) || monitor_wants(monitor, ROW_THREAD) ||
+           monitor->opened || cgroup_rows_wanted(monitor);
 }
 
 /* Counts */
@@ -68,12 +68,12 @@ static void count_groups(const struct row_maker *maker, const struct charge *cha
     maker->part->core_type = sole_core_type(charge);
 }
 
-static bool is_in_focus(const struct run *run, const struct task *task)
+static bool is_in_focus(const struct monitor *monitor, const struct task *task)
 {
     pid_t pid = task->leader->name.pid;
 
-    return cgroup_rows_wanted(run) || run_in_focus(run, task->name.tid) || run_in_focus(run, pid) ||
-           run->opened == pid;
+    return cgroup_rows_wanted(monitor) || monitor_in_focus(monitor, task->name.tid) ||
+           monitor_in_focus(monitor, pid) || monitor->opened == pid;
 }
 
 /* Bursts slow the tasks that they sample, so /proc has the truer count of their switches. */
@@ -94,14 +94,14 @@ static struct figures read_figures(const struct task *task, unsigned wanted)
     return now;
 }
 
-void task_rows_prepare(const struct run *run, const struct charges *charges)
+void task_rows_prepare(const struct monitor *monitor, const struct charges *charges)
 {
     unsigned wanted = looked_up_figures(charges);
 
     array_each (charge, &charges->all) {
         struct task *task = (*charge)->task;
 
-        if (task && !task->figures.known && !task->read_late && is_in_focus(run, task)) {
+        if (task && !task->figures.known && !task->read_late && is_in_focus(monitor, task)) {
             task->figures = read_figures(task, wanted);
             task->read_late = true;
         }
@@ -154,7 +154,7 @@ static bool ran_elsewhere(const struct charge *latest, const struct figures *del
 static void count_figures(const struct row_maker *maker, const struct charge *charge)
 {
     struct task *task = charge->task;
-    bool in_focus = is_in_focus(maker->run, task);
+    bool in_focus = is_in_focus(maker->monitor, task);
     struct figures now = read_figures(task, in_focus ? maker->figures : 0);
     struct figures delta = figures_since(&now, &task->figures);
 
@@ -188,7 +188,7 @@ static void label(const struct row_maker *maker, struct row *row, struct task *t
 {
     const struct task_name *process = &task->leader->name;
     struct frame *frame = maker->frame;
-    bool in_focus = run_in_focus(maker->run, task->name.tid);
+    bool in_focus = monitor_in_focus(maker->monitor, task->name.tid);
 
     row->name = frame_text(frame, task->name.name ? task->name.name : "?");
     row->pid = process->pid;
@@ -199,8 +199,8 @@ static void label(const struct row_maker *maker, struct row *row, struct task *t
         row->user = frame_text(frame, process->user);
     if (process->command)
         row->command = frame_text(frame, process->command);
-    if (in_focus && maker->run->interactive &&
-        (!task->located || maker->run->opened == process->pid))
+    if (in_focus && maker->monitor->interactive &&
+        (!task->located || maker->monitor->opened == process->pid))
         task_locate(task, maker->cgroups);
     if (task->cgroup)
         row->cgroup = frame_text(frame, task->cgroup);
@@ -248,12 +248,12 @@ static void add_to_own_cgroup(const struct row_maker *maker, const struct charge
 /* What /proc says of the whole interval goes with the task's latest charge. */
 static void add_charge(const struct row_maker *maker, const struct charge *charge)
 {
-    const struct run *run = maker->run;
+    const struct monitor *monitor = maker->monitor;
     struct task *task = charge->task;
     const struct task_name *process = &task->leader->name;
-    bool by_cgroup = cgroup_rows_wanted(run);
-    bool shown =
-        run->target->user == ANY_USER || (process->user && process->uid == run->target->user);
+    bool by_cgroup = cgroup_rows_wanted(monitor);
+    bool shown = monitor->target->user == ANY_USER ||
+                 (process->user && process->uid == monitor->target->user);
 
     if (!shown && !by_cgroup)
         return;
@@ -264,9 +264,9 @@ static void add_charge(const struct row_maker *maker, const struct charge *charg
         count_sampled_figures(maker, charge, (struct figures){0});
     if (by_cgroup)
         add_to_own_cgroup(maker, charge);
-    if (shown && (run_wants(run, ROW_THREAD) || run->opened == process->pid))
+    if (shown && (monitor_wants(monitor, ROW_THREAD) || monitor->opened == process->pid))
         add_to_task(maker, ROW_THREAD, task);
-    if (shown && run_wants(run, ROW_PROCESS))
+    if (shown && monitor_wants(monitor, ROW_PROCESS))
         add_to_task(maker, ROW_PROCESS, task->leader)->exited &= task->exited_at != 0;
 }
 
@@ -283,20 +283,21 @@ static void add_unattributed(const struct row_maker *maker, const struct charge 
             maker->part->counts[i] = (struct count){.missing = MISSING_UNSUPPORTED};
         counted |= maker->part->counts[i].value > 0;
     }
-    if (counted && cgroup_rows_wanted(maker->run))
+    if (counted && cgroup_rows_wanted(maker->monitor))
         task_rows_add_to_cgroup(maker->frame, NULL, maker->part);
-    if (!counted || maker->run->target->user != ANY_USER)
+    if (!counted || maker->monitor->target->user != ANY_USER)
         return;
     for (enum row_kind kind = ROW_PROCESS; kind <= ROW_THREAD; kind++)
-        if (run_wants(maker->run, kind))
+        if (monitor_wants(maker->monitor, kind))
             add_part(plan, frame_row(maker->frame, kind, UNATTRIBUTED, 0), maker->part, true);
 }
 
-void task_rows_add(struct frame *frame, const struct run *run, const struct charges *charges,
-                   struct cgroup_index *cgroups, unplaced_list *unplaced)
+void task_rows_add(struct frame *frame, const struct monitor *monitor,
+                   const struct charges *charges, struct cgroup_index *cgroups,
+                   unplaced_list *unplaced)
 {
     struct row_maker maker = {.frame = frame,
-                              .run = run,
+                              .monitor = monitor,
                               .cgroups = cgroups,
                               .charges = charges,
                               .unplaced = unplaced,

@@ -7,12 +7,12 @@
 #include "collect/collector.h"
 #include "collect/switches/charges.h"
 
-/* Whether the run wants any such row. Of a target cgroup, its own row is not one of them. */
-bool task_rows_wanted(const struct run *run);
-bool cgroup_rows_wanted(const struct run *run);
+/* Whether the monitor wants any such row. Of a target cgroup, its own row is not one of them. */
+bool task_rows_wanted(const struct monitor *monitor);
+bool cgroup_rows_wanted(const struct monitor *monitor);
 
 /* Between frames: takes a first reading from /proc of the tasks in focus that have none. */
-void task_rows_prepare(const struct run *run, const struct charges *charges);
+void task_rows_prepare(const struct monitor *monitor, const struct charges *charges);
 
 /* A brief task's counts, kept out of the cgroup rows because only its parent's cgroup is known. */
 struct unplaced_task {
@@ -22,8 +22,9 @@ struct unplaced_task {
 
 typedef ARRAY(struct unplaced_task) unplaced_list;
 
-void task_rows_add(struct frame *frame, const struct run *run, const struct charges *charges,
-                   struct cgroup_index *cgroups, unplaced_list *unplaced);
+void task_rows_add(struct frame *frame, const struct monitor *monitor,
+                   const struct charges *charges, struct cgroup_index *cgroups,
+                   unplaced_list *unplaced);
 
 /* Finds or adds a cgroup's row, and adds a task's counts to it. id may be NULL. */
 struct row *task_rows_add_to_cgroup(struct frame *frame, const char *id, const struct row *counts);

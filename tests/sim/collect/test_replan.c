@@ -136,11 +136,11 @@ TEST(a_member_that_clashes_goes_alone)
 
     rig_open(&rig, "sapphirerapids", "");
     rig.machine->core_types[0].cpu_file = "intel";
-    struct run run = {.machine = rig.machine, .target = &(struct target){.user = ANY_USER}};
+    struct monitor monitor = {.machine = rig.machine, .target = &(struct target){.user = ANY_USER}};
     struct replanner replanner = replanner_new(rig.machine, rig.catalog);
 
     assert_int_equal(catalog_select(rig.catalog, rig.machine, &selection, &preset, &rig.error), 0);
-    assert_int_equal(replanner_plan(&replanner, &run, preset, 0, &rig.plan, &rig.error), 0);
+    assert_int_equal(replanner_plan(&replanner, &monitor, preset, 0, &rig.plan, &rig.error), 0);
     assert_int_equal(plan_group_count(rig.plan, 0), 2);
     assert_int_equal(rig.plan->groups.at[0].count, 4);
     rig_close(&rig);
