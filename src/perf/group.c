@@ -61,6 +61,11 @@ static int open_member(struct perf_group *open, struct perf_event_attr attr,
     return fd < 0 ? fd : 0;
 }
 
+bool open_may_have_raced(int status)
+{
+    return status == -EINVAL || status == -ENODEV;
+}
+
 int perf_group_open(struct perf_group *open, const struct plan *plan, const struct group *group,
                     const struct place *place, size_t *spare_descriptors)
 {

@@ -10,6 +10,7 @@
 
 /* The counters, an extra leader, and what a caller adds. */
 #define GROUP_MAX_MEMBERS (GROUP_MAX_COUNTERS + 4)
+#define OPEN_TRIES 8 /* see open_may_have_raced */
 
 struct place {
     pid_t pid; /* a TID; -1 for a whole CPU; with cgroup set, that folder's descriptor */
@@ -49,6 +50,9 @@ struct perf_event_attr software_attr(enum perf_sw_ids id);
 
 /* Whether perf counts this group on a CPU (-1: in a task on any CPU). Package groups never do. */
 bool group_counts_on(const struct machine *machine, const struct group *group, int cpu);
+
+/* A task that clones between the opens of two members can cause such an error, so try again. */
+bool open_may_have_raced(int status);
 
 /* Opens and enables the group, borrowing from spare_descriptors. On failure it stays closed. */
 int perf_group_open(struct perf_group *open, const struct plan *plan, const struct group *group,

@@ -7,7 +7,6 @@
 #include "probe/probe.h"
 #include "proc/task_figures.h"
 
-#define OPEN_TRIES 8
 #define LIFETIME_DISCOUNT 4096 /* so that a few frames outweigh it */
 
 /* The figures of the plan that no perf event gives. */
@@ -51,12 +50,7 @@ static void set_open_error(struct thread *thread, int status)
     thread->was_running = true;
 }
 
-/* A clone between two opens causes these. A non-inherited event, as the page is, makes it rare. */
-static bool is_worth_retrying(int status)
-{
-    return status == -EINVAL || status == -ENODEV;
-}
-
+/* A non-inherited event, as the page is, makes a race with a clone rare. */
 void thread_open_inherited(struct thread *thread, struct attach_context *context, bool on_exec)
 {
     struct place place = {.pid = thread->tid, .inherit = true, .on_exec = on_exec};
@@ -68,7 +62,7 @@ void thread_open_inherited(struct thread *thread, struct attach_context *context
         status = evlist_open(&thread->inherited, context->monitor, place, context->reports);
         thread->records = mmap_page_read_records(&thread->page);
         if (tries == OPEN_TRIES ||
-            !(status ? is_worth_retrying(status) : thread->records & RECORDED_FORK))
+            !(status ? open_may_have_raced(status) : thread->records & RECORDED_FORK))
             break;
     }
     thread->state = status ? THREAD_SEPARATE : THREAD_INHERITED;
@@ -80,8 +74,9 @@ void thread_open_own(struct thread *thread, struct attach_context *context, bool
     struct place place = {.pid = thread->tid, .on_exec = on_exec};
     int status, tries = 0;
 
-    while (is_worth_retrying(status = evlist_open(&thread->own, context->monitor, place, false)) &&
-           ++tries < OPEN_TRIES)
+    while (
+        open_may_have_raced(status = evlist_open(&thread->own, context->monitor, place, false)) &&
+        ++tries < OPEN_TRIES)
         continue;
     set_open_error(thread, status);
     if (status == 0)
