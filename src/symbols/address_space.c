@@ -252,6 +252,11 @@ static struct object *kernel_of(struct address_spaces *spaces)
     return object_for(spaces, OBJECT_KERNEL, "[kernel]", 0);
 }
 
+struct location address_spaces_nowhere(struct address_spaces *spaces, const char *name)
+{
+    return (struct location){object_function(object_for(spaces, OBJECT_UNKNOWN, name, 0), 0), 0};
+}
+
 void address_spaces_load_kernel(struct address_spaces *spaces)
 {
     object_open(kernel_of(spaces), 0, 0, 0);

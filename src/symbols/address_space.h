@@ -44,6 +44,9 @@ void address_spaces_next_round(struct address_spaces *spaces);
 bool address_spaces_find(struct address_spaces *spaces, pid_t pid, uint64_t address,
                          struct location *location);
 
+/* A function of this name that has no code, to charge what has no address to. */
+struct location address_spaces_nowhere(struct address_spaces *spaces, const char *name);
+
 /* Until the first call, the kernel is one function. Reading its symbols takes 50 ms or more. */
 void address_spaces_load_kernel(struct address_spaces *spaces);
 struct location address_spaces_find_in_kernel(struct address_spaces *spaces, uint64_t address);

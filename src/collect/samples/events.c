@@ -20,6 +20,7 @@
 #define PEAK_HALF_LIFE 2.0      /* seconds */
 #define TOLERATED_FACTOR 2      /* between a period and its ideal */
 #define MAX_PRECISION 3
+#define LEAST_LEFTOVER 4 /* periods */
 
 /* A prime period cannot fall into step with a loop. */
 static uint64_t prime_from(uint64_t number)
@@ -199,6 +200,21 @@ bool sampled_groups_tune(sampled_groups *groups, double seconds)
         }
     }
     return is_changed;
+}
+
+void sampled_groups_note_exit(sampled_groups *groups)
+{
+    array_each (group, groups)
+        array_each (event, &group->events)
+            event->forgone += (double)event->open_period;
+}
+
+double sampled_event_take_leftover(struct sampled_event *event)
+{
+    double leftover = fmin(event->unsampled, event->forgone);
+
+    event->unsampled = event->forgone = 0;
+    return leftover >= LEAST_LEFTOVER * (double)event->open_period ? leftover : 0;
 }
 
 bool sampled_group_give_up_precision(struct sampled_group *group)

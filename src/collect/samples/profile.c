@@ -19,7 +19,7 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 }
 
 static void add_hit(struct hit_table *table, const struct hit *like,
-                    struct function *const *callers, uint64_t period)
+                    struct function *const *callers, struct tally tally)
 {
     uint64_t key =
         mix(mix(mix(0, like->counter), (uintptr_t)like->location.function), like->location.address);
@@ -34,9 +34,10 @@ static void add_hit(struct hit_table *table, const struct hit *like,
             hit->callers[i] = callers[i];
         map_put(&table->index, key, hit);
     }
-    if (!hit->recent.samples++)
+    if (hit->recent.events == 0)
         *array_push(&table->recent) = hit;
-    hit->recent.events += (double)period;
+    hit->recent.events += tally.events;
+    hit->recent.samples += tally.samples;
 }
 
 static bool locate(struct profile *profile, pid_t pid, bool in_kernel, uint64_t address,
@@ -82,17 +83,29 @@ void profile_add(struct profile *profile, const struct code_sample *sample, size
 {
     struct function *callers[MAX_DEPTH] = {0};
     struct hit hit = {.counter = counter};
+    const struct tally tally = {(double)period, 1};
 
     locate(profile, sample->pid, sample->in_kernel, sample->address, &hit.location);
-    add_hit(&profile->addresses, &hit, callers, period);
+    add_hit(&profile->addresses, &hit, callers, tally);
     profile->sampling.samples++;
     profile->sampling.exact += sample->is_exact;
     if (sample->chain) {
         hit.location.address = 0;
         hit.depth = find_callers(profile, sample, callers);
-        add_hit(&profile->chains, &hit, callers, period);
+        add_hit(&profile->chains, &hit, callers, tally);
         profile->sampling.chains++;
     }
+}
+
+void profile_add_unattributed(struct profile *profile, size_t counter, double events,
+                              bool with_chain)
+{
+    const struct hit hit = {.location = address_spaces_nowhere(&profile->spaces, UNATTRIBUTED),
+                            .counter = counter};
+
+    add_hit(&profile->addresses, &hit, NULL, (struct tally){.events = events});
+    if (with_chain)
+        add_hit(&profile->chains, &hit, NULL, (struct tally){.events = events});
 }
 
 static void hit_table_free(struct hit_table *table)

@@ -40,6 +40,10 @@ struct profile {
 void profile_add(struct profile *profile, const struct code_sample *sample, size_t counter,
                  uint64_t period);
 
+/* Adds events that no sample stands for. */
+void profile_add_unattributed(struct profile *profile, size_t counter, double events,
+                              bool with_chain);
+
 /*
  * Moves the recent samples into a frame, as rows of the kinds in row_kinds. The frame's ROW_PROFILE
  * row must hold each counter's times and period; this adds its samples. With keep, they stay at

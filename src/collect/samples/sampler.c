@@ -132,8 +132,11 @@ static int open_group(struct code_sampler *sampler, struct open_place *into,
     size_t room = sampled->events.count + 2;
     struct open_group open = {sampled, 0, xcalloc(room, sizeof(int)),
                               xcalloc(room, sizeof(uint64_t))};
-    int status = open_members(sampler, &open, place, ring);
+    /* What was invalid in the last place too is no race. */
+    int status, tries = place->inherit && sampled->refusal != -EINVAL ? OPEN_TRIES : 1;
 
+    while (open_may_have_raced(status = open_members(sampler, &open, place, ring)) && --tries)
+        continue;
     /* Precise events fit fewer counters, so the first may have left no room for the last. */
     if (status == -EINVAL && sampled_group_give_up_precision(sampled))
         status = open_members(sampler, &open, place, ring);
@@ -317,6 +320,7 @@ static uint64_t read_group(struct open_group *open, uint64_t present)
     array_each (event, &open->sampled->events) {
         double count = (double)words[WORD_FIRST_VALUE + at] - (double)open->values[at + 1];
 
+        event->unsampled += count;
         if (running >= LEAST_TIME_FOR_RATE)
             event->rate = fmax(event->rate, count * NS_PER_SECOND / time);
         open->values[at + 1] = words[WORD_FIRST_VALUE + at];

@@ -54,7 +54,7 @@ void code_sampler_enable(struct code_sampler *sampler);
  */
 void code_sampler_reopen(struct code_sampler *sampler, ring_visitor *visit);
 
-/* Adds to the groups' times, and notes the events' rates. */
+/* Adds to the groups' times, and notes the events' counts and rates. */
 void code_sampler_read(struct code_sampler *sampler);
 
 void code_sampler_drain(struct code_sampler *sampler, ring_visitor *visit);

@@ -24,6 +24,7 @@ struct samples {
     struct profile profile;
     uint64_t drained, tuned, tuning_wait;
     bool must_reopen, is_reopening;
+    bool has_exits; /* of tasks with events of their own, since the last frame */
 };
 
 /* Records */
@@ -32,9 +33,22 @@ static void take_sample(struct samples *samples, const struct code_sample *sampl
 {
     struct sampled_event *event = map_get(&samples->sampler.events, sample->event_id);
 
-    if (event && population_has(&samples->population, sample->pid, sample->tid, sample->cpu)) {
+    if (!event)
+        return;
+    event->unsampled -= (double)event->open_period;
+    if (population_has(&samples->population, sample->pid, sample->tid, sample->cpu)) {
         event->taken++;
         profile_add(&samples->profile, sample, event->counter, event->open_period);
+    }
+}
+
+static void take_exit(struct samples *samples, const struct task_record *task)
+{
+    if (task->pid == task->tid)
+        address_spaces_exit(&samples->profile.spaces, task->pid);
+    if (!samples->population.on_cpus) {
+        samples->has_exits = true;
+        sampled_groups_note_exit(&samples->sampler.groups);
     }
 }
 
@@ -52,8 +66,8 @@ static void take_task_record(struct samples *samples, const struct task_record *
             address_spaces_fork(spaces, task->parent_pid, task->pid);
         if (follows)
             intset_add(&samples->population.pids, task->pid);
-    } else if (task->type == PERF_RECORD_EXIT && task->pid == task->tid) {
-        address_spaces_exit(spaces, task->pid);
+    } else if (task->type == PERF_RECORD_EXIT) {
+        take_exit(samples, task);
     } else if (task->is_exec) {
         address_spaces_exec(spaces, task->pid);
     }
@@ -241,6 +255,24 @@ static void describe_group(struct samples *samples, struct sampled_group *group,
     group->enabled = group->running = 0;
 }
 
+/* Without this row, the code of long-lived tasks would get the shares of the brief ones. */
+static void add_leftovers(struct samples *samples, struct frame *frame)
+{
+    array_each (group, &samples->sampler.groups) {
+        array_each (event, &group->events) {
+            double leftover = sampled_event_take_leftover(event);
+
+            if (leftover == 0)
+                continue;
+            profile_add_unattributed(&samples->profile, event->counter, leftover,
+                                     monitor_wants(samples->collector.monitor, ROW_STACK));
+            frame_note(frame, "some tasks ended before their next sample, so their last events "
+                              "are " UNATTRIBUTED);
+        }
+    }
+    samples->has_exits = false;
+}
+
 /*
  * The id of the process or thread that is sampled; 0 for the whole target, and -1 for any other
  * part.
@@ -265,10 +297,14 @@ static void collect(struct collector *collector, struct frame *frame)
                                         : "the machine";
     whole->pid = subject_id(&monitor->subject);
     whole->estimated = true;
-    if (sampled_groups_use_hardware(&samples->sampler.groups))
-        code_sampler_read(&samples->sampler);
     drain(samples);
+    if (samples->has_exits || sampled_groups_use_hardware(&samples->sampler.groups)) {
+        code_sampler_read(&samples->sampler);
+        drain(samples); /* Its counts must not be ahead of the samples. */
+    }
     note_refusal(samples, frame);
+    if (samples->has_exits)
+        add_leftovers(samples, frame);
     array_each (group, &samples->sampler.groups)
         describe_group(samples, group, frame, whole);
     profile_collect(&samples->profile, frame, monitor->row_kinds, monitor->interactive);
