@@ -178,6 +178,17 @@ static void write_gzipped(const message *profile, FILE *file)
     deflateEnd(&stream);
 }
 
+/* A viewer takes the first mapping for the program. */
+static void put_program(struct pprof *pprof, const struct report *report)
+{
+    array_each (row, &report->rows) {
+        if (*(*row)->object == '/' && !strstr(basename((*row)->object), ".so")) {
+            mapping_id(pprof, (*row)->object);
+            return;
+        }
+    }
+}
+
 static void pprof_write(UNUSED void **state, const struct report *report, FILE *file)
 {
     const struct frame *frame = report->frame;
@@ -188,6 +199,7 @@ static void pprof_write(UNUSED void **state, const struct report *report, FILE *
         if (profile_has_event(frame, column))
             put_sample_type(&pprof, column);
     if (report->lead) {
+        put_program(&pprof, report);
         array_each (row, report_finest_rows(report))
             put_sample(&pprof, frame, *row);
         put_number(&pprof.profile, PROFILE_DEFAULT_SAMPLE_TYPE,
