@@ -35,26 +35,45 @@ static bool usage_is_whole(const struct row *total, uint64_t cpu_time)
     return (double)(cpu_time + CLOCK_SLACK) >= MOSTLY * (double)total->busy_time;
 }
 
-void command_usage_add(struct frame *frame, const struct monitor *monitor)
+static bool is_asked_for(const struct plan *plan, const char *metric)
+{
+    const struct column *column = plan_column(plan, metric);
+
+    return column && column_is_listed(column);
+}
+
+static void add_usage(struct figures *figures, struct frame *frame, const struct monitor *monitor)
 {
     const struct rusage *usage = &monitor->child.usage, *held = &monitor->child.held_usage;
+    const row_list *totals = &frame->rows[ROW_TOTAL];
+    uint64_t user_time = time_since(held->ru_utime, usage->ru_utime);
+    uint64_t system_time = time_since(held->ru_stime, usage->ru_stime);
+    /* The kernel's peak includes the copy of hwtop that the child was before its exec. */
+    long least_peak = held->ru_maxrss + EXEC_KIB;
+
+    figures_set(figures, FIGURE_COMMAND_USER_TIME, user_time);
+    figures_set(figures, FIGURE_COMMAND_SYSTEM_TIME, system_time);
+    if (totals->count && frame->interval == frame->time && !monitor->target->cpus.count &&
+        usage_is_whole(totals->at[0], user_time + system_time))
+        refine_system_time(totals->at[0], frame, system_time);
+    if (usage->ru_maxrss > least_peak)
+        figures_set(figures, FIGURE_PEAK_MEMORY, (uint64_t)usage->ru_maxrss * KIB);
+    else if (is_asked_for(frame->plan, "peak_memory_mib"))
+        frame_note(frame,
+                   "the peak memory is under %ld MiB, too little for the kernel to tell from "
+                   "hwtop's own before the exec",
+                   least_peak / KIB + 1);
+}
+
+void command_usage_add(struct frame *frame, const struct monitor *monitor)
+{
     const row_list *totals = &frame->rows[ROW_TOTAL];
     struct figures figures = {0};
 
     figures_set(&figures, FIGURE_DURATION, frame->interval);
-    if (frame->ends_command) {
-        uint64_t user_time = time_since(held->ru_utime, usage->ru_utime);
-        uint64_t system_time = time_since(held->ru_stime, usage->ru_stime);
-
-        figures_set(&figures, FIGURE_COMMAND_USER_TIME, user_time);
-        figures_set(&figures, FIGURE_COMMAND_SYSTEM_TIME, system_time);
-        if (totals->count && frame->interval == frame->time && target_is_command(monitor->target) &&
-            !monitor->target->cpus.count && usage_is_whole(totals->at[0], user_time + system_time))
-            refine_system_time(totals->at[0], frame, system_time);
-    }
-    /* The kernel's peak includes the copy of hwtop that the child was before its exec. */
-    if (frame->ends_command && usage->ru_maxrss > held->ru_maxrss + EXEC_KIB)
-        figures_set(&figures, FIGURE_PEAK_MEMORY, (uint64_t)usage->ru_maxrss * KIB);
+    /* A command that only sets how long to count is no part of the target. */
+    if (frame->ends_command && target_is_command(monitor->target))
+        add_usage(&figures, frame, monitor);
     if (!(figures.known & figures_wanted(frame->plan)))
         return;
     /* The total of tasks is measured. Any other is summed later, with the host rows. */
