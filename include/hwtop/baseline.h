@@ -39,9 +39,16 @@ void baseline_add(struct baseline *baseline, struct frame *frame);
  */
 void baseline_set_runs(struct baseline *baseline, frame_list *runs, bool interleaved);
 
+/* Whether this frame is a whole run, and the baseline has whole runs to compare it with. */
+bool baseline_compares_runs(const struct baseline *baseline, const struct frame *frame);
+
 /* Rows are matched by kind and id and columns by name, so the plans may differ. */
 struct change baseline_compare(const struct baseline *baseline, const struct frame *frame,
                                const struct row *row, const struct column *column);
+
+/* When whole runs are compared, adds a row of zeros for each task or code that only they had. */
+void baseline_add_vanished_rows(const struct baseline *baseline, struct frame *frame,
+                                enum row_kind kind);
 
 /* Adds a note when nothing compares, or when one run is all that there is to compare with. */
 void baseline_note(const struct baseline *baseline, struct frame *frame);

@@ -52,6 +52,7 @@ struct row {
     const char *function;  /* the id of the function that a line, instruction or stack is in */
     const char *file;      /* of a line or an instruction, whose text is in command */
     int line;              /* or 0 */
+    bool vanished;         /* only the baseline had it, so its counts are 0 */
     uint64_t busy_time;    /* in nanoseconds, to rank tasks by whatever is counted; 0 if unknown */
     struct count counts[]; /* one for each of the plan's counters */
 };

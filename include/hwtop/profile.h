@@ -13,12 +13,21 @@ bool profile_has_column(const struct frame *frame, const struct column *column);
 /* Whether it is an event that takes samples. The calls below are for such columns. */
 bool profile_has_event(const struct frame *frame, const struct column *column);
 
+/*
+ * Whether the column is one to compare code by between two runs of a job. A function's rate per
+ * second rises when other code gets faster, so the events of a listed rate take its place.
+ */
+bool profile_compares_column(const struct frame *frame, const struct column *column);
+
 uint64_t profile_samples(const struct frame *frame, const struct row *row,
                          const struct column *event);
 
 /* The row's part of the event, in percent. It is idle if the event took no sample anywhere. */
 struct value profile_share(const struct frame *frame, const struct row *row,
                            const struct column *event);
+
+/* The event that stands for time: cycles or a clock, or else the first. NULL if there is none. */
+const struct column *profile_time_event(const struct frame *frame);
 
 /* The event to blame for a column, such as branch-misses for their ratio; or NULL. */
 const struct column *profile_event_behind(const struct frame *frame, const struct column *column);

@@ -37,6 +37,7 @@ struct window {
     struct frame *sum;
     struct map rows;
     size_t frames, tasks;
+    bool has_runs; /* Its frames are whole runs, whose counts are no rate. */
 };
 
 struct baseline {
@@ -231,6 +232,7 @@ void baseline_add(struct baseline *baseline, struct frame *frame)
     if (!window)
         return;
     window->frames++;
+    window->has_runs |= frame->run > 0;
     frame_accumulate(&window->sum, frame);
     for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++)
         if (kind <= ROW_TOTAL || kind == ROW_FUNCTION || kind == ROW_LINE)
@@ -306,7 +308,7 @@ static struct change compare(const struct window *window, const struct frame *fr
     bool grows_with_time = fabs(twice.number - per_second.number) > 1e-9 * fabs(twice.number);
 
     if (now.missing || before.missing ||
-        (grows_with_time && !frame->interval != !window->sum->interval))
+        (grows_with_time && (window->has_runs || !frame->interval != !window->sum->interval)))
         return change;
     const struct moments *moments = &stats->moments[own - window->sum->plan->columns.at];
     change = (struct change){
@@ -337,13 +339,25 @@ static const struct window *window_with(const struct baseline *baseline,
     return longest;
 }
 
+bool baseline_compares_runs(const struct baseline *baseline, const struct frame *frame)
+{
+    return baseline->runs.mean && is_whole_run(frame);
+}
+
 struct change baseline_compare(const struct baseline *baseline, const struct frame *frame,
                                const struct row *row, const struct column *column)
 {
-    if (baseline->runs.mean && is_whole_run(frame))
+    if (baseline_compares_runs(baseline, frame))
         return compare_runs(&baseline->runs, frame, row, column);
     const struct window *window = window_with(baseline, column);
     return window ? compare(window, frame, row, column) : (struct change){.trend = TREND_UNKNOWN};
+}
+
+void baseline_add_vanished_rows(const struct baseline *baseline, struct frame *frame,
+                                enum row_kind kind)
+{
+    if (baseline_compares_runs(baseline, frame))
+        compare_add_vanished_rows(&baseline->runs, frame, kind);
 }
 
 static bool is_steady_beyond_its_interval(const struct reference *runs, const struct frame *frame,
@@ -379,7 +393,7 @@ static void note_runs(const struct frame *mean, struct frame *frame)
     } else if (mean->interval && frame->interval) {
         frame_note(frame,
                    "the command took %.4g s, and %.4g s in the baseline (%+.1f%%); one run shows "
-                   "no noise, so use -r to tell a change from chance",
+                   "no noise, so use -r to record the baseline",
                    seconds_of(frame->interval), seconds_of(mean->interval),
                    100 * ((double)frame->interval / (double)mean->interval - 1));
     }

@@ -7,6 +7,7 @@
 #include "analysis/statistics.h"
 #include "catalog/formula.h"
 
+#define LEAST_SAMPLES 5     /* code with fewer may get none in the next runs by chance */
 #define MIN_PAIRS 5         /* with fewer, pairing costs more degrees of freedom than it gains */
 #define ALPHA 0.05          /* the chance of a false alarm in one report */
 #define ALPHA_FOR_TIME 0.01 /* the part of ALPHA that the elapsed time has to itself */
@@ -164,16 +165,12 @@ static bool counts_bear_out(const struct sides *sides, enum trend trend, double 
     return false;
 }
 
-struct change compare_runs(const struct reference *reference, const struct frame *frame,
-                           const struct row *row, const struct column *column)
+static struct change compare_sides(const struct sides *sides)
 {
-    const struct row *old_row = runs_find_row(reference->mean, frame, row);
-    const struct column *old_column = plan_column(reference->mean->plan, column->metric.name);
+    const struct column *column = sides->column;
+    struct value old = value_of(sides->reference->mean, sides->old_row, sides->old_column),
+                 new = value_of(sides->frame, sides->row, column);
 
-    if (!old_row || !old_column)
-        return (struct change){.trend = TREND_UNKNOWN};
-    struct value old = value_of(reference->mean, old_row, old_column),
-                 new = value_of(frame, row, column);
     if (old.missing || new.missing)
         return (struct change){.trend = TREND_UNKNOWN};
 
@@ -181,20 +178,75 @@ struct change compare_runs(const struct reference *reference, const struct frame
                             .before = old.number,
                             .delta = new.number - old.number,
                             .of_runs = true};
-    const struct sides sides = {reference, frame, old_row, row, old_column, column};
-    struct estimate estimate = estimate_change(&sides, WHOLE_FORMULA, &(double){0});
+    struct estimate estimate = estimate_change(sides, WHOLE_FORMULA, &(double){0});
     if (estimate.freedom == 0)
         return change;
 
     /* A ratio of means is shown, but a mean of ratios is tested. The interval covers both. */
     double gap = fabs(change.delta - estimate.difference);
-    double alpha = corrected_alpha(frame, row, column);
+    double alpha = corrected_alpha(sides->frame, sides->row, column);
     double least = fmax(NOISE_FLOOR * fabs(old.number), column_is_event(column) ? RARE_EVENTS : 0);
 
     change.margin = gap + estimate_margin(estimate, ALPHA);
     change.noise = fmax(gap + estimate_margin(estimate, alpha), least);
     change.trend = trend_of(change, better_for_a_job(column));
-    if (change.trend > TREND_CHANGED && !counts_bear_out(&sides, change.trend, alpha))
+    if (change.trend > TREND_CHANGED && !counts_bear_out(sides, change.trend, alpha))
         change.trend = TREND_CHANGED;
     return change;
+}
+
+struct change compare_runs(const struct reference *reference, const struct frame *frame,
+                           const struct row *row, const struct column *column)
+{
+    const struct row *old_row = runs_find_row(reference->mean, frame, row);
+    const struct column *old_column = plan_column(reference->mean->plan, column->metric.name);
+    struct arena arena = {0};
+
+    if (!old_column || (!old_row && !runs_tell_absence(reference->mean, row->kind)))
+        return (struct change){.trend = TREND_UNKNOWN};
+    struct change change = compare_sides(&(struct sides){
+        reference, frame, old_row ? old_row : absent_row(&arena, reference->mean, row), row,
+        old_column, column});
+
+    /* A task or a function that came or went may only have been renamed. */
+    if (change.trend > TREND_CHANGED && (!old_row || row->vanished))
+        change.trend = TREND_CHANGED;
+    arena_free(&arena);
+    return change;
+}
+
+static bool would_be_missed(const struct frame *frame, const struct row *row)
+{
+    for (size_t i = 0; i < frame->plan->counters.count; i++)
+        if (row->counts[i].samples >= LEAST_SAMPLES)
+            return true;
+    return !row_kind_is_code(row->kind);
+}
+
+static void add_vanished_row(struct frame *frame, const struct row *old)
+{
+    struct row *row = frame_row(frame, old->kind, old->id, old->birth);
+
+    row->name = frame_text(frame, old->name);
+    row->object = frame_text(frame, old->object);
+    row->function = frame_text(frame, old->function);
+    row->file = frame_text(frame, old->file);
+    row->line = old->line;
+    row->vanished = true;
+    row_fill_absent(row, frame);
+}
+
+void compare_add_vanished_rows(const struct reference *reference, struct frame *frame,
+                               enum row_kind kind)
+{
+    struct map matched = {0};
+
+    if (!runs_tell_absence(frame, kind))
+        return;
+    array_each (row, frame_rows(frame, kind))
+        map_put(&matched, (uintptr_t)runs_find_row(reference->mean, frame, *row), *row);
+    array_each (old, frame_rows(reference->mean, kind))
+        if (!map_get(&matched, (uintptr_t)*old) && would_be_missed(reference->mean, *old))
+            add_vanished_row(frame, *old);
+    map_free(&matched);
 }

@@ -19,5 +19,9 @@ struct reference {
 struct change compare_runs(const struct reference *reference, const struct frame *frame,
                            const struct row *row, const struct column *column);
 
+/* As baseline_add_vanished_rows. */
+void compare_add_vanished_rows(const struct reference *reference, struct frame *frame,
+                               enum row_kind kind);
+
 /* TREND_STEADY if the change is within its noise; else the trend for its direction. */
 enum trend trend_of(struct change change, enum better better);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/generic_column.h"
+#include "hwtop/profile.h"
 
 #define MAX_CAUSES 2
 #define TYPICAL_HERTZ 3e9
@@ -13,6 +14,7 @@
 /* A change within the noise is named only if it is this share of the old value. */
 #define LEAST_SHARE 0.1
 #define USELESS_NOISE 0.5 /* Noise of this share of the time would hide even twice the speed. */
+#define MOST 0.5          /* A function is named only if it has over this share of the change. */
 #define LEAST_POINTS 5    /* A top-down share is named only if it moved by this many points. */
 
 /* The costs are rough. They only decide which changes are named, and are never shown. */
@@ -247,6 +249,31 @@ static void put_other_event(struct writing *writing)
                    noun_of(event) ? noun_of(event) : event->metric.name);
 }
 
+/* The function whose own time moved furthest the way that the whole did. */
+static void put_function(const struct writing *writing)
+{
+    struct frame *frame = writing->frame;
+    const struct column *time = profile_time_event(frame);
+    const struct row *top = NULL;
+    double top_share = MOST;
+
+    if (!time || !has_moved(writing->time))
+        return;
+    struct change whole = change_named(writing, time->metric.name);
+    if (!agrees_with_time(writing, whole))
+        return;
+    array_each (row, frame_rows(frame, ROW_FUNCTION)) {
+        struct change change = baseline_compare(writing->baseline, frame, *row, time);
+
+        if (agrees_with_time(writing, change) && change.delta / whole.delta > top_share) {
+            top_share = change.delta / whole.delta;
+            top = *row;
+        }
+    }
+    if (top)
+        fprintf(writing->line, "; mostly in %s", top->name);
+}
+
 char *baseline_conclusion(const struct baseline *baseline, struct frame *frame)
 {
     struct writing writing = {.baseline = baseline, .frame = frame};
@@ -263,6 +290,7 @@ char *baseline_conclusion(const struct baseline *baseline, struct frame *frame)
     bool has_cause = put_causes(&writing);
     if (!put_top_down(&writing) && !has_cause)
         put_other_event(&writing);
+    put_function(&writing);
     fclose(writing.line);
     return text;
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "catalog/formula.h"
 #include "hwtop/verdict.h"
 
 #define FEW_SAMPLES 25
@@ -52,6 +53,36 @@ static bool counts_event(const struct plan *plan, const struct column *event, in
     return false;
 }
 
+static bool is_rate(const struct frame *frame, const struct column *column)
+{
+    return profile_has_column(frame, column) &&
+           formula_uses(usable_binding(frame->plan, column)->formula, OP_SECONDS);
+}
+
+static bool uses_event(const struct plan *plan, const struct column *column,
+                       const struct column *event)
+{
+    const struct binding *binding = usable_binding(plan, column);
+
+    for (size_t i = 0; i < binding->operand_count; i++)
+        if (counts_event(plan, event, binding->operands[i].counter))
+            return true;
+    return false;
+}
+
+bool profile_compares_column(const struct frame *frame, const struct column *column)
+{
+    if (!profile_has_column(frame, column) || is_rate(frame, column))
+        return false;
+    if (column_is_listed(column) || column == profile_time_event(frame))
+        return true;
+    array_each (rate, &frame->plan->columns)
+        if (column_is_event(column) && column_is_listed(rate) && is_rate(frame, rate) &&
+            uses_event(frame->plan, rate, column))
+            return true;
+    return false;
+}
+
 uint64_t profile_samples(const struct frame *frame, const struct row *row,
                          const struct column *event)
 {
@@ -85,8 +116,7 @@ static bool has_samples(const struct frame *frame, const struct column *column)
            profile_samples(frame, frame_profile(frame), column) > 0;
 }
 
-/* The event that stands for time: cycles or a clock, or else the first. NULL if there is none. */
-static const struct column *time_event(const struct frame *frame)
+const struct column *profile_time_event(const struct frame *frame)
 {
     static const char *const names[] = {"cycles", "cpu-clock", "task-clock", "busy-time"};
 
@@ -185,7 +215,7 @@ const struct column *profile_lead_event(const struct frame *frame)
     /* A handful of samples would rank nothing, so they lead only if the user asked for them. */
     return event && (subject || profile_samples(frame, frame_profile(frame), event) >= FEW_SAMPLES)
                ? event
-               : time_event(frame);
+               : profile_time_event(frame);
 }
 
 const struct row *profile_blame(const struct frame *frame, const struct column *column,

@@ -87,7 +87,7 @@ const struct row *runs_find_row(struct frame *mean, const struct frame *frame,
 
     if (row->kind == ROW_PROCESS && row == command_row(frame) && command_row(mean))
         return command_row(mean); /* even if the two programs differ in name */
-    if (is_task(row) && !frame->runs.count)
+    if (is_task(row) && !frame->runs.count && !row->vanished)
         return frame_find(mean, row->kind, lasting_id(frame, row, id), 0);
     const struct row *same = frame_find(mean, row->kind, row->id, row->birth);
 
@@ -119,12 +119,41 @@ static struct column column_of_operand(struct column column, size_t operand)
     return column;
 }
 
+bool runs_tell_absence(struct frame *frame, enum row_kind kind)
+{
+    return (kind == ROW_PROCESS || kind == ROW_THREAD || kind == ROW_NAME || kind == ROW_FUNCTION ||
+            kind == ROW_LINE) &&
+           frame_rows(frame, kind)->count > 0;
+}
+
+void row_fill_absent(struct row *row, struct frame *frame)
+{
+    const struct row *sampled = row_kind_is_code(row->kind) ? frame_profile(frame) : NULL;
+    const struct row *whole = sampled ? sampled : frame_total(frame);
+
+    row->estimated = whole->estimated;
+    for (size_t i = 0; i < frame->plan->counters.count; i++)
+        if (!figure_is_level(frame->plan->counters.at[i].figure))
+            row->counts[i] = (struct count){.missing = whole->counts[i].missing,
+                                            .period = whole->counts[i].period};
+}
+
+const struct row *absent_row(struct arena *arena, struct frame *frame, const struct row *like)
+{
+    struct row *row = row_blank(arena, frame->plan, like->kind);
+
+    row->id = like->id;
+    row->birth = like->birth;
+    row_fill_absent(row, frame);
+    return row;
+}
+
 static double number_in(const struct frame *run, const struct row *row, const char *name,
                         size_t operand)
 {
     const struct column *whole = plan_column(run->plan, name);
 
-    if (!row || !whole)
+    if (!whole)
         return NAN;
     const struct column part = column_of_operand(*whole, operand);
     struct value value = value_of(run, row, operand == WHOLE_FORMULA ? whole : &part);
@@ -136,12 +165,17 @@ number_list runs_values(const struct frame *frame, const struct row *row,
                         const struct column *column, size_t operand)
 {
     number_list numbers = {0};
+    struct arena arena = {0};
 
     if (!frame->runs.count)
         *array_push(&numbers) = number_in(frame, row, column->metric.name, operand);
-    array_each (run, &frame->runs)
-        *array_push(&numbers) = number_in(*run, frame_find(*run, row->kind, row->id, row->birth),
+    array_each (run, &frame->runs) {
+        const struct row *same = frame_find(*run, row->kind, row->id, row->birth);
+
+        *array_push(&numbers) = number_in(*run, same ? same : absent_row(&arena, *run, row),
                                           column->metric.name, operand);
+    }
+    arena_free(&arena);
     return numbers;
 }
 
@@ -196,9 +230,9 @@ static void note_drift(const number_list *seconds, const char *prefix, struct fr
 
     if (fabs(share) > DRIFT_SHARE && fabs(drift.difference) > estimate_margin(drift, DRIFT_ALPHA))
         frame_note(frame,
-                   "%sthe time drifts by %+.0f%% from the first run to the last; suspect heat, "
-                   "other work, or state that --prepare could reset",
-                   prefix, 100 * share);
+                   "%sthe time drifts from %.3g s in the first run to %.3g s in the last; suspect "
+                   "heat, other work, or state that --prepare could reset",
+                   prefix, seconds->at[0], seconds->at[seconds->count - 1]);
 }
 
 void runs_note_disturbances(const struct frame *mean, const char *prefix, struct frame *frame)
@@ -228,9 +262,13 @@ static size_t runs_that_counted(const struct frame *mean, size_t counter)
 
 static void divide_counts(struct frame *mean, size_t counter)
 {
-    if (figure_is_level(mean->plan->counters.at[counter].figure))
+    enum figure figure = mean->plan->counters.at[counter].figure;
+
+    if (figure_is_level(figure))
         return; /* the sum holds the last reading */
     float runs = (float)runs_that_counted(mean, counter);
+    /* Only the runs with the least memory lack their peak, so the others are no fair sample. */
+    float coverage = figure == FIGURE_PEAK_MEMORY ? runs / (float)mean->runs.count : 1;
 
     for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++) {
         array_each (row, &mean->rows[kind]) {
@@ -238,7 +276,7 @@ static void divide_counts(struct frame *mean, size_t counter)
 
             count->value /= runs;
             count->enabled /= runs;
-            count->running /= runs;
+            count->running /= runs / coverage;
             count->blind /= runs;
         }
     }

@@ -18,6 +18,8 @@ static bool is_shown(const struct report *report, const struct column *column)
 {
     if (report->is_dropped[column - report->frame->plan->columns.at])
         return false;
+    if (report->lead && report->baseline && baseline_compares_runs(report->baseline, report->frame))
+        return profile_compares_column(report->frame, column);
     if (report->lead)
         return column_is_listed(column) && profile_has_column(report->frame, column);
     return column_is_listed(column) &&

@@ -54,8 +54,12 @@ static int report(struct batch *batch, const struct session *session, struct fra
         batch->by_is_settled = batch->by != ROW_TOTAL;
     }
     batch->had_rows |= frame_rows(frame, batch->by)->count > 0;
-    if (session->baseline)
+    if (session->options->callers && frame->sampling.samples && !frame->sampling.chains)
+        frame_note(frame, "this was recorded without --callers, so it has none");
+    if (session->baseline) {
+        baseline_add_vanished_rows(session->baseline, frame, batch->by);
         baseline_note(session->baseline, frame);
+    }
     batch->reports++;
     return writer_write(batch->writer, frame, batch->by, session->baseline, error);
 }

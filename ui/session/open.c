@@ -56,7 +56,8 @@ static int load_baseline(struct session *session, struct error *error)
         event = source_next(source, NULL, 0, &frame, error);
         if (event == SOURCE_FRAME) {
             baseline_add(session->baseline, frame);
-            if (frame->run || frame->is_summary)
+            /* perf stat -x gives a whole run with no times at all. */
+            if (frame->run || frame->is_summary || (!frame->time && !frame->interval))
                 runs_add(&runs, frame);
             frame_unref(frame);
         }
