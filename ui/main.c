@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "batch/batch.h"
+#include "batch/commands.h"
 #include "batch/repeat.h"
 #include "cli/privilege.h"
 #include "info/info.h"
@@ -103,7 +104,8 @@ static int watch(struct options *options)
     struct error error;
     int status = options->batch && !options->theme ? 0 : load_settings(&settings, options, &error);
 
-    if (status < 0 || (status = batch_open(&batch, options, &error)) < 0)
+    if (status < 0 || (status = commands_check(options, &error)) < 0 ||
+        (status = batch_open(&batch, options, &error)) < 0)
         return exit_status_of(status, &error);
     status = session_open(&session, options, &error);
     if (status == 0 && options->replay)

@@ -108,6 +108,16 @@ test_children_that_have_exited_keep_their_names() {
     expect_top take_sixty sh -c 'functions 0.03; functions 0.03; true'
 }
 
+# Each child ends before its first sample.
+test_the_time_of_brief_tasks_goes_to_no_other_code() {
+    needs_sampling
+    hwtop "${PROFILE[@]}" -e cpu-clock -- sh -c 'functions 0.2; brief 1000 1 >/dev/null'
+    expect_json out '.[0].total.events["cpu-clock"] as $total |
+        ([.[0].rows[].events["cpu-clock"]] | add | near($total; $total * 0.1)) and
+        (row("take_sixty").share["cpu-clock"] | near(100 * 0.12e9 / $total; 5)) and
+        row("unattributed").samples["cpu-clock"] == 0'
+}
+
 test_too_few_descriptors_leave_the_busiest_threads() {
     needs_sampling
     start_threads -n 40 -w 1 -d 600
@@ -375,6 +385,13 @@ test_a_recording_gives_every_format_without_the_program() {
     expect_text series '^hwtop_function_events_total\{function="take_sixty",event="cpu-clock:u"\} [1-9]'
 }
 
+test_a_recording_without_callers_says_so() {
+    make_program
+    sample --record run.hwtop -- ./program 0.03
+    hwtop --replay run.hwtop --summary --by function --callers --format json >replayed
+    expect_json replayed '.[0].notes | any(test("recorded without --callers"))'
+}
+
 test_pprof_agrees_with_the_table() {
     command -v go >/dev/null || skip "no go"
     make_program
@@ -382,6 +399,7 @@ test_pprof_agrees_with_the_table() {
     hwtop --replay run.hwtop --format pprof -o profile
     for event in cpu-clock:u page-faults; do
         HOME=$PWD go tool pprof -symbolize=none -sample_index="$event" -top profile >top
+        expect_text top '^File: program$'
         read -r _ share _ _ _ name < <(grep -A1 'flat%' top | tail -n 1)
         expect_json out "row(\"$name\").share[\"$event\"] | . > 50 and near(${share%\%}; 0.06)"
     done
@@ -396,9 +414,23 @@ test_a_baseline_compares_by_function_across_builds() {
     expect_json out 'row("take_ten").baseline[] | .delta > 1.5 * .before'
 }
 
+# With take_sixty gone, the others take the same time in a shorter run, and so a larger share.
+test_two_versions_are_compared_by_each_functions_time_per_run() {
+    make_program
+    sed '/^    take_sixty();/d' "$SOURCE" >changed.c
+    cc -O1 changed.c -o changed -ldl
+    hwtop --by function -r 6 -M busy_pct -o table --against './program 0.15' -- ./changed 0.06
+    expect_text table ' busy-time +Change '
+    expect_no_text table 'Busy %'
+    expect_text table ' -100\.0% .* changed +program +take_sixty$'
+    expect_text table ' steady +changed +take_thirty$'
+    expect_text table 'faster.*; mostly in take_sixty$'
+}
+
 test_profile_formats_need_functions() {
     expect_refusal 2 'format folded goes with --by function' hwtop --by cpu --format folded
     expect_refusal 2 'callers goes with --by function' hwtop --by thread --callers
+    expect_refusal 2 'no place for --callers' hwtop --by line --callers --format folded -n 1
 }
 
 run_tests

@@ -58,6 +58,17 @@ test_a_command_has_its_times_and_its_peak_memory() {
         (.peak_memory_mib | near(12800 * '"$(getconf PAGESIZE)"' / 1048576 + 1.5; 2))'
 }
 
+test_a_command_that_only_times_another_target_gives_just_its_length() {
+    hwtop -p $$ -e page-faults --format json -o out -- job 3000 5
+    expect_json out '.[0].total.metrics | .elapsed_seconds > 0 and
+        [.user_seconds, .system_seconds, .peak_memory_mib] == [null, null, null]'
+}
+
+test_a_peak_that_is_too_small_to_tell_says_so() {
+    hwtop -M peak_memory_mib --format json -o out -- true
+    expect_json out '.[0] | .total.metrics.peak_memory_mib == null and (.notes | any(test("peak memory is under")))'
+}
+
 # In a command this brief, /proc counts no whole tick or a few.
 test_the_system_share_of_a_brief_command_agrees_with_its_system_time() {
     hwtop -d 600 -M system_pct --format json -o out -- sh -c 'sleep 0.1; exec job 3000 30'
@@ -79,6 +90,31 @@ test_both_sides_pay_for_a_shell_or_neither() {
         counted -r 4 --against "$line" -- job 100 0
         expect_json out '.[0].total.baseline["page-faults"].delta | near(0; 12)'
     done
+}
+
+test_a_shell_does_not_swap_the_program_for_its_own_command() {
+    mkdir bin
+    cp "$(command -v job)" bin/true
+    PATH=$PWD/bin:$PATH counted -r 2 --against 'job 2000 0 >/dev/null' -- true 2000 0
+    expect_json out '.[0] | .total.events["page-faults"] > 2000 and (.notes | any(test("needs a shell")))'
+}
+
+test_runs_that_pay_for_a_shell_are_not_recorded() {
+    echo kept >runs
+    expect_refusal 2 'needs a shell' hwtop --record runs --against 'true >/dev/null' -- true
+    expect_equal "$(<runs)" kept
+}
+
+test_a_run_that_is_cut_short_is_not_judged() {
+    expect_refusal 2 'n would cut' hwtop -n 1 --fail-if 'page-faults>9000' -- true
+    counted --summary -n 1 -d 0.01 -- sleep 0.5
+    expect_json out '.[0].notes | any(test("-n ended the counting"))'
+}
+
+test_intervals_are_not_compared_with_the_counts_of_whole_runs() {
+    counted -r 3 --record runs -- job 2000 0
+    counted --baseline runs -p $$ -n 1 -d 0.05
+    expect_json out '.[0].total | .events["page-faults"] != null and .baseline["page-faults"] == null'
 }
 
 test_recorded_runs_replay_as_their_mean_and_give_a_baseline_its_noise() {
@@ -104,6 +140,26 @@ test_tasks_are_matched_across_runs_by_name() {
     counted -r 3 --by process -- job 1000 0
     expect_json out '.[0].rows | map(select(.id == "job")) | length == 1 and
         (.[0] | (.events["page-faults"] | near(1060; 60)) and .spread["page-faults"] < 10)'
+}
+
+# Every other run starts the task, so it has 0, 1000, 0 and 1000 faults, and some 60 to start.
+test_a_task_counts_as_zero_in_the_runs_that_lack_it() {
+    counted -r 4 --by name -- sh -c 'if [ -e odd ]; then rm odd; job 1000 0; else : >odd; fi; true'
+    expect_json out 'first(.[0].rows[] | select(.name == "job")) |
+        (.events["page-faults"] | near(540; 50)) and (.spread["page-faults"] | near(620; 60)) and
+        .extremes["page-faults"][0] == 0'
+}
+
+test_tasks_that_came_or_went_have_changed() {
+    local by
+    cp "$(command -v job)" other
+    for by in process thread name; do
+        counted --by $by --against "sh -c 'job 1000 0; true'" -- sh -c './other 2000 0; true'
+        # shellcheck disable=SC2016 # jq's variable
+        expect_json out 'def change($name): first(.[0].rows[] | select(.name == $name)).baseline["page-faults"];
+            (change("job") | .trend == "changed" and (.delta | near(-1080; 80))) and
+            (change("other") | .trend == "changed" and .before == 0 and (.delta | near(2080; 80)))'
+    done
 }
 
 test_a_summary_of_one_row_is_printed_downwards() {
@@ -153,6 +209,12 @@ test_the_csv_of_x_has_the_layout_of_perf() {
         hwtop -x ';' -o ours $flags -e cpu-clock,page-faults -- job 1000 0
         diff <(layout_of theirs) <(layout_of ours) >&2 || fail "with '$flags'"
     done
+}
+
+test_the_csv_of_x_is_a_baseline_of_one_run() {
+    hwtop -x, -o before -e page-faults -- job 1000 0
+    counted --baseline before -- job 2000 0
+    expect_json out '.[0].total.baseline["page-faults"] | .trend == "unsure" and (.delta | near(1000; 20))'
 }
 
 test_x_counts_the_default_events_of_perf() {

@@ -1,5 +1,6 @@
 #include "batch/commands.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,18 +26,21 @@ static bool is_executable(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
 }
 
-/* As opposed to a shell's built-in command, a keyword or an assignment. */
-static bool is_program(struct commands *commands, const char *name)
+/* The program's path. NULL for a keyword, an assignment or what only a shell has built in. */
+static const char *find_program(struct commands *commands, const char *name)
 {
     const char *search = getenv("PATH");
     char *folders = arena_strdup(&commands->arena, search ? search : "/bin:/usr/bin");
 
     if (strchr(name, '/'))
-        return is_executable(name);
-    for (const char *folder; (folder = strsep(&folders, ":"));)
-        if (is_executable(arena_printf(&commands->arena, "%s/%s", *folder ? folder : ".", name)))
-            return true;
-    return false;
+        return is_executable(name) ? name : NULL;
+    for (const char *folder; (folder = strsep(&folders, ":"));) {
+        const char *path = arena_printf(&commands->arena, "%s/%s", *folder ? folder : ".", name);
+
+        if (is_executable(path))
+            return path;
+    }
+    return NULL;
 }
 
 /* Whether the line is one program and its arguments, which then become the command's. */
@@ -46,7 +50,7 @@ static bool split_line(struct commands *commands, struct command *command, const
 
     if (strstr(line, " #") || wordexp(line, &words, WRDE_NOCMD) != 0)
         return false;
-    bool is_simple = words.we_wordc > 0 && is_program(commands, words.we_wordv[0]);
+    bool is_simple = words.we_wordc > 0 && find_program(commands, words.we_wordv[0]);
     if (is_simple)
         add_arguments(commands, &command->argv, (const char *const *)words.we_wordv);
     wordfree(&words);
@@ -56,6 +60,19 @@ static bool split_line(struct commands *commands, struct command *command, const
 static bool is_shell_call(char *const *argv)
 {
     return strcmp(basename(argv[0]), "sh") == 0 && argv[1] && strcmp(argv[1], "-c") == 0;
+}
+
+/* The shell gets the program's path, or it would run a built-in command of that name instead. */
+static void wrap_in_shell(struct commands *commands, struct command *wrapped, char *const *command)
+{
+    const char *path = find_program(commands, *command);
+
+    use_shell(commands, wrapped, "\"$0\" \"$@\"");
+    add_arguments(commands, &wrapped->argv, (const char *[]){path ? path : *command, NULL});
+    add_arguments(commands, &wrapped->argv, (const char *const *)command + 1);
+    wrapped->line = *command;
+    for (char *const *word = command + 1; *word; word++)
+        wrapped->line = arena_printf(&commands->arena, "%s %s", wrapped->line, *word);
 }
 
 /* A shell's start-up is counted too, so either both commands get a shell or neither does. */
@@ -68,17 +85,28 @@ void commands_build(struct commands *commands, const struct options *options)
     commands->new.name = "the command";
     if (options->prepare)
         use_shell(commands, &commands->prepare, options->prepare);
-    if (options->against && !split_line(commands, &commands->old, options->against)) {
+    bool needs_shell = options->against && !split_line(commands, &commands->old, options->against);
+
+    if (needs_shell)
         use_shell(commands, &commands->old, options->against);
-        if (!is_shell_call(command)) {
-            use_shell(commands, &commands->new, "\"$0\" \"$@\"");
-            commands->new.line = *command;
-            for (char *const *word = command + 1; *word; word++)
-                commands->new.line =
-                    arena_printf(&commands->arena, "%s %s", commands->new.line, *word);
-        }
-    }
-    add_arguments(commands, &commands->new.argv, (const char *const *)command);
+    if (needs_shell && !is_shell_call(command))
+        wrap_in_shell(commands, &commands->new, command);
+    else
+        add_arguments(commands, &commands->new.argv, (const char *const *)command);
+}
+
+int commands_check(const struct options *options, struct error *error)
+{
+    struct commands commands = {0};
+
+    if (options->against && options->record)
+        commands_build(&commands, options);
+    bool records_shell = commands.new.line != NULL;
+    commands_free(&commands);
+    return records_shell ? failure(error, EINVAL,
+                                   "the line of --against needs a shell, whose cost --record would "
+                                   "store as the command's; record it in a call of its own")
+                         : 0;
 }
 
 void commands_free(struct commands *commands)

@@ -20,3 +20,6 @@ struct commands {
 /* commands starts zeroed. */
 void commands_build(struct commands *commands, const struct options *options);
 void commands_free(struct commands *commands);
+
+/* Refuses a recording that would mislead a later --baseline. Call it before any file is opened. */
+int commands_check(const struct options *options, struct error *error);

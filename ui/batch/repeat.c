@@ -81,8 +81,10 @@ static int run_command(struct repeat *repeat, const struct command *command, lon
         return failure(error, ENODATA, "counting was never enabled in %s",
                        name_round(repeat, round));
     *run = frame_ref(session->summary);
-    if (command->line)
+    if (command->line) {
         (*run)->target = frame_text(*run, command->line);
+        frame_note(*run, "--against needs a shell, so the figures of both commands include one");
+    }
     return 0;
 }
 

@@ -263,6 +263,9 @@ static int check_comparison(const struct options *options, struct error *error)
             return failure(error, EINVAL,
                            "--fail-if '%s' limits a change, so it needs --against or --baseline",
                            limit->text);
+    if (options->limits.count && options->iterations && target_is_command(&options->target))
+        return failure(error, EINVAL,
+                       "--fail-if judges the command's whole run, which -n would cut");
     if (options->start_after < 0 && !options->control)
         return failure(error, EINVAL, "-D -1 would never count; add --control, to enable it");
     return 0;
@@ -376,7 +379,7 @@ static bool report_shows_callers(const struct options *options)
     bool has_field = options->format == FORMAT_TABLE || options->format == FORMAT_MARKDOWN ||
                      options->format == FORMAT_JSON;
 
-    return wants_profile_file(options) || (has_field && options->by == ROW_FUNCTION);
+    return (has_field || wants_profile_file(options)) && options->by == ROW_FUNCTION;
 }
 
 /* Needs the defaults, as they settle which rows there are. */
@@ -394,8 +397,8 @@ static int check_rows(const struct options *options, struct error *error)
                        options->runs ? "-r" : "-x");
     if (options->callers && !options->record && !report_shows_callers(options))
         return failure(error, EINVAL,
-                       "this report has no place for --callers; use a table or JSON of "
-                       "functions, or --format folded or pprof");
+                       "this report has no place for --callers; use --by function, in a table, "
+                       "JSON, folded or pprof");
     if (has_user && row_kind_is_code(options->by))
         return failure(error, EINVAL, "-u narrows rows of tasks, so it cannot go with --by %s",
                        row_kind_name(options->by));

@@ -259,6 +259,8 @@ int session_finish(struct session *session, struct error *error)
             fputs("hwtop: waiting for the command; Ctrl-C interrupts it\n", stderr);
         waited = wait_for_command(session, error);
         held_output_serve(&session->held);
+        if (options->iterations && session->summary && !session->summary->ends_command)
+            frame_note(session->summary, "-n ended the counting before the command did");
     }
     if (options->runs || session->runs.count) {
         frame_unref(session->summary);
