@@ -213,8 +213,10 @@ double sampled_event_take_leftover(struct sampled_event *event)
 {
     double leftover = fmin(event->unsampled, event->forgone);
 
+    if (leftover < LEAST_LEFTOVER * (double)event->open_period)
+        return 0;
     event->unsampled = event->forgone = 0;
-    return leftover >= LEAST_LEFTOVER * (double)event->open_period ? leftover : 0;
+    return leftover;
 }
 
 bool sampled_group_give_up_precision(struct sampled_group *group)

@@ -17,7 +17,7 @@ struct sampled_event {
     double peak_rate; /* events a second, of late */
     int precision;    /* the highest precise_ip that may still open */
 
-    /* Since the last frame that had an exit. */
+    /* Since a leftover was last taken. */
     double unsampled; /* the events that were counted, less those that the samples stand for */
     double forgone;   /* the most that the tasks which exited can have left without a sample */
 
@@ -56,7 +56,7 @@ bool sampled_groups_tune(sampled_groups *groups, double seconds);
 /* Each task counts towards a sample of its own, so one that exits leaves up to a period behind. */
 void sampled_groups_note_exit(sampled_groups *groups);
 
-/* What those tasks have left, or 0 if it is too little to matter. Read the sampler first. */
+/* What those tasks have left, or 0 until it is enough to matter. Read the sampler first. */
 double sampled_event_take_leftover(struct sampled_event *event);
 
 /* Makes the group ask for no precise addresses from now on. False if it asked for none. */

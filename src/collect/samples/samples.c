@@ -255,6 +255,12 @@ static void describe_group(struct samples *samples, struct sampled_group *group,
     group->enabled = group->running = 0;
 }
 
+/* A clock counts in both modes, even when it takes samples in only one. */
+static bool counts_more_than_it_samples(const struct encoding *encoding)
+{
+    return encoding_is_clock(encoding) && (encoding->exclude_kernel || encoding->exclude_user);
+}
+
 /* Without this row, the code of long-lived tasks would get the shares of the brief ones. */
 static void add_leftovers(struct samples *samples, struct frame *frame)
 {
@@ -264,6 +270,11 @@ static void add_leftovers(struct samples *samples, struct frame *frame)
 
             if (leftover == 0)
                 continue;
+            if (counts_more_than_it_samples(&event->encoding)) {
+                frame_note(frame, "some tasks may have ended before their next sample; a clock "
+                                  "in one mode cannot tell, so the shares leave that time out");
+                continue;
+            }
             profile_add_unattributed(&samples->profile, event->counter, leftover,
                                      monitor_wants(samples->collector.monitor, ROW_STACK));
             frame_note(frame, "some tasks ended before their next sample, so their last events "
