@@ -46,6 +46,12 @@ bool baseline_compares_runs(const struct baseline *baseline, const struct frame 
 struct change baseline_compare(const struct baseline *baseline, const struct frame *frame,
                                const struct row *row, const struct column *column);
 
+/*
+ * Whether the column is one to compare the parts of two whole runs by. One part's rate per second
+ * rises when the others get faster, so the events of a listed rate take its place.
+ */
+bool baseline_compares_parts_by(const struct plan *plan, const struct column *column);
+
 /* When whole runs are compared, adds a row of zeros for each task or code that only they had. */
 void baseline_add_vanished_rows(const struct baseline *baseline, struct frame *frame,
                                 enum row_kind kind);

@@ -87,6 +87,7 @@ struct frame {
     const char *by;  /* the word of --by with which it was recorded, or "" */
     int run;         /* from 1 up, when the frame is one whole run of several; else 0 */
     bool is_summary; /* it covers the whole run, rather than one interval */
+    bool one_user;   /* -u has left out the other users' tasks */
     frame_list runs; /* those of which it is the mean, if it is one; see runs.h */
 };
 
@@ -104,6 +105,9 @@ const struct row *frame_profile(const struct frame *frame);
 
 /* Adds the CPUs that a core, a socket or the like consists of. */
 void row_cpus(const struct frame *frame, const struct row *row, intset *cpus);
+
+/* How long a task ran, well enough to rank tasks by whatever is counted. */
+double row_seconds_run(const struct row *row, const struct plan *plan);
 
 /* The same CPU, task or cgroup as a row of another frame, or NULL. */
 const struct row *frame_find(struct frame *frame, enum row_kind kind, const char *id,

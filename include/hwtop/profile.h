@@ -13,12 +13,6 @@ bool profile_has_column(const struct frame *frame, const struct column *column);
 /* Whether it is an event that takes samples. The calls below are for such columns. */
 bool profile_has_event(const struct frame *frame, const struct column *column);
 
-/*
- * Whether the column is one to compare code by between two runs of a job. A function's rate per
- * second rises when other code gets faster, so the events of a listed rate take its place.
- */
-bool profile_compares_column(const struct frame *frame, const struct column *column);
-
 uint64_t profile_samples(const struct frame *frame, const struct row *row,
                          const struct column *event);
 

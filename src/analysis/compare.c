@@ -215,15 +215,45 @@ struct change compare_runs(const struct reference *reference, const struct frame
     return change;
 }
 
+static bool is_rate(const struct column *column)
+{
+    for (size_t type = 0; type < LENGTH(column->bindings); type++)
+        if (column->bindings[type].operand_count &&
+            formula_uses(column->bindings[type].formula, OP_SECONDS))
+            return true;
+    return false;
+}
+
+static bool uses_event(const struct plan *plan, const struct column *column, const char *event)
+{
+    for (size_t type = 0; type < LENGTH(column->bindings); type++)
+        for (size_t i = 0; i < column->bindings[type].operand_count; i++)
+            if (strcmp(plan->counters.at[column->bindings[type].operands[i].counter].name, event) ==
+                0)
+                return true;
+    return false;
+}
+
+bool baseline_compares_parts_by(const struct plan *plan, const struct column *column)
+{
+    if (column_is_listed(column))
+        return !is_rate(column);
+    array_each (rate, &plan->columns)
+        if (column_is_event(column) && column_is_listed(rate) && is_rate(rate) &&
+            uses_event(plan, rate, column->metric.name))
+            return true;
+    return false;
+}
+
 static bool would_be_missed(const struct frame *frame, const struct row *row)
 {
     for (size_t i = 0; i < frame->plan->counters.count; i++)
         if (row->counts[i].samples >= LEAST_SAMPLES)
             return true;
-    return !row_kind_is_code(row->kind);
+    return !row_kind_is_code(row->kind) || strcmp(row->name, UNATTRIBUTED) == 0;
 }
 
-static void add_vanished_row(struct frame *frame, const struct row *old)
+static void add_vanished_row(struct frame *frame, const struct frame *mean, const struct row *old)
 {
     struct row *row = frame_row(frame, old->kind, old->id, old->birth);
 
@@ -233,6 +263,8 @@ static void add_vanished_row(struct frame *frame, const struct row *old)
     row->file = frame_text(frame, old->file);
     row->line = old->line;
     row->vanished = true;
+    /* It keeps the rank that it had. */
+    row->busy_time = (uint64_t)(row_seconds_run(old, mean->plan) * NS_PER_SECOND);
     row_fill_absent(row, frame);
 }
 
@@ -247,6 +279,6 @@ void compare_add_vanished_rows(const struct reference *reference, struct frame *
         map_put(&matched, (uintptr_t)runs_find_row(reference->mean, frame, *row), *row);
     array_each (old, frame_rows(reference->mean, kind))
         if (!map_get(&matched, (uintptr_t)*old) && would_be_missed(reference->mean, *old))
-            add_vanished_row(frame, *old);
+            add_vanished_row(frame, reference->mean, *old);
     map_free(&matched);
 }

@@ -271,7 +271,8 @@ static void put_function(const struct writing *writing)
         }
     }
     if (top)
-        fprintf(writing->line, "; mostly in %s", top->name);
+        fprintf(writing->line, "; mostly in %s",
+                strcmp(top->name, UNATTRIBUTED) == 0 ? "brief tasks" : top->name);
 }
 
 char *baseline_conclusion(const struct baseline *baseline, struct frame *frame)

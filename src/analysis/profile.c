@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "catalog/formula.h"
 #include "hwtop/verdict.h"
 
 #define FEW_SAMPLES 25
@@ -50,36 +49,6 @@ static bool counts_event(const struct plan *plan, const struct column *event, in
                 return true;
         } while ((at += plan->counters.at[at].next_copy) != first);
     }
-    return false;
-}
-
-static bool is_rate(const struct frame *frame, const struct column *column)
-{
-    return profile_has_column(frame, column) &&
-           formula_uses(usable_binding(frame->plan, column)->formula, OP_SECONDS);
-}
-
-static bool uses_event(const struct plan *plan, const struct column *column,
-                       const struct column *event)
-{
-    const struct binding *binding = usable_binding(plan, column);
-
-    for (size_t i = 0; i < binding->operand_count; i++)
-        if (counts_event(plan, event, binding->operands[i].counter))
-            return true;
-    return false;
-}
-
-bool profile_compares_column(const struct frame *frame, const struct column *column)
-{
-    if (!profile_has_column(frame, column) || is_rate(frame, column))
-        return false;
-    if (column_is_listed(column) || column == profile_time_event(frame))
-        return true;
-    array_each (rate, &frame->plan->columns)
-        if (column_is_event(column) && column_is_listed(rate) && is_rate(frame, rate) &&
-            uses_event(frame->plan, rate, column))
-            return true;
     return false;
 }
 

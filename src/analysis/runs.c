@@ -21,18 +21,34 @@ static bool is_task(const struct row *row)
            strcmp(row->id, UNATTRIBUTED) != 0;
 }
 
-static bool is_older(const struct row *a, const struct row *b)
+/* The launched command's row, which carries the frame's target. So may its later forks. */
+static const struct row *command_row(const struct frame *frame)
 {
-    return a->birth != b->birth ? a->birth < b->birth : a->number < b->number;
+    const struct row *first = NULL;
+
+    array_each (row, &frame->rows[ROW_PROCESS])
+        if (*frame->target && strcmp((*row)->command, frame->target) == 0 &&
+            (!first || (*row)->pid < first->pid))
+            first = *row;
+    return first;
+}
+
+/* Births cannot tell, as /proc and perf give them by different clocks. Ids may wrap after first. */
+static bool is_older(const struct row *a, const struct row *b, pid_t first)
+{
+    return a->number != b->number ? (unsigned)(a->number - first) < (unsigned)(b->number - first)
+                                  : a->birth < b->birth;
 }
 
 /* "cc1" for the first task of that name, then "cc1#2". */
 static const char *lasting_id(const struct frame *frame, const struct row *task, char id[NAME_MAX])
 {
+    const struct row *command = command_row(frame);
     size_t place = 1;
 
     array_each (other, &frame->rows[task->kind])
-        place += is_older(*other, task) && strcmp((*other)->name, task->name) == 0;
+        place += strcmp((*other)->name, task->name) == 0 &&
+                 is_older(*other, task, command ? command->pid : 0);
     snprintf(id, NAME_MAX, place > 1 ? "%.200s#%zu" : "%.200s", task->name, place);
     return id;
 }
@@ -71,13 +87,28 @@ void runs_free(frame_list *runs)
     array_free(runs);
 }
 
-/* The launched command's row, which is the only process to carry the frame's target. */
-static const struct row *command_row(const struct frame *frame)
+static bool has_row(const row_list *rows, const struct row *wanted)
 {
-    array_each (row, &frame->rows[ROW_PROCESS])
-        if (*frame->target && strcmp((*row)->command, frame->target) == 0)
-            return *row;
-    return NULL;
+    array_each (row, rows)
+        if ((*row)->birth == wanted->birth && strcmp((*row)->id, wanted->id) == 0)
+            return true;
+    return false;
+}
+
+/* The row with this id that the others lack; NULL unless there is exactly one. */
+static const struct row *sole_unmatched(const row_list *rows, const row_list *others,
+                                        const char *id)
+{
+    const struct row *found = NULL;
+
+    array_each (row, rows) {
+        if (strcmp((*row)->id, id) != 0 || has_row(others, *row))
+            continue;
+        if (found)
+            return NULL;
+        found = *row;
+    }
+    return found;
 }
 
 const struct row *runs_find_row(struct frame *mean, const struct frame *frame,
@@ -91,12 +122,11 @@ const struct row *runs_find_row(struct frame *mean, const struct frame *frame,
         return frame_find(mean, row->kind, lasting_id(frame, row, id), 0);
     const struct row *same = frame_find(mean, row->kind, row->id, row->birth);
 
+    if (same || !row_kind_is_code(row->kind))
+        return same;
     /* Code is told apart by its file's path, which another build need not share. */
-    if (!same && row_kind_is_code(row->kind))
-        array_each (other, &mean->rows[row->kind])
-            if (strcmp((*other)->id, row->id) == 0)
-                return *other;
-    return same;
+    const row_list *old = &mean->rows[row->kind], *new = &frame->rows[row->kind];
+    return sole_unmatched(new, old, row->id) ? sole_unmatched(old, new, row->id) : NULL;
 }
 
 /* Values */
@@ -121,9 +151,17 @@ static struct column column_of_operand(struct column column, size_t operand)
 
 bool runs_tell_absence(struct frame *frame, enum row_kind kind)
 {
-    return (kind == ROW_PROCESS || kind == ROW_THREAD || kind == ROW_NAME || kind == ROW_FUNCTION ||
-            kind == ROW_LINE) &&
-           frame_rows(frame, kind)->count > 0;
+    bool lists_all = kind == ROW_PROCESS || kind == ROW_THREAD || kind == ROW_NAME
+                         ? !frame->one_user
+                         : kind == ROW_FUNCTION || kind == ROW_LINE;
+
+    return lists_all && frame_rows(frame, kind)->count > 0;
+}
+
+static bool adds_up_over(const struct counter *counter, enum row_kind kind)
+{
+    return !counter->figure ||
+           (!figure_is_level(counter->figure) && figure_row_kinds(counter->figure) & 1U << kind);
 }
 
 void row_fill_absent(struct row *row, struct frame *frame)
@@ -133,7 +171,7 @@ void row_fill_absent(struct row *row, struct frame *frame)
 
     row->estimated = whole->estimated;
     for (size_t i = 0; i < frame->plan->counters.count; i++)
-        if (!figure_is_level(frame->plan->counters.at[i].figure))
+        if (adds_up_over(&frame->plan->counters.at[i], sampled ? ROW_THREAD : row->kind))
             row->counts[i] = (struct count){.missing = whole->counts[i].missing,
                                             .period = whole->counts[i].period};
 }
@@ -293,6 +331,9 @@ struct frame *runs_mean(frame_list *runs)
     *runs = (frame_list){0};
     for (size_t counter = 0; counter < mean->plan->counters.count; counter++)
         divide_counts(mean, counter);
+    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++)
+        array_each (row, &mean->rows[kind])
+            (*row)->busy_time /= mean->runs.count;
     mean->time = mean->interval /= mean->runs.count;
     mean->is_summary = true;
     runs_note_disturbances(mean, "", mean);

@@ -5,8 +5,9 @@
 
 #include "hwtop/runs.h"
 
-#define TIME_DIGITS 4  /* significant */
-#define SMALL_DIGITS 2 /* likewise, of what its metric would round to zero */
+#define TIME_DIGITS 4      /* significant */
+#define SMALL_DIGITS 2     /* likewise, of what its metric would round to zero */
+#define LEAST_RANGE 0.0005 /* of the old value; a narrower one would read -100% at both ends */
 #define MAX_DECIMALS 6
 #define PLUS_MINUS "\xc2\xb1"
 
@@ -163,7 +164,8 @@ struct change_cells cell_change(const struct notation *notation, struct change c
              amount_of(text, notation, change, change.delta));
     if (!change.of_runs || change.trend == TREND_UNSURE)
         return cells;
-    if (change_lower_bound(change) > change.delta - change.margin)
+    if (change_lower_bound(change) > change.delta - change.margin &&
+        change.margin >= LEAST_RANGE * change.before)
         snprintf(cells.interval, NUMBER_SIZE, "(%s to %c%.20s)", change.before > 0 ? "-100%" : "0",
                  sign_of(high), amount_of(text, notation, change, high));
     else

@@ -2,7 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "event/figure.h"
 #include "export/report.h"
 
 /* What rows are compared by, one after the other. */
@@ -32,24 +31,12 @@ static double key_of(const struct frame *frame, const struct row *row, const str
     return value.missing ? -INFINITY : value.number;
 }
 
-/* Where /proc has not told, a task's counters do, as they are enabled only while it runs. */
-static double time_counted(const struct plan *plan, const struct row *row)
+/* A row that vanished stands where it stood, so that --top does not cut the main change. */
+static double size_of(const struct report *report, const struct row *row,
+                      const struct column *column)
 {
-    double longest[MAX_CORE_TYPES] = {0}, longest_anywhere = 0, sum = 0;
-
-    if (row->busy_time)
-        return seconds_of(row->busy_time);
-    for (size_t i = 0; i < plan->counters.count; i++) {
-        int type = plan->counters.at[i].core_type;
-        enum figure figure = plan->counters.at[i].figure;
-        double *time = type == ANY_CORE_TYPE ? &longest_anywhere : &longest[type];
-
-        if (!figure || figure_is_event(figure))
-            *time = fmax(*time, row->counts[i].enabled);
-    }
-    for (size_t type = 0; type < LENGTH(longest); type++)
-        sum += longest[type];
-    return sum > 0 ? sum : longest_anywhere;
+    return row->vanished && column ? report_change(report, row, column).before
+                                   : key_of(report->frame, row, column);
 }
 
 static const struct column *first_column(const struct plan *plan)
@@ -93,12 +80,14 @@ static void add_ranked(struct report *report, const struct row_order *order)
         const struct row *row = rows->at[i];
 
         ranks[i] = (struct ranked){
-            row, {strcmp(row->id, UNATTRIBUTED) != 0, key_of(frame, row, choice)}, i};
+            row,
+            {report->lead || strcmp(row->id, UNATTRIBUTED) != 0, key_of(frame, row, choice)},
+            i};
         if (are_cpus && !order->top)
             continue;
-        ranks[i].keys[BY_BUSY] = key_of(frame, row, busy);
-        ranks[i].keys[BY_TIME_COUNTED] = are_cpus ? 0 : time_counted(frame->plan, row);
-        ranks[i].keys[BY_FIRST_COLUMN] = key_of(frame, row, first);
+        ranks[i].keys[BY_BUSY] = size_of(report, row, busy);
+        ranks[i].keys[BY_TIME_COUNTED] = are_cpus ? 0 : row_seconds_run(row, frame->plan);
+        ranks[i].keys[BY_FIRST_COLUMN] = size_of(report, row, first);
     }
     qsort(ranks, rows->count, sizeof *ranks, compare_ranks);
     for (size_t i = 0; i < rows->count; i++)

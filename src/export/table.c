@@ -14,16 +14,28 @@ struct optional_columns {
     bool pid, user, name, coverage;
 };
 
+/* Whether the rows are tasks or code that share one run, and are compared with another's. */
+static bool compares_parts(const struct report *report)
+{
+    bool are_tasks =
+        report->by == ROW_PROCESS || report->by == ROW_THREAD || report->by == ROW_NAME;
+
+    return report->baseline && baseline_compares_runs(report->baseline, report->frame) &&
+           (report->lead || (are_tasks && report->rows.count + report->left_out.count > 2));
+}
+
 static bool is_shown(const struct report *report, const struct column *column)
 {
-    if (report->is_dropped[column - report->frame->plan->columns.at])
+    const struct plan *plan = report->frame->plan;
+    bool is_wanted = compares_parts(report)
+                         ? baseline_compares_parts_by(plan, column) || column == report->lead
+                         : column_is_listed(column);
+
+    if (!is_wanted || report->is_dropped[column - plan->columns.at])
         return false;
-    if (report->lead && report->baseline && baseline_compares_runs(report->baseline, report->frame))
-        return profile_compares_column(report->frame, column);
     if (report->lead)
-        return column_is_listed(column) && profile_has_column(report->frame, column);
-    return column_is_listed(column) &&
-           (column_is_event(column) || column->row_kinds & (1U << report->by | 1U << ROW_TOTAL));
+        return profile_has_column(report->frame, column);
+    return column_is_event(column) || column->row_kinds & (1U << report->by | 1U << ROW_TOTAL);
 }
 
 static bool is_partly_covered(const struct report *report, const struct row *row)
@@ -265,7 +277,7 @@ static bool is_vertical(const struct report *report)
     if (report->by == ROW_TOTAL || row_kind_is_code(report->by))
         return !report->lead;
     return is_whole_run(frame) && report->rows.count <= 2 && is_all && !report->left_out.count &&
-           !mixes_top_downs(report, report->rows.at[0]);
+           !frame->one_user && !mixes_top_downs(report, report->rows.at[0]);
 }
 
 /* The times that come from /proc only repeat the percentages that they are for. */

@@ -129,6 +129,7 @@ void frame_accumulate(struct frame **sum, const struct frame *frame)
     add_times(into, frame);
     add_sampling(&into->sampling, &frame->sampling);
     update_text(into, &into->target, frame->target);
+    into->one_user |= frame->one_user;
     array_each (note, &frame->notes)
         frame_note(into, "%s", *note);
     for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++)

@@ -93,6 +93,26 @@ const struct row *frame_find(struct frame *frame, enum row_kind kind, const char
     return look_up(frame, kind, id, birth, &(uint64_t){0});
 }
 
+/* Where /proc has not told, a task's counters do, as they are enabled only while it runs. */
+double row_seconds_run(const struct row *row, const struct plan *plan)
+{
+    double longest[MAX_CORE_TYPES] = {0}, longest_anywhere = 0, sum = 0;
+
+    if (row->busy_time)
+        return seconds_of(row->busy_time);
+    for (size_t i = 0; i < plan->counters.count; i++) {
+        int type = plan->counters.at[i].core_type;
+        enum figure figure = plan->counters.at[i].figure;
+        double *time = type == ANY_CORE_TYPE ? &longest_anywhere : &longest[type];
+
+        if (!figure || figure_is_event(figure))
+            *time = fmax(*time, row->counts[i].enabled);
+    }
+    for (size_t type = 0; type < LENGTH(longest); type++)
+        sum += longest[type];
+    return sum > 0 ? sum : longest_anywhere;
+}
+
 size_t row_size(const struct plan *plan)
 {
     return sizeof(struct row) + plan->counters.count * sizeof(struct count);

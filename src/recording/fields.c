@@ -21,6 +21,7 @@ const struct field frame_fields[] = {
     {FIELD(frame, own_cpu), .usual = -1},
     {FIELD(frame, target)},
     {FIELD(frame, ends_command)},
+    {FIELD(frame, one_user)},
     {FIELD(frame, run)},
     {FIELD(frame, by)},
     {FIELD(frame, sampling.samples)},

@@ -173,6 +173,7 @@ static struct frame *collect(struct live *live)
         mark_gap(frame, gap);
     live->gap_began = 0;
     live->ended = target_is_gone(live);
+    frame->one_user = live->monitor.target->user != ANY_USER;
     frame->ends_command = live->ended && os_child_reap(&live->monitor.child, false) >= 0;
     command_usage_add(frame, &live->monitor);
     passes_complete_frame(&live->passes, frame);

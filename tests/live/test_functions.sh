@@ -118,6 +118,27 @@ test_the_time_of_brief_tasks_goes_to_no_other_code() {
         row("unattributed").samples["cpu-clock"] == 0'
 }
 
+test_what_brief_tasks_leave_adds_up_over_short_intervals() {
+    needs_sampling
+    hwtop -b -d 0.02 --by function --format json -o out -e page-faults -- sh -c \
+        'for i in $(seq 30); do sleep 0.03; done'
+    expect_json out '(map(.total.events["page-faults"]) | add) as $total |
+        [.[].rows[].events["page-faults"]] | add | near($total; $total * 0.05)'
+}
+
+test_time_in_the_kernel_is_not_blamed_on_brief_tasks() {
+    needs_sampling
+    sample -- sh -c 'brief 100 1 >/dev/null; job 50000 20'
+    expect_json out '.[0] | all(.rows[]; .name != "unattributed") and (.notes | any(test("may have ended")))'
+}
+
+test_the_unattributed_row_has_its_rank_and_its_change() {
+    needs_sampling
+    hwtop --by function -r 2 --top 1 -e cpu-clock --format json -o out \
+        --against 'brief 1000 1' -- functions 0.01 >/dev/null
+    expect_json out 'top | .name == "unattributed" and .baseline["cpu-clock"].delta < 0'
+}
+
 test_too_few_descriptors_leave_the_busiest_threads() {
     needs_sampling
     start_threads -n 40 -w 1 -d 600
@@ -412,6 +433,14 @@ test_a_baseline_compares_by_function_across_builds() {
     cc -O1 changed.c -o changed -ldl
     sample --baseline before.hwtop -- ./changed 0.1
     expect_json out 'row("take_ten").baseline[] | .delta > 1.5 * .before'
+}
+
+test_a_function_is_not_compared_with_its_namesake_in_another_program() {
+    make_program
+    cp program twin
+    hwtop --by function -r 2 -e cpu-clock:u --format json -o out \
+        --against "sh -c './program 0.1; true'" -- sh -c './program 0.1; ./twin 0.03; true'
+    expect_json out '.[0].rows | map(select(.name == "take_sixty") | .baseline[].before > 0) == [true, false]'
 }
 
 # With take_sixty gone, the others take the same time in a shorter run, and so a larger share.

@@ -162,6 +162,36 @@ test_tasks_that_came_or_went_have_changed() {
     done
 }
 
+test_a_renamed_command_with_children_is_still_the_same_task() {
+    cp "$(command -v brief)" renamed
+    counted -r 3 --by process --against 'brief 1 500' -- ./renamed 1 500 >/dev/null
+    expect_json out '.[0].rows | length == 2 and all(.baseline["page-faults"] | .before > 40 and (.delta | near(0; 20)))'
+}
+
+test_a_table_of_tasks_compares_counts_rather_than_rates() {
+    hwtop -r 3 --by name -M faults_per_s -o report --against "sh -c 'job 1000 0; sleep 0.1'" -- sh -c 'job 1000 0; true'
+    expect_no_text report 'Faults/s'
+    expect_text report '^job +1 .* 1[01][0-9][0-9] .* steady$'
+}
+
+test_a_row_that_vanished_is_ranked_by_what_it_was() {
+    cp "$(command -v job)" other
+    hwtop -r 2 --by name --top 1 -e page-faults --format csv -o out \
+        --against "sh -c './other 9000 40; job 100 0; true'" -- sh -c 'job 100 0; true'
+    expect_text out ',name,other,'
+}
+
+test_the_tasks_of_other_users_are_not_taken_for_absent() {
+    local nobody=65533
+    counted -r 2 --by process --record runs -- sh -c 'job 1000 0; true'
+    counted -u $nobody --baseline runs -- sh -c 'job 1000 0; true'
+    expect_json out '.[0].rows == []'
+    expect_refusal 2 'u cannot go with -r' hwtop -r 2 -u $nobody --by process -- true
+    # One user's only row is not the total either.
+    hwtop -b -u $nobody -e page-faults -o report -- job 1000 0
+    expect_text report '^ *total +1[01][0-9][0-9]$'
+}
+
 test_a_summary_of_one_row_is_printed_downwards() {
     hwtop -b -e page-faults -- job 1000 0 2>report
     expect_text report '^Elapsed +[0-9.]+ +m?s$'

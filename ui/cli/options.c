@@ -389,6 +389,10 @@ static int check_rows(const struct options *options, struct error *error)
 
     if (options->action != ACTION_WATCH || !options->batch)
         return 0;
+    if (has_user && options->runs)
+        return failure(error, EINVAL,
+                       "-u cannot go with -r or --against, as a brief task's user is known in "
+                       "only some runs");
     if (options->by == ROW_TOTAL && (options->order.top || options->order.sort || has_user))
         return failure(error, EINVAL, "%s needs rows, and %s gives only the total; add --by",
                        options->order.top ? "--top"

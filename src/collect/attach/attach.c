@@ -365,6 +365,14 @@ static void add_deferred_rows(struct attachment *attachment, struct frame *frame
     attachment->deferred = NULL;
 }
 
+/* A brief command is gone before its command line can be looked up. */
+static void label_command(const struct process_tree *tree, struct frame *frame)
+{
+    array_each (row, &frame->rows[ROW_PROCESS])
+        if (tree->kind == TARGET_COMMAND && (*row)->pid == tree->processes.at->pid)
+            (*row)->command = frame->target;
+}
+
 static void collect(struct collector *collector, struct frame *frame)
 {
     struct attachment *attachment = (struct attachment *)collector;
@@ -377,6 +385,7 @@ static void collect(struct collector *collector, struct frame *frame)
     fill_frame(attachment, frame, collector->ended);
     if (attachment->deferred)
         add_deferred_rows(attachment, frame);
+    label_command(attachment->targets.trees.at, frame);
     if (collector->ended)
         return;
     if (find_new_tasks(attachment) || attachment->left_out || has_forked(attachment))

@@ -353,11 +353,8 @@ static void add_process_row(struct process_tree *tree, const struct process *pro
         task_names_refresh(&tree->context->names, &process->pid, 1);
     const struct task_name name = name_of(tree, process);
     struct row *row = rows_add(rows, ROW_PROCESS, &name, counts);
-    if (!row)
-        return;
-    row->exited = has_exited;
-    if (is_target && tree->kind == TARGET_COMMAND)
-        row->command = rows->frame->target;
+    if (row)
+        row->exited = has_exited;
 }
 
 /* Where perf gives no total, the process's own figures also cover its threads that were missed. */
