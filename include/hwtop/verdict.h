@@ -27,6 +27,7 @@ struct verdict {
     char advice[512];                 /* what it means in a program, and what to try; may be "" */
     char path[TOPDOWN_MAX_LEVEL][48]; /* its top-down nodes from level 1 on, without "tma_" */
     int path_length;
+    char brief[256]; /* the line without its evidence */
 };
 
 /* Judges the next frame. A verdict changes only when several frames in a row disagree with it. */

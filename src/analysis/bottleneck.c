@@ -8,6 +8,8 @@
 #include "hwtop/path.h"
 
 #define MIN_COVERAGE 0.05
+#define ENOUGH_SECONDS 0.05 /* of CPU time counted: this much is sound at any coverage */
+#define MIN_CAUSE_SHARE 0.1
 #define MIN_BUSY_SECONDS 0.005 /* of CPU time: less than this says nothing of a workload */
 #define MIN_MACHINE_CPUS 0.2   /* a machine with less at work has no bottleneck worth naming */
 
@@ -32,6 +34,14 @@ static double threshold_of(const struct frame *frame, const struct row *row,
     return binding->threshold * (adds_up ? fmax(1, cpus_at_work(frame, row)) : 1);
 }
 
+static bool is_sound(const struct frame *frame, const struct row *row, struct value value)
+{
+    return !value.missing &&
+           (value.coverage >= MIN_COVERAGE ||
+            value.coverage * cpus_at_work(frame, row) * seconds_of(frame->interval) >=
+                ENOUGH_SECONDS);
+}
+
 /* The value, if it is sound and above its threshold; else 0. */
 static double flagged_value(const struct frame *frame, const struct row *row,
                             const struct column *column)
@@ -41,9 +51,7 @@ static double flagged_value(const struct frame *frame, const struct row *row,
     if (threshold <= 0)
         return 0;
     struct value value = value_mainly(frame, row, column);
-    return !value.missing && value.coverage >= MIN_COVERAGE && value.number > threshold
-               ? value.number
-               : 0;
+    return is_sound(frame, row, value) && value.number > threshold ? value.number : 0;
 }
 
 static bool is_candidate(const struct frame *frame, const struct row *row,
@@ -113,7 +121,7 @@ const struct column *verdict_bound_by(const struct frame *frame, const struct ro
 
         /* Doing useful work is no bottleneck. */
         if (step->column->metric.better != BETTER_HIGHER && *step->column->metric.bound &&
-            (is_node_name(step->column->metric.name) || step->value.coverage >= MIN_COVERAGE))
+            (is_node_name(step->column->metric.name) || is_sound(frame, row, step->value)))
             found = step->column;
     }
     return found;
@@ -146,24 +154,35 @@ const struct row *verdict_main_row(struct frame *frame)
     return busiest;
 }
 
-/* A ratio says nothing of size, so each row's value is weighted by its time on CPUs. */
-const struct row *bottleneck_main_cause(struct frame *frame, enum row_kind kind,
-                                        struct bottleneck bottleneck)
+/*
+ * A ratio says nothing of size, so each row's value is weighted by its time on CPUs. No row is
+ * blamed while a busier one has no sound value.
+ */
+struct culprit bottleneck_main_cause(struct frame *frame, enum row_kind kind,
+                                     struct bottleneck bottleneck)
 {
     const struct row *cause = NULL;
-    double most = 0;
+    double most = 0, sum = 0, cause_cpus = 0, unjudged_cpus = 0;
 
     array_each (row, frame_rows(frame, kind)) {
-        double weight = flagged_value(frame, *row, bottleneck.column) * cpus_at_work(frame, *row) *
-                        row_share_on(frame, *row, bottleneck.row->core_type);
+        struct value value = value_mainly(frame, *row, bottleneck.column);
+        double cpus =
+            cpus_at_work(frame, *row) * row_share_on(frame, *row, bottleneck.row->core_type);
 
-        if (weight > most && strcmp((*row)->id, UNATTRIBUTED) != 0 &&
-            !verdict_ran_too_little(frame, *row)) {
+        if (cpus <= 0 || verdict_ran_too_little(frame, *row))
+            continue;
+        sum += value.missing ? 0 : value.number * cpus;
+        if (!is_sound(frame, *row, value) || strcmp((*row)->id, UNATTRIBUTED) == 0) {
+            unjudged_cpus = fmax(unjudged_cpus, cpus);
+        } else if (flagged_value(frame, *row, bottleneck.column) * cpus > most) {
             cause = *row;
-            most = weight;
+            cause_cpus = cpus;
+            most = value.number * cpus;
         }
     }
-    return cause;
+    return cause && cause_cpus >= unjudged_cpus && most >= MIN_CAUSE_SHARE * sum
+               ? (struct culprit){cause, most / sum}
+               : (struct culprit){0};
 }
 
 /* One task's wait, or one cgroup's throttling, is lost in the total. */

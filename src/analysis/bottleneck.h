@@ -23,9 +23,14 @@ struct bottleneck bottleneck_of_row(const struct frame *frame, const struct row 
 /* That of the total, or else of one cgroup or process. Its row is NULL if too little ran. */
 struct bottleneck bottleneck_of_frame(struct frame *frame);
 
-/* The row of this kind that adds most to it, or NULL. */
-const struct row *bottleneck_main_cause(struct frame *frame, enum row_kind kind,
-                                        struct bottleneck bottleneck);
+struct culprit {
+    const struct row *row; /* NULL if no row is known to stand out */
+    double share;          /* of what all the rows add */
+};
+
+/* The row of this kind that adds most to it. */
+struct culprit bottleneck_main_cause(struct frame *frame, enum row_kind kind,
+                                     struct bottleneck bottleneck);
 
 /* Whether the bottleneck of an earlier frame may still be named in this one. */
 bool bottleneck_still_holds(const struct frame *frame, const struct row *row,

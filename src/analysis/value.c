@@ -12,7 +12,9 @@
 #define FULL_COVERAGE 0.9995 /* the kernel reads a group's two clocks a moment apart */
 #define SHARE_SLACK 5.0      /* points that a top-down share may stray beyond 0 to 100 */
 #define SUM_SLACK 10.0       /* and a whole level from 100 */
-#define STRAY_EVENTS 1000.0  /* misses that may be counted beside no accesses at all */
+#define LEAST_TOGETHER 4 /* shares that were counted together, for the last to be what they leave  \
+                          */
+#define STRAY_EVENTS 1000.0 /* misses that may be counted beside no accesses at all */
 #define NEARLY_IDLE_PCT 2.0
 #define TICK (10 * NS_PER_MS) /* the step in which /proc gives system time */
 #define FEWEST_TICKS 2        /* a shorter interval has no system time */
@@ -264,26 +266,59 @@ static bool repeats_a_node(const struct plan *plan, const struct column *column,
     return false;
 }
 
-/* Whether the shares under one parent could all be true. A node's children may overlap. */
-static bool breakdown_is_plausible(const struct frame *frame, const struct row *row,
-                                   const char *parent, unsigned types)
+/* The group of a share's first count; NULL if it has none. */
+static const struct group *group_of(const struct plan *plan, const struct binding *binding)
 {
-    double sum = 0;
+    array_each (group, &plan->groups)
+        if (binding->operand_count &&
+            (size_t)binding->operands->counter - group->first < group->count)
+            return group;
+    return NULL;
+}
+
+/* The shares under one parent. */
+struct breakdown {
+    bool is_plausible;
+    const struct group *apart; /* of the one share that gets only what the others leave; or NULL */
+    double left;
+};
+
+/*
+ * A share that did not fit its siblings' group saw other moments, as AMD's SMT contention does
+ * beside the NMI watchdog. It must not refute the others. A node's children may overlap.
+ */
+static struct breakdown check_breakdown(const struct frame *frame, const struct row *row,
+                                        const char *parent, unsigned types)
+{
+    const struct group *home = NULL, *other = NULL;
+    double sum = 0, other_sum = 0;
+    int at_home = 0, elsewhere = 0, type = __builtin_ctz(types);
 
     if (is_node_name(parent) || strcmp(parent, ROOT_OF_CYCLES) == 0)
-        return true;
+        return (struct breakdown){.is_plausible = true};
     array_each (sibling, &frame->plan->columns) {
         if (strcmp(sibling->metric.parent, parent) != 0 ||
-            repeats_a_node(frame->plan, sibling, __builtin_ctz(types)))
+            repeats_a_node(frame->plan, sibling, type))
             continue;
         struct value share = compute(frame, row, sibling, types);
         if (share.missing)
             continue;
         if (share.high < -SHARE_SLACK || share.low > 100 + SHARE_SLACK)
-            return false;
+            return (struct breakdown){0};
+        const struct group *group = group_of(frame->plan, &sibling->bindings[type]);
+        home = home ? home : group;
         sum += share.low;
+        if (group == home || share.coverage == 1) {
+            at_home++;
+        } else {
+            elsewhere++;
+            other = group;
+            other_sum += share.low;
+        }
     }
-    return sum <= 100 + SUM_SLACK;
+    if (sum <= 100 + SUM_SLACK || elsewhere != 1 || at_home < LEAST_TOGETHER)
+        return (struct breakdown){.is_plausible = sum <= 100 + SUM_SLACK};
+    return (struct breakdown){sum - other_sum <= 100 + SUM_SLACK, other, 100 - (sum - other_sum)};
 }
 
 static struct value value_on(const struct frame *frame, const struct row *row,
@@ -293,9 +328,14 @@ static struct value value_on(const struct frame *frame, const struct row *row,
 
     if (value.missing || !*column->metric.parent)
         return value;
-    if (!breakdown_is_plausible(frame, row, column->metric.parent, types) ||
-        (!column_is_stacked(column) && !breakdown_is_plausible(frame, row, TOP_DOWN_ROOT, types)))
+    const struct breakdown breakdown = check_breakdown(frame, row, column->metric.parent, types);
+    if (!breakdown.is_plausible ||
+        (!column_is_stacked(column) &&
+         !check_breakdown(frame, row, TOP_DOWN_ROOT, types).is_plausible))
         return (struct value){.missing = MISSING_IMPLAUSIBLE};
+    if (breakdown.apart &&
+        breakdown.apart == group_of(frame->plan, &column->bindings[__builtin_ctz(types)]))
+        value.number = value.low = value.high = breakdown.left;
     value.number = fmin(fmax(value.number, 0), 100);
     value.low = fmin(fmax(value.low, 0), 100);
     value.high = fmin(fmax(value.high, 0), 100);

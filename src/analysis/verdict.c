@@ -9,6 +9,7 @@
 #include "hwtop/profile.h"
 
 #define FRAMES_TO_CHANGE 3
+#define MOST 0.5
 #define WHOLE_LEVEL_PCT 90.0 /* the shares of level 1 come to this much if none is left out */
 
 static void print_value(FILE *out, const struct metric *metric, double number, bool labelled)
@@ -115,6 +116,15 @@ static bool has_whole_breakdown(const struct frame *frame, const struct row *row
     return sum >= WHOLE_LEVEL_PCT;
 }
 
+static bool has_rejected_breakdown(const struct frame *frame, const struct row *row)
+{
+    array_each (column, &frame->plan->columns)
+        if (column_is_stacked(column) &&
+            value_mainly(frame, row, column).missing == MISSING_IMPLAUSIBLE)
+            return true;
+    return false;
+}
+
 static bool has_any_node(const struct frame *frame, const struct row *row)
 {
     array_each (column, &frame->plan->columns)
@@ -145,18 +155,21 @@ static void describe_no_bottleneck(struct verdict *verdict, const struct frame *
     }
     snprintf(verdict->text, sizeof verdict->text, "%s",
              is_whole ? "No top-down share of lost slots is above its threshold."
+             : has_rejected_breakdown(frame, row)
+                 ? "The top-down shares do not add up, so no verdict; try a longer interval."
              : has_any_node(frame, row)
                  ? "Only a part of top-down was measured, and it shows no bottleneck."
                  : "Nothing that was measured is above its threshold; top-down was not among it.");
 }
 
-/* For a node, the sentence has the path from this step on. */
+enum detail { WITHOUT_EVIDENCE, WITH_EVIDENCE, WITH_WHOLE_PATH };
+
 static void write_sentence(char *buffer, size_t size, const struct frame *frame,
-                           struct bottleneck bottleneck, const struct row *cause,
-                           const struct path *path, int first_step)
+                           struct bottleneck bottleneck, struct culprit cause,
+                           const struct path *path, enum detail detail)
 {
     const struct metric *metric = &bottleneck.column->metric;
-    const struct row *function = profile_blame(frame, bottleneck.column, cause);
+    const struct row *function = profile_blame(frame, bottleneck.column, cause.row);
     bool is_useful = metric->better == BETTER_HIGHER;
     char *sentence;
     size_t length;
@@ -164,20 +177,21 @@ static void write_sentence(char *buffer, size_t size, const struct frame *frame,
 
     fprintf(out, is_useful ? "Mostly %s (" : "Bound by %s (", metric->bound);
     if (is_node_name(metric->name) && path->length)
-        print_path(out, path, first_step);
+        print_path(out, path, detail == WITH_WHOLE_PATH ? 0 : path->length - 1);
     else
         print_value(out, metric, value_mainly(frame, bottleneck.row, bottleneck.column).number,
                     strcasecmp(metric->label, metric->bound) != 0);
     fputc(')', out);
     if (bottleneck.row->kind == ROW_PMU)
         fprintf(out, " on %s", bottleneck.row->name);
-    if (cause)
+    if (cause.row)
         fprintf(out,
-                cause == bottleneck.row ? " in %s"
-                : is_useful             ? ", led by %s"
-                                        : ", mostly %s",
-                cause->name);
-    print_evidence(out, frame, cause ? cause : bottleneck.row, metric);
+                cause.row == bottleneck.row        ? " in %s"
+                : is_useful || cause.share <= MOST ? ", led by %s"
+                                                   : ", mostly %s",
+                cause.row->name);
+    if (detail != WITHOUT_EVIDENCE)
+        print_evidence(out, frame, cause.row ? cause.row : bottleneck.row, metric);
     if (function)
         fprintf(out, "; top function %.60s", function->name);
     fclose(out);
@@ -199,15 +213,18 @@ static bool describe(struct verdict *verdict, struct frame *frame, struct bottle
         return false;
     if (is_node_name(metric->name) && path.length) /* a deep one may have no threshold */
         weighed.column = path.steps[0].column;
-    const struct row *cause =
-        is_part ? bottleneck.row
+    const struct culprit cause =
+        is_part ? (struct culprit){bottleneck.row, 1}
         : !names_cause
-            ? NULL
+            ? (struct culprit){0}
             : bottleneck_main_cause(frame, is_one_process ? ROW_THREAD : ROW_PROCESS, weighed);
 
+    write_sentence(verdict->brief, sizeof verdict->brief, frame, bottleneck, cause, &path,
+                   WITHOUT_EVIDENCE);
     write_sentence(verdict->line, sizeof verdict->line, frame, bottleneck, cause, &path,
-                   path.length - 1);
-    write_sentence(verdict->text, sizeof verdict->text, frame, bottleneck, cause, &path, 0);
+                   WITH_EVIDENCE);
+    write_sentence(verdict->text, sizeof verdict->text, frame, bottleneck, cause, &path,
+                   WITH_WHOLE_PATH);
     verdict->subject =
         (struct verdict_subject){bottleneck.row->kind, hash_text(bottleneck.row->id)};
     snprintf(verdict->metric, sizeof verdict->metric, "%s", metric->name);

@@ -191,7 +191,8 @@ void header_draw_verdict(struct dashboard *dashboard, struct area line)
         put_key(dashboard, &corner, key, label.text);
     }
     if (*verdict.line)
-        put(&line, ROLE_TITLE, verdict.line);
+        put(&line, ROLE_TITLE,
+            text_columns(verdict.line) <= line.width ? verdict.line : verdict.brief);
     else if (dashboard->view->ops != &functions_view) /* which counts too little to judge by */
         put(&line, ROLE_FAINT, verdict.text);
 }

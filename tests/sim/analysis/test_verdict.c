@@ -5,6 +5,7 @@
 #include "hwtop/verdict.h"
 #include "sim/kernel/sim.h"
 #include "support/planning.h"
+#include "support/staging.h"
 
 static struct rig rig;
 static struct frame *frame;
@@ -115,6 +116,72 @@ TEST(without_a_pmu_the_kernels_figures_still_tell)
     assert_contains(judge(0.9, 0, 0, 4e5), "faults (400k/s), mostly worker");
 }
 
+/* Each process keeps so many CPUs busy, with that many faults; a negative number is not counted. */
+static const char *blame(size_t count, const double cpus[], const double faults[])
+{
+    start_made_up("software");
+    frame_unref(frame);
+    frame = rig_frame(&rig, ROW_CPU);
+    struct row *cpu = frame_numbered_row(frame, ROW_CPU, 0, 0);
+
+    rig_count(&rig, cpu, 0, "busy-time", 1e9);
+    rig_count(&rig, cpu, 0, "page-faults", 9e5);
+    for (size_t i = 0; i < count; i++) {
+        struct row *process = frame_numbered_row(frame, ROW_PROCESS, (int)i + 1, 0);
+
+        rig_count(&rig, process, 0, "busy-time", cpus[i] * 1e9);
+        if (faults[i] >= 0)
+            rig_count(&rig, process, 0, "page-faults", faults[i]);
+    }
+    verdict_update(&verdict, frame);
+    return strchr(verdict.line, ')');
+}
+
+TEST(a_task_is_blamed_only_as_far_as_it_stands_out)
+{
+    assert_string_equal(blame(2, (double[]){0.5, 0.5}, (double[]){3e5, 6e5}), "), mostly 2");
+    assert_string_equal(blame(3, (double[]){0.3, 0.3, 0.3}, (double[]){2e5, 4e5, 3e5}),
+                        "), led by 2");
+    assert_string_equal(blame(2, (double[]){0.9, 0.1}, (double[]){-1, 3e5}), ")");
+}
+
+/* Its tasks are counted in bursts, so the busiest has a coverage of a few percent. */
+TEST(a_big_machine_blames_its_big_task_at_a_short_interval)
+{
+    struct stage *stage = stage_open("zen4-epyc", "", "-P drill -d 0.3");
+
+    stage_run(stage, 8);
+    assert_shows(stage, "Bound by .*, mostly postgres");
+    /* SMT contention is in a group of its own here, and comes and goes between the bursts. */
+    assert_hides(stage, "invalid");
+    stage_close(stage);
+}
+
+TEST(shares_that_cannot_be_true_are_no_all_clear)
+{
+    rig_close(&rig);
+    rig_open(&rig, "skylake", "");
+    assert_int_equal(rig_plan(&rig, NULL, NULL, "retiring_pct=rc1,backend_pct=rc2"), 0);
+    frame_unref(frame);
+    frame = rig_frame(&rig, ROW_CPU);
+    struct row *cpu = frame_numbered_row(frame, ROW_CPU, 0, 0);
+
+    rig_count(&rig, cpu, 0, "rc1", 90);
+    rig_count(&rig, cpu, 0, "rc2", 90);
+    assert_contains(verdict_of_row(frame, cpu).text, "do not add up");
+}
+
+TEST(a_narrow_screen_drops_the_evidence_whole)
+{
+    struct stage *stage = stage_open("alderlake", "", "");
+
+    stage_run(stage, 3);
+    assert_shows(stage, "mostly postgres: L3 MPKI");
+    stage_resize(stage, 80, 24);
+    assert_shows(stage, "on cpu_core, mostly postgres$");
+    stage_close(stage);
+}
+
 TEST(a_verdict_on_one_task_holds_with_that_tasks_figures)
 {
     start_made_up("software");
@@ -143,6 +210,10 @@ int main(void)
         cmocka_unit_test(each_process_gets_its_own_bottleneck),
         cmocka_unit_test(the_machines_verdict_names_cause_evidence_and_next_step),
         cmocka_unit_test(without_a_pmu_the_kernels_figures_still_tell),
+        cmocka_unit_test(a_task_is_blamed_only_as_far_as_it_stands_out),
+        cmocka_unit_test(a_big_machine_blames_its_big_task_at_a_short_interval),
+        cmocka_unit_test(shares_that_cannot_be_true_are_no_all_clear),
+        cmocka_unit_test(a_narrow_screen_drops_the_evidence_whole),
         cmocka_unit_test(a_verdict_on_one_task_holds_with_that_tasks_figures),
         cmocka_unit_test(a_verdict_holds_through_a_blip_and_is_silent_when_idle),
     };
