@@ -24,6 +24,18 @@ TEST(n_gives_a_row_to_each_name)
     stage_close(stage);
 }
 
+TEST(a_picked_task_that_exits_keeps_its_line)
+{
+    struct stage *stage = tasks_of("exit=4121@3.5", "");
+
+    stage_resize(stage, 80, 12);
+    stage_type(stage, "/postgres\n");
+    stage_run(stage, 4);
+    assert_contains(selected_line(stage), "4121");
+    assert_shows(stage, "7788 .* solver");
+    stage_close(stage);
+}
+
 TEST(exited_processes_of_one_name_fold)
 {
     struct stage *stage = tasks_of("fork=1534 fork=1534 exit=20000@2.6 exit=20001@2.7", "");
@@ -109,6 +121,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(n_gives_a_row_to_each_name),
+        SCRATCH_TEST(a_picked_task_that_exits_keeps_its_line),
         SCRATCH_TEST(exited_processes_of_one_name_fold),
         SCRATCH_TEST(a_folded_subtree_shows_its_sum),
         SCRATCH_TEST(a_filtered_tree_lists_only_what_matches),

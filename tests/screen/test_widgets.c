@@ -170,6 +170,25 @@ TEST(a_name_is_never_spliced_into_its_command_line)
 }
 
 /* Each of the 24 L3 caches has eight cores, whose second threads are numbered from 192 on. */
+TEST(an_idle_cpu_is_no_fault_on_the_map_of_a_rate)
+{
+    struct stage *stage = stage_open("zen4-epyc", "", "-P flops");
+
+    stage_run(stage, 3);
+    assert_shows(stage, "[0-9]│.*· +· +· ");
+    stage_close(stage);
+}
+
+TEST(the_cpus_stack_is_never_headed_by_one_share)
+{
+    struct stage *stage = stage_open("skylake", "", "-P topdown");
+
+    stage_run(stage, 3);
+    stage_resize(stage, 80, 24);
+    assert_shows(stage, "CPU +BUSY .*TOP-DOWN");
+    stage_close(stage);
+}
+
 TEST(the_heat_map_follows_the_topology_and_flags_the_odd_one_out)
 {
     struct stage *stage = stage_open("zen4-epyc", "", "-M ipc -d 0.03");
@@ -251,6 +270,8 @@ int main(void)
         SCRATCH_TEST(a_metric_of_the_other_core_type_is_not_merely_unread),
         SCRATCH_TEST(the_name_is_the_last_to_give_way),
         SCRATCH_TEST(a_name_is_never_spliced_into_its_command_line),
+        SCRATCH_TEST(an_idle_cpu_is_no_fault_on_the_map_of_a_rate),
+        SCRATCH_TEST(the_cpus_stack_is_never_headed_by_one_share),
         SCRATCH_TEST(the_heat_map_follows_the_topology_and_flags_the_odd_one_out),
         SCRATCH_TEST(the_heat_map_opens_on_what_the_preset_is_about),
         SCRATCH_TEST(axes_are_round_and_in_a_unit_that_reads_well),

@@ -182,6 +182,7 @@ static void toggle_baseline(struct dashboard *dashboard)
         return;
     }
     dashboard->marked = baseline_new();
+    dashboard->marked_until = dashboard_frame(dashboard)->time;
     while (count < BASELINE_FRAMES && scrollback_frame(&dashboard->scrollback, count))
         count++;
     for (size_t before = count; before-- > 0;)

@@ -95,6 +95,31 @@ TEST(each_core_type_has_its_own_branch)
     stage_close(stage);
 }
 
+TEST(the_tree_shows_each_nodes_change_from_the_baseline)
+{
+    struct stage *stage = stage_open("tigerlake", "exit=4121@2.6", "-d 0.1");
+
+    stage_run(stage, 3);
+    stage_type(stage, "m");
+    stage_run(stage, 20);
+    stage_type(stage, "b");
+    stage_run(stage, 10);
+    assert_contains(stage_line(stage, stage_find(stage, "Backend  ").y), "% ▼");
+    stage_close(stage);
+}
+
+TEST(a_hybrid_lists_only_the_nodes_that_a_row_has)
+{
+    struct stage *stage = stage_open("alderlake", "", "-P drill -d 0.3");
+
+    stage_run(stage, 8);
+    stage_type(stage, "/postgres\n\n");
+    assert_shows(stage, "top-down of core type P");
+    assert_shows(stage, "Memory");
+    assert_false(stage_find(stage, "Resources").key);
+    stage_close(stage);
+}
+
 TEST(the_view_follows_its_row_and_can_be_pinned)
 {
     struct stage *stage = stage_open("tigerlake", "", "-d 0.1");
@@ -369,6 +394,8 @@ int main(void)
         cmocka_unit_test(it_reaches_the_cause_within_ten_intervals),
         cmocka_unit_test(it_backs_up_when_the_workload_changes),
         cmocka_unit_test(each_core_type_has_its_own_branch),
+        cmocka_unit_test(the_tree_shows_each_nodes_change_from_the_baseline),
+        cmocka_unit_test(a_hybrid_lists_only_the_nodes_that_a_row_has),
         cmocka_unit_test(the_view_follows_its_row_and_can_be_pinned),
         cmocka_unit_test(the_view_marks_estimates_once_and_gives_evidence_without_a_tree),
         cmocka_unit_test(the_view_shows_a_node_whose_ancestors_were_not_captured),

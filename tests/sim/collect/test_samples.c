@@ -91,6 +91,35 @@ TEST(f_samples_only_the_chosen_row_and_only_while_it_is_open)
     stage_close(stage);
 }
 
+TEST(b_starts_the_samples_afresh)
+{
+    struct stage *stage = stage_open("tigerlake", "", "");
+
+    stage_run(stage, 3);
+    stage_type(stage, "/postgres\nf");
+    stage_run(stage, 6);
+    stage_type(stage, "b");
+    stage_run(stage, 2);
+    assert_shows(stage, "shares of .* over 2\\.0 s");
+    stage_close(stage);
+}
+
+TEST(the_functions_of_a_task_that_has_exited_stand_still)
+{
+    struct stage *stage = stage_open("tigerlake", "exit=9310@4.5", "");
+
+    stage_run(stage, 3);
+    stage_type(stage, "/9310\nf");
+    stage_run(stage, 6);
+    assert_shows(stage, "Functions of PID 9310 .* exited");
+    char *facts = xstrdup(stage_line(stage, place_of(stage, "shares of").y));
+
+    stage_run(stage, 3);
+    assert_contains(stage_text(stage), facts);
+    free(facts);
+    stage_close(stage);
+}
+
 TEST(bad_speculation_is_blamed_on_branch_misses)
 {
     struct stage *stage = stage_open("tigerlake", "", "-p 9310");
@@ -142,6 +171,8 @@ int main(void)
         SCRATCH_TEST(functions_have_their_own_ratios_on_intel_and_arm),
         SCRATCH_TEST(an_isolated_cpu_is_sampled_only_when_named),
         SCRATCH_TEST(f_samples_only_the_chosen_row_and_only_while_it_is_open),
+        SCRATCH_TEST(b_starts_the_samples_afresh),
+        SCRATCH_TEST(the_functions_of_a_task_that_has_exited_stand_still),
         SCRATCH_TEST(bad_speculation_is_blamed_on_branch_misses),
         SCRATCH_TEST(a_view_that_can_get_no_samples_says_why),
         SCRATCH_TEST(stepping_back_takes_samples_out_again),

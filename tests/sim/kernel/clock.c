@@ -116,8 +116,8 @@ int os_wait(struct pollfd *fds, size_t count, uint64_t deadline)
             status = poll_real(fds, count, 0);
             break;
         }
-        if (sim.stopped)
-            return poll_real(fds, count, OS_FOREVER);
+        if (sim.stopped) /* With no descriptor, nothing could end the wait. */
+            return count ? poll_real(fds, count, OS_FOREVER) : 0;
 
         uint64_t duration = next_look(fds, count, deadline) - sim.now;
         status = pass_time(fds, count, duration, !sim.fast || deadline == OS_FOREVER);

@@ -42,6 +42,7 @@ struct dashboard {
     struct playback playback;
     struct verdict verdict;
     struct baseline *marked; /* by b; it stands in for the session's */
+    uint64_t marked_until;   /* the end of its last frame */
 
     struct list cores, tasks;
     struct list *focus; /* the list with the cursor; NULL if the view has a cursor of its own */

@@ -301,6 +301,23 @@ static void arrange_tree(struct list *list, const struct frame *shown)
     free(sorted);
 }
 
+/* Following a picked task that has stopped running to the bottom would hide all that do run. */
+static void keep_idle_pick_in_place(struct list *list, const struct frame *shown)
+{
+    struct entry *entries = list->entries.at;
+
+    for (size_t i = list->cursor + 1; list->chosen.row && i < list->entries.count; i++) {
+        const struct entry pick = entries[i];
+
+        if (rows_are_same(pick.row, list->chosen.row) &&
+            (pick.frame != shown || pick.row->exited)) {
+            memmove(&entries[list->cursor + 1], &entries[list->cursor],
+                    (i - list->cursor) * sizeof pick);
+            entries[list->cursor] = pick;
+        }
+    }
+}
+
 void list_fill_tasks(struct list *list, const struct scrollback *scrollback, enum row_kind kind,
                      const struct task_filter *filter)
 {
@@ -312,6 +329,8 @@ void list_fill_tasks(struct list *list, const struct scrollback *scrollback, enu
     sort_tasks(list, shown);
     if (list_shows_tree(list))
         arrange_tree(list, shown);
+    else
+        keep_idle_pick_in_place(list, shown);
     place_cursor(list);
 }
 

@@ -15,7 +15,23 @@ static bool belong_together(const struct dashboard *dashboard, const struct fram
            strcmp(frame_profile(a)->name, frame_profile(b)->name) == 0;
 }
 
-bool profile_sum_update(struct profile_sum *sum, const struct dashboard *dashboard)
+/* With the baseline's own samples among them, a change would look smaller than it is. */
+static bool overlaps_baseline(const struct profile_sum *sum, const struct dashboard *dashboard)
+{
+    return dashboard->marked && !sum->has_exited && sum->since < dashboard->marked_until &&
+           dashboard_frame(dashboard)->time > dashboard->marked_until;
+}
+
+static void add_frame(struct profile_sum *sum, struct frame *frame, const struct row *subject)
+{
+    const struct row *row = row_in_frame(subject, frame);
+
+    frame_accumulate_code(&sum->frame, frame);
+    sum->has_exited = row && row->exited && row->pid > 0;
+}
+
+bool profile_sum_update(struct profile_sum *sum, const struct dashboard *dashboard,
+                        const struct row *subject)
 {
     const struct frame *shown = dashboard_frame(dashboard), *frame;
     const struct session *session = dashboard->session;
@@ -25,18 +41,23 @@ bool profile_sum_update(struct profile_sum *sum, const struct dashboard *dashboa
                                       !belong_together(dashboard, sum->frame, shown));
     size_t count = 0;
 
+    if (overlaps_baseline(sum, dashboard)) {
+        sum->since = dashboard->marked_until;
+        starts_over = true;
+    }
     if (starts_over) {
         frame_unref(sum->frame);
-        sum->frame = NULL;
+        *sum = (struct profile_sum){.since = sum->since};
     }
     if (shown->time < sum->since)
         sum->since = 0;
-    while (!is_outdated && (frame = scrollback_frame(&dashboard->scrollback, count)) &&
+    while (!is_outdated && !sum->has_exited &&
+           (frame = scrollback_frame(&dashboard->scrollback, count)) &&
            frame->time > (sum->frame ? sum->frame->time : sum->since) &&
            belong_together(dashboard, frame, shown))
         count++;
-    for (size_t before = count; before-- > 0;)
-        frame_accumulate_code(&sum->frame, scrollback_frame(&dashboard->scrollback, before));
+    for (size_t before = count; before-- > 0 && !sum->has_exited;)
+        add_frame(sum, scrollback_frame(&dashboard->scrollback, before), subject);
     return starts_over || count;
 }
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "hwtop/path.h"
 #include "screen/views/views.h"
 #include "screen/widgets/widgets.h"
 
@@ -32,12 +33,22 @@ struct details {
     const struct row *known; /* as it was last seen */
     const struct row *row;   /* NULL if it did not run in this frame */
     const struct column *bottleneck;
+    int core_type; /* whose top-down it had when it last ran */
     struct stack stack;
     ARRAY(struct metric_line) lines;
 };
 
+/* Each core type of a hybrid CPU has a tree of its own. */
+static bool is_of_other_tree(const struct details *details, const struct column *column)
+{
+    return *column->metric.parent && !column->missing &&
+           column->bindings[details->core_type].missing;
+}
+
 static void add_line(struct details *details, const struct column *column, int depth)
 {
+    if (is_of_other_tree(details, column))
+        return;
     array_each (line, &details->lines)
         if (line->column == column)
             return;
@@ -50,7 +61,8 @@ static void add_share(struct details *details, const struct column *share, int d
 
     add_line(details, share, depth);
     array_each (column, &details->frame->plan->columns) {
-        if (depth < SHARE_MOST_DEPTH && strcmp(column->metric.parent, share->metric.name) == 0) {
+        if (depth < SHARE_MOST_DEPTH && strcmp(column->metric.parent, share->metric.name) == 0 &&
+            !is_of_other_tree(details, column)) {
             last = details->lines.count;
             add_share(details, column, depth + 1);
         }
@@ -204,6 +216,8 @@ static void refresh(struct view *view, struct dashboard *dashboard)
     details->frame = dashboard_frame(dashboard);
     details->known = subject;
     details->row = row_in_frame(subject, details->frame);
+    if (details->row)
+        details->core_type = row_topdown_type(details->frame, details->row);
     details->stack = stack_of(details->frame->plan);
     details->bottleneck = details->row ? verdict_bound_by(details->frame, details->row) : NULL;
     list_lines(details);

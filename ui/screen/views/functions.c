@@ -99,7 +99,7 @@ static void clear_samples(struct view *view, struct dashboard *dashboard)
 {
     struct functions *functions = (struct functions *)view;
 
-    if (dashboard->playback.ended) {
+    if (dashboard->playback.ended || functions->sum.has_exited) {
         dashboard_say(dashboard, "No more samples will come, so these are kept.");
         return;
     }
@@ -218,8 +218,8 @@ static void refresh(struct view *view, struct dashboard *dashboard)
     if (*functions->parts.column)
         list_choose_column(&functions->all, functions->parts.column);
     *functions->parts.column = '\0';
-    if (profile_sum_update(&functions->sum, dashboard) && functions->opened.row &&
-        functions->sum.frame)
+    if (profile_sum_update(&functions->sum, dashboard, view->subject.row) &&
+        functions->opened.row && functions->sum.frame)
         annotate(functions, dashboard, functions->opened.row, functions->parts.kind,
                  &(struct error){0});
     /* After a change of preset, the function has to be found among the new samples first. */
@@ -296,6 +296,8 @@ static void draw(struct view *view, struct dashboard *dashboard, struct area are
     else
         snprintf(text, sizeof text, "Functions of %.*s", area.width / 2, frame_profile(sum)->name);
     struct panel panel = panel_open(area, framing, text);
+    if (functions->sum.has_exited)
+        panel_remark(&panel, ROLE_WARNING, "exited");
     if (!opened && *dashboard->filter.text)
         panel_remark(&panel, ROLE_WARNING, "filter: %s", dashboard->filter.text);
     code_table_draw(&table, &panel);

@@ -24,9 +24,10 @@ typedef ARRAY(struct chart) chart_list;
 static chart_list list_charts(struct frame *frame, const struct row *row)
 {
     const row_list *types = frame_rows(frame, ROW_PMU);
+    bool is_split = row->kind == ROW_TOTAL && types->count > 1;
     chart_list charts = {0};
 
-    if (stack_of(frame->plan).count && row->kind == ROW_TOTAL && types->count > 1) {
+    if (stack_of(frame->plan).count && is_split) {
         array_each (type, types)
             *array_push(&charts) = (struct chart){*type, NULL};
     } else if (stack_of(frame->plan).count) {
@@ -34,7 +35,7 @@ static chart_list list_charts(struct frame *frame, const struct row *row)
     }
     array_each (column, &frame->plan->columns)
         if (column_is_listed(column) && !column->missing && !column_is_stacked(column) &&
-            column->row_kinds & 1U << row->kind)
+            column->row_kinds & 1U << row->kind && !(is_split && *column->metric.parent))
             *array_push(&charts) = (struct chart){row, column};
     return charts;
 }

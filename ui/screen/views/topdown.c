@@ -21,6 +21,7 @@
 struct reading {
     struct path_step step;
     const struct frame *frame;
+    const struct row *row;
     bool is_flagged, is_on_path;
 };
 
@@ -72,7 +73,8 @@ static void read_frame(struct topdown *topdown, struct frame *frame, const struc
             continue;
         struct path_step step = path_step_named(frame, row, node->name);
         if (step.column && (!step.value.missing || !reading->step.column))
-            *reading = (struct reading){step, frame, path_step_is_flagged(frame, row, step), false};
+            *reading =
+                (struct reading){step, frame, row, path_step_is_flagged(frame, row, step), false};
     }
 }
 
@@ -198,14 +200,19 @@ static void refresh(struct view *view, struct dashboard *dashboard)
             catalog_topdown(dashboard->session->catalog, topdown->frame->plan->machine, type);
         topdown->core_type = type;
         topdown->chosen = NULL;
+        topdown->lines.count = 0;
     }
     take_readings(topdown);
     const struct topdown_node *end = mark_path(topdown);
+    /* A frame without a path leaves the cursor on its node, wherever the new order puts that. */
+    const struct topdown_node *wanted = topdown->chosen ? topdown->chosen
+                                        : end           ? end
+                                                        : node_at_cursor(topdown);
     topdown->lines.count = 0;
     list_children(topdown, "", 0);
     topdown->cursor = MIN(topdown->cursor, MAX(topdown->lines.count, 1) - 1);
     for (size_t i = 0; i < topdown->lines.count; i++)
-        if (topdown->lines.at[i].node == (topdown->chosen ? topdown->chosen : end))
+        if (topdown->lines.at[i].node == wanted)
             topdown->cursor = i;
     if (is_new && dashboard->session->machine && !dashboard->session->is_drilling)
         dashboard_select_preset(dashboard, DRILL_PRESET);
@@ -271,6 +278,7 @@ static void draw_line(const struct topdown *topdown, const struct line *line, bo
                       struct area area)
 {
     const struct reading *reading = reading_of(topdown, line->node);
+    const struct baseline *baseline = dashboard_baseline(topdown->dashboard);
     struct value value = reading->step.value;
     bool is_current = reading->frame == topdown->frame;
     enum role ink = !is_current ? ROLE_FAINT : reading->is_on_path ? ROLE_WARNING : ROLE_TEXT;
@@ -287,6 +295,13 @@ static void draw_line(const struct topdown *topdown, const struct line *line, bo
     snprintf(text, sizeof text, "%s%.1f%%", marks_estimate && value.estimated ? ESTIMATE_MARK : "",
              value.number);
     put_right(&number, ink, text);
+    if (baseline) {
+        struct area change = cut_left(&area, CHANGE_WIDTH);
+
+        number_put_change(
+            &change, reading->step.column,
+            baseline_compare(baseline, reading->frame, reading->row, reading->step.column));
+    }
     cut_left(&area, 1);
     struct area share = cut_left(&area, SHARE_WIDTH);
     put(&share, ROLE_FAINT, node_share_phrase(line->node));

@@ -229,6 +229,16 @@ static const char *idle_mark(struct area area)
     return area.grid->ascii ? "." : "·";
 }
 
+/* Where more is better, the low rate of an idle CPU must not look like a fault. */
+static bool is_idle(const struct heat_map *map, const struct tile *tile)
+{
+    const struct frame *frame = map->table->frame;
+
+    return missing_is_idle(tile->value.missing, frame, row_of(map, tile)) ||
+           (map->column->metric.better == BETTER_HIGHER &&
+            row_is_nearly_idle(frame, row_of(map, tile)));
+}
+
 static void draw_cell(const struct heat_map *map, const struct tile *tile, struct area area)
 {
     const struct table *table = map->table;
@@ -239,7 +249,7 @@ static void draw_cell(const struct heat_map *map, const struct tile *tile, struc
         area_fill(area, ROLE_BADGE, L'●');
     else if (tile->is_outlier)
         area_fill(area, ROLE_ALERT, '!');
-    else if (missing_is_idle(tile->value.missing, table->frame, row_of(map, tile)))
+    else if (is_idle(map, tile))
         put(&area, ROLE_FAINT, idle_mark(area));
     else if (tile->value.missing)
         put(&area, ROLE_WARNING, "?");

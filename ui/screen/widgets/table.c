@@ -79,10 +79,11 @@ static void add_heading_hotspot(const struct table *table, struct area area, con
                                                                  .list = table->list, .name = key});
 }
 
-/* The stack takes the name of the share that it is sorted by. */
+/* The stack takes the name of the share that it is sorted by. CPUs are never sorted. */
 static struct field draw_share_headings(const struct table *table, struct field field,
                                         struct area *area)
 {
+    bool lists_tasks = !row_kind_is_topology(table->list->kind);
     int pitch;
     struct area shares = cut_shares(table, area, &pitch);
 
@@ -93,7 +94,7 @@ static struct field draw_share_headings(const struct table *table, struct field 
         add_heading_hotspot(table, number, column->metric.name);
         put_right(&number, ROLE_HEADING, "%");
         meter_swatch(cut_right(&number, 1), &table->stack.segments[i]);
-        if (strcmp(column->metric.name, table->list->column) == 0) {
+        if (lists_tasks && strcmp(column->metric.name, table->list->column) == 0) {
             field.heading = column_heading(column);
             field.key = column->metric.name;
         }
