@@ -105,6 +105,7 @@ TEST(the_tree_shows_each_nodes_change_from_the_baseline)
     stage_type(stage, "b");
     stage_run(stage, 10);
     assert_contains(stage_line(stage, stage_find(stage, "Backend  ").y), "% ▼");
+    assert_null(strstr(stage_line(stage, stage_find(stage, " s ago").y), "% +"));
     stage_close(stage);
 }
 

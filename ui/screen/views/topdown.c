@@ -298,9 +298,10 @@ static void draw_line(const struct topdown *topdown, const struct line *line, bo
     if (baseline) {
         struct area change = cut_left(&area, CHANGE_WIDTH);
 
-        number_put_change(
-            &change, reading->step.column,
-            baseline_compare(baseline, reading->frame, reading->row, reading->step.column));
+        if (is_current)
+            number_put_change(
+                &change, reading->step.column,
+                baseline_compare(baseline, topdown->frame, reading->row, reading->step.column));
     }
     cut_left(&area, 1);
     struct area share = cut_left(&area, SHARE_WIDTH);
