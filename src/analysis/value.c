@@ -12,9 +12,8 @@
 #define FULL_COVERAGE 0.9995 /* the kernel reads a group's two clocks a moment apart */
 #define SHARE_SLACK 5.0      /* points that a top-down share may stray beyond 0 to 100 */
 #define SUM_SLACK 10.0       /* and a whole level from 100 */
-#define LEAST_TOGETHER 4 /* shares that were counted together, for the last to be what they leave  \
-                          */
-#define STRAY_EVENTS 1000.0 /* misses that may be counted beside no accesses at all */
+#define LEAST_TOGETHER 4     /* shares counted together, for the last to be what they leave */
+#define STRAY_EVENTS 1000.0  /* misses that may be counted beside no accesses at all */
 #define NEARLY_IDLE_PCT 2.0
 #define TICK (10 * NS_PER_MS) /* the step in which /proc gives system time */
 #define FEWEST_TICKS 2        /* a shorter interval has no system time */
