@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "catalog/formula_draft.h"
+#include "event/spec.h"
 
 static size_t arity(enum op_code code)
 {
@@ -23,7 +24,7 @@ bool draft_add_name(struct draft *draft, const char *name)
 {
     unsigned index = 0;
 
-    while (index < draft->name_count && strcasecmp(draft->names[index], name) != 0)
+    while (index < draft->name_count && !event_names_equal(draft->names[index], name))
         index++;
     if (index == FORMULA_MAX_NAMES)
         return false;

@@ -92,11 +92,24 @@ bool formula_name_is_plain(const char *name)
     return length && !name[length] && !keyword_at(name, length);
 }
 
+/* In "2*1,000" or "x=0,5*ipc" it was not meant to part two formulas, and the parser refuses it. */
+static bool is_comma_in_number(const char *list, const char *comma)
+{
+    const char *start = comma;
+
+    while (start > list && isdigit((unsigned char)start[-1]))
+        start--;
+    return start < comma && isdigit((unsigned char)comma[1]) &&
+           (start == list || start[-1] == '=' ||
+            (comma[1] == '0' && isdigit((unsigned char)comma[2])));
+}
+
 size_t formula_item_length(const char *list)
 {
     size_t length = 0;
 
-    for (int depth = 0; list[length] && (depth > 0 || list[length] != ',');) {
+    for (int depth = 0; list[length] && (depth > 0 || list[length] != ',' ||
+                                         is_comma_in_number(list, list + length));) {
         size_t name = name_length(list + length);
 
         depth += (strchr("({", list[length]) != NULL) - (strchr(")}", list[length]) != NULL);

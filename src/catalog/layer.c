@@ -184,7 +184,7 @@ static int add_event_item(struct layer *layer, const char *label, const char *te
     }
     array_each (earlier, &layer->events) {
         if (label && earlier->text && strcasecmp(earlier->name, label) == 0 &&
-            strcasecmp(earlier->text, text) != 0) {
+            !event_names_equal(earlier->text, text)) {
             error_set(error, "two events are labelled '%s'", label);
             return origin_blame(origin, error);
         }

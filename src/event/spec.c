@@ -124,6 +124,17 @@ void event_spec_expand(const struct event_spec *spec, const char *definition, ch
                  inner.modifiers, spec->modifiers);
 }
 
+bool event_names_equal(const char *a, const char *b)
+{
+    if (strcasecmp(a, b) != 0)
+        return false;
+    size_t at = strlen(a);
+
+    while (at > 0 && strchr(EVENT_MODIFIERS, a[at - 1]) && strchr(EVENT_MODIFIERS, b[at - 1]))
+        at--;
+    return at == 0 || !strchr(":/", a[at - 1]) || strcmp(a + at, b + at) == 0;
+}
+
 const char *event_spec_name(const struct event_spec *spec)
 {
     return spec->term_count && !spec->terms->value ? spec->terms->key : "";
@@ -134,11 +145,30 @@ bool event_spec_has_core_pmu(const struct event_spec *spec)
     return name_matches(spec->pmu, "@(cpu?(_core|_atom|_lowpower)|armv[789]_*|apple_*_pmu)");
 }
 
+bool event_spec_is_clock(const struct event_spec *spec)
+{
+    return name_matches(spec->event, "@(task|cpu)-clock?(-msecs)");
+}
+
+static unsigned sole_of(const struct event_spec *spec, unsigned pair)
+{
+    return (spec->modes & pair) == pair ? 0 : spec->modes & pair;
+}
+
+/* The kernel lets a clock run in both modes, whatever was asked. */
 unsigned event_spec_sole_mode(const struct event_spec *spec)
 {
-    unsigned named = spec->modes & (MODE_USER | MODE_KERNEL);
+    unsigned mode = sole_of(spec, MODE_USER | MODE_KERNEL);
 
-    return named == (MODE_USER | MODE_KERNEL) ? 0 : named;
+    return mode && event_spec_is_clock(spec) ? 0 : mode;
+}
+
+unsigned event_sole_side(const char *name)
+{
+    struct event_spec spec;
+
+    event_spec_parse(name, &spec, &(struct error){0});
+    return sole_of(&spec, MODE_GUEST | MODE_HOST);
 }
 
 unsigned event_sole_mode(const char *name)

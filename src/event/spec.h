@@ -55,17 +55,25 @@ size_t event_spec_length(const char *list);
 void event_spec_expand(const struct event_spec *spec, const char *definition, char *text,
                        size_t size);
 
+/* Letter case is ignored, but for modifiers: h is the hypervisor and H the host. */
+bool event_names_equal(const char *a, const char *b);
+
 /* The first term if it is a bare word, which is then the name of an event; else "". */
 const char *event_spec_name(const struct event_spec *spec);
 
 /* Whether it names the PMU of a core type, or "cpu". */
 bool event_spec_has_core_pmu(const struct event_spec *spec);
 
-/* MODE_USER or MODE_KERNEL if it counts just that one of the two; else 0. */
+bool event_spec_is_clock(const struct event_spec *spec);
+
+/* MODE_USER or MODE_KERNEL if it counts just that one of the two; else 0, as for any clock. */
 unsigned event_spec_sole_mode(const struct event_spec *spec);
 
 /* The same for a name that is not parsed yet. */
 unsigned event_sole_mode(const char *name);
+
+/* MODE_GUEST or MODE_HOST, likewise. */
+unsigned event_sole_side(const char *name);
 
 /* What formulas may take a counter of this name for: its event, less modifiers and a core PMU. */
 const char *event_spec_meaning(const char *name, struct arena *arena);

@@ -128,6 +128,8 @@ void frame_accumulate(struct frame **sum, const struct frame *frame)
 
     add_times(into, frame);
     add_sampling(&into->sampling, &frame->sampling);
+    if (frame->is_summary && *into->target && strcmp(into->target, frame->target) != 0)
+        frame_note(into, "this is the sum of different commands, and named after the last");
     update_text(into, &into->target, frame->target);
     into->one_user |= frame->one_user;
     array_each (note, &frame->notes)

@@ -162,7 +162,11 @@ static enum effect take_line(struct block *block, long number)
             block->gathered.at[block->gathered.count - 1].share = line->reading.share;
         block->takes_comments = took_comments;
         break;
-    case LINE_GARBLED: block->garbled_line = number; break;
+    case LINE_GARBLED:
+        /* After intervals, this is perf's own "summary," before a total that is skipped anyway. */
+        if (!block->gathered.count || !block->gathered.at->timed)
+            block->garbled_line = number;
+        break;
     case LINE_OTHER: block->after_gap |= is_gap(line); break;
     }
     if (block->next_run.in_report ? line->type == LINE_OTHER && capture_text_lacks_number(line)
@@ -343,6 +347,11 @@ enum run_scope block_scope(const struct block *block)
     if (first->kind == ROW_THREAD)
         return RUN_TASKS;
     return first->kind != ROW_TOTAL || *first->cgroup ? RUN_CPUS : block->run.scope;
+}
+
+bool block_is_whole_command(const struct block *block)
+{
+    return block->run.is_of_command && !block->readings.at->timed;
 }
 
 void block_resume(struct block *block, const struct capture_run *run)

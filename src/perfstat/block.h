@@ -60,6 +60,9 @@ int block_read(struct block *block, struct input *input, struct error *error);
 /* What its readings count, as far as the header or the labels tell. */
 enum run_scope block_scope(const struct block *block);
 
+/* Whether it is one whole run of a command that perf launched. */
+bool block_is_whole_command(const struct block *block);
+
 /* Whether reading can resume after this block: no later run's lines have been read with it. */
 bool block_is_last_gathered(const struct block *block);
 

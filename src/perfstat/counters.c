@@ -7,17 +7,13 @@
 #include <string.h>
 
 #include "event/event.h"
+#include "event/figure.h"
 #include "event/spec.h"
 #include "hwtop/text.h"
 
 #define HASH_STEP UINT64_C(0x9e3779b97f4a7c15)
 
 /* Counters */
-
-static bool is_clock(const struct event_spec *spec)
-{
-    return fnmatch("@(task|cpu)-clock?(-msecs)", spec->event, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-}
 
 static bool is_hardware(const struct event_spec *spec, const char *unit)
 {
@@ -28,7 +24,7 @@ static bool is_hardware(const struct event_spec *spec, const char *unit)
 
     if (*spec->pmu)
         return event_spec_has_core_pmu(spec);
-    return !*unit && !is_clock(spec) &&
+    return !*unit && !event_spec_is_clock(spec) &&
            fnmatch(software, generic ? generic : spec->event, FNM_EXTMATCH | FNM_CASEFOLD) != 0;
 }
 
@@ -81,7 +77,7 @@ static struct capture_counter counter_of(struct capture_counters *counters,
     struct capture_counter counter = {.occurrence = occurrence,
                                       .core_type = core_type_of(counters, &spec),
                                       .is_hardware = is_hardware(&spec, reading->unit),
-                                      .is_clock = is_clock(&spec),
+                                      .is_clock = event_spec_is_clock(&spec),
                                       .mode = event_spec_sole_mode(&spec),
                                       .share = reading->share};
     counter.name = name_of(&spec, pmu_is_apart, &counters->arena);
@@ -144,7 +140,7 @@ static int find_counter(struct capture_counters *counters, struct block *block, 
 static bool are_halves(const struct capture_counter *user, const struct capture_counter *kernel)
 {
     return kernel->mode == MODE_KERNEL && user->occurrence == kernel->occurrence &&
-           user->core_type == kernel->core_type && !user->is_clock &&
+           user->core_type == kernel->core_type &&
            strcmp(user->name_in_all_modes, kernel->name_in_all_modes) == 0;
 }
 
@@ -174,6 +170,22 @@ static void add_sums(struct capture_counters *counters, const struct block *bloc
             counters->list.at[at].kernel_part = kernel;
         }
     }
+}
+
+/* The footer of a command's report tells what this event would have. */
+static void add_duration(struct capture_counters *counters, const struct block *block)
+{
+    const char *name = figure_name(FIGURE_DURATION);
+    const struct capture_counter duration = {.name = name,
+                                             .name_in_all_modes = name,
+                                             .unit = "ns",
+                                             .core_type = ANY_CORE_TYPE,
+                                             .is_implied = true,
+                                             .share = 1};
+
+    if (block_is_whole_command(block) && block->interval && block->readings.at->kind == ROW_TOTAL &&
+        !block_counted_duration(block))
+        add_counter(counters, &duration, &(size_t){0}, &(struct error){0});
 }
 
 /* What the counts tell */
@@ -231,8 +243,10 @@ int counters_add_block(struct capture_counters *counters, struct block *block,
         else
             status = input_blame(input, reading->line, error);
     }
-    if (status == 0)
+    if (status == 0) {
         add_sums(counters, block);
+        add_duration(counters, block);
+    }
     map_free(&seen);
     return status;
 }

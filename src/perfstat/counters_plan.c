@@ -158,12 +158,21 @@ static void list_counts_for_rates(struct plan *plan)
     }
 }
 
+static void hide_implied_counts(const struct capture_counters *counters, struct plan *plan)
+{
+    array_each (column, &plan->columns)
+        array_each (counter, &counters->list)
+            if (counter->is_implied && strcmp(column->metric.name, counter->name) == 0)
+                column->role = COLUMN_INPUT;
+}
+
 static void finish_plan(struct capture_counters *counters, const struct catalog *catalog,
                         struct plan *plan)
 {
     plan->user_only = is_only_in_mode(counters, MODE_USER);
     plan->kernel_only = is_only_in_mode(counters, MODE_KERNEL);
     add_units(counters, plan);
+    hide_implied_counts(counters, plan);
     tell_labels_apart(catalog, plan);
     if (!counters->has_length)
         list_counts_for_rates(plan);

@@ -11,9 +11,13 @@ static unsigned implied_modes(const struct plan *plan, const struct column *colu
     for (int type = 0; type < plan->machine->core_type_count; type++) {
         const struct binding *binding = &column->bindings[type];
 
-        for (size_t i = 0; !binding->missing && i < binding->operand_count; i++)
-            if (!event_sole_mode(binding->formula->names[i]))
-                modes |= event_sole_mode(plan->counters.at[binding->operands[i].counter].name);
+        for (size_t i = 0; !binding->missing && i < binding->operand_count; i++) {
+            const char *named = binding->formula->names[i],
+                       *counted = plan->counters.at[binding->operands[i].counter].name;
+
+            modes |= event_sole_mode(named) ? 0 : event_sole_mode(counted);
+            modes |= event_sole_side(named) ? 0 : event_sole_side(counted);
+        }
     }
     return modes;
 }
@@ -44,6 +48,8 @@ char *modes_describe(const struct plan *plan)
         list_columns(out, plan, MODE_USER, "user mode only");
     if (!plan->kernel_only)
         list_columns(out, plan, MODE_KERNEL, "kernel mode only");
+    list_columns(out, plan, MODE_HOST, "the host only");
+    list_columns(out, plan, MODE_GUEST, "guests only");
     fclose(out);
     if (length > 0)
         return text;

@@ -1,6 +1,7 @@
 /*
- * Says which of a plan's columns cover only user mode or only kernel mode. A formula takes counts
- * of whatever mode a file has, so a capture and a replay with a new preset both need this note.
+ * Says which of a plan's columns cover only one mode, or only the host or its guests. A formula
+ * takes counts of whatever mode a file has, so a capture and a replay with a new preset both need
+ * this note.
  */
 #pragma once
 

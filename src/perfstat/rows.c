@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "event/event.h"
+#include "event/figure.h"
+
 #define MAX_ROWS 65536
 #define MAX_CELLS 4000000 /* rows times counters */
 
@@ -15,6 +18,7 @@ struct frame_builder {
     const struct capture_counters *counters;
     struct frame *frame;
     bool printed[PLAN_MAX_COUNTERS];
+    struct map cells;    /* the addresses of the counts that have a line */
     struct map runtimes; /* on a hybrid CPU, by row: the longest run time on each core type */
     struct arena arena;
 };
@@ -136,6 +140,7 @@ static int add_reading(struct frame_builder *builder, const struct capture_readi
     if (frame->plan->machine->core_type_count > 1)
         keep_runtime(builder, row, reading);
     builder->printed[reading->counter] = true;
+    map_put(&builder->cells, (uintptr_t)&row->counts[reading->counter], row);
     size_t rows = frame->rows[frame->whole].count;
     if (rows > MAX_ROWS || rows * frame->plan->counters.count > MAX_CELLS)
         return failure(error, E2BIG, "more than %d rows, or %d rows times events", MAX_ROWS,
@@ -170,6 +175,50 @@ static void add_modes(struct frame_builder *builder)
             (*row)->counts[i] = sum_of_modes(&(*row)->counts[user], &(*row)->counts[kernel]);
         builder->printed[i] = true;
         frame_note(frame, "counts of user mode and of kernel mode were added, to cover both");
+    }
+}
+
+static void add_elapsed_time(struct frame_builder *builder)
+{
+    struct frame *frame = builder->frame;
+
+    for (size_t i = 0; i < frame->plan->counters.count; i++) {
+        if (frame->plan->counters.at[i].figure != FIGURE_DURATION || builder->printed[i] ||
+            frame->whole != ROW_TOTAL || !frame->ends_command || !frame->interval)
+            continue;
+        frame->rows[ROW_TOTAL].at[0]->counts[i] =
+            count_scaled((double)frame->interval, frame->interval, frame->interval);
+        builder->printed[i] = true;
+    }
+}
+
+/* Other events may belong to a package, and perf prints those for only one of its CPUs. */
+static bool is_due_in_every_row(const struct frame *frame, const struct capture_counter *counter)
+{
+    return frame->whole == ROW_CGROUP ||
+           (row_kind_is_topology(frame->whole) && counter->core_type == ANY_CORE_TYPE &&
+            event_generic_name(counter->name_in_all_modes) &&
+            !figure_named(counter->name_in_all_modes));
+}
+
+/* A row whose line is missing, as in an excerpt, must not pass for one that counted 0. */
+static void mark_absent_readings(const struct frame_builder *builder)
+{
+    struct frame *frame = builder->frame;
+
+    for (size_t i = 0; i < frame->plan->counters.count; i++) {
+        if (!builder->printed[i] || !is_due_in_every_row(frame, &builder->counters->list.at[i]))
+            continue;
+        array_each (row, &frame->rows[frame->whole]) {
+            float time = nominal_time(builder, (*row)->cpus);
+
+            if (builder->counters->list.at[i].is_sum ||
+                map_get(&builder->cells, (uintptr_t) & (*row)->counts[i]))
+                continue;
+            (*row)->counts[i] =
+                (struct count){.enabled = time, .blind = time, .missing = MISSING_UNSCHEDULED};
+            frame_note(frame, "some rows have no line for an event that others have");
+        }
     }
 }
 
@@ -275,10 +324,11 @@ static void finish(struct frame_builder *builder)
     frame->interval = block->interval;
     frame->timestamp = block->timestamp;
     frame->target = frame_text(frame, block->run.target);
-    frame->ends_command = frame->is_summary =
-        block->run.is_of_command && !block->readings.at->timed;
+    frame->ends_command = frame->is_summary = block_is_whole_command(block);
     add_notes(builder);
     add_modes(builder);
+    add_elapsed_time(builder);
+    mark_absent_readings(builder);
     if (frame->whole == ROW_TOTAL || frame->whole == ROW_THREAD)
         rows_unscale_hybrid(frame, block_scope(block), &builder->runtimes);
     mark_other_runs(builder);
@@ -304,6 +354,7 @@ int rows_make_frame(const struct block *block, const struct capture_counters *co
         *frame = frame_ref(builder.frame);
     }
     frame_unref(builder.frame);
+    map_free(&builder.cells);
     map_free(&builder.runtimes);
     arena_free(&builder.arena);
     return status;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "event/lookup.h"
+#include "event/spec.h"
 
 /* What sysfs would say on x86. Arm has only "event". */
 static const struct {
@@ -76,5 +77,5 @@ struct event_identity event_identity_of(const struct scope *scope, const char *n
 bool event_identity_equal(const struct event_identity *a, const struct event_identity *b)
 {
     return a->code == b->code && a->config1 == b->config1 &&
-           (a->code != NO_CODE || strcasecmp(a->name, b->name) == 0);
+           (a->code != NO_CODE || event_names_equal(a->name, b->name));
 }

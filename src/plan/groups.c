@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "event/spec.h"
 #include "plan/columns.h"
 #include "plan/pack.h"
 
@@ -147,7 +148,7 @@ static void metric_add_braces(struct pack_metric *metric, const struct plan *pla
     int group = 0;
 
     array_each (item, items)
-        if (!group && item->group && strcasecmp(item->name, name) == 0)
+        if (!group && item->group && event_names_equal(item->name, name))
             group = item->group;
     array_each (item, items)
         if (group && item->group == group)
@@ -248,7 +249,7 @@ void groups_add_core(struct plan *plan, const struct chooser *chooser)
 static int shared_counter(const struct plan *plan, const char *name)
 {
     array_each (counter, &plan->counters)
-        if (counter->core_type == ANY_CORE_TYPE && strcasecmp(counter->name, name) == 0)
+        if (counter->core_type == ANY_CORE_TYPE && event_names_equal(counter->name, name))
             return (int)(counter - plan->counters.at);
     return -1;
 }

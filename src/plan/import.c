@@ -25,7 +25,7 @@ static bool counts_event(const struct chooser *chooser, size_t index, const char
     const struct imported_counter *given = &import->given[index];
 
     return (given->core_type == chooser->core_type || given->core_type == ANY_CORE_TYPE) &&
-           (strcasecmp(given->name, name) == 0 ||
+           (event_names_equal(given->name, name) ||
             event_identity_equal(&import->identities[index], wanted));
 }
 
@@ -42,6 +42,19 @@ static int find_imported(const struct chooser *chooser, const char *name, struct
     bool is_known = wanted.code != NO_CODE || event_generic_name(wanted.name) ||
                     figure_named(wanted.name) || strchr(name, '/') || event_sole_mode(name);
     return is_known ? 0 : failure(error, ENOENT, "unknown event '%s'", name);
+}
+
+/* perf leaves guests out unless asked, so a count of the host goes with a plain one. */
+static bool is_of_guests(const struct imported_counter *counter)
+{
+    return event_sole_side(counter->name) == MODE_GUEST;
+}
+
+/* All modes say more than user mode, and that more than the kernel's. Guests' say least. */
+static int breadth_of(const struct imported_counter *counter)
+{
+    return MODE_KERNEL - (int)event_sole_mode(counter->name) +
+           (is_of_guests(counter) ? 0 : MODE_KERNEL + 1);
 }
 
 /*
@@ -68,7 +81,12 @@ static int pick_operands(const struct chooser *chooser, const struct formula *fo
             bool mode_suits = (given[i].core_type == ANY_CORE_TYPE && !mode) ||
                               event_sole_mode(formula->names[name]) ||
                               mode == event_sole_mode(given[anchor].name);
-            int rank = mode_suits ? 1 + (given[i].group == given[anchor].group) + (i == anchor) : 0;
+            bool side_suits = given[i].core_type == ANY_CORE_TYPE ||
+                              event_sole_side(formula->names[name]) ||
+                              is_of_guests(&given[i]) == is_of_guests(&given[anchor]);
+            int rank = mode_suits && side_suits
+                           ? 1 + (given[i].group == given[anchor].group) + (i == anchor)
+                           : 0;
 
             if (rank > best_rank) {
                 best_rank = rank;
@@ -107,12 +125,9 @@ static void point_at_counters(const struct chooser *chooser, struct column *colu
         if (!is_operand(chooser, formula, wanted, anchor))
             continue;
         int together = pick_operands(chooser, formula, wanted, anchor, trial);
-        /* All modes say more than user mode, and that more than the kernel's. */
         int score = together < 0
                         ? -1
-                        : (MODE_KERNEL - (int)event_sole_mode(import->given[anchor].name)) *
-                                  (FORMULA_MAX_NAMES + 1) +
-                              together;
+                        : breadth_of(&import->given[anchor]) * (FORMULA_MAX_NAMES + 1) + together;
 
         if (score > best) {
             best = score;

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "event/spec.h"
 #include "plan/new_plan.h"
 
 struct plan *plan_new(struct machine *machine, const char *preset)
@@ -69,7 +70,7 @@ void plan_link_copies(struct plan *plan)
 const struct column *plan_column(const struct plan *plan, const char *name)
 {
     array_each (column, &plan->columns)
-        if (strcasecmp(column->metric.name, name) == 0)
+        if (event_names_equal(column->metric.name, name))
             return column;
     return NULL;
 }

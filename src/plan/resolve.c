@@ -128,7 +128,8 @@ static enum cause settle_access(const struct chooser *chooser, struct event *eve
     const struct resolver *resolver = chooser->context;
     struct encoding *encoding = &event->encoding;
     enum missing hardware = machine->core_types[chooser->core_type].hardware;
-    bool in_kernel = event->kernel_only;
+    bool in_kernel =
+        event->kernel_only && !encoding->exclude_kernel; /* unless that 0 was asked for */
 
     if (!figure_exists(event->figure, machine))
         return figure_is_sensed(event->figure) ? CAUSE_NO_SENSOR : CAUSE_NO_PRESSURE;
@@ -185,7 +186,7 @@ static void settle(const struct chooser *chooser, struct resolved_event *resolve
 static const struct resolved_event *find_resolved(const struct resolver *resolver, const char *name)
 {
     array_each (event, &resolver->events)
-        if (strcasecmp(event->name, name) == 0)
+        if (event_names_equal(event->name, name))
             return event;
     return NULL;
 }

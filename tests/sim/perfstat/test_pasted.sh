@@ -120,6 +120,36 @@ test_a_summary_has_only_the_counts_of_its_time() {
     expect_total '.metrics.faults_per_s == 150'
 }
 
+test_counts_of_guests_are_kept_apart() {
+    printf '%s,,%s,9,100.00,,\n' 1000 cycles:G 3000 cycles:H 500 instructions:G 6000 instructions:H | replay
+    expect_total '.metrics.ipc == 2'
+    expect_note 'the host only: IPC'
+    printf '%s,,%s,9,100.00,,\n' 4000 cycles:H 6000 instructions:G | replay
+    expect_total '.metrics.ipc == null'
+}
+
+test_a_clock_covers_both_modes_whatever_its_modifier() {
+    printf ' Performance counter stats for %s:\n\n  500.00 msec task-clock:u\n\n  1.0 seconds time elapsed\n' "'a'" | replay
+    expect_total '.metrics | .busy_pct == 50 and .elapsed_seconds == 1'
+    expect_json out.json '.[0] | .scope == "all" and .notes == []'
+}
+
+test_a_missing_line_is_not_a_count_of_zero() {
+    printf '%s,%s,,%s,9,100.00,,\n' CPU0 1000 cycles CPU1 3000 cycles CPU0 2000 instructions | replay
+    expect_total '.estimated | index("ipc")'
+    expect_note 'no line for an event'
+}
+
+test_a_sum_of_different_commands_says_so() {
+    printf ' Performance counter stats for %s:\n\n  500      cycles\n\n  1.0 seconds time elapsed\n' "'a'" "'b'" | replay --summary
+    expect_note 'different commands'
+}
+
+test_the_word_summary_is_no_other_output() {
+    { faults_at 1.0000 2.0000 && echo '   summary,600,,page-faults,9,100.00,,'; } | replay
+    expect_json out.json 'length == 2 and all(.notes == [])'
+}
+
 test_a_log_cut_anywhere_gives_only_whole_intervals() {
     local t bytes
     for t in 11 12 13 14; do
