@@ -210,6 +210,14 @@ test_the_table_of_an_ordinary_user_follows_a_change_of_user() {
     expect_json head.json ".[-1].rows | all(.id != \"$(jobs -p %1)\")"
 }
 
+# /proc would round each child's 35 ms down to 30, or to 20.
+test_a_brief_childs_system_time_is_not_made_up() {
+    hwtop --by process --summary --format json -o out.json -M busy_pct,system_pct -- \
+        stages repeat 8 fork system 0.035
+    expect_json out.json '[.[0].rows[] | select(.id != "unattributed").metrics.system_pct] |
+        length > 4 and all(. == null)'
+}
+
 # system_seconds comes from wait4. A child that no tick hit has no system time, even there.
 system_time() {
     count -M busy_pct,system_pct -- stages repeat 8 fork system 0.015

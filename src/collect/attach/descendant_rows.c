@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+/* /proc rounds system time down to 10 ms, which would be much of a task that ran for less. */
+#define LEAST_FOR_SYSTEM_TIME (100 * NS_PER_MS)
+
 /* Adds the time before its own evlist opened. What /proc cannot tell of it is like the rest. */
 static void add_time_before_open(struct row *row, const struct plan *plan,
                                  const struct descendant *task, uint64_t time)
@@ -49,7 +52,9 @@ static void fill_from_proc(struct row *row, const struct frame *frame,
     for (size_t i = 0; i < frame->plan->counters.count; i++) {
         enum figure figure = frame->plan->counters.at[i].figure;
         struct count *count = &row->counts[i];
-        bool is_known = figures->known & 1U << figure;
+        bool is_known = figures->known & 1U << figure &&
+                        (figure != FIGURE_SYSTEM_TIME ||
+                         figures->values[FIGURE_BUSY_TIME] >= LEAST_FOR_SYSTEM_TIME);
 
         if (figure == FIGURE_BUSY_TIME && count->missing)
             *count = count_scaled((double)time, frame->interval, frame->interval);
