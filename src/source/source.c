@@ -107,11 +107,3 @@ int source_seek(struct source *source, uint64_t time, struct error *error)
 {
     return source->ops->seek ? source->ops->seek(source, time, error) : 0;
 }
-
-void note_preset_mistakes(struct frame *frame, const struct preset *preset)
-{
-    if (preset->passed_over)
-        frame_note(frame, "%s; the built-in preset is used", preset->passed_over);
-    if (preset->warning)
-        frame_note(frame, "%s", preset->warning);
-}

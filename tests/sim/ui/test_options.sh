@@ -19,6 +19,13 @@ test_an_unknown_name_gets_the_nearest_one() {
     refused "'--prest'; did you mean '--preset'" --prest x
 }
 
+test_a_threshold_for_no_metric_gets_a_note() {
+    mkdir -p hwtop/presets
+    printf '[preset]\nmetrics = backend_pct\n[thresholds]\nbackend = 90\nbackend_pct = 50\n' >hwtop/presets/own.ini
+    XDG_CONFIG_HOME=$PWD hwtop-sim -P own -n 1 --format json >out
+    expect_json out '[.[0].notes[] | select(test("threshold"))] | length == 1 and (.[0] | test("backend. is unused"))'
+}
+
 test_an_unknown_target_is_named() {
     refused 'no process with PID 999999' -p 999999
     refused 'no thread with TID 999999' -t 999999
