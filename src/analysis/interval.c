@@ -22,7 +22,8 @@ void interval_estimate(struct value *value, const struct formula *formula,
 
     moved.names = names;
     for (size_t i = 0; i < formula->name_count; i++) {
-        if (sizes[i].period <= 0)
+        /* Events with no sample behind them are a remainder that was counted. */
+        if (sizes[i].period <= 0 || (sizes[i].samples == 0 && inputs->names[i] > 0))
             continue;
         double count = inputs->names[i], samples = sizes[i].samples;
         double factor = samples > 0 ? exp(Z_95 / sqrt(samples)) : 1;

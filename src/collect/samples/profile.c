@@ -291,7 +291,7 @@ int profile_annotate(struct profile *profile, const struct row *function, enum r
             status = add_instruction(rows, hit, error);
     }
     if (!object) {
-        status = failure(error, ENOENT, "%s has no samples yet", function->name);
+        status = failure(error, ENOENT, "%s has no samples to tell its lines by", function->name);
     } else if (kind == ROW_LINE && !has_a_line(rows)) {
         line_explain_absence(object, error);
         status = -ENOENT;

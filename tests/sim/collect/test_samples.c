@@ -101,6 +101,11 @@ TEST(b_starts_the_samples_afresh)
     stage_type(stage, "b");
     stage_run(stage, 2);
     assert_shows(stage, "shares of .* over 2\\.0 s");
+    stage_type(stage, "Z");
+    stage_press(stage, PRESS_LEFT);
+    assert_shows(stage, "shares of .* over 1\\.0 s");
+    stage_press(stage, PRESS_LEFT); /* to the baseline's last frame */
+    assert_shows(stage, "shares of .* over [56]\\.. s");
     stage_close(stage);
 }
 

@@ -1,6 +1,7 @@
 #include "screen/model/profile_sum.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 /* A live source starts afresh with each plan. A recording repeats its plan every so often. */
 static bool belong_together(const struct dashboard *dashboard, const struct frame *a,
@@ -15,11 +16,13 @@ static bool belong_together(const struct dashboard *dashboard, const struct fram
            strcmp(frame_profile(a)->name, frame_profile(b)->name) == 0;
 }
 
-/* With the baseline's own samples among them, a change would look smaller than it is. */
-static bool overlaps_baseline(const struct profile_sum *sum, const struct dashboard *dashboard)
+/* With the baseline's own samples in the sum, a change would look smaller than it is. */
+static uint64_t start_of(const struct profile_sum *sum, const struct dashboard *dashboard)
 {
-    return dashboard->marked && !sum->has_exited && sum->since < dashboard->marked_until &&
-           dashboard_frame(dashboard)->time > dashboard->marked_until;
+    bool is_compared =
+        dashboard->marked && dashboard_frame(dashboard)->time > dashboard->marked_until;
+
+    return is_compared ? MAX(sum->cleared, dashboard->marked_until) : sum->cleared;
 }
 
 static void add_frame(struct profile_sum *sum, struct frame *frame, const struct row *subject)
@@ -41,16 +44,15 @@ bool profile_sum_update(struct profile_sum *sum, const struct dashboard *dashboa
                                       !belong_together(dashboard, sum->frame, shown));
     size_t count = 0;
 
-    if (overlaps_baseline(sum, dashboard)) {
-        sum->since = dashboard->marked_until;
-        starts_over = true;
-    }
+    if (shown->time < sum->cleared)
+        sum->cleared = 0;
+    uint64_t since = start_of(sum, dashboard);
+    /* After an exit no samples will come to replace these. */
+    starts_over |= since != sum->since && !sum->has_exited;
     if (starts_over) {
         frame_unref(sum->frame);
-        *sum = (struct profile_sum){.since = sum->since};
+        *sum = (struct profile_sum){.cleared = sum->cleared, .since = since};
     }
-    if (shown->time < sum->since)
-        sum->since = 0;
     while (!is_outdated && !sum->has_exited &&
            (frame = scrollback_frame(&dashboard->scrollback, count)) &&
            frame->time > (sum->frame ? sum->frame->time : sum->since) &&
@@ -64,5 +66,5 @@ bool profile_sum_update(struct profile_sum *sum, const struct dashboard *dashboa
 void profile_sum_clear(struct profile_sum *sum, const struct dashboard *dashboard)
 {
     frame_unref(sum->frame);
-    *sum = (struct profile_sum){.since = dashboard_frame(dashboard)->time};
+    *sum = (struct profile_sum){.cleared = dashboard_frame(dashboard)->time};
 }

@@ -9,6 +9,7 @@
 /* Zeroed, it is empty. */
 struct profile_sum {
     struct frame *frame; /* NULL while there are no samples to show */
+    uint64_t cleared;    /* the time at which the user last cleared it */
     uint64_t since;      /* frames that end by this time are left out */
     bool has_exited;     /* the subject has, so later frames would only dilute its rates */
 };

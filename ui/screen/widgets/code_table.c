@@ -238,8 +238,11 @@ static void draw_column(const struct code_table *table, const struct row *row,
         put_busy(&area, value.number);
     else
         number_put(&area, column, value);
-    if (baseline && !value.missing)
-        number_put_change(&change, column, baseline_compare(baseline, table->frame, row, column));
+    if (!baseline || value.missing)
+        return;
+    const struct change compared = baseline_compare(baseline, table->frame, row, column);
+    if (value.number != 0 || compared.before != 0)
+        number_put_change(&change, column, compared);
 }
 
 static void draw_stack(const struct code_layout *layout, const struct row *row, struct area area)
