@@ -43,6 +43,7 @@ struct window {
 struct baseline {
     ARRAY(struct window) windows;
     struct reference runs;
+    struct pairing pairing; /* for runs */
 };
 
 const char *trend_name(enum trend trend)
@@ -79,6 +80,7 @@ void baseline_free(struct baseline *baseline)
     }
     array_free(&baseline->windows);
     frame_unref(baseline->runs.mean);
+    pairing_free(&baseline->pairing);
     free(baseline);
 }
 
@@ -214,7 +216,8 @@ static struct window *window_for(struct baseline *baseline, const struct plan *p
 void baseline_set_runs(struct baseline *baseline, frame_list *runs, bool interleaved)
 {
     frame_unref(baseline->runs.mean);
-    baseline->runs = (struct reference){runs_mean(runs), interleaved};
+    pairing_free(&baseline->pairing);
+    baseline->runs = (struct reference){runs_mean(runs), interleaved, &baseline->pairing};
 }
 
 /* Whether it covers a command from exec to exit, but for the gaps that switching presets leaves. */

@@ -21,7 +21,16 @@ static double cpus_at_work(const struct frame *frame, const struct row *row)
     return busy.missing ? -1 : busy.number / 100 * (row->cpus ? row->cpus : 1);
 }
 
-/* Rates add up over CPUs, as do a task's times, so their thresholds are for each busy CPU. */
+/* Rates add up over CPUs, as do a task's times. */
+static bool adds_up(const struct frame *frame, const struct row *row, const struct column *column)
+{
+    const struct binding *binding = value_binding(frame, row, column);
+
+    return strcmp(column->metric.unit, "/s") == 0 ||
+           (!row->cpus && !binding->missing && formula_uses(binding->formula, OP_CPUS));
+}
+
+/* Where values add up, the threshold is for each busy CPU. */
 static double threshold_of(const struct frame *frame, const struct row *row,
                            const struct column *column)
 {
@@ -29,9 +38,8 @@ static double threshold_of(const struct frame *frame, const struct row *row,
 
     if (binding->missing || binding->threshold <= 0 || !*column->metric.bound)
         return 0;
-    bool adds_up = strcmp(column->metric.unit, "/s") == 0 ||
-                   (!row->cpus && formula_uses(binding->formula, OP_CPUS));
-    return binding->threshold * (adds_up ? fmax(1, cpus_at_work(frame, row)) : 1);
+    return binding->threshold *
+           (adds_up(frame, row, column) ? fmax(1, cpus_at_work(frame, row)) : 1);
 }
 
 static bool is_sound(const struct frame *frame, const struct row *row, struct value value)
@@ -155,7 +163,7 @@ const struct row *verdict_main_row(struct frame *frame)
 }
 
 /*
- * A ratio says nothing of size, so each row's value is weighted by its time on CPUs. No row is
+ * A ratio says nothing of size, so it is weighted by each row's time on CPUs. No row is
  * blamed while a busier one has no sound value.
  */
 struct culprit bottleneck_main_cause(struct frame *frame, enum row_kind kind,
@@ -171,13 +179,15 @@ struct culprit bottleneck_main_cause(struct frame *frame, enum row_kind kind,
 
         if (cpus <= 0 || verdict_ran_too_little(frame, *row))
             continue;
-        sum += value.missing ? 0 : value.number * cpus;
+        double weight = adds_up(frame, *row, bottleneck.column) ? 1 : cpus;
+
+        sum += value.missing ? 0 : value.number * weight;
         if (!is_sound(frame, *row, value) || strcmp((*row)->id, UNATTRIBUTED) == 0) {
             unjudged_cpus = fmax(unjudged_cpus, cpus);
-        } else if (flagged_value(frame, *row, bottleneck.column) * cpus > most) {
+        } else if (flagged_value(frame, *row, bottleneck.column) * weight > most) {
             cause = *row;
             cause_cpus = cpus;
-            most = value.number * cpus;
+            most = value.number * weight;
         }
     }
     return cause && cause_cpus >= unjudged_cpus && most >= MIN_CAUSE_SHARE * sum

@@ -198,7 +198,7 @@ static struct change compare_sides(const struct sides *sides)
 struct change compare_runs(const struct reference *reference, const struct frame *frame,
                            const struct row *row, const struct column *column)
 {
-    const struct row *old_row = runs_find_row(reference->mean, frame, row);
+    const struct row *old_row = pairing_find(reference->pairing, reference->mean, frame, row);
     const struct column *old_column = plan_column(reference->mean->plan, column->metric.name);
     struct arena arena = {0};
 
@@ -276,7 +276,8 @@ void compare_add_vanished_rows(const struct reference *reference, struct frame *
     if (!runs_tell_absence(frame, kind))
         return;
     array_each (row, frame_rows(frame, kind))
-        map_put(&matched, (uintptr_t)runs_find_row(reference->mean, frame, *row), *row);
+        map_put(&matched, (uintptr_t)pairing_find(reference->pairing, reference->mean, frame, *row),
+                *row);
     array_each (old, frame_rows(reference->mean, kind))
         if (!map_get(&matched, (uintptr_t)*old) && would_be_missed(reference->mean, *old))
             add_vanished_row(frame, reference->mean, *old);

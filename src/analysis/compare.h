@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analysis/pairing.h"
 #include "hwtop/baseline.h"
 
 #define NOISE_FLOOR 1e-3 /* of the level: no counter repeats more exactly */
@@ -13,6 +14,7 @@
 struct reference {
     struct frame *mean; /* from runs_mean; NULL for none */
     bool interleaved;   /* its runs took turns with those of the frame, so they form pairs */
+    struct pairing *pairing;
 };
 
 /* frame is a mean of runs, or one whole run. */

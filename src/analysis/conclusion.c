@@ -249,13 +249,22 @@ static void put_other_event(struct writing *writing)
                    noun_of(event) ? noun_of(event) : event->metric.name);
 }
 
-/* The function whose own time moved furthest the way that the whole did. */
+/* The part of the change in elapsed time that CPU time accounts for. The rest is waiting. */
+static double share_on_cpus(const struct writing *writing)
+{
+    double seconds =
+        change_named(writing, "user_seconds").delta + change_named(writing, "system_seconds").delta;
+
+    return fmin(seconds / writing->time.delta, 1);
+}
+
+/* Time that other functions gained may only have moved there, as by inlining or a new name. */
 static void put_function(const struct writing *writing)
 {
     struct frame *frame = writing->frame;
     const struct column *time = profile_time_event(frame);
     const struct row *top = NULL;
-    double top_share = MOST;
+    double top_share = 0, opposite_share = 0;
 
     if (!time || !has_moved(writing->time))
         return;
@@ -264,13 +273,15 @@ static void put_function(const struct writing *writing)
         return;
     array_each (row, frame_rows(frame, ROW_FUNCTION)) {
         struct change change = baseline_compare(writing->baseline, frame, *row, time);
+        double share = change.delta / whole.delta;
 
-        if (agrees_with_time(writing, change) && change.delta / whole.delta > top_share) {
-            top_share = change.delta / whole.delta;
+        opposite_share += fmin(share, 0);
+        if (agrees_with_time(writing, change) && share > top_share) {
+            top_share = share;
             top = *row;
         }
     }
-    if (top)
+    if (top && (top_share + opposite_share) * share_on_cpus(writing) > MOST)
         fprintf(writing->line, "; mostly in %s",
                 strcmp(top->name, UNATTRIBUTED) == 0 ? "brief tasks" : top->name);
 }

@@ -1,9 +1,9 @@
 #include "analysis/runs.h"
 
-#include <limits.h>
 #include <math.h>
 #include <string.h>
 
+#include "analysis/pairing.h"
 #include "analysis/statistics.h"
 #include "catalog/formula.h"
 #include "event/figure.h"
@@ -14,44 +14,6 @@
 #define DRIFT_ALPHA 0.01
 
 /* Rows across runs */
-
-static bool is_task(const struct row *row)
-{
-    return (row->kind == ROW_PROCESS || row->kind == ROW_THREAD) &&
-           strcmp(row->id, UNATTRIBUTED) != 0;
-}
-
-/* The launched command's row, which carries the frame's target. So may its later forks. */
-static const struct row *command_row(const struct frame *frame)
-{
-    const struct row *first = NULL;
-
-    array_each (row, &frame->rows[ROW_PROCESS])
-        if (*frame->target && strcmp((*row)->command, frame->target) == 0 &&
-            (!first || (*row)->pid < first->pid))
-            first = *row;
-    return first;
-}
-
-/* Births cannot tell, as /proc and perf give them by different clocks. Ids may wrap after first. */
-static bool is_older(const struct row *a, const struct row *b, pid_t first)
-{
-    return a->number != b->number ? (unsigned)(a->number - first) < (unsigned)(b->number - first)
-                                  : a->birth < b->birth;
-}
-
-/* "cc1" for the first task of that name, then "cc1#2". */
-static const char *lasting_id(const struct frame *frame, const struct row *task, char id[NAME_MAX])
-{
-    const struct row *command = command_row(frame);
-    size_t place = 1;
-
-    array_each (other, &frame->rows[task->kind])
-        place += strcmp((*other)->name, task->name) == 0 &&
-                 is_older(*other, task, command ? command->pid : 0);
-    snprintf(id, NAME_MAX, place > 1 ? "%.200s#%zu" : "%.200s", task->name, place);
-    return id;
-}
 
 /* The mean of a count leaves out the runs that lack it, so their time must not scale it up. */
 static void forget_uncounted_time(struct frame *run)
@@ -68,14 +30,17 @@ static void forget_uncounted_time(struct frame *run)
 void runs_add(frame_list *runs, const struct frame *run)
 {
     struct frame *copy = NULL;
-    char id[NAME_MAX];
+    struct arena arena = {0};
 
     frame_accumulate(&copy, run);
-    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++)
+    for (enum row_kind kind = ROW_PROCESS; kind <= ROW_THREAD; kind++) {
+        const char **ids = lasting_ids(&arena, copy, kind);
+
         for (size_t i = 0; i < copy->rows[kind].count; i++)
-            if (is_task(copy->rows[kind].at[i]))
-                frame_rename_row(copy, copy->rows[kind].at[i],
-                                 lasting_id(run, run->rows[kind].at[i], id));
+            if (row_is_task(copy->rows[kind].at[i]))
+                frame_rename_row(copy, copy->rows[kind].at[i], ids[i]);
+    }
+    arena_free(&arena);
     forget_uncounted_time(copy);
     *array_push(runs) = copy;
 }
@@ -85,48 +50,6 @@ void runs_free(frame_list *runs)
     array_each (run, runs)
         frame_unref(*run);
     array_free(runs);
-}
-
-static bool has_row(const row_list *rows, const struct row *wanted)
-{
-    array_each (row, rows)
-        if ((*row)->birth == wanted->birth && strcmp((*row)->id, wanted->id) == 0)
-            return true;
-    return false;
-}
-
-/* The row with this id that the others lack; NULL unless there is exactly one. */
-static const struct row *sole_unmatched(const row_list *rows, const row_list *others,
-                                        const char *id)
-{
-    const struct row *found = NULL;
-
-    array_each (row, rows) {
-        if (strcmp((*row)->id, id) != 0 || has_row(others, *row))
-            continue;
-        if (found)
-            return NULL;
-        found = *row;
-    }
-    return found;
-}
-
-const struct row *runs_find_row(struct frame *mean, const struct frame *frame,
-                                const struct row *row)
-{
-    char id[NAME_MAX];
-
-    if (row->kind == ROW_PROCESS && row == command_row(frame) && command_row(mean))
-        return command_row(mean); /* even if the two programs differ in name */
-    if (is_task(row) && !frame->runs.count && !row->vanished)
-        return frame_find(mean, row->kind, lasting_id(frame, row, id), 0);
-    const struct row *same = frame_find(mean, row->kind, row->id, row->birth);
-
-    if (same || !row_kind_is_code(row->kind))
-        return same;
-    /* Code is told apart by its file's path, which another build need not share. */
-    const row_list *old = &mean->rows[row->kind], *new = &frame->rows[row->kind];
-    return sole_unmatched(new, old, row->id) ? sole_unmatched(old, new, row->id) : NULL;
 }
 
 /* Values */
@@ -264,13 +187,14 @@ static void note_outliers(const number_list *seconds, const char *prefix, struct
 static void note_drift(const number_list *seconds, const char *prefix, struct frame *frame)
 {
     struct estimate drift = estimate_drift(seconds->at, seconds->count);
-    double share = drift.difference / stats_of(seconds->at, seconds->count).mean;
+    double mean = stats_of(seconds->at, seconds->count).mean;
 
-    if (fabs(share) > DRIFT_SHARE && fabs(drift.difference) > estimate_margin(drift, DRIFT_ALPHA))
+    if (fabs(drift.difference) > DRIFT_SHARE * mean &&
+        fabs(drift.difference) > estimate_margin(drift, DRIFT_ALPHA))
         frame_note(frame,
-                   "%sthe time drifts from %.3g s in the first run to %.3g s in the last; suspect "
-                   "heat, other work, or state that --prepare could reset",
-                   prefix, seconds->at[0], seconds->at[seconds->count - 1]);
+                   "%sthe time drifts from about %.3g s to about %.3g s; suspect heat, other work, "
+                   "or state that --prepare could reset",
+                   prefix, fmax(mean - drift.difference / 2, 0), mean + drift.difference / 2);
 }
 
 void runs_note_disturbances(const struct frame *mean, const char *prefix, struct frame *frame)
@@ -306,7 +230,7 @@ static void divide_counts(struct frame *mean, size_t counter)
         return; /* the sum holds the last reading */
     float runs = (float)runs_that_counted(mean, counter);
     /* Only the runs with the least memory lack their peak, so the others are no fair sample. */
-    float coverage = figure == FIGURE_PEAK_MEMORY ? runs / (float)mean->runs.count : 1;
+    bool is_biased = figure == FIGURE_PEAK_MEMORY && runs < (float)mean->runs.count;
 
     for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++) {
         array_each (row, &mean->rows[kind]) {
@@ -314,8 +238,10 @@ static void divide_counts(struct frame *mean, size_t counter)
 
             count->value /= runs;
             count->enabled /= runs;
-            count->running /= runs / coverage;
+            count->running /= runs;
             count->blind /= runs;
+            if (is_biased)
+                *count = (struct count){.missing = MISSING_UNSUPPORTED};
         }
     }
 }

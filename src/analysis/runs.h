@@ -1,4 +1,4 @@
-/* What the comparison of runs needs beyond hwtop/runs.h: a value run by run, and matching rows. */
+/* What the comparison of runs needs beyond hwtop/runs.h: a value run by run. */
 #pragma once
 
 #include "hwtop/runs.h"
@@ -26,10 +26,6 @@ const struct row *absent_row(struct arena *arena, struct frame *frame, const str
 
 /* Removes the NANs. */
 void numbers_compact(number_list *numbers);
-
-/* The row of a mean that stands for the same CPU, cgroup or task as a row of a frame; or NULL. */
-const struct row *runs_find_row(struct frame *mean, const struct frame *frame,
-                                const struct row *row);
 
 /* Adds notes, each after the prefix, on outliers and drift in the times of a mean's runs. */
 void runs_note_disturbances(const struct frame *mean, const char *prefix, struct frame *frame);

@@ -381,6 +381,10 @@ char *value_format(char *buffer, size_t size, const struct metric *metric, doubl
         snprintf(buffer, size, "%c", TASK_STATES[(int)number]);
         return buffer;
     }
+    if (metric->decimals < 0 && number != 0 && fabs(number) < 0.1) {
+        snprintf(buffer, size, fabs(number) < 0.001 ? "%.0e" : "%.2g", number);
+        return buffer;
+    }
     if (metric->decimals < 0 || fabs(number) >= 1e5)
         return text_from_quantity(buffer, size, number);
     snprintf(buffer, size, "%.*f", metric->decimals, number);

@@ -125,6 +125,24 @@ static bool has_rejected_breakdown(const struct frame *frame, const struct row *
     return false;
 }
 
+/* Whether hardware events are on show, and none of their metrics could ever be flagged. */
+static bool lacks_thresholds(const struct frame *frame, const struct row *row)
+{
+    bool has_hardware = false;
+
+    array_each (column, &frame->plan->columns) {
+        const struct binding *binding = value_binding(frame, row, column);
+
+        if (binding->missing || !binding->operand_count ||
+            frame->plan->counters.at[binding->operands->counter].core_type == ANY_CORE_TYPE)
+            continue;
+        if (binding->threshold > 0)
+            return false;
+        has_hardware = true;
+    }
+    return has_hardware;
+}
+
 static bool has_any_node(const struct frame *frame, const struct row *row)
 {
     array_each (column, &frame->plan->columns)
@@ -159,6 +177,8 @@ static void describe_no_bottleneck(struct verdict *verdict, const struct frame *
                  ? "The top-down shares do not add up, so no verdict; try a longer interval."
              : has_any_node(frame, row)
                  ? "Only a part of top-down was measured, and it shows no bottleneck."
+             : lacks_thresholds(frame, row)
+                 ? "These counts have no thresholds to judge by; top-down tells what they cost."
                  : "Nothing that was measured is above its threshold; top-down was not among it.");
 }
 

@@ -81,7 +81,7 @@ static void add_ranked(struct report *report, const struct row_order *order)
 
         ranks[i] = (struct ranked){
             row,
-            {report->lead || strcmp(row->id, UNATTRIBUTED) != 0, key_of(frame, row, choice)},
+            {report->lead || strcmp(row->id, UNATTRIBUTED) != 0, size_of(report, row, choice)},
             i};
         if (are_cpus && !order->top)
             continue;

@@ -147,7 +147,7 @@ static void put_metric(const struct line *line, const struct column *column)
     put_prefix(line);
     while (empty_fields-- > 0)
         fputs(line->separator, line->file);
-    put_field(line, "%.3f", value.number);
+    put_field(line, value.number != 0 && fabs(value.number) < 0.1 ? "%.3g" : "%.3f", value.number);
     fprintf(line->file, "%s\n", column->metric.name);
 }
 

@@ -60,7 +60,7 @@ static void add_usage(struct figures *figures, struct frame *frame, const struct
         figures_set(figures, FIGURE_PEAK_MEMORY, (uint64_t)usage->ru_maxrss * KIB);
     else if (is_asked_for(frame->plan, "peak_memory_mib"))
         frame_note(frame,
-                   "the peak memory is under %ld MiB, too little for the kernel to tell from "
+                   "a run's peak memory is under %ld MiB, too little for the kernel to tell from "
                    "hwtop's own before the exec",
                    least_peak / KIB + 1);
 }

@@ -456,6 +456,17 @@ test_two_versions_are_compared_by_each_functions_time_per_run() {
     expect_text table 'faster.*; mostly in take_sixty$'
 }
 
+test_no_function_gets_the_credit_for_a_new_name_or_for_less_waiting() {
+    make_program
+    rename_functions take_thirty=renamed
+    hwtop --by function -r 5 -e cpu-clock:u -o table --against "$COMMON/program 0.06" -- ./program 0.045
+    expect_no_text table 'mostly in take_thirty'
+    hwtop --by function -r 5 -e cpu-clock:u -o table \
+        --against "sh -c './program 0.06; sleep 0.15'" -- sh -c './program 0.03; sleep 0'
+    expect_text table 'faster'
+    expect_no_text table 'mostly in'
+}
+
 test_profile_formats_need_functions() {
     expect_refusal 2 'format folded goes with --by function' hwtop --by cpu --format folded
     expect_refusal 2 'callers goes with --by function' hwtop --by thread --callers

@@ -168,6 +168,46 @@ test_a_renamed_command_with_children_is_still_the_same_task() {
     expect_json out '.[0].rows | length == 2 and all(.baseline["page-faults"] | .before > 40 and (.delta | near(0; 20)))'
 }
 
+test_a_command_that_lost_or_gained_its_wrapper_keeps_its_row() {
+    # shellcheck disable=SC2016 # jq's variable
+    local JQ_PRELUDE='def row($id): first(.[0].rows[] | select(.id == $id)); def job_is_steady:
+        row("job") | .events["page-faults"] > 3000 and (.baseline["page-faults"].delta | near(0; 20));'
+    counted -r 3 --by process --against "sh -c 'job 3000 0; true'" -- job 3000 0
+    expect_json out 'job_is_steady and row("sh").events["page-faults"] == 0'
+    counted -r 3 --by process --against 'job 3000 0' -- sh -c 'job 3000 0; true'
+    expect_json out 'job_is_steady and row("sh").baseline["page-faults"].before == 0'
+}
+
+test_a_peak_that_only_some_runs_tell_has_no_mean() {
+    hwtop -r 2 -M peak_memory_mib --format json -o out -- \
+        sh -c 'if [ -e odd ]; then exec job 5000 0; fi; : >odd'
+    expect_json out '.[0].total.metrics.peak_memory_mib == null'
+}
+
+test_modifiers_are_taken_at_their_word() {
+    ((EUID == 0)) || skip "not root"
+    hwtop -e cs:u,cs,page-faults:h,page-faults:H --format json -o out -- stages repeat 20 sleep 0.001
+    expect_json out '.[0].total.events | .["cs:u"] == 0 and .cs >= 20 and
+        .["page-faults:h"] == 0 and .["page-faults:H"] > 20'
+}
+
+test_a_small_metric_keeps_its_digits() {
+    hwtop -b -M 'tiny=elapsed_seconds/elapsed_seconds/400' -o report -- true
+    expect_text report ' 0\.0025'
+    hwtop -x, -M 'tiny=elapsed_seconds/elapsed_seconds/4000' -o report -- true
+    expect_text report ',0\.00025,tiny$'
+    expect_refusal 2 "at ',000" hwtop -M 'x=1,000*page-faults' -b -- true
+    expect_refusal 2 "at ',5" hwtop -M 'x=0,5*page-faults' -b -- true
+}
+
+test_perfs_reports_of_one_command_give_a_baseline_its_time() {
+    command -v perf >/dev/null || skip "no perf"
+    for _ in 1 2 3 4 5; do perf stat --append -o before -e page-faults sleep 0.01; done
+    expect_status 3 counted -r 5 --baseline before --fail-if 'elapsed_seconds>+50%' -- sleep 0.15
+    perf stat --append -o before -e page-faults sleep 0.02
+    expect_refusal 2 'different commands' hwtop --baseline before -- true
+}
+
 test_a_table_of_tasks_compares_counts_rather_than_rates() {
     hwtop -r 3 --by name -M faults_per_s -o report --against "sh -c 'job 1000 0; sleep 0.1'" -- sh -c 'job 1000 0; true'
     expect_no_text report 'Faults/s'
@@ -179,6 +219,9 @@ test_a_row_that_vanished_is_ranked_by_what_it_was() {
     hwtop -r 2 --by name --top 1 -e page-faults --format csv -o out \
         --against "sh -c './other 9000 40; job 100 0; true'" -- sh -c 'job 100 0; true'
     expect_text out ',name,other,'
+    counted -r 2 --by name --sort page-faults --top 1 \
+        --against "sh -c './other 9000 0; job 100 0; true'" -- sh -c 'job 100 0; true'
+    expect_json out '.[0].rows[0].name == "other"'
 }
 
 test_the_tasks_of_other_users_are_not_taken_for_absent() {

@@ -71,9 +71,9 @@ static int judge_change(const struct limit *limit, struct change change, struct 
     if (change.trend == TREND_UNSURE || change.trend == TREND_STEADY) {
         error_set(message, "--fail-if '%s' does not hold: the change of %+.3g%% %s", limit->text,
                   percent,
-                  change.trend == TREND_STEADY
-                      ? "is within the noise; more runs would narrow it"
-                      : "may be noise, which one run does not show; use -r for the baseline too");
+                  change.trend == TREND_STEADY ? "is within the noise; more runs would narrow it"
+                                               : "may be noise, which one run or one mean does not "
+                                                 "show; use -r, and --record the baseline");
         return LIMIT_UNSURE;
     }
     error_set(message, "--fail-if '%s' holds: %s changed by %+.3g%%", limit->text, limit->name,

@@ -208,7 +208,7 @@ TEST(a_preset_without_top_down_denies_no_bottleneck)
     struct stage *stage = stage_open("tigerlake", "", "-P flops -p 4121");
 
     stage_run(stage, 2);
-    assert_shows(stage, "top-down was not among it");
+    assert_shows(stage, "no thresholds to judge by");
     stage_close(stage);
 }
 

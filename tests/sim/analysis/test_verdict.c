@@ -142,6 +142,7 @@ TEST(a_task_is_blamed_only_as_far_as_it_stands_out)
     assert_string_equal(blame(2, (double[]){0.5, 0.5}, (double[]){3e5, 6e5}), "), mostly 2");
     assert_string_equal(blame(3, (double[]){0.3, 0.3, 0.3}, (double[]){2e5, 4e5, 3e5}),
                         "), led by 2");
+    assert_string_equal(blame(2, (double[]){0.9, 0.1}, (double[]){4e5, 5e5}), "), mostly 2");
     assert_string_equal(blame(2, (double[]){0.9, 0.1}, (double[]){-1, 3e5}), ")");
 }
 

@@ -144,7 +144,7 @@ TEST(outliers_and_drift_get_a_note)
     expect_note((double[]){1, 1.02, 0.98, 1.01, 0.99, 1}, NULL);
     expect_note((double[]){2, 1.02, 0.98, 1.01, 0.99, 1}, "run 1 took 2 s, against a median of 1");
     expect_note((double[]){0.9, 0.94, 0.98, 1.02, 1.06, 1.1},
-                "drifts from 0.9 s in the first run to 1.1 s in the last");
+                "drifts from about 0.9 s to about 1.1 s");
 }
 
 static struct change change_named(struct comparison comparison, const char *name)

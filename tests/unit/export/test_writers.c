@@ -257,8 +257,8 @@ TEST(json_is_one_line_with_whole_counts)
         written(three_cpus(), ROW_CPU),
         "{\"version\":1,\"host\":\"db1\",\"timestamp\":\"2026-01-05T10:00:02.001Z\","
         "\"time\":2.001,\"interval\":1.0,\"preset\":\"custom\",\"scope\":\"all\","
-        "\"notes\":[\"a *note*\"],\"verdict\":{\"path\":[],\"text\":\"Nothing that was measured is "
-        "above its threshold; top-down was not among it.\",\"advice\":\"\"},"
+        "\"notes\":[\"a *note*\"],\"verdict\":{\"path\":[],\"text\":\"These counts have no "
+        "thresholds to judge by; top-down tells what they cost.\",\"advice\":\"\"},"
         "\"total\":{\"kind\":\"total\",\"id\":\"total\","
         "\"events\":{\"instructions\":3000000500,\"cycles\":2000002001},"
         "\"metrics\":{\"ipc\":1.49999874925125},"
