@@ -16,6 +16,10 @@ void runs_add(frame_list *runs, const struct frame *run);
  */
 struct frame *runs_mean(frame_list *runs);
 
+/* The command of a run that differs from the first run's, as in a paste of before and after; or
+ * NULL. */
+const char *runs_other_command(const frame_list *runs);
+
 void runs_free(frame_list *runs);
 
 /* A value over the runs that have it. */

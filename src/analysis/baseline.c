@@ -389,7 +389,11 @@ static bool steady_needs_explaining(const struct reference *runs, struct frame *
 /* The outliers and drift of the baseline's runs matter as much as those of the frame's. */
 static void note_runs(const struct frame *mean, struct frame *frame)
 {
-    if (mean->runs.count > 1) {
+    if (runs_other_command(&mean->runs)) {
+        frame_note(frame,
+                   "the baseline is the mean of different commands, such as '%.60s' and '%.60s'",
+                   mean->runs.at[0]->target, runs_other_command(&mean->runs));
+    } else if (mean->runs.count > 1) {
         frame_note(frame, "the baseline is the mean of %zu runs of: %s", mean->runs.count,
                    mean->target);
         runs_note_disturbances(mean, "in the baseline, ", frame);

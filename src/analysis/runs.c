@@ -45,6 +45,14 @@ void runs_add(frame_list *runs, const struct frame *run)
     *array_push(runs) = copy;
 }
 
+const char *runs_other_command(const frame_list *runs)
+{
+    array_each (run, runs)
+        if (strcmp((*run)->target, runs->at[0]->target) != 0)
+            return (*run)->target;
+    return NULL;
+}
+
 void runs_free(frame_list *runs)
 {
     array_each (run, runs)

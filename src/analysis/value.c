@@ -139,10 +139,13 @@ static struct count system_time_of(const struct frame *frame, const struct row *
     return count;
 }
 
-/* Unlike a rotating counter, a figure with gaps is no fair sample. System time comes in phases. */
-static bool saw_too_little(const struct count *count, enum figure figure)
+/*
+ * Unlike a rotating counter, a figure with gaps is no fair sample. System time comes in phases, and
+ * one task's says even less of another's.
+ */
+static bool saw_too_little(const struct row *row, const struct count *count, enum figure figure)
 {
-    float most_blind = figure == FIGURE_SYSTEM_TIME ? 0.5F : 0.9F;
+    float most_blind = figure != FIGURE_SYSTEM_TIME ? 0.9F : row->tasks > 1 ? 0.1F : 0.5F;
 
     return figure && !count->missing && count->blind > most_blind * count->enabled;
 }
@@ -160,7 +163,7 @@ static enum missing add_operands(struct operand_sums *sum, const struct frame *f
         if (figure == FIGURE_SYSTEM_TIME)
             counts[i] = system_time_of(frame, row, counts[i]);
         missing =
-            saw_too_little(&counts[i], figure) ? MISSING_UNSCHEDULED : why_missing(&counts[i]);
+            saw_too_little(row, &counts[i], figure) ? MISSING_UNSCHEDULED : why_missing(&counts[i]);
     }
     if (missing)
         return missing;

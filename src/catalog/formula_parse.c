@@ -95,13 +95,10 @@ bool formula_name_is_plain(const char *name)
 /* In "2*1,000" or "x=0,5*ipc" it was not meant to part two formulas, and the parser refuses it. */
 static bool is_comma_in_number(const char *list, const char *comma)
 {
-    const char *start = comma;
+    bool follows_zero = comma - list >= 2 && comma[-1] == '0' && comma[-2] == '=';
 
-    while (start > list && isdigit((unsigned char)start[-1]))
-        start--;
-    return start < comma && isdigit((unsigned char)comma[1]) &&
-           (start == list || start[-1] == '=' ||
-            (comma[1] == '0' && isdigit((unsigned char)comma[2])));
+    return comma > list && isdigit((unsigned char)comma[-1]) && isdigit((unsigned char)comma[1]) &&
+           (follows_zero || (comma[1] == '0' && isdigit((unsigned char)comma[2])));
 }
 
 size_t formula_item_length(const char *list)

@@ -150,17 +150,18 @@ bool event_spec_is_clock(const struct event_spec *spec)
     return name_matches(spec->event, "@(task|cpu)-clock?(-msecs)");
 }
 
+/* The kernel lets a clock run in all modes, whatever was asked. */
 static unsigned sole_of(const struct event_spec *spec, unsigned pair)
 {
-    return (spec->modes & pair) == pair ? 0 : spec->modes & pair;
+    unsigned named = spec->modes & pair;
+
+    return !named || named == pair || event_spec_is_clock(spec) ? 0 : named;
 }
 
-/* The kernel lets a clock run in both modes, whatever was asked. */
 unsigned event_spec_sole_mode(const struct event_spec *spec)
 {
-    unsigned mode = sole_of(spec, MODE_USER | MODE_KERNEL);
-
-    return mode && event_spec_is_clock(spec) ? 0 : mode;
+    return sole_of(spec, spec->modes & (MODE_USER | MODE_KERNEL) ? MODE_USER | MODE_KERNEL
+                                                                 : MODE_USER | MODE_HYPERVISOR);
 }
 
 unsigned event_sole_side(const char *name)
@@ -185,7 +186,8 @@ const char *event_spec_meaning(const char *name, struct arena *arena)
 
     event_spec_parse(name, &spec, &(struct error){0});
     const struct generic_event *generic = generic_event_named(spec.event);
-    if (generic && generic_event_is_in_kernel(generic) && event_spec_sole_mode(&spec) == MODE_USER)
+    if (generic && generic_event_is_in_kernel(generic) &&
+        event_spec_sole_mode(&spec) & ~(unsigned)MODE_KERNEL)
         return name; /* it counts a false 0, which no formula should take for the event */
     if (*spec.pmu && !event_spec_has_core_pmu(&spec))
         return arena_printf(arena, "%s/%s/", spec.pmu, spec.event);

@@ -66,7 +66,7 @@ bool event_spec_has_core_pmu(const struct event_spec *spec);
 
 bool event_spec_is_clock(const struct event_spec *spec);
 
-/* MODE_USER or MODE_KERNEL if it counts just that one of the two; else 0, as for any clock. */
+/* MODE_USER or MODE_KERNEL if it counts just one of the two, MODE_HYPERVISOR if neither; else 0. */
 unsigned event_spec_sole_mode(const struct event_spec *spec);
 
 /* The same for a name that is not parsed yet. */

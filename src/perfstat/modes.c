@@ -48,6 +48,7 @@ char *modes_describe(const struct plan *plan)
         list_columns(out, plan, MODE_USER, "user mode only");
     if (!plan->kernel_only)
         list_columns(out, plan, MODE_KERNEL, "kernel mode only");
+    list_columns(out, plan, MODE_HYPERVISOR, "hypervisor mode only");
     list_columns(out, plan, MODE_HOST, "the host only");
     list_columns(out, plan, MODE_GUEST, "guests only");
     fclose(out);

@@ -192,13 +192,17 @@ static void add_elapsed_time(struct frame_builder *builder)
     }
 }
 
+static bool has_line(const struct frame_builder *builder, const struct row *row, size_t counter)
+{
+    return map_get(&builder->cells, (uintptr_t)&row->counts[counter]);
+}
+
 /* Other events may belong to a package, and perf prints those for only one of its CPUs. */
 static bool is_due_in_every_row(const struct frame *frame, const struct capture_counter *counter)
 {
-    return frame->whole == ROW_CGROUP ||
-           (row_kind_is_topology(frame->whole) && counter->core_type == ANY_CORE_TYPE &&
-            event_generic_name(counter->name_in_all_modes) &&
-            !figure_named(counter->name_in_all_modes));
+    return row_kind_is_topology(frame->whole) && counter->core_type == ANY_CORE_TYPE &&
+           event_generic_name(counter->name_in_all_modes) &&
+           !figure_named(counter->name_in_all_modes);
 }
 
 /* A row whose line is missing, as in an excerpt, must not pass for one that counted 0. */
@@ -212,8 +216,7 @@ static void mark_absent_readings(const struct frame_builder *builder)
         array_each (row, &frame->rows[frame->whole]) {
             float time = nominal_time(builder, (*row)->cpus);
 
-            if (builder->counters->list.at[i].is_sum ||
-                map_get(&builder->cells, (uintptr_t) & (*row)->counts[i]))
+            if (has_line(builder, *row, i))
                 continue;
             (*row)->counts[i] =
                 (struct count){.enabled = time, .blind = time, .missing = MISSING_UNSCHEDULED};
@@ -261,14 +264,28 @@ static bool has_ancestor(struct frame *frame, const struct row *row)
     return found;
 }
 
-/* A cgroup's counts include those of the cgroups within it. */
-static void sum_outer_cgroups(struct frame *frame)
+/* A cgroup's counts include those of the cgroups within it. One cgroup's tell nothing of another's.
+ */
+static void sum_outer_cgroups(const struct frame_builder *builder)
 {
+    struct frame *frame = builder->frame;
     struct row *total = frame_row(frame, ROW_TOTAL, "total", 0);
+    bool is_partial[PLAN_MAX_COUNTERS] = {false};
 
-    array_each (row, &frame->rows[ROW_CGROUP])
-        if (!has_ancestor(frame, *row))
-            row_add(total, *row, frame->plan);
+    array_each (row, &frame->rows[ROW_CGROUP]) {
+        if (has_ancestor(frame, *row))
+            continue;
+        row_add(total, *row, frame->plan);
+        for (size_t i = 0; i < frame->plan->counters.count; i++)
+            is_partial[i] |=
+                builder->printed[i] && (*row)->counts[i].missing == MISSING_UNSUPPORTED;
+    }
+    for (size_t i = 0; i < frame->plan->counters.count; i++) {
+        if (is_partial[i] && !total->counts[i].missing) {
+            total->counts[i] = (struct count){.missing = MISSING_UNSCHEDULED};
+            frame_note(frame, "an event that only some cgroups counted has no total");
+        }
+    }
 }
 
 static bool has_top_down(const struct plan *plan)
@@ -326,16 +343,16 @@ static void finish(struct frame_builder *builder)
     frame->target = frame_text(frame, block->run.target);
     frame->ends_command = frame->is_summary = block_is_whole_command(block);
     add_notes(builder);
+    mark_absent_readings(builder);
     add_modes(builder);
     add_elapsed_time(builder);
-    mark_absent_readings(builder);
     if (frame->whole == ROW_TOTAL || frame->whole == ROW_THREAD)
         rows_unscale_hybrid(frame, block_scope(block), &builder->runtimes);
     mark_other_runs(builder);
     if (frame->whole == ROW_CORE || frame->whole == ROW_L3)
         sum_sockets(frame);
     if (frame->whole == ROW_CGROUP)
-        sum_outer_cgroups(frame);
+        sum_outer_cgroups(builder);
 }
 
 int rows_make_frame(const struct block *block, const struct capture_counters *counters,

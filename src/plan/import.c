@@ -53,8 +53,8 @@ static bool is_of_guests(const struct imported_counter *counter)
 /* All modes say more than user mode, and that more than the kernel's. Guests' say least. */
 static int breadth_of(const struct imported_counter *counter)
 {
-    return MODE_KERNEL - (int)event_sole_mode(counter->name) +
-           (is_of_guests(counter) ? 0 : MODE_KERNEL + 1);
+    return MODE_HYPERVISOR - (int)event_sole_mode(counter->name) +
+           (is_of_guests(counter) ? 0 : MODE_HYPERVISOR + 1);
 }
 
 /*

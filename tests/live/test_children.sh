@@ -218,6 +218,12 @@ test_a_brief_childs_system_time_is_not_made_up() {
         length > 4 and all(. == null)'
 }
 
+test_the_system_time_of_long_children_does_not_stand_in_for_brief_ones() {
+    hwtop --by name --summary --format json -o out.json -M system_pct -- sh -c \
+        'for _ in 1 2 3; do stages system 0.05; done; stages system 0.3'
+    expect_json out.json 'first(.[0].rows[] | select(.name == "stages")).metrics.system_pct == null'
+}
+
 # system_seconds comes from wait4. A child that no tick hit has no system time, even there.
 system_time() {
     count -M busy_pct,system_pct -- stages repeat 8 fork system 0.015

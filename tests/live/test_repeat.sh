@@ -205,7 +205,9 @@ test_perfs_reports_of_one_command_give_a_baseline_its_time() {
     for _ in 1 2 3 4 5; do perf stat --append -o before -e page-faults sleep 0.01; done
     expect_status 3 counted -r 5 --baseline before --fail-if 'elapsed_seconds>+50%' -- sleep 0.15
     perf stat --append -o before -e page-faults sleep 0.02
-    expect_refusal 2 'different commands' hwtop --baseline before -- true
+    expect_refusal 2 'different commands' hwtop --baseline before --fail-if 'page-faults>+2%' -- true
+    counted --baseline before -- true
+    expect_json out '.[0].notes | any(test("different commands"))'
 }
 
 test_a_table_of_tasks_compares_counts_rather_than_rates() {

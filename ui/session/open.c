@@ -43,17 +43,6 @@ static int open_replay(struct session *session, const char *path, const struct s
     return status;
 }
 
-/* A paste of before and after would otherwise be averaged. */
-static int check_one_command(const frame_list *runs, struct error *error)
-{
-    array_each (run, runs)
-        if (strcmp((*run)->target, runs->at[0]->target) != 0)
-            return failure(error, EINVAL,
-                           "it has runs of different commands, '%.60s' and '%.60s'; keep one",
-                           runs->at[0]->target, (*run)->target);
-    return 0;
-}
-
 static int load_baseline(struct session *session, struct error *error)
 {
     struct source *source = NULL;
@@ -73,8 +62,11 @@ static int load_baseline(struct session *session, struct error *error)
             frame_unref(frame);
         }
     }
-    if (event >= 0)
-        event = check_one_command(&runs, error);
+    if (event >= 0 && session->options->limits.count && runs_other_command(&runs))
+        event = failure(
+            error, EINVAL,
+            "it has runs of different commands, '%.60s' and '%.60s', so --fail-if cannot go by it",
+            runs.at[0]->target, runs_other_command(&runs));
     if (event >= 0 && runs.count)
         baseline_set_runs(session->baseline, &runs, false);
     runs_free(&runs);

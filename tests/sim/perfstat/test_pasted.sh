@@ -126,6 +126,8 @@ test_counts_of_guests_are_kept_apart() {
     expect_note 'the host only: IPC'
     printf '%s,,%s,9,100.00,,\n' 4000 cycles:H 6000 instructions:G | replay
     expect_total '.metrics.ipc == null'
+    printf '%s,,%s,9,100.00,,\n' 10 cycles:h 20 instructions:h 4000 cycles:H 2000 instructions:H | replay
+    expect_total '.metrics.ipc == 0.5'
 }
 
 test_a_clock_covers_both_modes_whatever_its_modifier() {
@@ -138,6 +140,11 @@ test_a_missing_line_is_not_a_count_of_zero() {
     printf '%s,%s,,%s,9,100.00,,\n' CPU0 1000 cycles CPU1 3000 cycles CPU0 2000 instructions | replay
     expect_total '.estimated | index("ipc")'
     expect_note 'no line for an event'
+    printf '%s,%s,,%s,9,100.00,,\n' CPU0 1000 cycles:u CPU1 1000 cycles:u CPU0 2000 instructions \
+        CPU1 2000 instructions CPU0 1000 cycles:k | replay
+    expect_total '.metrics.ipc == 1 and (.estimated | index("ipc"))'
+    printf '%s,,%s,%s,9,100.00,,\n' 1000 cycles a 2000 instructions a 9000 cycles b | replay
+    expect_total '.events.cycles == 10000 and .events.instructions == null and .metrics.ipc == null'
 }
 
 test_a_sum_of_different_commands_says_so() {
