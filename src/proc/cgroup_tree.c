@@ -8,6 +8,8 @@
 /* These grow while a cgroup's tasks wait, so they may have grown while it was not read. */
 #define WAITING_FIGURES (1U << FIGURE_MEMORY_PRESSURE_TIME | 1U << FIGURE_IO_PRESSURE_TIME)
 
+#define TIME_FIGURES (1U << FIGURE_BUSY_TIME | 1U << FIGURE_SYSTEM_TIME)
+
 #define SEARCH_AFTER 1024 /* new cgroups; only a search forgets the removed ones */
 
 struct node {
@@ -19,7 +21,8 @@ struct node {
     uint64_t read_in;     /* the update in which it was last read */
     unsigned missed;      /* 1 << figure, for those that the delta lacks only this time */
     bool is_marked;
-    bool is_active; /* its own tasks ran in the last update */
+    bool is_active;   /* its own tasks ran in the last update */
+    bool was_removed; /* since the update before, even if another has its name now */
 };
 
 struct cgroup_tree {
@@ -70,13 +73,16 @@ static void keep_child(void *context, const char *id)
     map_put(&relisting->node->children, key, child ? child : node_new(id));
 }
 
-static void relist(const struct cgroup_tree *tree, struct node *node)
+/* Returns whether a child is gone. */
+static bool relist(const struct cgroup_tree *tree, struct node *node)
 {
     struct relisting relisting = {node, node->children};
 
     node->children = (struct map){0};
     cgroup_list(tree->mounts, node->id, keep_child, &relisting);
+    bool lost_child = relisting.old.count > 0;
     free_nodes(&relisting.old);
+    return lost_child;
 }
 
 static void subtract(struct figures *from, const struct figures *part, enum figure figure)
@@ -91,6 +97,7 @@ static struct figures read_node(const struct cgroup_tree *tree, struct node *nod
     struct figures now = cgroup_figures_read(tree->mounts, node->id, tree->wanted);
     uint64_t inode = cgroup_inode(tree->mounts, node->id);
 
+    node->was_removed = inode ? node->inode && inode != node->inode : !now.known;
     if (inode && inode != node->inode) { /* A new cgroup counts from zero. */
         node->total = (struct figures){.known = ALL_FIGURES};
         node->inode = inode;
@@ -123,8 +130,7 @@ static struct figures update(struct cgroup_tree *tree, struct node *node, uint64
         figures_set(&node->delta, FIGURE_THROTTLED_TIME, throttled);
     *array_push(&tree->visited) = node;
     map_put(&tree->by_id, hash_text(node->id), node);
-    if (tree->searches)
-        relist(tree, node);
+    bool lost_child = tree->searches && relist(tree, node);
     for (size_t cursor = 0; (child = map_next(&node->children, &cursor));) {
         if (!tree->searches && !child->is_marked)
             continue;
@@ -132,9 +138,17 @@ static struct figures update(struct cgroup_tree *tree, struct node *node, uint64
 
         subtract(&node->delta, &part, FIGURE_BUSY_TIME);
         subtract(&node->delta, &part, FIGURE_SYSTEM_TIME);
+        lost_child |= child->was_removed;
     }
     node->is_active = (double)node->delta.values[FIGURE_BUSY_TIME] >
                       OWN_NOISE * (double)all.values[FIGURE_BUSY_TIME];
+    /* A removed cgroup's last time stays in its parent's files, where it looks like the parent's
+     * own. */
+    if (node->was_removed || (lost_child && node->is_active)) {
+        node->missed |= node->delta.known & TIME_FIGURES;
+        node->delta.known &= ~TIME_FIGURES;
+        node->delta.values[FIGURE_BUSY_TIME] = 0;
+    }
     return all;
 }
 

@@ -19,7 +19,8 @@ void cgroup_tree_mark(struct cgroup_tree *tree, const char *id);
 /* Reads the marked cgroups and those above them; with search, any other that ran too. */
 void cgroup_tree_update(struct cgroup_tree *tree, bool search);
 
-/* Calls visit for each cgroup whose own tasks ran in the last update, with their CPU time. */
+/* Calls visit for each cgroup whose own tasks ran in the last update, with their CPU time. That is
+ * 0 where the removal of a cgroup has made it unknown. */
 void cgroup_tree_each(const struct cgroup_tree *tree,
                       void (*visit)(void *context, const char *id, uint64_t busy), void *context);
 

@@ -248,4 +248,19 @@ test_an_unknown_cgroup_is_refused() {
     expect_refusal 2 "no cgroup 'no/such-group'" hwtop -b -G no/such-group
 }
 
+# A service's restart does this. Its parent has no task of its own.
+test_a_cgroup_that_is_made_again_leaves_nothing_to_its_parent() {
+    make_cgroup cgroup2
+    start_summary --by cgroup -d 0.2 -e page-faults -M busy_pct
+    for _ in 1 2 3 4; do
+        mkdir "$FOLDER/service"
+        FOLDER=$FOLDER/service in_cgroup stages touch 3000 system 0.27
+        rmdir "$FOLDER/service"
+    done
+    end_summary
+    expect_json out.json "def row(\$id): first(.[0].rows[] | select(.id == \$id)) // {};
+        (row(\"$ID\") | (.events[\"page-faults\"] // 0) < 100 and (.metrics.busy_pct // 0) < 5) and
+        row(\"$ID/service\").events[\"page-faults\"] > 11000"
+}
+
 run_tests

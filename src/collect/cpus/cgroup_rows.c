@@ -107,7 +107,7 @@ static void give_back_excess(void *context, const char *id, uint64_t busy)
     double seen = sampled_time(frame_find(frame, ROW_CGROUP, id, 0), frame->plan);
     double excess = seen - (double)busy;
 
-    if (excess < WORTH_A_SEARCH || MOSTLY * seen < (double)busy)
+    if (!busy || excess < WORTH_A_SEARCH || MOSTLY * seen < (double)busy)
         return;
     struct row *row = frame_cgroup_row(frame, id);
     row->estimated = true;
