@@ -53,6 +53,8 @@ static void add_row(struct series_set *set, const struct row *row, bool is_left_
         return;
     }
     const char *label = row->kind == ROW_CGROUP || row->kind == ROW_LINE ? row->id : row->name;
+    if (strcmp(label, SERIES_OTHER) == 0)
+        label = SERIES_OTHER "_";
     if (is_left_out ||
         (set->all.count > SERIES_MAX_NAMED && !map_get(&set->index, key_of(row->kind, label))))
         label = SERIES_OTHER;

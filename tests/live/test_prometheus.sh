@@ -63,4 +63,11 @@ test_node_exporter_serves_the_values_while_they_are_rewritten() {
     expect_equal "$(echo ./*.prom*)" ./hwtop.prom
 }
 
+test_a_task_named_other_keeps_a_series_of_its_own() {
+    cp "$(command -v job)" other
+    hwtop --format prometheus --by process --top 1 -e page-faults -o series -- sh -c './other 3000 20; job 100 0; true'
+    expect_text series 'process="other_",event="page-faults"} 3[01][0-9][0-9]$'
+    expect_text series 'process="other",event="page-faults"} [0-9]{3}$'
+}
+
 run_tests
