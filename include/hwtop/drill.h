@@ -45,3 +45,9 @@ const struct preset *drill_preset_of_all(struct drill *drill);
  * weighs it by the time for which it was counted.
  */
 void drill_accumulate(struct frame **sum, const struct frame *frame);
+
+/* That for frames of the drill, even if a replay picks other columns; else frame_accumulate. */
+void summary_accumulate(struct frame **sum, const struct frame *frame);
+
+/* Adds a note to such a sum if its nodes contradict each other, having seen different phases. */
+void drill_note_phases(struct frame *sum);

@@ -14,6 +14,7 @@
 #include "analysis/runs.h"
 
 #include "event/figure.h"
+#include "hwtop/drill.h"
 
 #define MAX_WINDOWS 16
 #define MAX_TASKS 4096 /* A window is pruned once it has gained this many tasks and cgroups. */
@@ -27,15 +28,18 @@ struct moments {
 
 struct row_stats {
     uint64_t birth;
-    size_t seen;              /* the number of the last frame that had it */
-    struct moments moments[]; /* one for each column */
+    size_t seen; /* the number of the last frame that had it */
+    size_t count;
+    struct moments moments[]; /* in the order of the window's names */
 };
 
-/* The frames that share a list of columns. A switch of presets opens another. */
+/* The frames that share a list of columns, or all those of the drill. A switch of presets opens
+ * another. */
 struct window {
     uint64_t signature;
     struct frame *sum;
     struct map rows;
+    ARRAY(uint64_t) names; /* the hashes of all its columns' names, as they came */
     size_t frames, tasks;
     bool has_runs; /* Its frames are whole runs, whose counts are no rate. */
 };
@@ -76,6 +80,7 @@ void baseline_free(struct baseline *baseline)
         return;
     array_each (window, &baseline->windows) {
         free_row_stats(&window->rows);
+        array_free(&window->names);
         frame_unref(window->sum);
     }
     array_free(&baseline->windows);
@@ -129,28 +134,54 @@ static void moments_add(struct moments *moments, double number, double seconds)
     moments->squares += seconds * step * (number - moments->mean);
 }
 
-static void add_row(struct window *window, const struct frame *frame, const struct row *row)
+/* The number of names, if it is none of them. */
+static size_t place_of(const struct window *window, const struct column *column)
+{
+    uint64_t name = hash_text(column->metric.name);
+    size_t place = 0;
+
+    while (place < window->names.count && window->names.at[place] != name)
+        place++;
+    return place;
+}
+
+/* With room for all of the window's names, and empty if the id was another task's. */
+static struct row_stats *stats_for(struct window *window, const struct row *row)
+{
+    struct row_stats *old = map_get(&window->rows, key_of(row));
+    bool is_same = old && old->birth == row->birth;
+
+    if (is_same && old->count == window->names.count)
+        return old;
+    struct row_stats *stats =
+        xcalloc(1, sizeof *stats + window->names.count * sizeof *stats->moments);
+
+    stats->count = window->names.count;
+    if (is_same)
+        memcpy(stats->moments, old->moments, old->count * sizeof *old->moments);
+    window->tasks += !old && is_transient(row->kind);
+    map_put(&window->rows, key_of(row), stats);
+    free(old);
+    return stats;
+}
+
+/* places has the place_of each of the frame's columns. */
+static void add_row(struct window *window, const struct frame *frame, const struct row *row,
+                    const size_t *places)
 {
     const struct plan *plan = frame->plan;
-    size_t size = sizeof(struct row_stats) + plan->columns.count * sizeof(struct moments);
-    struct row_stats *stats = map_get(&window->rows, key_of(row));
+    struct row_stats *stats = stats_for(window, row);
     double seconds = seconds_of(length_of(frame));
     struct row *one_second = row_scaled(row, plan, 1 / seconds);
     const struct frame view = frame_lasting(frame, NS_PER_SECOND);
 
-    if (!stats) {
-        map_put(&window->rows, key_of(row), stats = xcalloc(1, size));
-        window->tasks += is_transient(row->kind);
-    }
-    if (stats->birth != row->birth)
-        memset(stats, 0, size);
     stats->birth = row->birth;
     stats->seen = window->frames;
     for (size_t i = 0; i < plan->columns.count; i++) {
         struct value value = value_of(&view, one_second, &plan->columns.at[i]);
 
         if (!value.missing)
-            moments_add(&stats->moments[i], value.number, seconds);
+            moments_add(&stats->moments[places[i]], value.number, seconds);
     }
     free(one_second);
 }
@@ -201,7 +232,8 @@ static struct window *window_for(struct baseline *baseline, const struct plan *p
     uint64_t signature = 0;
 
     array_each (column, &plan->columns)
-        signature = signature * 31 + hash_text(column->metric.name);
+        if (strcmp(plan->preset, DRILL_PRESET) != 0)
+            signature = signature * 31 + hash_text(column->metric.name);
     array_each (window, &baseline->windows)
         if (window->signature == signature)
             return window;
@@ -228,6 +260,20 @@ static bool is_whole_run(const struct frame *frame)
             (frame->is_summary || frame->interval >= frame->time - frame->time / 20));
 }
 
+static void add_rows(struct window *window, struct frame *frame)
+{
+    size_t *places = xcalloc(frame->plan->columns.count + 1, sizeof *places);
+
+    for (size_t i = 0; i < frame->plan->columns.count; i++)
+        if ((places[i] = place_of(window, &frame->plan->columns.at[i])) == window->names.count)
+            *array_push(&window->names) = hash_text(frame->plan->columns.at[i].metric.name);
+    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++)
+        if (kind <= ROW_TOTAL || kind == ROW_FUNCTION || kind == ROW_LINE)
+            array_each (row, frame_rows(frame, kind))
+                add_row(window, frame, *row, places);
+    free(places);
+}
+
 void baseline_add(struct baseline *baseline, struct frame *frame)
 {
     struct window *window = window_for(baseline, frame->plan);
@@ -236,11 +282,8 @@ void baseline_add(struct baseline *baseline, struct frame *frame)
         return;
     window->frames++;
     window->has_runs |= frame->run > 0;
-    frame_accumulate(&window->sum, frame);
-    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++)
-        if (kind <= ROW_TOTAL || kind == ROW_FUNCTION || kind == ROW_LINE)
-            array_each (row, frame_rows(frame, kind))
-                add_row(window, frame, *row);
+    summary_accumulate(&window->sum, frame);
+    add_rows(window, frame);
     if (window->tasks > MAX_TASKS)
         prune(window);
     if (frame->ends_command && !frame->run && !frame->is_summary &&
@@ -313,11 +356,12 @@ static struct change compare(const struct window *window, const struct frame *fr
     if (now.missing || before.missing ||
         (grows_with_time && (window->has_runs || !frame->interval != !window->sum->interval)))
         return change;
-    const struct moments *moments = &stats->moments[own - window->sum->plan->columns.at];
+    size_t place = place_of(window, own);
     change = (struct change){
         .trend = TREND_UNSURE, .before = before.number, .delta = now.number - before.number};
-    if (moments->frames < MIN_FRAMES)
+    if (place >= stats->count || stats->moments[place].frames < MIN_FRAMES)
         return change;
+    const struct moments *moments = &stats->moments[place];
     double seconds = seconds_of(length_of(frame));
     struct value rare = level_with(window, sum, own, length, RARE_EVENTS);
     double least = fmax(NOISE_FLOOR * fabs(before.number),
@@ -406,6 +450,19 @@ static void note_runs(const struct frame *mean, struct frame *frame)
     }
 }
 
+static void note_differences(const struct frame *old, struct frame *frame)
+{
+    const char *model = frame->plan->machine->model, *old_model = old->plan->machine->model;
+
+    if (*model && *old_model && strcmp(model, old_model) != 0)
+        frame_note(frame,
+                   "the baseline is from another CPU, %s, where a figure may mean something else",
+                   old_model);
+    if (*model && *old_model && !*frame->target != !*old->target)
+        frame_note(frame, "the baseline is of %s",
+                   *old->target ? old->target : "the whole machine");
+}
+
 void baseline_note(const struct baseline *baseline, struct frame *frame)
 {
     const struct frame *mean = is_whole_run(frame) ? baseline->runs.mean : NULL;
@@ -419,6 +476,8 @@ void baseline_note(const struct baseline *baseline, struct frame *frame)
         frame_note(frame, "the baseline has none of these figures; name them with -P, -e or -M");
     else if (mean)
         note_runs(mean, frame);
+    if (has_any && (mean || baseline->windows.count))
+        note_differences(mean ? mean : baseline->windows.at->sum, frame);
     if (mean && steady_needs_explaining(&baseline->runs, frame))
         frame_note(frame, "a change may be steady though its 95%% interval excludes zero, as the "
                           "word allows for the number of figures tested, and for tiny changes");

@@ -6,11 +6,15 @@
 
 #include <string.h>
 
+#include "catalog/topdown.h"
 #include "frame/operand.h"
+#include "hwtop/path.h"
+#include "hwtop/verdict.h"
 #include "plan/columns.h"
 #include "plan/new_plan.h"
 
-#define SUM_PMU "sum" /* marks the groups of such a plan */
+#define PHASE_POINTS 5 /* by which a node must exceed its parent to get a note */
+#define SUM_PMU "sum"  /* marks the groups of such a plan */
 
 /* The same column's binding in another plan, if it is counted there by the same formula. */
 static const struct binding *counterpart(const struct plan *plan, const struct column *column,
@@ -168,4 +172,43 @@ void drill_accumulate(struct frame **sum, const struct frame *frame)
         frame_unref(old);
     }
     add_converted(sum, (*sum)->plan, frame);
+}
+
+static bool fills_a_gap(const struct plan *plan, const struct plan *sum)
+{
+    array_each (column, &plan->columns) {
+        const struct column *known = plan_column(sum, column->metric.name);
+
+        if (known && known->missing && !column->missing && is_node_name(column->metric.name))
+            return true;
+    }
+    return false;
+}
+
+void summary_accumulate(struct frame **sum, const struct frame *frame)
+{
+    const struct plan *plan = *sum ? (*sum)->plan : frame->plan;
+
+    if (strcmp(frame->plan->preset, DRILL_PRESET) == 0 ||
+        (plan != frame->plan && (is_plan_of_sums(plan) || fills_a_gap(frame->plan, plan))))
+        drill_accumulate(sum, frame);
+    else
+        frame_accumulate(sum, frame);
+}
+
+/* The drill counts a node mostly while it is high, so its mean can exceed its parent's. */
+void drill_note_phases(struct frame *sum)
+{
+    if (!is_plan_of_sums(sum->plan))
+        return;
+    const struct path path = path_of(sum, verdict_main_row(sum));
+
+    for (int i = 1; i < path.length; i++) {
+        const struct value parent = path.steps[i - 1].value, child = path.steps[i].value;
+
+        if (!path.steps[i].node->is_evidence && child.number > parent.number + PHASE_POINTS &&
+            child.coverage < parent.coverage)
+            frame_note(sum, "the workload changed, and the deeper nodes saw only a part of it; "
+                            "--td-level counts all nodes throughout");
+    }
 }

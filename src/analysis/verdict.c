@@ -182,6 +182,15 @@ static void describe_no_bottleneck(struct verdict *verdict, const struct frame *
                  : "Nothing that was measured is above its threshold; top-down was not among it.");
 }
 
+/* Time off the CPU comes first in a verdict, but the drill was asked about the time on it. */
+static void print_drilled_path(FILE *out, const struct frame *frame, const struct row *row)
+{
+    const struct path path = path_of(frame, row);
+
+    fputs(path.length ? "; on the CPU, " : "", out);
+    print_path(out, &path, 0);
+}
+
 enum detail { WITHOUT_EVIDENCE, WITH_EVIDENCE, WITH_WHOLE_PATH };
 
 static void write_sentence(char *buffer, size_t size, const struct frame *frame,
@@ -212,11 +221,22 @@ static void write_sentence(char *buffer, size_t size, const struct frame *frame,
                 cause.row->name);
     if (detail != WITHOUT_EVIDENCE)
         print_evidence(out, frame, cause.row ? cause.row : bottleneck.row, metric);
+    if (detail == WITH_WHOLE_PATH && !path->length &&
+        strcmp(frame->plan->preset, DRILL_PRESET) == 0)
+        print_drilled_path(out, frame, bottleneck.row);
     if (function)
         fprintf(out, "; top function %.60s", function->name);
     fclose(out);
     snprintf(buffer, size, "%s", sentence);
     free(sentence);
+}
+
+static bool can_weigh_by(const struct frame *frame, const struct row *row, struct path_step step)
+{
+    return !step.node->is_evidence && *step.column->metric.bound &&
+           step.column->bindings[row_topdown_type(frame, row)].threshold > 0 &&
+           (strcmp(step.node->share_of, TOP_DOWN_ROOT) == 0 ||
+            strcmp(step.node->share_of, "cycles") == 0);
 }
 
 /* False if the metric is gone from this frame. */
@@ -231,8 +251,10 @@ static bool describe(struct verdict *verdict, struct frame *frame, struct bottle
 
     if (value_mainly(frame, bottleneck.row, bottleneck.column).missing)
         return false;
-    if (is_node_name(metric->name) && path.length) /* a deep one may have no threshold */
-        weighed.column = path.steps[0].column;
+    /* The deepest node may have no threshold, or count something other than lost time. */
+    for (int i = 0; is_node_name(metric->name) && i < path.length; i++)
+        if (i == 0 || can_weigh_by(frame, bottleneck.row, path.steps[i]))
+            weighed.column = path.steps[i].column;
     const struct culprit cause =
         is_part ? (struct culprit){bottleneck.row, 1}
         : !names_cause

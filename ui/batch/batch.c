@@ -1,5 +1,7 @@
 #include "batch/batch.h"
 
+#include "hwtop/drill.h"
+
 /* stdout belongs to a command or to a recording, unless "-o -" claims it. */
 static FILE *stream_of(const struct options *options)
 {
@@ -56,6 +58,7 @@ static int report(struct batch *batch, const struct session *session, struct fra
     batch->had_rows |= frame_rows(frame, batch->by)->count > 0;
     if (session->options->callers && frame->sampling.samples && !frame->sampling.chains)
         frame_note(frame, "this was recorded without --callers, so it has none");
+    drill_note_phases(frame);
     if (session->baseline) {
         baseline_add_vanished_rows(session->baseline, frame, batch->by);
         baseline_note(session->baseline, frame);

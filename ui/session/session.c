@@ -82,10 +82,7 @@ static int keep_frame(struct session *session, struct frame *frame, struct error
     if (frame->run && options->batch) {
         runs_add(&session->runs, frame);
     } else if (needs_summary(options, frame)) {
-        if (strcmp(frame->plan->preset, DRILL_PRESET) == 0)
-            drill_accumulate(&session->summary, frame);
-        else
-            frame_accumulate(&session->summary, frame);
+        summary_accumulate(&session->summary, frame);
         session->summary->is_summary = true;
     }
     return status;

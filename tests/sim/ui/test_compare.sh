@@ -14,6 +14,45 @@ test_a_damaged_baseline_gets_a_note_that_is_not_recorded() {
     expect_no_text report damaged
 }
 
+# postgres exits after ten intervals, so the drill goes down one branch and then another.
+record_two_phases() { # PIDS INTERVALS
+    HWTOP_SIM=tigerlake HWTOP_SIM_SET='fast exit=4121@10' hwtop-sim -P drill --summary -p "$1" -n "$2" \
+        --by process --record drill --format json -o live 2>/dev/null
+}
+
+test_a_drill_does_not_differ_from_itself() {
+    record_two_phases 4121,9310 40
+    hwtop-sim --replay drill --baseline drill --summary --format json >frame
+    expect_json frame '.[0].total.baseline | .ipc and .tma_dram_bound and
+        ([.ipc, .tma_backend_bound, .tma_dram_bound] | all(.delta | near(0; 0.001)))'
+}
+
+test_a_drill_over_two_phases_says_so_and_keeps_its_nodes() {
+    record_two_phases 4121,9310 40
+    expect_json live '.[0].notes | any(test("the workload changed"))'
+    hwtop-sim --replay drill --summary -M tma_dram_bound --format json >frame
+    expect_equal "$(jq '.total.metrics.tma_dram_bound | round' frame)" "$(jq '.total.metrics.tma_dram_bound | round' live)"
+}
+
+test_the_task_that_is_blamed_is_that_of_the_deepest_share() {
+    record_two_phases 4121,7788 100
+    expect_json live '.[0].verdict.text | test("Bound by core.*mostly solver")'
+}
+
+test_the_drill_tells_its_path_beside_a_wait_and_its_evidence_without_a_tree() {
+    hwtop-sim -P drill --summary -n 15 -p 2260 >report
+    expect_text report 'Bound by run queue.*on the CPU, Frontend 5.% > Fetch latency'
+    HWTOP_SIM=zen1 hwtop-sim -P drill --summary -n 5 -p 9310 >report
+    expect_text report 'Bound by branches'
+}
+
+test_a_baseline_of_another_cpu_or_target_gets_a_note() {
+    HWTOP_SIM=zen1 hwtop-sim -n 3 -p 9310 --record other -o /dev/null
+    hwtop-sim -n 1 --baseline other >report
+    expect_text report 'from another CPU, AMD Ryzen'
+    expect_text report 'the baseline is of PID 9310'
+}
+
 test_a_section_with_no_effect_in_a_preset_gets_a_message() {
     printf '[preset]\nmetrics = ipc\n[evnts]\n' >empty.ini
     hwtop-sim -n 1 -P empty.ini -e cycles --record file >report
