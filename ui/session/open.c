@@ -43,6 +43,19 @@ static int open_replay(struct session *session, const char *path, const struct s
     return status;
 }
 
+static int take_runs(struct session *session, frame_list *runs, struct error *error)
+{
+    const char *other = runs_other_command(runs);
+
+    if (other && session->options->limits.count)
+        return failure(
+            error, EINVAL,
+            "it has runs of different commands, '%.60s' and '%.60s', so --fail-if cannot go by it",
+            runs->at[0]->target, other);
+    baseline_set_runs(session->baseline, runs, false);
+    return 0;
+}
+
 static int load_baseline(struct session *session, struct error *error)
 {
     struct source *source = NULL;
@@ -62,13 +75,8 @@ static int load_baseline(struct session *session, struct error *error)
             frame_unref(frame);
         }
     }
-    if (event >= 0 && session->options->limits.count && runs_other_command(&runs))
-        event = failure(
-            error, EINVAL,
-            "it has runs of different commands, '%.60s' and '%.60s', so --fail-if cannot go by it",
-            runs.at[0]->target, runs_other_command(&runs));
     if (event >= 0 && runs.count)
-        baseline_set_runs(session->baseline, &runs, false);
+        event = take_runs(session, &runs, error);
     runs_free(&runs);
 
     struct timeline timeline;
