@@ -138,6 +138,12 @@ bool column_is_listed(const struct column *column);
 /* Whether it is a level 1 top-down share: one segment of the stacked bar. */
 bool column_is_stacked(const struct column *column);
 
+/* Whether its formula reads a counter of this name, on any core type. */
+bool column_uses_event(const struct plan *plan, const struct column *column, const char *event);
+
+/* The group that holds a counter; or NULL. */
+const struct group *plan_group_of(const struct plan *plan, int counter);
+
 /* The hardware groups of a core type; more than one means multiplexing. */
 size_t plan_group_count(const struct plan *plan, int core_type);
 

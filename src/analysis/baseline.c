@@ -33,8 +33,7 @@ struct row_stats {
     struct moments moments[]; /* in the order of the window's names */
 };
 
-/* The frames that share a list of columns, or all those of the drill. A switch of presets opens
- * another. */
+/* The frames of one signature_of. A switch of presets opens another. */
 struct window {
     uint64_t signature;
     struct frame *sum;
@@ -227,13 +226,22 @@ static void prune(struct window *window)
     frame_unref(old);
 }
 
-static struct window *window_for(struct baseline *baseline, const struct plan *plan)
+/* The drill's columns change with each step, but its frames belong together. */
+static uint64_t signature_of(const struct plan *plan)
 {
     uint64_t signature = 0;
 
+    if (strcmp(plan->preset, DRILL_PRESET) == 0)
+        return 0;
     array_each (column, &plan->columns)
-        if (strcmp(plan->preset, DRILL_PRESET) != 0)
-            signature = signature * 31 + hash_text(column->metric.name);
+        signature = signature * 31 + hash_text(column->metric.name);
+    return signature;
+}
+
+static struct window *window_for(struct baseline *baseline, const struct plan *plan)
+{
+    uint64_t signature = signature_of(plan);
+
     array_each (window, &baseline->windows)
         if (window->signature == signature)
             return window;

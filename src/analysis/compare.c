@@ -224,23 +224,13 @@ static bool is_rate(const struct column *column)
     return false;
 }
 
-static bool uses_event(const struct plan *plan, const struct column *column, const char *event)
-{
-    for (size_t type = 0; type < LENGTH(column->bindings); type++)
-        for (size_t i = 0; i < column->bindings[type].operand_count; i++)
-            if (strcmp(plan->counters.at[column->bindings[type].operands[i].counter].name, event) ==
-                0)
-                return true;
-    return false;
-}
-
 bool baseline_compares_parts_by(const struct plan *plan, const struct column *column)
 {
     if (column_is_listed(column))
         return !is_rate(column);
     array_each (rate, &plan->columns)
         if (column_is_event(column) && column_is_listed(rate) && is_rate(rate) &&
-            uses_event(plan, rate, column->metric.name))
+            column_uses_event(plan, rate, column->metric.name))
             return true;
     return false;
 }

@@ -271,11 +271,7 @@ static bool repeats_a_node(const struct plan *plan, const struct column *column,
 /* The group of a share's first count; NULL if it has none. */
 static const struct group *group_of(const struct plan *plan, const struct binding *binding)
 {
-    array_each (group, &plan->groups)
-        if (binding->operand_count &&
-            (size_t)binding->operands->counter - group->first < group->count)
-            return group;
-    return NULL;
+    return binding->operand_count ? plan_group_of(plan, binding->operands->counter) : NULL;
 }
 
 /* The shares under one parent. */

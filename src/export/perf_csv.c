@@ -94,10 +94,9 @@ static void put_noise(const struct line *line, const struct column *column, stru
 
 static bool is_from_proc(const struct plan *plan, int counter)
 {
-    array_each (group, &plan->groups)
-        if ((size_t)counter - group->first < group->count)
-            return strcmp(group->pmu_name, "proc") == 0;
-    return false;
+    const struct group *group = plan_group_of(plan, counter);
+
+    return group && strcmp(group->pmu_name, "proc") == 0;
 }
 
 /* In nanoseconds. A command's times were counted for as long as they say. */

@@ -16,7 +16,7 @@ struct capture_counter {
     int core_type; /* ANY_CORE_TYPE unless a PMU was printed */
     bool is_hardware, is_clock;
     bool is_implied; /* perf printed no such line, but the elapsed time */
-    unsigned mode;   /* MODE_USER or MODE_KERNEL; 0 for both */
+    unsigned mode;   /* by event_spec_sole_mode */
     bool is_sum;     /* of these two, where perf printed them and not this one: */
     size_t user_part, kernel_part;
     double share; /* when it was first seen */

@@ -179,11 +179,8 @@ static int add_every_metric(struct plan *plan, struct chooser *choosers, struct 
 static bool feeds_a_metric(const struct plan *plan, const char *name)
 {
     array_each (column, &plan->columns)
-        for (int type = 0; !column_is_event(column) && type < MAX_CORE_TYPES; type++)
-            for (size_t i = 0; i < column->bindings[type].operand_count; i++)
-                if (strcmp(plan->counters.at[column->bindings[type].operands[i].counter].name,
-                           name) == 0)
-                    return true;
+        if (!column_is_event(column) && column_uses_event(plan, column, name))
+            return true;
     return false;
 }
 

@@ -90,6 +90,26 @@ bool column_is_stacked(const struct column *column)
     return strcmp(column->metric.parent, TOP_DOWN_ROOT) == 0;
 }
 
+bool column_uses_event(const struct plan *plan, const struct column *column, const char *event)
+{
+    for (size_t type = 0; type < LENGTH(column->bindings); type++) {
+        const struct binding *binding = &column->bindings[type];
+
+        for (size_t i = 0; i < binding->operand_count; i++)
+            if (strcmp(plan->counters.at[binding->operands[i].counter].name, event) == 0)
+                return true;
+    }
+    return false;
+}
+
+const struct group *plan_group_of(const struct plan *plan, int counter)
+{
+    array_each (group, &plan->groups)
+        if ((size_t)counter - group->first < group->count)
+            return group;
+    return NULL;
+}
+
 size_t plan_group_count(const struct plan *plan, int core_type)
 {
     size_t count = 0;

@@ -24,7 +24,7 @@ enum rank {
     RANK_EXTRA,
 };
 
-static bool lists_tasks(const struct table *table)
+bool table_lists_tasks(const struct table *table)
 {
     return !row_kind_is_topology(table->list->kind);
 }
@@ -32,13 +32,13 @@ static bool lists_tasks(const struct table *table)
 /* A list of everyone's tasks needs their owners and command lines more than it needs bars. */
 static bool lists_all_tasks(const struct table *table)
 {
-    return lists_tasks(table) && row_kind_is_topology(table->frame->whole) &&
+    return table_lists_tasks(table) && row_kind_is_topology(table->frame->whole) &&
            table->list == &table->dashboard->tasks;
 }
 
 static bool has_parts(const struct table *table)
 {
-    return lists_tasks(table) || table->list->entries.count > table->list->totals;
+    return table_lists_tasks(table) || table->list->entries.count > table->list->totals;
 }
 
 static struct field *add_field(struct table *table, enum field_kind kind, const char *key,
@@ -54,7 +54,7 @@ static struct field *add_field(struct table *table, enum field_kind kind, const 
 /* The kernel may refuse or lack a column for CPUs that it gives for tasks. */
 static bool is_blank(const struct table *table, const struct column *column)
 {
-    if (column->missing || lists_tasks(table))
+    if (column->missing || table_lists_tasks(table))
         return column->missing;
     array_each (entry, &table->list->entries) {
         enum missing missing = value_of(table->frame, entry->row, column).missing;
@@ -129,7 +129,7 @@ static void list_fields(struct table *table)
                                                       [ROW_NAME] = "NAME"};
     const struct stack *stack = &table->stack;
     enum row_kind kind = table->list->kind;
-    bool tasks = lists_tasks(table);
+    bool tasks = table_lists_tasks(table);
 
     if (ids[kind])
         add_field(table, FIELD_LABEL, tasks ? SORT_BY_ID : NULL, has_parts(table) ? ids[kind] : "");
@@ -161,7 +161,7 @@ static int label_width(const struct table *table)
     array_each (entry, &table->list->entries) {
         const struct row *row = entry->row;
 
-        if (lists_tasks(table))
+        if (table_lists_tasks(table))
             width = MAX(width, MAX(row->pid > 0 ? (int)strlen(row->id) : 0, PID_LEAST_WIDTH));
         else if (row->number >= 0 && table->frame->plan->machine->core_type_count == 1)
             width = MAX(width, (int)strlen(row->id)); /* cheaper than making the label */
@@ -181,16 +181,16 @@ static enum rank column_rank(const struct table *table, size_t place)
 {
     if (place == 0)
         return RANK_ALWAYS;
-    if (place == 1U + lists_tasks(table))
+    if (place == 1U + table_lists_tasks(table))
         return RANK_FIRST_COLUMN;
     if (place == 1 && table->stack.count)
         return RANK_COLUMNS;
-    return place < MAIN_COLUMNS + lists_tasks(table) ? RANK_MAIN_COLUMNS : RANK_COLUMNS;
+    return place < MAIN_COLUMNS + table_lists_tasks(table) ? RANK_MAIN_COLUMNS : RANK_COLUMNS;
 }
 
 static struct span column_span(const struct table *table, const struct field *field, size_t place)
 {
-    bool has_arrow = lists_tasks(table) && strcmp(field->key, table->list->column) == 0;
+    bool has_arrow = table_lists_tasks(table) && strcmp(field->key, table->list->column) == 0;
     int heading = MIN(text_columns(heading_shortened(field->heading).text), HEADING_MOST_WIDTH);
     int numbers = numbers_width(table, field->column);
     struct span span = {.rank = RANK_EXTRA, .least = MAX(numbers, 1 + heading + has_arrow)};
@@ -324,7 +324,7 @@ void table_open(struct table *table, struct dashboard *dashboard, struct list *l
     table->label_width = label_width(table);
     if (lists_all_tasks(table) || fit_around_chosen(table, width, true) > 0)
         fit_around_chosen(table, width, false);
-    table->marks_column = lists_tasks(table) || table->hidden;
+    table->marks_column = table_lists_tasks(table) || table->hidden;
     for (size_t i = 0; table->has_bars && i < table->fields.count; i++)
         if (table->fields.at[i].column && !table->fields.at[i].is_blank)
             table->fields.at[i].scale = bar_scale(table, table->fields.at[i].column);

@@ -83,7 +83,6 @@ static void add_heading_hotspot(const struct table *table, struct area area, con
 static struct field draw_share_headings(const struct table *table, struct field field,
                                         struct area *area)
 {
-    bool lists_tasks = !row_kind_is_topology(table->list->kind);
     int pitch;
     struct area shares = cut_shares(table, area, &pitch);
 
@@ -94,7 +93,7 @@ static struct field draw_share_headings(const struct table *table, struct field 
         add_heading_hotspot(table, number, column->metric.name);
         put_right(&number, ROLE_HEADING, "%");
         meter_swatch(cut_right(&number, 1), &table->stack.segments[i]);
-        if (lists_tasks && strcmp(column->metric.name, table->list->column) == 0) {
+        if (table_lists_tasks(table) && strcmp(column->metric.name, table->list->column) == 0) {
             field.heading = column_heading(column);
             field.key = column->metric.name;
         }
@@ -120,7 +119,7 @@ static void draw_field_heading(const struct table *table, struct field field, st
 
     bool chosen = table->marks_column && field.key && strcmp(field.key, list->column) == 0;
     bool rising = list->inverted == (field.kind == FIELD_NUMBER || field.kind == FIELD_STACK);
-    const char *arrow = !chosen || row_kind_is_topology(list->kind) ? "" : rising ? "▲" : "▼";
+    const char *arrow = !chosen || !table_lists_tasks(table) ? "" : rising ? "▲" : "▼";
 
     int marks = field.is_estimated + text_columns(arrow);
 

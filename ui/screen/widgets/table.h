@@ -42,6 +42,9 @@ struct table {
 void table_open(struct table *table, struct dashboard *dashboard, struct list *list, int width);
 void table_close(struct table *table);
 
+/* Whether its rows are tasks or cgroups, which sort, rather than parts of the machine. */
+bool table_lists_tasks(const struct table *table);
+
 /* Finds the fields that are estimates throughout these rows. Call it before drawing them. */
 void table_find_estimates(struct table *table, size_t first, size_t end);
 
