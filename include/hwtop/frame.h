@@ -89,6 +89,7 @@ struct frame {
     bool is_summary; /* it covers the whole run, rather than one interval */
     bool one_user;   /* -u has left out the other users' tasks */
     frame_list runs; /* those of which it is the mean, if it is one; see runs.h */
+    uint64_t uncollected[ROW_KIND_COUNT]; /* of a sum's interval; see frame_length */
 };
 
 /* Reading a frame */
@@ -102,6 +103,15 @@ const struct row *frame_total(struct frame *frame);
 
 /* The row that all the rows of code add up to; NULL if nothing was being sampled. */
 const struct row *frame_profile(const struct frame *frame);
+
+/* Whether both hold samples, and of different things. */
+bool frames_sample_apart(const struct frame *a, const struct frame *b);
+
+/*
+ * The time that rows of this kind cover. That is the interval, except in a sum: the dashboard
+ * collects threads, cgroups and samples only while it shows them.
+ */
+uint64_t frame_length(const struct frame *frame, enum row_kind kind);
 
 /* Adds the CPUs that a core, a socket or the like consists of. */
 void row_cpus(const struct frame *frame, const struct row *row, intset *cpus);

@@ -100,9 +100,9 @@ static uint64_t key_of(const struct row *row)
 }
 
 /* Where no length is known, each frame is one whole run, and runs compare as they are. */
-static uint64_t length_of(const struct frame *frame)
+static uint64_t length_of(const struct frame *frame, const struct row *row)
 {
-    return frame->interval ? frame->interval : NS_PER_SECOND;
+    return frame->interval ? frame_length(frame, row->kind) : NS_PER_SECOND;
 }
 
 /* The row as it would be had it gone on for factor times as long. The caller frees it. */
@@ -170,7 +170,7 @@ static void add_row(struct window *window, const struct frame *frame, const stru
 {
     const struct plan *plan = frame->plan;
     struct row_stats *stats = stats_for(window, row);
-    double seconds = seconds_of(length_of(frame));
+    double seconds = seconds_of(length_of(frame, row));
     struct row *one_second = row_scaled(row, plan, 1 / seconds);
     const struct frame view = frame_lasting(frame, NS_PER_SECOND);
 
@@ -307,7 +307,7 @@ void baseline_add(struct baseline *baseline, struct frame *frame)
 static struct value level_with(const struct window *window, const struct row *sum,
                                const struct column *column, uint64_t length, double unseen)
 {
-    double whole = window->sum->interval ? (double)window->sum->interval
+    double whole = window->sum->interval ? (double)frame_length(window->sum, sum->kind)
                                          : (double)window->frames * NS_PER_SECOND;
     struct row *scaled = row_scaled(sum, window->sum->plan, (double)length / whole);
     const struct frame view = frame_lasting(window->sum, length);
@@ -354,7 +354,7 @@ static struct change compare(const struct window *window, const struct frame *fr
     if (!sum || (is_transient(row->kind) && strcmp(sum->name, row->name) != 0))
         return change;
     struct value now = value_of(frame, row, column);
-    uint64_t length = length_of(frame);
+    uint64_t length = length_of(frame, row);
     struct value before = level_of(window, sum, own, length);
     struct value per_second = level_of(window, sum, own, NS_PER_SECOND);
     double scale = per_second.number != 0 ? fabs(before.number / per_second.number) : 1;
@@ -370,7 +370,7 @@ static struct change compare(const struct window *window, const struct frame *fr
     if (place >= stats->count || stats->moments[place].frames < MIN_FRAMES)
         return change;
     const struct moments *moments = &stats->moments[place];
-    double seconds = seconds_of(length_of(frame));
+    double seconds = seconds_of(length_of(frame, row));
     struct value rare = level_with(window, sum, own, length, RARE_EVENTS);
     double least = fmax(NOISE_FLOOR * fabs(before.number),
                         rare.missing ? 0 : fabs(rare.number - before.number));
@@ -381,15 +381,20 @@ static struct change compare(const struct window *window, const struct frame *fr
     return change;
 }
 
-/* Of those that have the column, the one with the most frames. NULL if none has it. */
+static bool window_has(const struct window *window, const struct column *column, enum row_kind kind)
+{
+    return plan_column(window->sum->plan, column->metric.name) &&
+           (!window->sum->interval || frame_length(window->sum, kind));
+}
+
+/* Of those that have the column for such rows, the one with the most frames; or NULL. */
 static const struct window *window_with(const struct baseline *baseline,
-                                        const struct column *column)
+                                        const struct column *column, enum row_kind kind)
 {
     const struct window *longest = NULL;
 
     array_each (window, &baseline->windows)
-        if ((!longest || window->frames > longest->frames) &&
-            plan_column(window->sum->plan, column->metric.name))
+        if ((!longest || window->frames > longest->frames) && window_has(window, column, kind))
             longest = window;
     return longest;
 }
@@ -404,7 +409,7 @@ struct change baseline_compare(const struct baseline *baseline, const struct fra
 {
     if (baseline_compares_runs(baseline, frame))
         return compare_runs(&baseline->runs, frame, row, column);
-    const struct window *window = window_with(baseline, column);
+    const struct window *window = window_with(baseline, column, row->kind);
     return window ? compare(window, frame, row, column) : (struct change){.trend = TREND_UNKNOWN};
 }
 
@@ -479,7 +484,7 @@ void baseline_note(const struct baseline *baseline, struct frame *frame)
     array_each (column, &frame->plan->columns)
         has_any |=
             column_is_listed(column) && (mean ? plan_column(mean->plan, column->metric.name) != NULL
-                                              : window_with(baseline, column) != NULL);
+                                              : window_with(baseline, column, ROW_TOTAL) != NULL);
     if (!has_any)
         frame_note(frame, "the baseline has none of these figures; name them with -P, -e or -M");
     else if (mean)

@@ -45,9 +45,9 @@ static double threshold_of(const struct frame *frame, const struct row *row,
 static bool is_sound(const struct frame *frame, const struct row *row, struct value value)
 {
     return !value.missing &&
-           (value.coverage >= MIN_COVERAGE ||
-            value.coverage * cpus_at_work(frame, row) * seconds_of(frame->interval) >=
-                ENOUGH_SECONDS);
+           (value.coverage >= MIN_COVERAGE || value.coverage * cpus_at_work(frame, row) *
+                                                      seconds_of(frame_length(frame, row->kind)) >=
+                                                  ENOUGH_SECONDS);
 }
 
 /* The value, if it is sound and above its threshold; else 0. */
@@ -102,7 +102,7 @@ bool verdict_ran_too_little(const struct frame *frame, const struct row *row)
 
     return row_is_nearly_idle(frame, row) ||
            (cpus >= 0 && frame->interval &&
-            cpus * (double)frame->interval < MIN_BUSY_SECONDS * NS_PER_SECOND);
+            cpus * (double)frame_length(frame, row->kind) < MIN_BUSY_SECONDS * NS_PER_SECOND);
 }
 
 static bool has_breakdown(const struct frame *frame, const struct row *row)

@@ -202,6 +202,9 @@ struct change compare_runs(const struct reference *reference, const struct frame
     const struct column *old_column = plan_column(reference->mean->plan, column->metric.name);
     struct arena arena = {0};
 
+    /* The counts of a part of a run say nothing about those of a whole one. */
+    if (frame->uncollected[row->kind] || reference->mean->uncollected[row->kind])
+        return (struct change){.trend = TREND_UNKNOWN};
     if (!old_column || (!old_row && !runs_tell_absence(reference->mean, row->kind)))
         return (struct change){.trend = TREND_UNKNOWN};
     struct change change = compare_sides(&(struct sides){

@@ -265,9 +265,11 @@ struct frame *runs_mean(frame_list *runs)
     *runs = (frame_list){0};
     for (size_t counter = 0; counter < mean->plan->counters.count; counter++)
         divide_counts(mean, counter);
-    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++)
+    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++) {
+        mean->uncollected[kind] /= mean->runs.count;
         array_each (row, &mean->rows[kind])
             (*row)->busy_time /= mean->runs.count;
+    }
     mean->time = mean->interval /= mean->runs.count;
     mean->is_summary = true;
     runs_note_disturbances(mean, "", mean);

@@ -188,22 +188,21 @@ static enum missing add_operands(struct operand_sums *sum, const struct frame *f
 }
 
 /* Whether a share's whole counted nothing, though a part of it counted plenty. */
-static bool has_part_without_whole(const struct frame *frame, const struct operand_sums *sum)
+static bool has_part_without_whole(const struct operand_sums *sum, uint64_t length)
 {
     double names[FORMULA_MAX_NAMES];
 
     for (size_t i = 0; i < sum->first->operand_count; i++)
         names[i] = sum->names[i] != 0 ? sum->names[i] : 1;
-    return formula_evaluate(sum->first->formula,
-                            &(struct formula_inputs){names, seconds_of(frame->interval), 1}) >
-           100 * STRAY_EVENTS;
+    return formula_evaluate(sum->first->formula, &(struct formula_inputs){names, seconds_of(length),
+                                                                          1}) > 100 * STRAY_EVENTS;
 }
 
 static struct value evaluate(const struct frame *frame, const struct row *row,
                              const struct operand_sums *sum)
 {
     const struct formula *formula = sum->first->formula;
-    const struct formula_inputs inputs = {sum->names, seconds_of(frame->interval),
+    const struct formula_inputs inputs = {sum->names, seconds_of(frame_length(frame, row->kind)),
                                           row->cpus ? row->cpus : 1};
     struct value value = {.number = formula_evaluate(formula, &inputs), .coverage = 1};
 
@@ -250,7 +249,7 @@ static struct value compute(const struct frame *frame, const struct row *row,
          (sum.first->operand_count > 1 && interval_is_too_wide(&value, &column->metric))))
         return (struct value){.missing = MISSING_FEW_SAMPLES};
     if (value.missing == MISSING_IDLE && strcmp(column->metric.unit, "%") == 0 &&
-        has_part_without_whole(frame, &sum))
+        has_part_without_whole(&sum, frame_length(frame, row->kind)))
         return (struct value){.missing = MISSING_IMPLAUSIBLE};
     return value;
 }

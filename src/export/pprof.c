@@ -207,7 +207,7 @@ static void pprof_write(UNUSED void **state, const struct report *report, FILE *
     }
     if (frame->timestamp > frame->interval)
         put_number(&pprof.profile, PROFILE_TIME, frame->timestamp - frame->interval);
-    put_number(&pprof.profile, PROFILE_DURATION, frame->interval);
+    put_number(&pprof.profile, PROFILE_DURATION, frame_length(frame, ROW_PROFILE));
     write_gzipped(&pprof.profile, file);
     array_free(&pprof.profile);
     map_free(&pprof.strings);

@@ -78,10 +78,37 @@ static void add_later_row(struct frame *sum, const struct frame *frame, const st
     into->estimated |= row->estimated;
 }
 
+uint64_t frame_length(const struct frame *frame, enum row_kind kind)
+{
+    return frame->interval - frame->uncollected[kind];
+}
+
+/* A frame without such rows may only have been idle. But a process that ran had both of these. */
+static bool was_collected(const struct frame *frame, enum row_kind kind)
+{
+    if (frame->rows[kind].count || kind == frame->whole)
+        return true;
+    if (kind == ROW_THREAD || kind == ROW_CGROUP)
+        return !frame->rows[ROW_PROCESS].count || frame->derived & 1U << ROW_PROCESS;
+    return !row_kind_is_code(kind) || frame_profile(frame);
+}
+
+static void note_partial_rows(struct frame *sum)
+{
+    for (enum row_kind kind = 0; kind <= ROW_FUNCTION; kind++)
+        if (sum->uncollected[kind] && sum->rows[kind].count)
+            frame_note(sum,
+                       "the %s rows cover only the part of this time in which they were collected",
+                       row_kind_name(kind));
+}
+
 static void add_times(struct frame *sum, const struct frame *frame)
 {
     uint64_t interval = sum->interval + frame->interval;
 
+    for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++)
+        sum->uncollected[kind] +=
+            was_collected(frame, kind) ? frame->uncollected[kind] : frame->interval;
     if (!sum->interval || frame->own_cpu < 0)
         sum->own_cpu = frame->own_cpu;
     else
@@ -130,6 +157,8 @@ void frame_accumulate(struct frame **sum, const struct frame *frame)
     add_sampling(&into->sampling, &frame->sampling);
     if (frame->is_summary && *into->target && strcmp(into->target, frame->target) != 0)
         frame_note(into, "this is the sum of different commands, and named after the last");
+    if (!frame->is_summary && frames_sample_apart(into, frame))
+        frame_note(into, "different tasks were sampled in turn, and their functions are summed");
     update_text(into, &into->target, frame->target);
     into->one_user |= frame->one_user;
     array_each (note, &frame->notes)
@@ -141,6 +170,7 @@ void frame_accumulate(struct frame **sum, const struct frame *frame)
     for (enum row_kind kind = 0; kind < ROW_KIND_COUNT; kind++)
         if (into->derived & 1U << kind)
             frame_derive_again(into, kind);
+    note_partial_rows(into);
 }
 
 void frame_accumulate_code(struct frame **sum, const struct frame *frame)

@@ -197,3 +197,9 @@ const struct row *frame_profile(const struct frame *frame)
 {
     return frame->rows[ROW_PROFILE].count ? frame->rows[ROW_PROFILE].at[0] : NULL;
 }
+
+bool frames_sample_apart(const struct frame *a, const struct frame *b)
+{
+    return frame_profile(a) && frame_profile(b) &&
+           strcmp(frame_profile(a)->name, frame_profile(b)->name) != 0;
+}

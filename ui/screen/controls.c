@@ -183,8 +183,12 @@ static void toggle_baseline(struct dashboard *dashboard)
     }
     dashboard->marked = baseline_new();
     dashboard->marked_until = dashboard_frame(dashboard)->time;
-    while (count < BASELINE_FRAMES && scrollback_frame(&dashboard->scrollback, count))
-        count++;
+    /* Another task's samples would dilute the functions of the latest. */
+    for (const struct frame *frame, *sampled = dashboard_frame(dashboard);
+         count < BASELINE_FRAMES && (frame = scrollback_frame(&dashboard->scrollback, count)) &&
+         !frames_sample_apart(frame, sampled);
+         count++)
+        sampled = frame_profile(frame) ? frame : sampled;
     for (size_t before = count; before-- > 0;)
         baseline_add(dashboard->marked, scrollback_frame(&dashboard->scrollback, before));
     dashboard_say(dashboard, "Comparing with the last %zu frame%s; b ends the comparison.", count,

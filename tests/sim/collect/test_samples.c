@@ -1,6 +1,7 @@
 /* Each simulated function's metrics, against the profile that it has in sim/kernel/code.c. */
 #include "support/staging.h"
 
+#include "hwtop/baseline.h"
 #include "hwtop/profile.h"
 #include "sim/kernel/sim.h"
 
@@ -109,6 +110,73 @@ TEST(b_starts_the_samples_afresh)
     stage_close(stage);
 }
 
+/* The simulated load is steady to a few percent. Dilution by the earlier frames would halve it. */
+static void expect_steady_busy(const char *first_keys, const char *later_keys, enum row_kind kind)
+{
+    struct stage *stage = stage_open("tigerlake", "", "");
+
+    stage_run(stage, 2);
+    stage_type(stage, first_keys);
+    stage_run(stage, 5);
+    stage_type(stage, later_keys);
+    stage_run(stage, 5);
+    stage_type(stage, "b");
+    stage_run(stage, 1);
+    struct frame *frame = dashboard_frame(&stage->dashboard);
+    const struct column *busy = plan_column(frame->plan, "busy_pct");
+    double now = 0, before = 0;
+
+    array_each (row, frame_rows(frame, kind)) {
+        struct change change = baseline_compare(stage->dashboard.marked, frame, *row, busy);
+
+        before += change.before;
+        now += change.before + change.delta;
+    }
+    assert_true(now > 50);
+    assert_near(before, now, 0.15 * now);
+    stage_close(stage);
+}
+
+TEST(b_compares_rows_over_the_time_in_which_they_were_collected)
+{
+    expect_steady_busy("", "/postgres\nf", ROW_FUNCTION);
+    expect_steady_busy("", "/cc1\nf", ROW_FUNCTION);
+    expect_steady_busy("", "H", ROW_THREAD);
+    expect_steady_busy("", "c", ROW_CGROUP);
+}
+
+TEST(b_leaves_out_the_samples_of_another_task)
+{
+    expect_steady_busy("/cc1\nf", "\033\033/postgres\nf", ROW_FUNCTION);
+}
+
+TEST(a_sum_rates_functions_over_the_time_in_which_they_were_sampled)
+{
+    struct stage *stage = stage_open("tigerlake", "", "");
+    struct frame *sum = sample(stage, 5), *sampled;
+
+    stage_type(stage, "/postgres\nf");
+    sampled = sample(stage, 5);
+    frame_accumulate(&sum, sampled);
+    const struct row *function = sampled->rows[ROW_FUNCTION].at[0];
+    double busy = value_of(sampled, function, plan_column(sampled->plan, "busy_pct")).number;
+
+    assert_true(busy > 1);
+    assert_near(value_of(sum, frame_find(sum, ROW_FUNCTION, function->id, function->birth),
+                         plan_column(sum->plan, "busy_pct"))
+                    .number,
+                busy, 0.01 * busy);
+    assert_contains(sum->notes.at[sum->notes.count - 1], "function rows");
+    frame_unref(sampled);
+    stage_type(stage, "\033\033/cc1\nf");
+    sampled = sample(stage, 2);
+    frame_accumulate(&sum, sampled);
+    assert_contains(sum->notes.at[sum->notes.count - 1], "sampled in turn");
+    frame_unref(sampled);
+    frame_unref(sum);
+    stage_close(stage);
+}
+
 TEST(the_functions_of_a_task_that_has_exited_stand_still)
 {
     struct stage *stage = stage_open("tigerlake", "exit=9310@4.5", "");
@@ -177,6 +245,9 @@ int main(void)
         SCRATCH_TEST(an_isolated_cpu_is_sampled_only_when_named),
         SCRATCH_TEST(f_samples_only_the_chosen_row_and_only_while_it_is_open),
         SCRATCH_TEST(b_starts_the_samples_afresh),
+        SCRATCH_TEST(b_compares_rows_over_the_time_in_which_they_were_collected),
+        SCRATCH_TEST(b_leaves_out_the_samples_of_another_task),
+        SCRATCH_TEST(a_sum_rates_functions_over_the_time_in_which_they_were_sampled),
         SCRATCH_TEST(the_functions_of_a_task_that_has_exited_stand_still),
         SCRATCH_TEST(bad_speculation_is_blamed_on_branch_misses),
         SCRATCH_TEST(a_view_that_can_get_no_samples_says_why),

@@ -12,8 +12,7 @@ static bool belong_together(const struct dashboard *dashboard, const struct fram
     if (dashboard->session->machine)
         return a->plan == b->plan;
     return strcmp(a->plan->preset, b->plan->preset) == 0 &&
-           a->plan->columns.count == b->plan->columns.count &&
-           strcmp(frame_profile(a)->name, frame_profile(b)->name) == 0;
+           a->plan->columns.count == b->plan->columns.count && !frames_sample_apart(a, b);
 }
 
 /* With the baseline's own samples in the sum, a change would look smaller than it is. */
