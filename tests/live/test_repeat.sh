@@ -65,6 +65,7 @@ test_a_command_that_only_times_another_target_gives_just_its_length() {
 }
 
 test_a_peak_that_is_too_small_to_tell_says_so() {
+    ! grep -q __gcov_init "$BUILD/hwtop" || skip 'gcov raises the peak, as it writes before the exec'
     hwtop -M peak_memory_mib --format json -o out -- true
     expect_json out '.[0] | .total.metrics.peak_memory_mib == null and (.notes | any(test("peak memory is under")))'
 }

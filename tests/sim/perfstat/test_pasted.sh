@@ -226,6 +226,13 @@ test_a_sliver_on_one_core_type_is_scaled_back_by_its_run_time() {
     expect_json out.json '.[0].rows[] | select(.id == "cpu_atom") | .events.branches == 20'
 }
 
+test_a_core_pmu_is_the_same_in_any_letter_case() {
+    counts 4000 CPU_Atom/branches/ 40 cpu_atom/branch-misses/ 500 CPU_CORE/branches/ 7 Cpu/cycles/ |
+        replay --by pmu
+    expect_json out.json '.[0].rows | map([.id, .events.branches]) == [["cpu_atom", 4000], ["cpu_core", 500]]
+        and .[0].metrics.branch_miss_pct == 1'
+}
+
 test_a_sliver_with_no_run_time_is_an_estimate() {
     counts 4000 'cpu_atom/branches/  (0.10%)' 50000 'cpu_core/branches/  (99.90%)' | replay --by pmu
     expect_json out.json '.[0] | .total.estimated == null and
