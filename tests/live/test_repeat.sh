@@ -64,8 +64,12 @@ test_a_command_that_only_times_another_target_gives_just_its_length() {
         [.user_seconds, .system_seconds, .peak_memory_mib] == [null, null, null]'
 }
 
-test_a_peak_that_is_too_small_to_tell_says_so() {
+skip_under_gcov() {
     ! grep -q __gcov_init "$BUILD/hwtop" || skip 'gcov raises the peak, as it writes before the exec'
+}
+
+test_a_peak_that_is_too_small_to_tell_says_so() {
+    skip_under_gcov
     hwtop -M peak_memory_mib --format json -o out -- true
     expect_json out '.[0] | .total.metrics.peak_memory_mib == null and (.notes | any(test("peak memory is under")))'
 }
@@ -180,6 +184,7 @@ test_a_command_that_lost_or_gained_its_wrapper_keeps_its_row() {
 }
 
 test_a_peak_that_only_some_runs_tell_has_no_mean() {
+    skip_under_gcov
     hwtop -r 2 -M peak_memory_mib --format json -o out -- \
         sh -c 'if [ -e odd ]; then exec job 5000 0; fi; : >odd'
     expect_json out '.[0].total.metrics.peak_memory_mib == null'
