@@ -109,7 +109,7 @@ bool frames_sample_apart(const struct frame *a, const struct frame *b);
 
 /*
  * The time that rows of this kind cover. That is the interval, except in a sum: the dashboard
- * collects threads, cgroups and samples only while it shows them.
+ * collects threads, cgroups and samples only while a view needs them.
  */
 uint64_t frame_length(const struct frame *frame, enum row_kind kind);
 

@@ -21,6 +21,9 @@ size_t text_width(const char *text);
 /* Drops white space at both ends, in place. */
 char *text_trim(char *text);
 
+/* Puts its letters in lower case, in place. */
+void text_lower(char *text);
+
 /* Frees *text, and sets it to a copy of value, which may be NULL or point into it. */
 void text_replace(char **text, const char *value);
 

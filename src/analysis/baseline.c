@@ -370,7 +370,7 @@ static struct change compare(const struct window *window, const struct frame *fr
     if (place >= stats->count || stats->moments[place].frames < MIN_FRAMES)
         return change;
     const struct moments *moments = &stats->moments[place];
-    double seconds = seconds_of(length_of(frame, row));
+    double seconds = seconds_of(length);
     struct value rare = level_with(window, sum, own, length, RARE_EVENTS);
     double least = fmax(NOISE_FLOOR * fabs(before.number),
                         rare.missing ? 0 : fabs(rare.number - before.number));

@@ -44,10 +44,11 @@ static double threshold_of(const struct frame *frame, const struct row *row,
 
 static bool is_sound(const struct frame *frame, const struct row *row, struct value value)
 {
+    double seconds = seconds_of(frame_length(frame, row->kind));
+
     return !value.missing &&
-           (value.coverage >= MIN_COVERAGE || value.coverage * cpus_at_work(frame, row) *
-                                                      seconds_of(frame_length(frame, row->kind)) >=
-                                                  ENOUGH_SECONDS);
+           (value.coverage >= MIN_COVERAGE ||
+            value.coverage * cpus_at_work(frame, row) * seconds >= ENOUGH_SECONDS);
 }
 
 /* The value, if it is sound and above its threshold; else 0. */

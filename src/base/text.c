@@ -81,6 +81,12 @@ char *text_trim(char *text)
     return text;
 }
 
+void text_lower(char *text)
+{
+    for (; *text; text++)
+        *text = (char)tolower((unsigned char)*text);
+}
+
 void text_replace(char **text, const char *value)
 {
     char *copy = value ? xstrdup(value) : NULL;

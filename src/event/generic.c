@@ -1,7 +1,6 @@
 /* The events that perf names on every CPU: hardware, software and cache events. */
 #include "event/lookup.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
@@ -140,8 +139,7 @@ static const char *normalize(char *name)
 {
     static const char *const prefixes[] = {"perf_count_hw_", "perf_count_sw_"};
 
-    for (char *at = name; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
+    text_lower(name);
     if (text_starts_with(name, "perf::"))
         name += strlen("perf::");
     for (size_t i = 0; i < LENGTH(prefixes); i++) {

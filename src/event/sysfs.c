@@ -37,12 +37,12 @@ static bool is_word(const char *text)
 static int read_entry(char *text, size_t size, const struct pmu *pmu, const char *folder,
                       const char *name, const char *suffix)
 {
-    char lower[EVENT_MAX_LENGTH + 1] = "";
+    char lower[EVENT_MAX_LENGTH + 1];
 
     if (!is_word(name))
         return -ENOENT;
-    for (size_t i = 0; name[i] && i < EVENT_MAX_LENGTH; i++)
-        lower[i] = (char)tolower((unsigned char)name[i]);
+    snprintf(lower, sizeof lower, "%s", name);
+    text_lower(lower);
     int length =
         kernel_read(text, size, PMU_FOLDER "/%s/%s/%s%s", pmu->name, folder, lower, suffix);
     if (length == -ENOENT && strcmp(lower, name) != 0)

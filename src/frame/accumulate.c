@@ -83,7 +83,10 @@ uint64_t frame_length(const struct frame *frame, enum row_kind kind)
     return frame->interval - frame->uncollected[kind];
 }
 
-/* A frame without such rows may only have been idle. But a process that ran had both of these. */
+/*
+ * A frame without such rows may only have been idle. But a process that ran had a thread and a
+ * cgroup, and sampling always leaves a profile row.
+ */
 static bool was_collected(const struct frame *frame, enum row_kind kind)
 {
     if (frame->rows[kind].count || kind == frame->whole)

@@ -76,8 +76,7 @@ static struct capture_counter counter_of(struct capture_counters *counters,
         snprintf(spec.pmu, sizeof spec.pmu, "%s", reading->pmu);
     /* Core types are told apart by this name, which the kernel spells in lower case. */
     if (event_spec_has_core_pmu(&spec))
-        for (char *letter = spec.pmu; *letter; letter++)
-            *letter = (char)tolower((unsigned char)*letter);
+        text_lower(spec.pmu);
     struct capture_counter counter = {.occurrence = occurrence,
                                       .core_type = core_type_of(counters, &spec),
                                       .is_hardware = is_hardware(&spec, reading->unit),

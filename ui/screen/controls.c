@@ -172,10 +172,24 @@ static void toggle_tree(struct dashboard *dashboard)
     dashboard_request_rows(dashboard);
 }
 
+/* It stops at another task's samples, which would dilute the functions of the latest. */
+static size_t count_baseline_frames(const struct dashboard *dashboard)
+{
+    const struct frame *sampled = dashboard_frame(dashboard);
+
+    for (size_t count = 0; count < BASELINE_FRAMES; count++) {
+        const struct frame *frame = scrollback_frame(&dashboard->scrollback, count);
+
+        if (!frame || frames_sample_apart(frame, sampled))
+            return count;
+        if (frame_profile(frame))
+            sampled = frame;
+    }
+    return BASELINE_FRAMES;
+}
+
 static void toggle_baseline(struct dashboard *dashboard)
 {
-    size_t count = 0;
-
     if (dashboard->marked) {
         baseline_free(dashboard->marked);
         dashboard->marked = NULL;
@@ -183,12 +197,7 @@ static void toggle_baseline(struct dashboard *dashboard)
     }
     dashboard->marked = baseline_new();
     dashboard->marked_until = dashboard_frame(dashboard)->time;
-    /* Another task's samples would dilute the functions of the latest. */
-    for (const struct frame *frame, *sampled = dashboard_frame(dashboard);
-         count < BASELINE_FRAMES && (frame = scrollback_frame(&dashboard->scrollback, count)) &&
-         !frames_sample_apart(frame, sampled);
-         count++)
-        sampled = frame_profile(frame) ? frame : sampled;
+    size_t count = count_baseline_frames(dashboard);
     for (size_t before = count; before-- > 0;)
         baseline_add(dashboard->marked, scrollback_frame(&dashboard->scrollback, before));
     dashboard_say(dashboard, "Comparing with the last %zu frame%s; b ends the comparison.", count,

@@ -228,8 +228,7 @@ static void put_stack_mark(const struct table_row *drawn, bool is_estimated, str
     const struct frame *frame = drawn->table->frame;
     int main_type = row_main_core_type(frame, drawn->row);
     bool is_hybrid = frame->plan->machine->core_type_count > 1;
-    bool has_both = is_hybrid && !row_kind_is_topology(drawn->table->list->kind) &&
-                    bar->width > STACK_LEAST_WIDTH;
+    bool has_both = is_hybrid && table_lists_tasks(drawn->table) && bar->width > STACK_LEAST_WIDTH;
     struct area mark = cut_right(bar, 1 + has_both);
 
     if (main_type != ANY_CORE_TYPE)
