@@ -77,16 +77,18 @@ rows_are_true_during_and_after_frantic_switching() {
     in_guest --slow 8 <<'END'
 taskset -p 1 $$ >/dev/null
 taskset 2 perf bench sched pipe -l 1000000000 >/dev/null &
-await_frames() { # NUMBER grep|"grep -v"
+# Frames queue while a worker starts, so with a name only those that show it are counted.
+await_frames() { # NUMBER grep|"grep -v" [NAME]
     seen=0
     while [ $seen -lt $1 ] && read -r frame; do
-        if printf '%s\n' "$frame" | $2 bursts; then seen=$((seen + 1)); fi
+        printf '%s\n' "$frame" | $2 bursts || continue
+        case $frame in *"${3:-}"*) seen=$((seen + 1)) ;; esac
     done
 }
-hwtop -d 0.3 -n 12 --by process --format json | {
+hwtop -d 0.3 -n 16 --by process --format json | {
     await_frames 1 grep >/dev/null
     start_mix -e -c 1 crunch
-    await_frames 3 grep >during.json
+    await_frames 3 grep crunch >during.json
     killall sched-pipe
     start_mix -e -c 1 miss_icache
     await_frames 3 'grep -v' | tail -n 2 >after.json

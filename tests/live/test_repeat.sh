@@ -185,8 +185,10 @@ test_a_command_that_lost_or_gained_its_wrapper_keeps_its_row() {
 
 test_a_peak_that_only_some_runs_tell_has_no_mean() {
     skip_under_gcov
-    hwtop -r 2 -M peak_memory_mib --format json -o out -- \
-        sh -c 'if [ -e odd ]; then exec job 5000 0; fi; : >odd'
+    # The first run is true, which ignores its arguments. A shell's own peak is sometimes told.
+    # shellcheck disable=SC2016 # for the inner shell
+    hwtop -r 2 -M peak_memory_mib --format json -o out \
+        --prepare '[ -e run ] && ln -sf "$(command -v job)" run || ln -s /bin/true run' -- ./run 5000 0
     expect_json out '.[0].total.metrics.peak_memory_mib == null'
 }
 
